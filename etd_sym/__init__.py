@@ -1,0 +1,1 @@
+"""Check each step of a reinforcement-learning proof written in LaTeX."""

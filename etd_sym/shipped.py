@@ -1,0 +1,11 @@
+"""Where the proof files that come with the package are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+# A wheel carries them inside the package; a checkout keeps them beside it.
+PROOFS = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"
+
+# What `use etd` loads.
+ETD = PROOFS / "etd.tex"

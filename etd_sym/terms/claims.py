@@ -1,0 +1,179 @@
+"""What a proof file says: relations, the declarations in force, and claims."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from typing import Literal
+
+from etd_sym.terms.tree import (
+    SCALAR,
+    Index,
+    Kind,
+    Multiply,
+    Number,
+    Ones,
+    Shape,
+    Size,
+    SizeOf,
+    Symbol,
+    Term,
+    Transpose,
+    Zero,
+)
+
+Sign = Literal["=", "<=", "<", ">=", ">", "!="]
+
+
+class Verdict(StrEnum):
+    """From best to worst."""
+
+    PROVED = "proved"
+    PROVED_FOR_SIZES = "proved-for-sizes"
+    TESTED = "tested"
+    UNKNOWN = "unknown"
+    UNDEFINED = "undefined"
+    REFUTED = "refuted"
+
+    @property
+    def rank(self) -> int:
+        """0 for the best."""
+        return list(Verdict).index(self)
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Two terms of one shape, compared in every entry; "!=" asks for a difference in some entry."""
+
+    left: Term
+    sign: Sign
+    right: Term
+
+    @property
+    def sides(self) -> tuple[Term, Term]:
+        return self.left, self.right
+
+
+@dataclass(frozen=True)
+class Context:
+    """The declarations in force, in their order. Of two namesakes, the later one is in scope.
+
+    An assumption holds, and has a value, for every value of the states that are free in it.
+    """
+
+    symbols: tuple[Symbol, ...] = ()
+    states: tuple[Index, ...] = ()
+    assumptions: tuple[Relation, ...] = ()
+
+    @property
+    def fixed_sizes(self) -> dict[str, int]:
+        """The sizes that an assumption such as S = 2 fixes."""
+        fixed = {}
+        for assumption in self.assumptions:
+            for sides in (assumption.sides, assumption.sides[::-1]):
+                match assumption.sign, *sides:
+                    case "=", SizeOf(str() as size), Number(value) if value.denominator == 1 and value >= 1:
+                        fixed[size] = int(value)
+        return fixed
+
+
+@dataclass(frozen=True)
+class Location:
+    """Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class ReadError:
+    """Something that cannot be read as written. `expected` says that its claim has `expect error`."""
+
+    location: Location
+    message: str
+    source_line: str = ""
+    claim: str | None = None
+    expected: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One relation sign, located at the sign. `continues` says that its left side ended the step before it."""
+
+    id: str
+    relation: Relation
+    context: Context
+    location: Location
+    continues: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A checked formula. One that cannot be read has no steps, and an error that names it."""
+
+    id: str
+    steps: tuple[Step, ...]
+    location: Location
+    source: str = ""
+    tag: str = ""  # the formula's own number, as in "4"
+    section: str = ""
+    note: str = ""
+    expected: tuple[Verdict, ...] = ()
+    expects_error: bool = False
+    hints: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`name` is a `Defined`, or an `Apply` whose arguments are the operator's parameters."""
+
+    name: Term
+    location: Location
+    tag: str = ""
+    section: str = ""
+    transposed: bool = False  # written as f^T = ..., so the body is the transpose of what was written
+
+
+@dataclass(frozen=True)
+class Document:
+    """One proof file with its inputs. `used_claims` come from the files that it names in `use`."""
+
+    file: str
+    claims: tuple[Claim, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    used_claims: tuple[Claim, ...] = ()
+    errors: tuple[ReadError, ...] = ()
+    unchecked_displays: int = 0
+
+
+def zero(shape: Shape) -> Term:
+    return Number(Fraction(0)) if shape == SCALAR else Zero(*shape)
+
+
+def ones(size: Size) -> Term:
+    return Number(Fraction(1)) if size == 1 else Ones(size)
+
+
+def conditions_of_kind(term: Term, kind: Kind) -> list[Relation]:
+    """What it takes for a term to be of a kind, apart from full rank, which no relation states."""
+    rows, columns = term.shape
+    conditions = []
+    if kind in (Kind.POSITIVE, Kind.POSITIVE_DISTRIBUTION):
+        conditions.append(Relation(term, ">", zero(term.shape)))
+    if kind in (Kind.NONNEGATIVE, Kind.DISTRIBUTION, Kind.STOCHASTIC, Kind.SUBSTOCHASTIC):
+        conditions.append(Relation(term, ">=", zero(term.shape)))
+    if kind in (Kind.DISTRIBUTION, Kind.POSITIVE_DISTRIBUTION):
+        conditions.append(Relation(Multiply(Transpose(ones(rows)), term), "=", ones(1)))
+    if kind in (Kind.STOCHASTIC, Kind.SUBSTOCHASTIC):
+        sign: Sign = "=" if kind is Kind.STOCHASTIC else "<="
+        conditions.append(Relation(Multiply(term, ones(columns)), sign, ones(rows)))
+    return conditions

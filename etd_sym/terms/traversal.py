@@ -1,0 +1,151 @@
+"""Walking over terms, and replacing their parts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from etd_sym.terms.tree import (
+    Entry,
+    Identity,
+    Index,
+    Limit,
+    Ones,
+    Reduce,
+    Shape,
+    Size,
+    SizeOf,
+    Symbol,
+    Tabulate,
+    Term,
+    Zero,
+)
+
+
+def _leaves(part: Any) -> Iterator[Any]:
+    if isinstance(part, tuple):
+        for item in part:
+            yield from _leaves(item)
+    else:
+        yield part
+
+
+def children(term: Term) -> list[Term]:
+    return [leaf for leaf in _leaves(term.parts) if isinstance(leaf, Term)]
+
+
+def subterms(*terms: Term) -> list[Term]:
+    """Every distinct subterm, those inside definitions too, each after its own parts."""
+    found: dict[Term, None] = {}
+
+    def visit(term: Term) -> None:
+        if term not in found:
+            for child in children(term):
+                visit(child)
+            found[term] = None
+
+    for term in terms:
+        visit(term)
+    return list(found)
+
+
+def symbols_in(*terms: Term) -> list[Symbol]:
+    """The symbols that occur, the variables of limits among them."""
+    return [term for term in subterms(*terms) if isinstance(term, Symbol)]
+
+
+def sizes_in(*terms: Term) -> list[str]:
+    """The named sizes that occur."""
+    sizes: list[Size] = []
+    for term in subterms(*terms):
+        sizes += [*term.shape, *(index.size for index in bound_by(term))]
+        if isinstance(term, SizeOf):
+            sizes.append(term.size)
+    return [size for size in dict.fromkeys(sizes) if isinstance(size, str)]
+
+
+def bound_by(term: Term) -> tuple[Index, ...]:
+    """The indices that this very node binds."""
+    match term:
+        case Tabulate():
+            return term.indices
+        case Reduce():
+            return (term.index,)
+    return ()
+
+
+@lru_cache(maxsize=1 << 16)
+def free_indices(term: Term) -> tuple[Index, ...]:
+    found = [index for child in children(term) for index in free_indices(child)]
+    if isinstance(term, Entry):
+        found += [index for index in term.indices if isinstance(index, Index)]
+    return tuple(index for index in dict.fromkeys(found) if index not in bound_by(term))
+
+
+def _map_leaves(part: Any, change: Callable[[Any], Any]) -> Any:
+    if type(part) is tuple:
+        return tuple(_map_leaves(item, change) for item in part)
+    return change(part)
+
+
+def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
+    return type(term)(*_map_leaves(term.parts, lambda leaf: change(leaf) if isinstance(leaf, Term) else leaf))
+
+
+def substitute(
+    term: Term,
+    symbols: Mapping[Symbol, Term],
+    indices: Mapping[Index, Index] | None = None,
+    sizes: Mapping[Size, Size] | None = None,
+) -> Term:
+    """Replace symbols, free indices and sizes, all at once. A bound index is renamed where it would capture."""
+    return _Substitution(symbols, indices or {}, sizes or {})(term)
+
+
+class _Substitution:
+    def __init__(self, symbols: Mapping[Symbol, Term], indices: Mapping[Index, Index], sizes: Mapping[Size, Size]):
+        self.symbols, self.indices, self.sizes = symbols, indices, sizes
+        self.done: dict[Term, Term] = {}
+
+    def __call__(self, term: Term) -> Term:
+        if term not in self.done:
+            self.done[term] = self._rebuild(term)
+        return self.done[term]
+
+    def _size(self, size: Size) -> Size:
+        return self.sizes.get(size, size)
+
+    def _index(self, index: Index) -> Index:
+        return self.indices.get(index) or replace(index, size=self._size(index.size))
+
+    def _rebuild(self, term: Term) -> Term:
+        match term:
+            case Symbol() if term in self.symbols:
+                return self.symbols[term]
+            case Symbol():
+                return replace(term, declared_shape=Shape(*map(self._size, term.shape)))
+            case Identity() | Ones() | SizeOf() | Zero():
+                return type(term)(*map(self._size, term.parts))
+            case Limit(variable) if variable in self.symbols:
+                rest = {symbol: value for symbol, value in self.symbols.items() if symbol != variable}
+                return map_children(term, _Substitution(rest, self.indices, self.sizes))
+        inner = self._under_binder(term) if bound_by(term) else self
+
+        def change(leaf: Any) -> Any:
+            if isinstance(leaf, Index):
+                return inner._index(leaf)
+            return inner(leaf) if isinstance(leaf, Term) else leaf
+
+        return type(term)(*_map_leaves(term.parts, change))
+
+    def _under_binder(self, term: Term) -> "_Substitution":
+        taken = {self._index(index) for index in free_indices(term)}
+        taken.update(index for value in self.symbols.values() for index in free_indices(value))
+        renaming = dict(self.indices)
+        for index in bound_by(term):
+            fresh = replace(index, size=self._size(index.size))
+            while fresh in taken:
+                fresh = replace(fresh, serial=fresh.serial + 1)
+            taken.add(fresh)
+            renaming[index] = fresh
+        return _Substitution(self.symbols, renaming, self.sizes)

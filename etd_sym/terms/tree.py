@@ -1,0 +1,324 @@
+"""Typed expression trees.
+
+A term is the formula as it was written. Nothing is simplified on construction, because whether `x/x` has a value
+must be read off the term. Constructors work out a shape but do not check it: the reader does, with a located
+message, and the kernel does again.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+Size = int | str
+"""A number, or the name of a size that may be any whole number from 1."""
+
+STATES = "S"
+
+
+class Shape(NamedTuple):
+    rows: Size
+    columns: Size
+
+    @property
+    def transposed(self) -> Shape:
+        return Shape(self.columns, self.rows)
+
+    @property
+    def axes(self) -> tuple[Size, ...]:
+        """The sizes that an entry has an index for: none for a scalar, one for a row or column, two for a matrix."""
+        return tuple(size for size in self if size != 1)
+
+
+SCALAR = Shape(1, 1)
+
+
+class Kind(StrEnum):
+    """Which values a symbol takes, whatever its shape."""
+
+    ANY = "any"
+    POSITIVE = "positive"
+    NONNEGATIVE = "nonnegative"
+    DISTRIBUTION = "distribution"
+    POSITIVE_DISTRIBUTION = "positive distribution"
+    STOCHASTIC = "stochastic"
+    SUBSTOCHASTIC = "substochastic"
+    FULL_ROW_RANK = "full row rank"
+    FULL_COLUMN_RANK = "full column rank"
+
+
+@dataclass(frozen=True)
+class Index:
+    """A state: declared by `let`, or `bound` by a sum or the like. `serial` tells namesakes apart."""
+
+    name: str
+    size: Size = STATES
+    bound: bool = False
+    serial: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """Terms compare by structure. They share subterms heavily, so hashes and shapes are worked out once."""
+
+    @cached_property
+    def parts(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, field.name) for field in fields(self))
+
+    @cached_property
+    def shape(self) -> Shape:
+        return _shape_of(self)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self.parts))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        return type(other) is type(self) and self._hash == other._hash and self.parts == other.parts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A stored hash would be wrong in another process.
+        return type(self), self.parts
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Term):
+    value: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol(Term):
+    """A name from `let`, spelled as it was declared. `serial` counts the earlier declarations of that name."""
+
+    name: str
+    declared_shape: Shape = SCALAR
+    kind: Kind = Kind.ANY
+    serial: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Defined(Term):
+    """A name from `define`. It means its body."""
+
+    name: str
+    body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Term):
+    """An operator from `define`, applied. It means `body`, which already holds the arguments."""
+
+    name: str
+    arguments: tuple[Term, ...]
+    body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class SizeOf(Term):
+    """A named size as a number, as in |S|."""
+
+    size: Size
+
+
+@dataclass(frozen=True, eq=False)
+class Identity(Term):
+    size: Size
+
+
+@dataclass(frozen=True, eq=False)
+class Ones(Term):
+    """The column of ones."""
+
+    size: Size
+
+
+@dataclass(frozen=True, eq=False)
+class Zero(Term):
+    """The zero row, column or matrix. The scalar zero is a `Number`."""
+
+    rows: Size
+    columns: Size
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixLiteral(Term):
+    """Scalars, row by row."""
+
+    rows: tuple[tuple[Term, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Negate(Term):
+    operand: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Add(Term):
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Subtract(Term):
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Multiply(Term):
+    """Scaling if either side is a scalar, and otherwise the matrix product."""
+
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Hadamard(Term):
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Divide(Term):
+    """Anything over a scalar. No value where that is 0."""
+
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Power(Term):
+    """Of a scalar or a square matrix. A negative exponent inverts, and the exponent 0 gives 1 or I."""
+
+    base: Term
+    exponent: int
+
+
+@dataclass(frozen=True, eq=False)
+class Transpose(Term):
+    operand: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Diag(Term):
+    """The diagonal matrix made from a row or a column."""
+
+    operand: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Abs(Term):
+    """Entry by entry."""
+
+    operand: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Sqrt(Term):
+    """Of a scalar. No value where that is negative."""
+
+    operand: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Norm(Term):
+    """Of a row or a column. Only the order "2" takes a weight, as for `Inner`. No value where one is negative."""
+
+    operand: Term
+    order: Literal["1", "2", "inf"] = "2"
+    weight: Term | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Inner(Term):
+    """The sum of weight * left * right over the entries of rows or columns.
+
+    The weight is a row, a column, or a matrix that is diagonal by its form (the reader sees to that).
+    """
+
+    left: Term
+    right: Term
+    weight: Term | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Term):
+    """One index for each of the operand's axes, the row first. A number counts from 1."""
+
+    operand: Term
+    indices: tuple[Index | int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Tabulate(Term):
+    """The column (one index) or matrix (two) whose entries are the scalar `body`. It binds its indices."""
+
+    indices: tuple[Index, ...]
+    body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Reduce(Term):
+    """The sum, minimum or maximum over a bound index; entry by entry if the body is not a scalar."""
+
+    operation: Literal["sum", "min", "max"]
+    index: Index
+    body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Extremum(Term):
+    """The smaller or larger of two terms of one shape, entry by entry."""
+
+    operation: Literal["min", "max"]
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Limit(Term):
+    """The limit as a scalar symbol tends to a number through the values that the assumptions allow."""
+
+    variable: Symbol
+    point: Fraction
+    body: Term
+
+
+def _shape_of(term: Term) -> Shape:
+    match term:
+        case Symbol():
+            return term.declared_shape
+        case Identity(size):
+            return Shape(size, size)
+        case Ones(size):
+            return Shape(size, 1)
+        case Zero(rows, columns):
+            return Shape(rows, columns)
+        case MatrixLiteral(entries):
+            return Shape(len(entries), len(entries[0]))
+        case Multiply(left, right):
+            if SCALAR in (left.shape, right.shape):
+                return right.shape if left.shape == SCALAR else left.shape
+            return Shape(left.shape.rows, right.shape.columns)
+        case Transpose(operand):
+            return operand.shape.transposed
+        case Diag(operand):
+            (length,) = operand.shape.axes or (1,)
+            return Shape(length, length)
+        case Tabulate(indices):
+            return Shape(indices[0].size, indices[1].size if len(indices) > 1 else 1)
+        case Defined() | Apply() | Reduce() | Limit():
+            return term.body.shape
+        case Add() | Subtract() | Hadamard() | Divide() | Extremum():
+            return term.left.shape
+        case Negate(operand) | Abs(operand) | Power(operand):
+            return operand.shape
+    return SCALAR
