@@ -1,0 +1,1 @@
+"""The reader: from LaTeX with `% etd:` comments to typed claims."""
