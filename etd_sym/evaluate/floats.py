@@ -1,0 +1,138 @@
+"""Evaluation in numpy's floats: fast, and only ever a guide or a second opinion."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Literal, Self
+
+import numpy as np
+
+from etd_sym.evaluate.walk import (
+    DIVISION_BY_ZERO,
+    NEGATIVE_ROOT,
+    NEGATIVE_WEIGHT,
+    SINGULAR_MATRIX,
+    Arithmetic,
+    Indices,
+    NoValue,
+    Undecided,
+    Walk,
+)
+from etd_sym.terms import Assignment, Limit, Symbol, Term
+
+WEIGHT_ROUNDING = 1e-13
+"""A weight that is negative by less than this share of the largest one is taken for a rounded zero."""
+
+_OVERFLOW = "a number is too large for a float"
+
+
+class FloatEvaluator:
+    """Values are 2-D arrays, which are shared and must not be changed.
+
+    `NoValue` here is what the floats suggest: they miss some singular matrices, and see some where there are none.
+    Limits and overflow are `Undecided`.
+    """
+
+    def __init__(self, sizes: Mapping[str, int], values: Mapping[Symbol, np.ndarray], states: Indices | None = None):
+        self._walk = Walk(_FloatArithmetic(values), sizes, states)
+
+    @classmethod
+    def from_assignment(cls, assignment: Assignment) -> Self:
+        values = {symbol: _to_array(entries) for symbol, entries in assignment.values.items()}
+        return cls(assignment.sizes, values, assignment.states)
+
+    def value(self, term: Term, indices: Indices | None = None) -> np.ndarray:
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                return _finite(self._walk.value(term, indices))
+        except FloatingPointError:
+            raise Undecided(_OVERFLOW) from None
+
+
+def _to_array(rows: Sequence[Sequence[Fraction]]) -> np.ndarray:
+    try:
+        return np.array([[entry.numerator / entry.denominator for entry in row] for row in rows])
+    except OverflowError:
+        raise Undecided(_OVERFLOW) from None
+
+
+def _finite(value: np.ndarray) -> np.ndarray:
+    if not np.isfinite(value).all():
+        raise Undecided(_OVERFLOW)
+    return value
+
+
+class _FloatArithmetic(Arithmetic[np.ndarray]):
+    def __init__(self, values: Mapping[Symbol, np.ndarray]):
+        self.values = values
+
+    def constant(self, rows: Sequence[Sequence[Fraction]]) -> np.ndarray:
+        return _to_array(rows)
+
+    def symbol(self, symbol: Symbol) -> np.ndarray:
+        return self.values[symbol]
+
+    def assemble(self, rows: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
+        return np.array(rows)[:, :, 0, 0]
+
+    def dimensions(self, value: np.ndarray) -> tuple[int, int]:
+        return value.shape
+
+    def entry(self, value: np.ndarray, row: int, column: int) -> np.ndarray:
+        return value[row : row + 1, column : column + 1]
+
+    def transpose(self, value: np.ndarray) -> np.ndarray:
+        return value.T
+
+    def diag(self, column: np.ndarray) -> np.ndarray:
+        return np.diag(column[:, 0])
+
+    def negate(self, value: np.ndarray) -> np.ndarray:
+        return -value
+
+    def add(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left + right
+
+    def subtract(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left - right
+
+    def scale(self, scalar: np.ndarray, value: np.ndarray) -> np.ndarray:
+        return scalar * value
+
+    def product(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left @ right
+
+    def hadamard(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left * right
+
+    def divide(self, value: np.ndarray, scalar: np.ndarray, term: Term) -> np.ndarray:
+        if scalar[0, 0] == 0:
+            raise NoValue(term, DIVISION_BY_ZERO)
+        return value / scalar
+
+    def invert(self, square: np.ndarray, term: Term) -> np.ndarray:
+        try:
+            return _finite(np.linalg.inv(square))
+        except np.linalg.LinAlgError:
+            raise NoValue(term, SINGULAR_MATRIX) from None
+
+    def root(self, scalar: np.ndarray, term: Term) -> np.ndarray:
+        if scalar[0, 0] < 0:
+            raise NoValue(term, NEGATIVE_ROOT)
+        return np.sqrt(scalar)
+
+    def weight(self, column: np.ndarray, term: Term) -> np.ndarray:
+        smallest = column.min()
+        if smallest >= 0:
+            return column
+        if smallest < -WEIGHT_ROUNDING * column.max():
+            raise NoValue(term, NEGATIVE_WEIGHT)
+        return np.maximum(column, 0)
+
+    def absolute(self, value: np.ndarray) -> np.ndarray:
+        return np.abs(value)
+
+    def extremum(self, operation: Literal["min", "max"], left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return np.minimum(left, right) if operation == "min" else np.maximum(left, right)
+
+    def limit(self, term: Limit, indices: Indices) -> np.ndarray:
+        raise Undecided("floats take no limits")

@@ -1,0 +1,293 @@
+"""The one walk over a term, in any arithmetic.
+
+The walk never looks at a value. Whatever may have no value, or depends on order, is left to the arithmetic, and every
+part of a term is evaluated, so that `0 * (1/x)` has no value at 0.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial, reduce
+from typing import Generic, Literal, TypeVar
+
+from etd_sym import terms
+from etd_sym.terms import Index, Size, Term, free_indices
+
+DIVISION_BY_ZERO = "a division by zero"
+SINGULAR_MATRIX = "a singular matrix"
+NEGATIVE_ROOT = "the root of a negative number"
+NEGATIVE_WEIGHT = "a negative weight"
+DIVERGENT_LIMIT = "a limit that diverges"
+
+MAX_EVALUATIONS = 300_000
+"""Of subterms, for one term. Only deeply nested sums over many states come near it."""
+
+Value = TypeVar("Value")
+Indices = Mapping[Index, int]
+"""A state, counted from 1, for each index."""
+
+
+class NoValue(Exception):
+    """The subterm `term` has no value, because of `reason`."""
+
+    def __init__(self, term: Term, reason: str):
+        super().__init__(term, reason)
+        self.term = term
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Undecided(Exception):
+    """The arithmetic cannot work something out. That says nothing of whether it has a value."""
+
+
+class Arithmetic(ABC, Generic[Value]):
+    """Operations on matrices. A scalar is 1 by 1, positions count from 0, and no operand may be changed.
+
+    An operation that takes a `term` raises `NoValue` for it where it has none.
+    """
+
+    @abstractmethod
+    def constant(self, rows: Sequence[Sequence[Fraction]]) -> Value: ...
+
+    @abstractmethod
+    def symbol(self, symbol: terms.Symbol) -> Value: ...
+
+    @abstractmethod
+    def assemble(self, rows: Sequence[Sequence[Value]]) -> Value:
+        """The matrix of these scalars."""
+
+    @abstractmethod
+    def dimensions(self, value: Value) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def entry(self, value: Value, row: int, column: int) -> Value: ...
+
+    @abstractmethod
+    def transpose(self, value: Value) -> Value: ...
+
+    @abstractmethod
+    def diag(self, column: Value) -> Value: ...
+
+    @abstractmethod
+    def negate(self, value: Value) -> Value: ...
+
+    @abstractmethod
+    def add(self, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def scale(self, scalar: Value, value: Value) -> Value: ...
+
+    @abstractmethod
+    def product(self, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def hadamard(self, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def divide(self, value: Value, scalar: Value, term: Term) -> Value: ...
+
+    @abstractmethod
+    def invert(self, square: Value, term: Term) -> Value: ...
+
+    @abstractmethod
+    def root(self, scalar: Value, term: Term) -> Value: ...
+
+    @abstractmethod
+    def weight(self, column: Value, term: Term) -> Value:
+        """The column itself, once no entry is found negative."""
+
+    @abstractmethod
+    def absolute(self, value: Value) -> Value: ...
+
+    @abstractmethod
+    def extremum(self, operation: Literal["min", "max"], left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def limit(self, term: terms.Limit, indices: Indices) -> Value: ...
+
+    def subtract(self, left: Value, right: Value) -> Value:
+        return self.add(left, self.negate(right))
+
+    def power(self, square: Value, exponent: int) -> Value:
+        """For an exponent from 1."""
+        if exponent == 1:
+            return square
+        half = self.power(square, exponent // 2)
+        even = self.product(half, half)
+        return self.product(even, square) if exponent % 2 else even
+
+
+class Walk(Generic[Value]):
+    """Evaluates terms, and remembers each subterm's value for each value of its free indices."""
+
+    def __init__(self, arithmetic: Arithmetic[Value], sizes: Mapping[str, int], states: Indices | None = None):
+        self.arithmetic = arithmetic
+        self.sizes = sizes
+        self.states = states or {}
+        self._known: dict[Hashable, Value] = {}
+        self._evaluations = 0
+
+    def value(self, term: Term, indices: Indices | None = None) -> Value:
+        """Free indices take `indices`, and failing that the walk's own states."""
+        self._evaluations = 0
+        return self._visit(term, {**self.states, **indices} if indices else self.states)
+
+    def size(self, size: Size) -> int:
+        return size if isinstance(size, int) else self.sizes[size]
+
+    def _states_of(self, index: Index) -> range:
+        return range(1, self.size(index.size) + 1)
+
+    def _visit(self, term: Term, at: Indices) -> Value:
+        free = free_indices(term)
+        key = (term, *[at[index] for index in free]) if free else term
+        value = self._known.get(key)
+        if value is None:
+            self._evaluations += 1
+            if self._evaluations > MAX_EVALUATIONS:
+                raise Undecided("the formula has too many terms at this size")
+            value = self._known[key] = self._evaluate(term, at)
+        return value
+
+    def _evaluate(self, term: Term, at: Indices) -> Value:
+        arithmetic, visit = self.arithmetic, self._visit
+        match term:
+            case terms.Multiply(left, right):
+                return self._multiply(visit(left, at), visit(right, at))
+            case terms.Symbol():
+                return arithmetic.symbol(term)
+            case terms.Defined() | terms.Apply():
+                return visit(term.body, at)
+            case terms.Add(left, right):
+                return arithmetic.add(visit(left, at), visit(right, at))
+            case terms.Subtract(left, right):
+                return arithmetic.subtract(visit(left, at), visit(right, at))
+            case terms.Transpose(operand):
+                return arithmetic.transpose(visit(operand, at))
+            case terms.Entry():
+                return self._entry(term, at)
+            case terms.Power():
+                return self._power(term, at)
+            case terms.Number(number):
+                return arithmetic.constant([[number]])
+            case terms.Divide(left, right):
+                return arithmetic.divide(visit(left, at), visit(right, at), term)
+            case terms.Negate(operand):
+                return arithmetic.negate(visit(operand, at))
+            case terms.Hadamard(left, right):
+                return arithmetic.hadamard(visit(left, at), visit(right, at))
+            case terms.Diag(operand):
+                return arithmetic.diag(self._column(visit(operand, at)))
+            case terms.Abs(operand):
+                return arithmetic.absolute(visit(operand, at))
+            case terms.Sqrt(operand):
+                return arithmetic.root(visit(operand, at), term)
+            case terms.Norm():
+                return self._norm(term, at)
+            case terms.Inner(left, right, weight):
+                weights = None if weight is None else self._column(visit(weight, at))
+                return self._inner(visit(left, at), visit(right, at), weights)
+            case terms.Extremum(operation, left, right):
+                return arithmetic.extremum(operation, visit(left, at), visit(right, at))
+            case terms.Reduce():
+                return self._reduce(term, at)
+            case terms.Tabulate():
+                return self._tabulate(term, at)
+            case terms.MatrixLiteral(rows):
+                return arithmetic.assemble([[visit(entry, at) for entry in row] for row in rows])
+            case terms.Limit():
+                return arithmetic.limit(term, at)
+            case terms.Identity(size):
+                return arithmetic.diag(self._filled(1, size))
+            case terms.Ones(size):
+                return self._filled(1, size)
+            case terms.Zero(height, width):
+                return self._filled(0, height, width)
+            case terms.SizeOf(size):
+                return self._filled(self.size(size), 1)
+        raise TypeError(f"no rule evaluates a {type(term).__name__}")
+
+    def _filled(self, number: int, rows: Size, columns: Size = 1) -> Value:
+        return self.arithmetic.constant([[Fraction(number)] * self.size(columns)] * self.size(rows))
+
+    def _column(self, value: Value) -> Value:
+        """A row, a column or a diagonal matrix, as a column."""
+        rows, columns = self.arithmetic.dimensions(value)
+        if columns == 1:
+            return value
+        if rows == 1:
+            return self.arithmetic.transpose(value)
+        return self.arithmetic.assemble([[self.arithmetic.entry(value, row, row)] for row in range(rows)])
+
+    def _multiply(self, left: Value, right: Value) -> Value:
+        # A vector of size 1 passes for a scalar here, as scaling by it is the same as the product.
+        if self.arithmetic.dimensions(left) == (1, 1):
+            return self.arithmetic.scale(left, right)
+        if self.arithmetic.dimensions(right) == (1, 1):
+            return self.arithmetic.scale(right, left)
+        return self.arithmetic.product(left, right)
+
+    def _entry(self, term: terms.Entry, at: Indices) -> Value:
+        positions = [(index if isinstance(index, int) else at[index]) - 1 for index in term.indices]
+        row = 0 if term.operand.shape.rows == 1 else positions[0]
+        column = 0 if term.operand.shape.columns == 1 else positions[-1]
+        return self.arithmetic.entry(self._visit(term.operand, at), row, column)
+
+    def _power(self, term: terms.Power, at: Indices) -> Value:
+        exponent = term.exponent
+        if isinstance(term.base, terms.Norm) and term.base.order == "2" and exponent % 2 == 0:
+            # Squared norms are everywhere, and stay rational if no root is taken.
+            base, exponent = self._squared_norm(term.base, at), exponent // 2
+        else:
+            base = self._visit(term.base, at)
+        if exponent == 0:
+            return self.arithmetic.diag(self._filled(1, term.shape.rows))
+        if exponent < 0 and term.shape == terms.SCALAR:
+            base = self.arithmetic.divide(self._filled(1, 1), base, term)
+        elif exponent < 0:
+            base = self.arithmetic.invert(base, term)
+        return self.arithmetic.power(base, abs(exponent))
+
+    def _inner(self, left: Value, right: Value, weights: Value | None) -> Value:
+        left, right = self._column(left), self._column(right)
+        if weights is not None:
+            right = self.arithmetic.hadamard(weights, right)
+        return self.arithmetic.product(self.arithmetic.transpose(left), right)
+
+    def _squared_norm(self, term: terms.Norm, at: Indices) -> Value:
+        operand = self._visit(term.operand, at)
+        if term.weight is None:
+            return self._inner(operand, operand, None)
+        weights = self.arithmetic.weight(self._column(self._visit(term.weight, at)), term)
+        return self._inner(operand, operand, weights)
+
+    def _norm(self, term: terms.Norm, at: Indices) -> Value:
+        arithmetic = self.arithmetic
+        if term.order == "2":
+            return arithmetic.root(self._squared_norm(term, at), term)
+        magnitudes = arithmetic.absolute(self._column(self._visit(term.operand, at)))
+        rows, _ = arithmetic.dimensions(magnitudes)
+        entries = [arithmetic.entry(magnitudes, row, 0) for row in range(rows)]
+        return self._combine("sum" if term.order == "1" else "max", entries)
+
+    def _combine(self, operation: Literal["sum", "min", "max"], values: list[Value]) -> Value:
+        if operation == "sum":
+            return reduce(self.arithmetic.add, values)
+        return reduce(partial(self.arithmetic.extremum, operation), values)
+
+    def _reduce(self, term: terms.Reduce, at: Indices) -> Value:
+        values = [self._visit(term.body, {**at, term.index: state}) for state in self._states_of(term.index)]
+        return self._combine(term.operation, values)
+
+    def _tabulate(self, term: terms.Tabulate, at: Indices) -> Value:
+        row_index, *column_indices = term.indices
+        columns = [{index: state} for index in column_indices for state in self._states_of(index)] or [{}]
+        return self.arithmetic.assemble(
+            [
+                [self._visit(term.body, {**at, row_index: row, **column}) for column in columns]
+                for row in self._states_of(row_index)
+            ]
+        )
