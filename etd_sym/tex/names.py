@@ -1,0 +1,101 @@
+"""Names: a letter or command with its decorations, compared whatever the braces and the order of scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from etd_sym.tex.parser.items import Item, Items, join, quote, show
+from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.parser.vocabulary import DECORATIONS, RESERVED, SCRIPTS
+from etd_sym.tex.tokens import Token
+
+TRANSPOSES = frozenset([r"\top", "T", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}"])
+
+
+class Name(NamedTuple):
+    """The key by which a name is looked up. Each script is kept with its sign."""
+
+    letter: str
+    primes: int = 0
+    subscript: str = ""
+    superscript: str = ""
+
+    def __str__(self) -> str:
+        return self.letter + self.subscript + "'" * self.primes + self.superscript
+
+
+def can_start_name(item: Item) -> bool:
+    if item.text in DECORATIONS or item.text == r"\text":
+        return bool(item.inside)
+    return item.text.removeprefix("\\").isalpha() and item.text not in RESERVED
+
+
+def as_name(items: Items) -> Name | None:
+    """The name that the items spell, all of them, if they spell one."""
+    if not items or not can_start_name(items[0]) or any(item.text not in SCRIPTS for item in items[1:]):
+        return None
+    subscripts = [str(item) for item in items if item.text == "_"]
+    superscripts = [str(item) for item in items if item.text == "^"]
+    if len(subscripts) > 1 or len(superscripts) > 1:
+        return None
+    primes = sum(item.text == "'" for item in items)
+    return Name(str(items[0]), primes, "".join(subscripts), "".join(superscripts))
+
+
+def require_name(items: Items, owner: Item) -> Name:
+    name = as_name(items)
+    if name is not None:
+        return name
+    if not items:
+        raise owner.failure("a name is missing here")
+    raise items[0].failure(
+        f"{quote(items)} is not a name. A name is one letter or command with its decorations, such as P_\\pi or "
+        "\\hat{v}; put commas between names, and a word in \\mathrm{...}"
+    )
+
+
+def name_of(tokens: Sequence[Token]) -> Name:
+    return require_name(nest(tokens), Item("", tokens[0].location))
+
+
+def spelling(tokens: Sequence[Token]) -> str:
+    """The tokens as they were typed."""
+    return join(" " + token.text if token.space_before else token.text for token in tokens).strip()
+
+
+def split_names(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Cut `a, b_{1,2}` at the commas between names. No part is empty."""
+    names: list[list[Token]] = [[]]
+    depth = 0
+    for position, token in enumerate(tokens):
+        depth += {"{": 1, "}": -1}.get(token.text, 0)
+        if token.text != "," or depth:
+            names[-1].append(token)
+        elif not names[-1] or position == len(tokens) - 1:
+            raise Item(",", token.location).failure("a name is missing next to this comma")
+        else:
+            names.append([])
+    return names if tokens else []
+
+
+def readings(letter: Item, scripts: Items) -> Iterator[tuple[list[Item], list[Item]]]:
+    """Each way to cut a decorated letter into a name and the superscripts that act on it, longest name first."""
+    fixed = [letter, *(script for script in scripts if script.text != "^")]
+    superscripts = [script for script in scripts if script.text == "^"]
+    if superscripts:
+        first, *later = superscripts
+        yield [*fixed, first], later
+        if len(first.inside) > 1 and show(first.inside[-1:]) in TRANSPOSES:  # \theta^{*\top}
+            own = Item("^", first.location, arguments=(first.inside[:-1],))
+            transpose = Item("^", first.location, arguments=(first.inside[-1:],))
+            yield [*fixed, own], [transpose, *later]
+    yield fixed, superscripts
+
+
+def longest_name(letter: Item, scripts: Items, known: Container[Name]) -> tuple[Name, list[Item]] | None:
+    for items, rest in readings(letter, scripts):
+        name = as_name(items)
+        if name is not None and name in known:
+            return name, rest
+    return None

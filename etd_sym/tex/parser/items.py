@@ -1,0 +1,135 @@
+"""Items: tokens in one spelling, with each bracket and command holding what belongs to it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from etd_sym.terms import Location
+from etd_sym.tex.parser.limits import check_nesting
+from etd_sym.tex.parser.vocabulary import BRACKETS, HALF_OPEN, INFIXES, MARKS, SCRIPTS
+from etd_sym.tex.tokens import ReadFailure
+
+MATRIX = r"\begin"
+_NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
+
+
+@dataclass(eq=False)
+class Item:
+    """A bracket is named by its opening sign. A matrix has one argument, with `&` and `\\\\` left in it."""
+
+    text: str
+    location: Location
+    spaced: bool = False
+    arguments: tuple[Sequence[Item], ...] = ()
+    depth: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.depth = max((item.depth + 1 for argument in self.arguments for item in argument), default=0)
+        check_nesting(self.depth, self.location)
+
+    @property
+    def inside(self) -> Sequence[Item]:
+        return self.arguments[0] if self.arguments else ()
+
+    @property
+    def is_number(self) -> bool:
+        return _NUMBER.fullmatch(self.text) is not None
+
+    def failure(self, message: str) -> ReadFailure:
+        return ReadFailure(self.location, message)
+
+    def __str__(self) -> str:
+        inside = show(self.inside)
+        if self.text in BRACKETS:
+            return join([self.text, inside, BRACKETS[self.text]])
+        if self.text in HALF_OPEN:
+            return self.text[0] + inside + self.text[1]
+        if self.text == MATRIX:
+            return rf"\begin{{pmatrix}}{inside}\end{{pmatrix}}"
+        if self.text in SCRIPTS and re.fullmatch(r".|\\[A-Za-z]+", inside):
+            return self.text + inside
+        return self.text + "".join(f"{{{show(argument)}}}" for argument in self.arguments)
+
+
+Items = Sequence[Item]
+
+
+def join(pieces: Iterable[str]) -> str:
+    """Put LaTeX together, with a space only where a letter would run into a command."""
+    joined: list[str] = []
+    for piece in filter(None, pieces):
+        if joined and piece[0].isalpha() and re.search(r"\\[A-Za-z]+$", joined[-1]):
+            joined.append(" ")
+        joined.append(piece)
+    return "".join(joined)
+
+
+def show(items: Items) -> str:
+    """LaTeX that is the same for every spelling of the items."""
+    return join(f" {item} " if item.text in INFIXES - {",", "/"} else str(item) for item in items).strip()
+
+
+def quote(items: Items) -> str:
+    text = show(items)
+    return f"`{text}`" if len(text) <= 70 else f"`{text[:40]} ... {text[-25:]}`"
+
+
+def texts(items: Items) -> list[str]:
+    return [item.text for item in items]
+
+
+def holds(items: Items, wanted: Container[str]) -> bool:
+    return any(item.text in wanted for item in items)
+
+
+def without_marks(items: Items) -> list[Item]:
+    return [item for item in items if item.text not in MARKS]
+
+
+def split(items: Items, *separators: str) -> list[list[Item]]:
+    parts: list[list[Item]] = [[]]
+    for item in items:
+        if item.text in separators:
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return parts
+
+
+def whole_number(items: Items) -> int | None:
+    if len(items) == 1 and items[0].is_number and "." not in items[0].text:
+        return int(items[0].text)
+    return None
+
+
+class Cursor:
+    """A place in a run of items. `owner` is what an error points at if the run is empty."""
+
+    def __init__(self, items: Items, owner: Item):
+        self.items, self.owner = items, owner
+        self.position = 0
+
+    def peek(self, offset: int = 0) -> str:
+        """The text of an item nearby, or "" beyond either end."""
+        position = self.position + offset
+        return self.items[position].text if 0 <= position < len(self.items) else ""
+
+    @property
+    def current(self) -> Item:
+        """The next item; at the end, the last one."""
+        return self.items[min(self.position, len(self.items) - 1)] if self.items else self.owner
+
+    def take(self) -> Item:
+        self.position += 1
+        return self.items[self.position - 1]
+
+    def take_scripts(self) -> list[Item]:
+        start = self.position
+        while self.peek() in SCRIPTS:
+            self.position += 1
+        return self.since(start)
+
+    def since(self, start: int) -> list[Item]:
+        return list(self.items[start : self.position])

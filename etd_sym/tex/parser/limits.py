@@ -1,0 +1,44 @@
+"""How large a formula may be. Later stages recurse over terms and multiply them out."""
+
+from etd_sym.terms import Location, Power, Term, children
+from etd_sym.tex.tokens import ReadFailure
+
+MAX_TOKENS = 20_000
+MAX_NESTING = 40
+MAX_DIGITS = 300
+MAX_EXPONENT = 1000
+MAX_LITERAL_SIDE = 32
+MAX_BOUND_INDICES = 6
+MAX_PARAMETERS = 3
+MAX_TERM_DEPTH = 100
+MAX_TERM_SIZE = 200_000
+
+
+def check_nesting(depth: int, location: Location) -> None:
+    if depth > MAX_NESTING:
+        raise ReadFailure(location, f"the formula is nested more than {MAX_NESTING} deep; name a part with `define`")
+
+
+class Gauge:
+    """Measures terms with their definitions and powers written out."""
+
+    def __init__(self) -> None:
+        self._measured: dict[Term, tuple[int, int]] = {}
+
+    def check(self, term: Term, location: Location) -> Term:
+        depth, size = self._measure(term)
+        if depth > MAX_TERM_DEPTH:
+            problem = f"more than {MAX_TERM_DEPTH} operations in a row"
+        elif size > MAX_TERM_SIZE:
+            problem = f"more than {MAX_TERM_SIZE:,} parts"
+        else:
+            return term
+        raise ReadFailure(location, f"with its definitions and powers written out, the formula has {problem}")
+
+    def _measure(self, term: Term) -> tuple[int, int]:
+        if term not in self._measured:
+            parts = [self._measure(child) for child in children(term)]
+            copies = max(1, abs(term.exponent)) if isinstance(term, Power) else 1
+            depth = 1 + max((depth for depth, _ in parts), default=0)
+            self._measured[term] = depth, 1 + copies * sum(size for _, size in parts)
+        return self._measured[term]

@@ -1,0 +1,128 @@
+"""The commands that the formula reader knows: their spellings, their roles, and those that it refuses."""
+
+from etd_sym.terms import Sign
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_OTHER_SPELLINGS = {
+    r"\le": r"\leq \leqslant \leqq",
+    r"\ge": r"\geq \geqslant \geqq",
+    r"\ne": r"\neq",
+    "<": r"\lt",
+    ">": r"\gt",
+    ":=": r"\coloneqq \coloneq \doteq \triangleq",
+    ":": r"\colon",
+    "*": r"\ast",
+    "'": r"\prime",
+    "|": r"\vert",
+    r"\|": r"\Vert",
+    "(": r"\lparen",
+    ")": r"\rparen",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    r"\{": r"\lbrace",
+    r"\}": r"\rbrace",
+    r"\cdot": r"\times",
+    r"\top": r"\intercal",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac",
+    r"\mathbf": r"\bm \boldsymbol \pmb \textbf",
+    r"\mathbb": r"\mathds \mathbbm",
+    r"\text": r"\mathrm \operatorname \textrm \textnormal \textit \textup \textsf \mbox \hbox",
+    r"\intertext": r"\shortintertext",
+    r"\to": r"\rightarrow \longrightarrow",
+    r"\Rightarrow": r"\implies \Longrightarrow \therefore",
+    r"\quad": r"\qquad \hfill",
+    "\\\\": r"\cr \newline",
+}
+SPELLINGS = {other: usual for usual, others in _OTHER_SPELLINGS.items() for other in others.split()}
+PAIRED_SPELLINGS = {(":", "="): ":=", ("<", "="): r"\le", (">", "="): r"\ge", (r"\not", "="): r"\ne"}
+FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\text", r"\sf": r"\mathsf"}
+NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "max": r"\max", "min": r"\min", "lim": r"\lim"}
+
+SIGNS: dict[str, Sign] = {"=": "=", r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", r"\ne": "!="}
+RELATIONS = frozenset([*SIGNS, r"\approx", ":="])
+PRODUCT_SIGNS = _words(r"\cdot \odot /")
+INFIXES = RELATIONS | PRODUCT_SIGNS | _words(r"+ - , ; \Rightarrow \in \to \mid \forall")
+BINDERS = _words(r"\sum \min \max \lim")
+SCRIPTS = _words("^ _ '")
+
+LINE_BREAK = "\\\\"
+GAPS = frozenset(["&", r"\quad"])
+MARKS = GAPS | {LINE_BREAK}
+
+THIN_SPACES = _words(r"\, \; \: \> ~ \enspace \thinspace \medspace \thickspace \space") | {"\\ ", "\\\n"}
+INVISIBLE = _words(
+    r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \nobreak \relax"
+    r" \qed \qedhere \mathstrut \strut \displaybreak \negthinspace \protect \xspace \/"
+)
+INVISIBLE_WITH_ARGUMENT = _words(r"\label \tag \phantom \hphantom \vphantom \vspace \color")
+WRAPPERS = _words(
+    r"\boxed \mathrel \mathbin \mathop \mathord \smash \ensuremath \lefteqn \mathclap \shoveleft \shoveright"
+)
+REFERENCES = _words(r"\ref \eqref \cref \Cref \autoref \cite \citep \citet")
+LABELLED_SIGNS = _words(r"\stackrel \overset \underset")
+
+OPENING_SIZES = _words(r"\left \mleft \bigl \Bigl \biggl \Biggl")
+CLOSING_SIZES = _words(r"\right \mright \bigr \Bigr \biggr \Biggr")
+PLAIN_SIZES = _words(r"\big \Big \bigg \Bigg \middle \bigm \Bigm")
+OPENING_FORMS = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle"}
+CLOSING_FORMS = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"}
+BRACKETS = {
+    "{": "}",
+    "(": ")",
+    "[": "]",
+    r"\{": r"\}",
+    r"\langle": r"\rangle",
+    r"\lvert": r"\rvert",
+    r"\lVert": r"\rVert",
+}
+HALF_OPEN = ("[)", "(]")
+
+MATRIX_ENVIRONMENTS = _words("pmatrix bmatrix psmallmatrix bsmallmatrix")
+BARE_MATRIX_ENVIRONMENTS = _words("matrix smallmatrix array")
+LAYOUT_ENVIRONMENTS = _words("aligned alignedat split gathered multlined array")
+
+DECORATIONS = _words(
+    r"\hat \widehat \tilde \widetilde \bar \overline \underline \check \breve \acute \grave \dot \ddot \vec \mathring"
+    r" \mathbf \mathbb \mathcal \mathscr \mathfrak \mathsf \mathit \mathtt"
+)
+ARGUMENT_COUNTS = {**dict.fromkeys(DECORATIONS, 1), r"\sqrt": 1, r"\frac": 2, "^": 1, "_": 1}
+
+_ONLY = "only +, -, products, quotients, whole powers, \\sqrt, |x|, norms, \\min and \\max are"
+_REFUSALS = {
+    "integrals are not supported; over states, write \\sum_s": r"\int \iint \oint",
+    "products over an index are not supported": r"\prod",
+    "derivatives are not supported; declare or define the gradient as a vector": r"\nabla \partial",
+    "expectations are not supported; over states, write \\sum_s d(s) v(s)": r"\mathbb{E} \text{E} \mathbf{E}",
+    "probabilities are not supported; use the entries of a distribution or a matrix": r"\Pr \mathbb{P} \text{Pr}",
+    "\\sup and \\inf are not supported; over states, write \\max_s or \\min_s": r"\sup \inf \limsup \liminf",
+    "arg max and arg min are not supported": r"\arg \argmax \argmin \text{argmax} \text{argmin}",
+    f"this function is not supported: {_ONLY}": r"\log \ln \exp \sin \cos \tan \tanh \det \text{rank} \text{sign}",
+    "the trace is not built in; write \\sum_s A(s, s)": r"\text{tr} \text{Tr} \text{trace}",
+    "the semidefinite order is not supported; write x^\\top A x \\ge 0": r"\succ \succeq \prec \preceq \succcurlyeq",
+    "an equivalence cannot be checked; assume one side and check the other": r"\iff \Leftrightarrow \Leftarrow",
+    "this relation is not supported; use =, \\le, <, \\ge, > or \\ne": r"\equiv \sim \simeq \propto \ll \gg \lesssim",
+    "dots leave terms out; write every term": r"\dots \ldots \cdots \vdots \ddots",
+    "infinity is not a value": r"\infty",
+    "this stands for two formulas; write each one": r"\pm \mp",
+    "a claim that something exists cannot be checked; define the witness": r"\exists",
+    "write \\odot for the entry-wise product, and T(U(v)) for a composition": r"\circ",
+    "write \\cdot for a product": "*",
+    "write \\frac{a}{b}": r"\over \div",
+    "the Kronecker product is not supported": r"\otimes",
+    "membership cannot be checked; write inequalities, or declare the kind with `let`": r"\in \notin \subset",
+    "write a limit as \\lim_{\\epsilon \\to 0}": r"\to",
+}
+REFUSED = {command: reason for reason, commands in _REFUSALS.items() for command in commands.split()}
+
+# A command in this set can never be the letter of a name.
+RESERVED = (
+    INFIXES
+    | BINDERS
+    | MARKS
+    | {*BRACKETS, *BRACKETS.values()}
+    | _words(r"\frac \sqrt \diag \top \begin \ref \intertext \| \infty \int \prod")
+)
