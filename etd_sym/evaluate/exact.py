@@ -1,0 +1,240 @@
+"""Exact evaluation, square roots included. Every refutation rests on this, so nothing here is ever rounded."""
+
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.surds import Real, Surd, Tower, opposite
+from etd_sym.evaluate.walk import (
+    DIVISION_BY_ZERO,
+    NEGATIVE_ROOT,
+    NEGATIVE_WEIGHT,
+    SINGULAR_MATRIX,
+    Indices,
+    NoValue,
+    Undecided,
+    Walk,
+)
+from etd_sym.terms import (
+    SCALAR,
+    Assignment,
+    Context,
+    Kind,
+    Limit,
+    Relation,
+    Shape,
+    Symbol,
+    Term,
+    conditions_of_kind,
+    free_indices,
+)
+
+MAX_BITS = 1 << 20
+"""The longest numerator or denominator that a power may give."""
+
+ExactValue = Rows[Real]
+
+_ALLOWED_SIGNS = {"=": {0}, "<=": {-1, 0}, "<": {-1}, ">=": {0, 1}, ">": {1}}
+
+
+class ExactEvaluator:
+    """The values of terms under one assignment. Keep it for many terms: it remembers their parts.
+
+    Any method may raise `Undecided`. Free indices take `indices`, and failing that the assignment's states.
+    """
+
+    def __init__(self, assignment: Assignment, context: Context):
+        self.assignment = assignment
+        self.context = context
+        self._tower = Tower()
+        self._walk = Walk(_ExactArithmetic(assignment, context, self._tower), assignment.sizes, assignment.states)
+
+    def value(self, term: Term, indices: Indices | None = None) -> ExactValue:
+        """Rows of numbers, for `format_value` and `latex_value`. Raises `NoValue`."""
+        self._tower.renew_budget()
+        return self._walk.value(term, indices)
+
+    def entries(self, term: Term, indices: Indices | None = None) -> tuple[tuple[Fraction | Surd, ...], ...]:
+        """Rows of `Fraction`, but a `Surd` for each entry in which a root is left."""
+        return tuple(tuple(map(_as_fraction, row)) for row in self.value(term, indices))
+
+    def holds(self, relation: Relation, indices: Indices | None = None) -> bool:
+        """Raises `NoValue` if a side has none."""
+        left, right = (self.value(side, indices) for side in relation.sides)
+        self._tower.renew_budget()
+        signs = {sign for row in map_entries(self._sign_of_difference, left, right) for sign in row}
+        if relation.sign == "!=":
+            return signs != {0}
+        return signs <= _ALLOWED_SIGNS[relation.sign]
+
+    def allows(self) -> bool:
+        """Whether every symbol is of its shape and kind, and every assumption has a value and holds in all states."""
+        context = self.context
+        if not all(1 <= state <= self._walk.size(index.size) for index, state in self.assignment.states.items()):
+            return False
+        try:
+            return all(map(self._fits, context.symbols)) and all(map(self._holds_in_all_states, context.assumptions))
+        except NoValue:
+            return False
+
+    def _sign_of_difference(self, left: Real, right: Real) -> int:
+        return self._tower.sign(self._tower.plus(left, opposite(right)))
+
+    def _fits(self, symbol: Symbol) -> bool:
+        value = self.value(symbol)
+        rows, columns = map(self._walk.size, symbol.shape)
+        if [len(row) for row in value] != [columns] * rows:
+            return False
+        if symbol.kind is Kind.FULL_ROW_RANK:
+            return fmpq_mat(value).rank() == rows
+        if symbol.kind is Kind.FULL_COLUMN_RANK:
+            return fmpq_mat(value).rank() == columns
+        return all(map(self.holds, conditions_of_kind(symbol, symbol.kind)))
+
+    def _holds_in_all_states(self, relation: Relation) -> bool:
+        free = list(dict.fromkeys(free_indices(relation.left) + free_indices(relation.right)))
+        choices = product(*(range(1, self._walk.size(index.size) + 1) for index in free))
+        return all(self.holds(relation, dict(zip(free, states, strict=True))) for states in choices)
+
+
+def format_value(value: ExactValue, shape: Shape) -> str | list[str] | list[list[str]]:
+    """As in JSON output: a string, a list for a row or a column, or a list of rows."""
+    rows = map_entries(_format_number, value)
+    if shape == SCALAR:
+        return rows[0][0]
+    return [entry for row in rows for entry in row] if len(shape.axes) == 1 else rows
+
+
+def latex_value(value: ExactValue, shape: Shape) -> str:
+    rows = map_entries(_latex_number, value)
+    if shape == SCALAR:
+        return rows[0][0]
+    return r"\begin{pmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{pmatrix}"
+
+
+def _as_fraction(number: Real) -> Fraction | Surd:
+    return number if isinstance(number, Surd) else Fraction(int(number.p), int(number.q))
+
+
+def _format_number(number: Real) -> str:
+    return str(_to_sympy(number) if isinstance(number, Surd) else number)
+
+
+def _latex_number(number: Real) -> str:
+    if isinstance(number, Surd):
+        import sympy
+
+        return sympy.latex(_to_sympy(number))
+    if number.q == 1:
+        return str(number)
+    return ("-" if number < 0 else "") + rf"\frac{{{abs(number.p)}}}{{{number.q}}}"
+
+
+def _to_sympy(number: Real) -> Any:
+    import sympy
+
+    if not isinstance(number, Surd):
+        return sympy.Rational(int(number.p), int(number.q))
+    root = sympy.sqrt(_to_sympy(number.root.radicand))
+    return _to_sympy(number.rest) + sympy.expand_mul(_to_sympy(number.coefficient) * root)
+
+
+def _is_rational(value: ExactValue) -> bool:
+    return not any(Surd in map(type, row) for row in value)
+
+
+def _bits(number: Real) -> int:
+    if isinstance(number, Surd):
+        return max(map(_bits, (number.rest, number.coefficient, number.root.radicand)))
+    return number.height_bits()
+
+
+class _ExactArithmetic(EntrywiseArithmetic[Real]):
+    """Products and inverses go to FLINT, unless a root is in the way."""
+
+    def __init__(self, assignment: Assignment, context: Context, tower: Tower):
+        self.assignment = assignment
+        self.context = context
+        self.tower = tower
+
+    def symbol(self, symbol: Symbol) -> ExactValue:
+        return self.constant(self.assignment.values[symbol])
+
+    def number(self, value: Fraction) -> Real:
+        return fmpq(value.numerator, value.denominator)
+
+    def plus(self, left: Real, right: Real) -> Real:
+        return self.tower.plus(left, right)
+
+    def times(self, left: Real, right: Real) -> Real:
+        return self.tower.times(left, right)
+
+    def opposite(self, number: Real) -> Real:
+        return opposite(number)
+
+    def reciprocal(self, number: Real, term: Term) -> Real:
+        if self.tower.sign(number) == 0:
+            raise NoValue(term, DIVISION_BY_ZERO)
+        return self.tower.reciprocal(number)
+
+    def square_root(self, number: Real, term: Term) -> Real:
+        if self.tower.sign(number) < 0:
+            raise NoValue(term, NEGATIVE_ROOT)
+        return self.tower.square_root(number)
+
+    def as_weight(self, number: Real, term: Term) -> Real:
+        if self.tower.sign(number) < 0:
+            raise NoValue(term, NEGATIVE_WEIGHT)
+        return number
+
+    def larger(self, left: Real, right: Real) -> Real:
+        return left if self.tower.sign(self.plus(left, opposite(right))) >= 0 else right
+
+    def pivot(self, candidates: list[Real], term: Term) -> int:
+        for position, candidate in enumerate(candidates):
+            if self.tower.sign(candidate) != 0:
+                return position
+        raise NoValue(term, SINGULAR_MATRIX)
+
+    def product(self, left: ExactValue, right: ExactValue) -> ExactValue:
+        if _is_rational(left) and _is_rational(right):
+            return (fmpq_mat(left) * fmpq_mat(right)).tolist()
+        return super().product(left, right)
+
+    def invert(self, square: ExactValue, term: Term) -> ExactValue:
+        if not _is_rational(square):
+            return super().invert(square, term)
+        try:
+            return fmpq_mat(square).inv().tolist()
+        except ZeroDivisionError:
+            raise NoValue(term, SINGULAR_MATRIX) from None
+
+    def power(self, square: ExactValue, exponent: int) -> ExactValue:
+        if exponent > 1 and exponent * max(_bits(entry) for row in square for entry in row) > MAX_BITS:
+            raise Undecided("a power is too large to work out exactly")
+        return super().power(square, exponent)
+
+    def limit(self, term: Limit, indices: Indices) -> ExactValue:
+        # Limits need sympy, which is slow to import.
+        from etd_sym.evaluate.limits import exact_limit
+
+        rows = exact_limit(term, self.assignment, self.context, indices)
+        return [[self._from_sympy(entry, term) for entry in row] for row in rows]
+
+    def _from_sympy(self, number: Any, term: Term) -> Real:
+        if number.is_Rational:
+            return fmpq(int(number.p), int(number.q))
+        if number.is_Add or number.is_Mul:
+            first, rest = (self._from_sympy(part, term) for part in number.as_two_terms())
+            return self.plus(first, rest) if number.is_Add else self.times(first, rest)
+        if not (number.is_Pow and number.exp.is_Rational and number.exp.q.bit_count() == 1):
+            raise Undecided(f"a limit, {number}, cannot be written with square roots")
+        base = self._from_sympy(number.base, term)
+        for _ in range(number.exp.q.bit_length() - 1):
+            base = self.square_root(base, term)
+        if number.exp < 0:
+            base = self.reciprocal(base, term)
+        return self.power([[base]], abs(number.exp.p))[0][0]
