@@ -43,8 +43,8 @@ _UNICODE = {
     **_commands("≤⩽≥⩾≠≈≐≜≔≡→⇒⟹⇔", "le le ge ge ne approx doteq triangleq coloneqq equiv to Rightarrow Rightarrow iff"),
     **_commands("‖∥⊤∞·⋅×⊙∘⟨⟩∑∏√", "| | top infty cdot cdot times odot circ langle rangle sum prod sqrt"),
     **_commands("∀∃∈∣∼±ℓ", "forall exists in mid sim pm ell"),
-    **{"−": "-", "–": "-", "∗": "*", "′": "'", "’": "'", "ᵀ": r"^\top", "ℝ": r"\mathbb{R}", "𝔼": r"\mathbb{E}"},
-    **{"𝟏": r"\mathbf{1}", "𝟙": r"\mathbb{1}"},
+    **dict(zip("−–∗′’", "--*''", strict=True)),
+    **dict(zip("ᵀℝ𝔼𝟏𝟙", [r"^\top", r"\mathbb{R}", r"\mathbb{E}", r"\mathbf{1}", r"\mathbb{1}"], strict=True)),
 }
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉"

@@ -1,0 +1,324 @@
+"""Reads a proof file into claims, definitions and located errors.
+
+A lost or misplaced directive would change a verdict, so whatever is in doubt is an error. One error hides no other
+claim, unless it may have cost that claim a hypothesis.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from etd_sym import shipped
+from etd_sym.terms import Claim, Definition, Document, Location, ReadError
+from etd_sym.tex.declarations import Declarations, declared_names
+from etd_sym.tex.directives import MODIFIERS, Directive, Passage, parse_claim_head, split_at_colon
+from etd_sym.tex.drafts import Draft, spare_ids
+from etd_sym.tex.expansion import expand_formula
+from etd_sym.tex.formula import formula_tag, read_chains, read_definition, read_limit
+from etd_sym.tex.macros import Macros
+from etd_sym.tex.scanner import Formula, Lost, Obscure, Scanner
+from etd_sym.tex.sources import Sources, find_file
+from etd_sym.tex.tokens import ReadFailure, Token
+
+MAX_USE_DEPTH = 20
+
+_HOLD_NO_HYPOTHESIS = ("check", "claim", "section", *MODIFIERS)
+_LOCAL_TO_A_BLOCK = ("let", "assume", "define", "use")
+
+
+def read_file(path: str | os.PathLike[str]) -> Document:
+    """Never raises: whatever cannot be read, the file itself included, is among the document's errors."""
+    path = Path(path)
+    return _read(str(path), path.parent, lambda sources: sources.load(path, Location(str(path), 1, 1)), path)
+
+
+def read_text(text: str, name: str = "<text>", folder: Path | None = None) -> Document:
+    """As `read_file`. The files that the text names are looked for in `folder`, or else the current one."""
+    return _read(name, folder or Path(), lambda sources: sources.add(text, name), None)
+
+
+def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], path: Path | None) -> Document:
+    shared = _Shared()
+    try:
+        tokens = load(shared.sources)
+    except ReadFailure as failure:
+        return Document(name, errors=(ReadError(failure.location, failure.message),))
+    reader = _FileReader(shared, folder, (_identity(path),) if path else ())
+    claims, errors = reader.read(tokens)
+    if not claims and not errors:
+        message = "there is no claim here: put `% etd: check` on the line before a formula"
+        errors.append(ReadError(Location(name, 1, 1), message))
+    return Document(
+        file=name,
+        claims=tuple(claims),
+        definitions=tuple(shared.definitions),
+        used_claims=tuple(shared.used_claims),
+        errors=tuple(replace(error, source_line=shared.sources.line_at(error.location)) for error in errors),
+        unchecked_displays=reader.unchecked_displays,
+    )
+
+
+def _identity(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+@dataclass
+class _Shared:
+    """What a file has in common with the files that it uses."""
+
+    sources: Sources = field(default_factory=Sources)
+    declarations: Declarations = field(default_factory=Declarations)
+    definitions: list[Definition] = field(default_factory=list)
+    used_claims: list[Claim] = field(default_factory=list)
+
+
+@dataclass
+class _Used:
+    """What a `use` brought: the IDs that later claims may refer to, and the errors to report."""
+
+    ids: list[str]
+    errors: list[ReadError]
+
+
+class _FileReader:
+    """One file with its inputs. Claims are finished last, since a spare ID must not be one that is given later."""
+
+    def __init__(self, shared: _Shared, folder: Path, being_read: tuple[Path, ...]):
+        self.macros = Macros()
+        self.unchecked_displays = 0
+        self._shared = shared
+        self._declarations = shared.declarations
+        self._scope = shared.declarations.scope
+        self._folder = folder
+        self._being_read = being_read
+        self._entries: list[Draft | ReadFailure | _Used] = []
+        self._given_ids: dict[str, Location] = {}
+        self._open_blocks: list[Location] = []
+        self._section = ""
+        self._waiting: Draft | Directive | None = None  # the `check` or `define` that takes the next formula
+        self._modifiable: Draft | None = None
+
+    def read(self, tokens: Iterator[Token]) -> tuple[list[Claim], list[ReadError]]:
+        known_ids = [claim.id for claim in self._shared.used_claims]
+        for event in Scanner(tokens, self._folder, self._shared.sources, self.macros):
+            match event:
+                case Directive():
+                    self._obey(event)
+                case Formula():
+                    self._meet_formula(event)
+                case Obscure(failure):
+                    self._stop_waiting(failure)
+                case Lost(failure):
+                    self._entries.append(failure)
+                    self._declarations.mark_gap(failure.location, outlasts_block=True)
+        self._stop_waiting()
+        for location in self._open_blocks:
+            self._entries.append(ReadFailure(location, "this `begin` has no `end`"))
+            self._declarations.leave()
+        return self._finish(dict.fromkeys(known_ids))
+
+    def _finish(self, known_ids: dict[str, None]) -> tuple[list[Claim], list[ReadError]]:
+        claims: list[Claim] = []
+        errors: list[ReadError] = []
+        spare = spare_ids(self._given_ids)
+        for entry in self._entries:
+            if isinstance(entry, Draft):
+                claim, its_errors = entry.finish(entry.id or next(spare), known_ids)
+                known_ids[claim.id] = None
+                claims.append(claim)
+                errors += its_errors
+            elif isinstance(entry, _Used):
+                known_ids |= dict.fromkeys(entry.ids)
+                errors += entry.errors
+            else:
+                errors.append(ReadError(entry.location, entry.message))
+        return claims, errors
+
+    def _obey(self, directive: Directive) -> None:
+        if directive.word not in MODIFIERS and not isinstance(self._waiting, Draft):
+            self._modifiable = None
+        if directive.word in ("check", "claim"):
+            self._start_claim(directive)
+            return
+        try:
+            if directive.failure:
+                raise directive.failure
+            self._carry_out(directive)
+        except ReadFailure as failure:
+            self._entries.append(failure)
+            if directive.word not in _HOLD_NO_HYPOTHESIS:
+                self._declarations.mark_gap(failure.location, outlasts_block=directive.word not in _LOCAL_TO_A_BLOCK)
+
+    def _carry_out(self, directive: Directive) -> None:
+        """A failure that leaves this method makes a gap, if the directive is one that can hold a hypothesis."""
+        argument = directive.argument
+        match directive.word:
+            case "let":
+                self._let(argument)
+            case "assume":
+                for link in read_chains(self._mathematics(argument), self._scope):
+                    self._scope.assume(link.relation)
+            case "define" if argument.text:
+                self._define(self._mathematics(argument), directive.location)
+            case "define":
+                self._stop_waiting()
+                self._waiting, self._modifiable = directive, None
+            case "use":
+                self._use(argument)
+            case "begin" | "end" if argument.text:
+                raise ReadFailure(argument.location, f"nothing may follow `{directive.word}`")
+            case "begin":
+                self._declarations.enter(directive.location)
+                self._open_blocks.append(directive.location)
+            case "end":
+                self._end(directive.location)
+            case "section":
+                self._section = argument.text
+            case _ if self._modifiable:
+                self._modifiable.modifiers.append(directive)
+            case word:
+                raise ReadFailure(directive.location, f"`{word}` must stand right after a `check` or a `claim`")
+
+    def _mathematics(self, passage: Passage) -> list[Token]:
+        tokens = expand_formula(passage.tokens(), self.macros)
+        if not tokens:
+            raise ReadFailure(passage.location, "a name or a formula is missing here")
+        return tokens
+
+    def _let(self, argument: Passage) -> None:
+        written_names, kind = split_at_colon(argument, "let NAMES : KIND")
+        names = declared_names(self._mathematics(written_names))
+        try:
+            self._declarations.declare(names, kind)
+        except ReadFailure as failure:
+            self._entries.append(failure)
+
+    def _define(self, tokens: Sequence[Token], location: Location) -> None:
+        try:
+            tag = formula_tag(tokens)
+            for name, transposed in read_definition(tokens, self._scope):
+                self._shared.definitions.append(Definition(name, location, tag, self._section, transposed))
+        except ReadFailure as failure:
+            self._entries.append(failure)
+            self._declarations.abandon_definition(tokens, failure.location)
+
+    def _end(self, location: Location) -> None:
+        self._stop_waiting()
+        if not self._open_blocks:
+            raise ReadFailure(location, "this `end` has no `begin`")
+        self._open_blocks.pop()
+        self._declarations.leave()
+
+    def _use(self, argument: Passage) -> None:
+        if not argument.text:
+            raise ReadFailure(argument.location, "`use` needs `etd` or the path of a proof file")
+        folder = self._shared.sources.folders.get(argument.location.file, self._folder)
+        path = shipped.ETD if argument.text.lower() == "etd" else find_file(folder, argument.text)
+        if _identity(path) in self._being_read:
+            raise ReadFailure(argument.location, f"{path} is already being read: files may not use each other")
+        if len(self._being_read) > MAX_USE_DEPTH:
+            raise ReadFailure(argument.location, f"`use` may be nested {MAX_USE_DEPTH} deep")
+        self.macros.adopt(self._declarations.macros_of(_identity(path)) or self._load(path, argument.location))
+
+    def _load(self, path: Path, asked_at: Location) -> Macros:
+        """A used file starts with no macros, so that ours cannot change what it says."""
+        used_claims = self._shared.used_claims
+        known = len(used_claims)
+        reader = _FileReader(self._shared, path.parent, (*self._being_read, _identity(path)))
+        claims, errors = reader.read(self._shared.sources.load(path, asked_at))
+        used_claims += claims
+        # A claim's ID in an error always means one of the document's own claims.
+        unexpected = [replace(error, claim=None) for error in errors if not error.expected]
+        self._entries.append(_Used([claim.id for claim in used_claims[known:]], unexpected))
+        self._declarations.mark_used(_identity(path), reader.macros)
+        return reader.macros
+
+    def _new_draft(self, directive: Directive) -> Draft:
+        draft = Draft(directive.location, self._section)
+        self._entries.append(draft)
+        return draft
+
+    def _start_claim(self, directive: Directive) -> None:
+        self._stop_waiting()
+        draft = self._modifiable = self._new_draft(directive)
+        if directive.word == "check":
+            self._waiting = draft
+        try:
+            if directive.failure:
+                raise directive.failure
+            if directive.word == "check":
+                self._name_claim(draft, directive.argument)
+                return
+            head, relation = split_at_colon(directive.argument, "claim ID : RELATION")
+            self._name_claim(draft, head)
+        except ReadFailure as failure:
+            draft.fail(failure, misannotated=True)
+            return
+        draft.source = relation.text
+        self._read_claim(draft, lambda: self._mathematics(relation))
+
+    def _name_claim(self, draft: Draft, head: Passage) -> None:
+        draft.id, draft.limit = parse_claim_head(head)
+        if draft.id in self._given_ids:
+            raise ReadFailure(head.location, f"the ID `{draft.id}` is already taken, at {self._given_ids[draft.id]}")
+        if draft.id:
+            self._given_ids[draft.id] = head.location
+
+    def _read_claim(self, draft: Draft, get_tokens: Callable[[], Sequence[Token]]) -> None:
+        if gap := self._declarations.gap():
+            draft.fail(ReadFailure(draft.location, f"not checked: the error at {gap} may have cost it a hypothesis"))
+        try:
+            tokens = get_tokens()
+            draft.tag = formula_tag(tokens)
+            limit = read_limit(self._mathematics(draft.limit), self._scope) if draft.limit else None
+            draft.links = read_chains(tokens, self._scope, limit)
+            draft.context = self._declarations.context()
+        except ReadFailure as failure:
+            draft.fail(failure)
+
+    def _stop_waiting(self, cause: ReadFailure | None = None) -> None:
+        waiting, self._waiting = self._waiting, None
+        if waiting is None:
+            return
+        word = "check" if isinstance(waiting, Draft) else "define"
+        failure = ReadFailure(waiting.location, f"no formula follows this `{word}`")
+        if cause:
+            failure = ReadFailure(cause.location, f"cannot find the formula of the `{word}` above: {cause.message}")
+        if isinstance(waiting, Draft):
+            waiting.fail(failure, misannotated=True)
+        else:
+            self._entries.append(failure)
+            self._declarations.mark_gap(failure.location, outlasts_block=False)
+
+    def _meet_formula(self, formula: Formula) -> None:
+        waiting, self._waiting = self._waiting, None
+        self._modifiable = waiting if isinstance(waiting, Draft) else None
+        for directive in formula.directives:
+            self._obey_inside_formula(directive)
+        if isinstance(waiting, Draft):
+            waiting.source = formula.source
+            self._read_claim(waiting, formula.readable_tokens)
+        elif waiting:
+            self._define_by_formula(formula)
+        elif formula.displayed:
+            self.unchecked_displays += 1
+
+    def _define_by_formula(self, formula: Formula) -> None:
+        try:
+            self._define(formula.readable_tokens(), formula.location)
+        except ReadFailure as failure:
+            self._entries.append(failure)
+            self._declarations.mark_gap(failure.location, outlasts_block=False)
+
+    def _obey_inside_formula(self, directive: Directive) -> None:
+        failure = ReadFailure(directive.location, "this directive stands inside a formula; move it above the formula")
+        if directive.word in MODIFIERS:
+            self._obey(directive)
+        elif directive.word in ("check", "claim"):
+            self._modifiable = self._new_draft(directive)
+            self._modifiable.fail(failure, misannotated=True)
+        else:
+            self._obey(replace(directive, failure=directive.failure or failure))

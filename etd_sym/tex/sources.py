@@ -1,0 +1,106 @@
+"""The files of one document: loading them within limits, and the tokens that count in each."""
+
+import re
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from etd_sym.terms import Location
+from etd_sym.tex.directives import is_meant_as_directive
+from etd_sym.tex.tokens import ReadFailure, Token, is_comment, tokens_and_comments, with_plain_line_ends
+
+MAX_BYTES = 2_000_000
+MAX_FILES = 500
+
+VERBATIM_ENVIRONMENTS = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents")
+
+# Comments and escapes are matched too, so that nothing inside them starts verbatim text.
+_VERBATIM = re.compile(
+    rf"""(?P<verbatim>
+        \\begin\s*\{{(?P<name>(?:{"|".join(VERBATIM_ENVIRONMENTS)})\*?)\}} (?s:.*?) (?:\\end\s*\{{(?P=name)\}}|\Z)
+      | \\(?:url|href|lstinline)\{{[^{{}}\n]*\}}
+      | \\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s\[{{}}\\]).*?(?P=fence)
+    ) | %.* | \\.""",
+    re.VERBOSE,
+)
+_FORGOTTEN_PERCENT = re.compile(r"^([ \t]*)etd:", re.MULTILINE)
+
+
+class Sources:
+    """Keeps each text, to quote it in messages."""
+
+    def __init__(self) -> None:
+        self.folders: dict[str, Path] = {}  # of the texts that came from files
+        self._lines: dict[str, list[str]] = {}
+        self._bytes_left = MAX_BYTES
+        self._files_left = MAX_FILES
+
+    def load(self, path: Path, asked_at: Location) -> Iterator[Token]:
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise ReadFailure(asked_at, f"cannot read {path}: it is not a file")
+            self._make_room(status.st_size, asked_at)
+            text = path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise ReadFailure(asked_at, f"cannot read {path}: it is not UTF-8 text; save it as UTF-8") from error
+        except (OSError, ValueError) as error:
+            raise ReadFailure(asked_at, f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+        self.folders[str(path)] = path.parent
+        return self._tokens(text, str(path), asked_at)
+
+    def add(self, text: str, name: str) -> Iterator[Token]:
+        start = Location(name, 1, 1)
+        self._make_room(len(text), start)
+        return self._tokens(with_plain_line_ends(text.removeprefix("\ufeff")), name, start)
+
+    def line_at(self, location: Location) -> str:
+        lines = self._lines.get(location.file, [])
+        return lines[location.line - 1] if location.line <= len(lines) else ""
+
+    def between(self, start: Location, end: Location) -> str:
+        """The text from one place up to another; empty unless the second is later in the same file."""
+        if start.file != end.file or start.line > end.line:
+            return ""
+        lines = self._lines[start.file][start.line - 1 : end.line]
+        lines[-1] = lines[-1][: end.column - 1]
+        lines[0] = lines[0][start.column - 1 :]
+        return "\n".join(lines).strip()
+
+    def _make_room(self, size: int, asked_at: Location) -> None:
+        if size > self._bytes_left:
+            raise ReadFailure(asked_at, f"a document, with the files that it loads, may have {MAX_BYTES:,} bytes")
+        if not self._files_left:
+            raise ReadFailure(asked_at, f"a document may load {MAX_FILES} files")
+        self._bytes_left -= size
+        self._files_left -= 1
+
+    def _tokens(self, text: str, name: str, asked_at: Location) -> Iterator[Token]:
+        if "\0" in text:
+            raise ReadFailure(asked_at, f"cannot read {name}: it is not UTF-8 text; save it as UTF-8")
+        self._lines[name] = text.split("\n")
+        # As "%etd", a directive that lacks its percent sign is reported like any other near miss.
+        text = _FORGOTTEN_PERCENT.sub(r"\1%etd", _VERBATIM.sub(_blanked, text))
+        tokens = tokens_and_comments(text, Location(name, 1, 1))
+        return (token for token in tokens if not is_comment(token) or is_meant_as_directive(token.text))
+
+
+def _blanked(match: re.Match[str]) -> str:
+    """Spaces for verbatim text. An environment that never ends stays, for the scanner to report."""
+    never_ends = match["name"] and not match[0].endswith("{" + match["name"] + "}")
+    return re.sub(".", " ", match[0]) if match["verbatim"] and not never_ends else match[0]
+
+
+def find_file(folder: Path, name: str) -> Path:
+    """As TeX does, prefer the name with `.tex` added."""
+    extended = folder / (name + ".tex")
+    if is_file(extended):
+        return extended
+    return folder / name if Path(name).suffix or is_file(folder / name) else extended
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
