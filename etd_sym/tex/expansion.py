@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from etd_sym.tex.macros import DEFINERS, MAX_EXPANSION, Macro, Macros, Primitive, is_conditional
-from etd_sym.tex.stream import Stream
+from etd_sym.tex.stream import MAX_REREAD, Exhausted, Stream
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 _CONSTANTS = {r"\iftrue": True, r"\iffalse": False}
@@ -38,7 +38,10 @@ class Expander:
         return None
 
     def expand(self, use: Token, macro: Macro) -> None:
+        if self.macros.tokens_produced > MAX_REREAD:
+            raise Exhausted(use.location)
         tokens = macro.expand(use, self.stream)
+        self.macros.tokens_produced += len(tokens)
         self.stream.put_back(tokens)
         if self.stream.put_back_in_a_row > MAX_EXPANSION:
             self.stream.drop_pending()

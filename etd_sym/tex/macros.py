@@ -67,6 +67,7 @@ class Macros:
     def __init__(self) -> None:
         self.meanings: dict[str, Macro] = {}
         self.in_preamble = False
+        self.tokens_produced = 0
         self._hidden: list[dict[str, Macro | None]] = []  # for each open group, the meanings to restore
 
     def define(self, name: str, macro: Macro, everywhere: bool = False) -> None:

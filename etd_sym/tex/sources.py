@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from etd_sym.terms import Location
-from etd_sym.tex.directives import is_meant_as_directive
+from etd_sym.tex.directives import WORDS, is_meant_as_directive
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, tokens_and_comments, with_plain_line_ends
 
 MAX_BYTES = 2_000_000
@@ -17,13 +17,13 @@ VERBATIM_ENVIRONMENTS = ("verbatim", "Verbatim", "lstlisting", "minted", "commen
 # Comments and escapes are matched too, so that nothing inside them starts verbatim text.
 _VERBATIM = re.compile(
     rf"""(?P<verbatim>
-        \\begin\s*\{{(?P<name>(?:{"|".join(VERBATIM_ENVIRONMENTS)})\*?)\}} (?s:.*?) (?:\\end\s*\{{(?P=name)\}}|\Z)
+        \\begin\s*\{{(?P<name>(?:{"|".join(VERBATIM_ENVIRONMENTS)})\*?)\}} (?s:.*?) (?:(?P<end>\\end\s*\{{(?P=name)\}})|\Z)
       | \\(?:url|href|lstinline)\{{[^{{}}\n]*\}}
       | \\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s\[{{}}\\]).*?(?P=fence)
     ) | %.* | \\.""",
     re.VERBOSE,
 )
-_FORGOTTEN_PERCENT = re.compile(r"^([ \t]*)etd:", re.MULTILINE)
+_FORGOTTEN_PERCENT = re.compile(rf"^([ \t]*)etd:(?= *(?:{'|'.join(WORDS)})\b)", re.MULTILINE)
 
 
 class Sources:
@@ -87,7 +87,7 @@ class Sources:
 
 def _blanked(match: re.Match[str]) -> str:
     """Spaces for verbatim text. An environment that never ends stays, for the scanner to report."""
-    never_ends = match["name"] and not match[0].endswith("{" + match["name"] + "}")
+    never_ends = match["name"] and not match["end"]
     return re.sub(".", " ", match[0]) if match["verbatim"] and not never_ends else match[0]
 
 

@@ -12,6 +12,9 @@ MAX_REREAD = 1_000_000
 class Exhausted(ReadFailure):
     """So much has been put back that reading must stop."""
 
+    def __init__(self, location: Location):
+        super().__init__(location, f"macros expand to over {MAX_REREAD:,} tokens in all; reading stops here")
+
 
 class Stream:
     def __init__(self, tokens: Iterator[Token]):
@@ -50,7 +53,7 @@ class Stream:
         self._reread += len(tokens)
         self.put_back_in_a_row += len(tokens)
         if tokens and self._reread > MAX_REREAD:
-            raise Exhausted(tokens[0].location, f"macros expand to over {MAX_REREAD:,} tokens; reading stops here")
+            raise Exhausted(tokens[0].location)
         self._pending += reversed(tokens)
 
     def drop_pending(self) -> None:
