@@ -7,6 +7,7 @@ without that being noticed, so a number can have several forms, and only `Tower.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -43,7 +44,7 @@ class Surd:
     depth: int
 
 
-Real = fmpq | Surd
+Real: TypeAlias = fmpq | Surd
 
 
 def _is_plain_zero(number: Real) -> bool:

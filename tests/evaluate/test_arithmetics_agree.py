@@ -1,0 +1,70 @@
+import random
+from collections import Counter
+
+import pytest
+
+from etd_sym import terms as t
+from etd_sym.evaluate.crosscheck import cross_check
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.intervals import interval_context
+from etd_sym.evaluate.precise import PreciseEvaluator
+from etd_sym.evaluate.surds import Surd
+from etd_sym.evaluate.walk import NoValue
+from tests.evaluate.builders import step
+from tests.random_terms import DECLARED_STATES, SHAPES, SYMBOLS, random_assignment, random_term
+
+CONTEXT = t.Context(SYMBOLS, DECLARED_STATES)
+
+
+def cases(count, depth=5):
+    for seed in range(count):
+        rng = random.Random(seed)
+        shape = rng.choice([t.SCALAR, rng.choice(SHAPES)])
+        yield random_term(rng, shape, depth), random_term(rng, shape, depth), random_assignment(rng)
+
+
+def as_interval(number):
+    mp = interval_context(300)
+    if isinstance(number, Surd):
+        return as_interval(number.rest) + as_interval(number.coefficient) * mp.sqrt(as_interval(number.root.radicand))
+    return mp.mpf(int(number.p)) / int(number.q)
+
+
+def test_the_generator_makes_every_node_and_allowed_values():
+    seen = set()
+    for left, right, assignment in cases(200):
+        seen.update(map(type, t.subterms(left)))
+        assert left.shape == right.shape
+        assert ExactEvaluator(assignment, CONTEXT).allows()
+    assert {node for node in t.Term.__subclasses__() if node.__name__ in t.__all__} - seen == {t.Limit}
+
+
+def test_mpmath_gives_the_exact_value():
+    compared = 0
+    for term, _, assignment in cases(500):
+        precise = PreciseEvaluator(assignment, CONTEXT)
+        try:
+            exact = ExactEvaluator(assignment, CONTEXT).value(term)
+        except NoValue:
+            with pytest.raises(NoValue):
+                precise.value(term)
+            continue
+        for exact_row, row in zip(exact, precise.value(term), strict=True):
+            assert all(abs(as_interval(one) - other) < 1e-25 for one, other in zip(exact_row, row, strict=True))
+        compared += 1
+    assert compared > 300
+
+
+def test_the_cross_check_gives_the_exact_answer():
+    tally = Counter()
+    for left, right, assignment in cases(400):
+        claim = step(left, "<=", right)
+        result = cross_check(claim, [assignment])
+        try:
+            expected = "holds" if ExactEvaluator(assignment, CONTEXT).holds(claim.relation) else "fails"
+        except NoValue:
+            expected = "inconclusive"
+        assert result.mpmath.status == expected
+        tally[result.numpy.status] += 1
+    assert tally["fails"] == 0
+    assert tally["holds"] > 200
