@@ -17,7 +17,8 @@ VERBATIM_ENVIRONMENTS = ("verbatim", "Verbatim", "lstlisting", "minted", "commen
 # Comments and escapes are matched too, so that nothing inside them starts verbatim text.
 _VERBATIM = re.compile(
     rf"""(?P<verbatim>
-        \\begin\s*\{{(?P<name>(?:{"|".join(VERBATIM_ENVIRONMENTS)})\*?)\}} (?s:.*?) (?:(?P<end>\\end\s*\{{(?P=name)\}})|\Z)
+        \\begin\s*\{{(?P<name>(?:{"|".join(VERBATIM_ENVIRONMENTS)})\*?)\}} (?s:.*?)
+        (?:(?P<end>\\end\s*\{{(?P=name)\}})|\Z)
       | \\(?:url|href|lstinline)\{{[^{{}}\n]*\}}
       | \\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s\[{{}}\\]).*?(?P=fence)
     ) | %.* | \\.""",
