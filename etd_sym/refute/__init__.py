@@ -1,0 +1,1 @@
+"""Values that meet the assumptions, the search for counterexamples, and shrinking."""

@@ -1,0 +1,96 @@
+"""How a term depends on a symbol, read off its form; and from that, which symbol to solve each assumption for."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from etd_sym import terms
+from etd_sym.terms import Kind, Relation, Symbol, Term, children, symbols_in
+
+
+class Dependence(IntEnum):
+    NONE = 0
+    AFFINE = 1
+    PIECEWISE = 2  # affine between kinks
+    CURVED = 3
+
+
+class Stage(NamedTuple):
+    """A symbol, and the assumptions that it must meet once the symbols of earlier stages have their values."""
+
+    symbol: Symbol
+    assumptions: tuple[Relation, ...]
+
+
+Plan = tuple[Stage, ...]
+
+
+def dependence(relation: Relation, symbol: Symbol) -> Dependence:
+    """To be constant is a way to be affine."""
+    return max(Dependence.AFFINE, *(_dependence(side, symbol) for side in relation.sides))
+
+
+@lru_cache(maxsize=1 << 14)
+def _dependence(term: Term, symbol: Symbol) -> Dependence:
+    if term == symbol:
+        return Dependence.AFFINE
+    if isinstance(term, terms.Apply):
+        return _dependence(term.body, symbol)
+    parts = [part for child in children(term) if (part := _dependence(child, symbol))]
+    if not parts:
+        return Dependence.NONE
+    match term:
+        case terms.Multiply() | terms.Hadamard() | terms.Inner() if len(parts) > 1:
+            return Dependence.CURVED
+        case terms.Divide(_, denominator) if _dependence(denominator, symbol):
+            return Dependence.CURVED
+        case terms.Power(_, exponent) if exponent != 1:
+            return Dependence.CURVED
+        case terms.Sqrt() | terms.Limit() | terms.Norm(order="2"):
+            return Dependence.CURVED
+        case terms.Abs() | terms.Extremum() | terms.Norm() | terms.Reduce("min" | "max"):
+            return max(Dependence.PIECEWISE, *parts)
+    return max(parts)
+
+
+@lru_cache(maxsize=1024)
+def symbols_of(relation: Relation) -> tuple[Symbol, ...]:
+    return tuple(symbols_in(*relation.sides))
+
+
+def plans(symbols: Sequence[Symbol], assumptions: Sequence[Relation]) -> list[Plan]:
+    """Orders in which to give the symbols values, the most promising first.
+
+    No one order is enough: solving d^T P = d^T for d never gives a reversible chain, and fails if a state is transient.
+    """
+    shared = [assumption for assumption in assumptions if len(symbols_of(assumption)) > 1]
+    favourites = [symbol for symbol in symbols if any(symbol in symbols_of(assumption) for assumption in shared)]
+    found: dict[frozenset[Stage], Plan] = {}
+    for favourite in (None, *favourites):
+        plan = _plan(symbols, assumptions, favourite)
+        found.setdefault(frozenset(plan), plan)
+    return list(found.values())
+
+
+def _plan(symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite: Symbol | None) -> Plan:
+    """Built from the back, since the last symbol answers for every assumption that it occurs in."""
+    waiting, unmet = list(reversed(symbols)), list(assumptions)
+    stages: list[Stage] = []
+    while waiting:
+        options = [Stage(symbol, tuple(each for each in unmet if symbol in symbols_of(each))) for symbol in waiting]
+        stage = min(options, key=lambda option: _difficulty(option, favourite))
+        stages.append(stage)
+        waiting.remove(stage.symbol)
+        unmet = [assumption for assumption in unmet if assumption not in stage.assumptions]
+    return tuple(reversed(stages))
+
+
+def _difficulty(stage: Stage, favourite: Symbol | None) -> tuple[int, ...]:
+    symbol = stage.symbol
+    shared = [each for each in stage.assumptions if len(symbols_of(each)) > 1 and each.sign != "!="]
+    hardest = max((dependence(assumption, symbol) for assumption in shared), default=Dependence.NONE)
+    axes = len(symbol.shape.axes)
+    too_few_entries = any(each.sign == "=" and each.left.shape.axes and not axes for each in shared)
+    is_curved = hardest is Dependence.CURVED
+    return is_curved, too_few_entries, symbol != favourite, hardest, symbol.kind is not Kind.ANY, axes

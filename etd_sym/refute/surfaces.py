@@ -1,0 +1,66 @@
+"""Values on thin surfaces, which drawing never hits: where a matrix is singular, a denominator zero, or sides tie."""
+
+from fractions import Fraction
+from random import Random
+
+from etd_sym import terms
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.walk import Indices, NoValue, Undecided
+from etd_sym.refute.draws import Style
+from etd_sym.refute.entries import Sizes, Values, every_state, fit_kind, flatten, from_flint, to_flint, with_entry
+from etd_sym.refute.hunt import Hunt, Point
+from etd_sym.refute.roots import rational_roots
+from etd_sym.terms import Assignment, Relation, Term, subterms, symbols_in
+
+_NUDGES = (Fraction(0), Fraction(1, 10**6), Fraction(-1, 10**6))
+
+
+def critical_terms(relation: Relation) -> list[Term]:
+    """Scalars and square matrices at whose zeros, or singular values, the relation may break."""
+    found: list[Term] = []
+    for term in subterms(*relation.sides):
+        match term:
+            case terms.Divide(_, critical) | terms.Sqrt(critical):
+                found.append(critical)
+            case terms.Power(base, exponent) if exponent < 0:
+                found.append(base)
+    if relation.sign != "=":
+        found.append(terms.Subtract(*relation.sides))
+    return [term for term in dict.fromkeys(found) if symbols_in(term)]
+
+
+def cross_surface(hunt: Hunt, start: Point, critical: Term) -> None:
+    """Move one entry to each rational zero of the term, and to either side of it."""
+    rng, sizes = hunt.rng, start.sizes
+    symbol = rng.choice(symbols_in(critical))
+    position = rng.randrange(len(flatten(start.values[symbol])))
+    states = rng.choice(list(every_state([critical], sizes)))
+    entry_seed = rng.randrange(1 << 16) if critical == terms.Subtract(*hunt.step.relation.sides) else None
+
+    def moved(number: Fraction) -> Values:
+        return start.values | {symbol: fit_kind(with_entry(start.values[symbol], position, number), symbol.kind)}
+
+    def measure(number: Fraction) -> Fraction | None:
+        hunt.budget.spend(25 + 2 * hunt.cost(sizes))
+        return _measure(hunt, critical, sizes, moved(number), states, entry_seed)
+
+    for root in rational_roots(measure):
+        for nudge in _NUDGES:
+            if hunt:
+                hunt.near(sizes, moved(root + nudge), Style.EXTREME)
+
+
+def _measure(
+    hunt: Hunt, term: Term, sizes: Sizes, values: Values, states: Indices, entry_seed: int | None
+) -> Fraction | None:
+    """The term's determinant, or with a seed one of its entries. None unless that is rational."""
+    try:
+        entries = ExactEvaluator(Assignment(sizes, values), hunt.context).entries(term, states)
+    except (NoValue, Undecided):
+        return None
+    rows = [[entry for entry in row if isinstance(entry, Fraction)] for row in entries]
+    if list(map(len, rows)) != list(map(len, entries)):
+        return None
+    if entry_seed is None:
+        return from_flint(to_flint(rows).det())
+    return Random(entry_seed).choice([entry for row in rows for entry in row])
