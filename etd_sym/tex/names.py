@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from etd_sym.tex.parser.items import Item, Items, join, quote, show
+from etd_sym.tex.parser.items import Item, Items, quote, show
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.parser.vocabulary import DECORATIONS, RESERVED, SCRIPTS
-from etd_sym.tex.tokens import Token
+from etd_sym.tex.tokens import ReadFailure, Token
 
 TRANSPOSES = frozenset([r"\top", "T", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}"])
 
@@ -59,11 +59,6 @@ def name_of(tokens: Sequence[Token]) -> Name:
     return require_name(nest(tokens), Item("", tokens[0].location))
 
 
-def spelling(tokens: Sequence[Token]) -> str:
-    """The tokens as they were typed."""
-    return join(" " + token.text if token.space_before else token.text for token in tokens).strip()
-
-
 def split_names(tokens: Sequence[Token]) -> list[list[Token]]:
     """Cut `a, b_{1,2}` at the commas between names. No part is empty."""
     names: list[list[Token]] = [[]]
@@ -73,7 +68,7 @@ def split_names(tokens: Sequence[Token]) -> list[list[Token]]:
         if token.text != "," or depth:
             names[-1].append(token)
         elif not names[-1] or position == len(tokens) - 1:
-            raise Item(",", token.location).failure("a name is missing next to this comma")
+            raise ReadFailure(token.location, "a name is missing next to this comma")
         else:
             names.append([])
     return names if tokens else []
@@ -91,11 +86,3 @@ def readings(letter: Item, scripts: Items) -> Iterator[tuple[list[Item], list[It
             transpose = Item("^", first.location, arguments=(first.inside[-1:],))
             yield [*fixed, own], [transpose, *later]
     yield fixed, superscripts
-
-
-def longest_name(letter: Item, scripts: Items, known: Container[Name]) -> tuple[Name, list[Item]] | None:
-    for items, rest in readings(letter, scripts):
-        name = as_name(items)
-        if name is not None and name in known:
-            return name, rest
-    return None

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from etd_sym.terms import STATES, Apply, Context, Defined, Index, Kind, Location, Relation, Shape, Symbol
-from etd_sym.tex.names import Name, name_of, spelling
-from etd_sym.tex.tokens import ReadFailure, Token
+from etd_sym.tex.names import Name, name_of
+from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class Scope:
 
     def declare(self, name_tokens: Sequence[Token], shape: Shape, kind: Kind) -> Symbol:
         name = name_of(name_tokens)
-        symbol = Symbol(spelling(name_tokens), shape, kind, self.next_serial(name))
+        symbol = Symbol(spell(name_tokens), shape, kind, self.next_serial(name))
         self.bind(name, symbol, name_tokens[0].location)
         self._blocks[-1].symbols.append(symbol)
         return symbol
 
     def declare_state(self, name_tokens: Sequence[Token]) -> Index:
         name = name_of(name_tokens)
-        state = Index(spelling(name_tokens), serial=self.next_serial(name))
+        state = Index(spell(name_tokens), serial=self.next_serial(name))
         self.bind(name, state, name_tokens[0].location)
         self._blocks[-1].states.append(state)
         return state

@@ -18,7 +18,12 @@ def nest(tokens: Sequence[Token]) -> list[Item]:
     """`&`, `\\\\` and wide spaces are kept outside brackets, where they may set formulas apart."""
     if len(tokens) > MAX_TOKENS:
         raise ReadFailure(tokens[0].location, f"the formula has more than {MAX_TOKENS:,} tokens; split it")
-    return _Nester(_respell(tokens)).read_all()
+    return nest_items(_respell(tokens))
+
+
+def nest_items(flat: Items) -> list[Item]:
+    """The same for the flat items inside a \\text."""
+    return _Nester(list(flat)).read_all()
 
 
 def _respell(tokens: Sequence[Token]) -> list[Item]:

@@ -1,0 +1,250 @@
+"""Making terms from their parts, with the check that the shapes fit."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from etd_sym.terms import (
+    SCALAR,
+    Abs,
+    Add,
+    Apply,
+    Defined,
+    Diag,
+    Divide,
+    Entry,
+    Hadamard,
+    Identity,
+    Index,
+    Inner,
+    Limit,
+    MatrixLiteral,
+    Multiply,
+    Negate,
+    Norm,
+    Number,
+    Power,
+    Shape,
+    Size,
+    Subtract,
+    Symbol,
+    Term,
+    Transpose,
+    Zero,
+    substitute,
+    subterms,
+    symbols_in,
+    zero,
+)
+from etd_sym.tex.parser.items import Item, Items, quote
+from etd_sym.tex.parser.limits import Gauge
+from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.tokens import ReadFailure
+
+_ZERO = Number(Fraction(0))
+
+
+class Part(NamedTuple):
+    """A term with the items that it was read from."""
+
+    term: Term
+    items: Items
+
+    def failure(self, message: str) -> ReadFailure:
+        return self.items[0].failure(message)
+
+
+class Builder:
+    def __init__(self, sizes: Sizes):
+        self.sizes = sizes
+        self._gauge = Gauge()
+
+    def part(self, term: Term, items: Items) -> Part:
+        return Part(self._gauge.check(self.sizes.settle(term), items[0].location), items)
+
+    def describe(self, part: Part) -> str:
+        return f"{quote(part.items)} is {self.sizes.describe(part.term.shape)}"
+
+    def scalar(self, part: Part, role: str) -> Term:
+        if not self.sizes.fit(part.term.shape, SCALAR):
+            raise part.failure(f"{role} must be a scalar, but {self.describe(part)}")
+        return part.term
+
+    def length(self, part: Part, role: str) -> Size:
+        """The number of entries of a row, a column or a scalar."""
+        rows, columns = self.sizes.shape(part.term)
+        if rows == 1:
+            return columns
+        if rows != columns and self.sizes.fit((columns,), (1,)):
+            return rows
+        raise part.failure(f"{role} is not supported: {self.describe(part)}, and a row or a column is needed")
+
+    def as_shape(self, term: Term, shape: Shape) -> Term | None:
+        """The term, if it can have the shape. `0` has any."""
+        if term in (_ZERO, Transpose(_ZERO)) and shape != SCALAR:
+            return zero(shape)
+        return term if self.sizes.fit(term.shape, shape) else None
+
+    def alike(self, left: Part, sign: Item, right: Part) -> tuple[Term, Term]:
+        """Two terms of one shape, for a sum, a comparison or the like."""
+        if (fitted := self.as_shape(right.term, self.sizes.shape(left.term))) is not None:
+            return left.term, fitted
+        if (fitted := self.as_shape(left.term, self.sizes.shape(right.term))) is not None:
+            return fitted, right.term
+        advice = self._advice(self.sizes.shape(left.term), self.sizes.shape(right.term))
+        raise sign.failure(
+            f"the shapes at `{sign.text}` do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"
+        )
+
+    def _advice(self, left: Shape, right: Shape) -> str:
+        if SCALAR in (left, right):
+            other = right if left == SCALAR else left
+            unit = r"\mathbf{1}" if other.columns == 1 else r"\mathbf{1}^\top"
+            if 1 not in other:
+                unit = r"I or by \mathbf{1}\mathbf{1}^\top"
+            return f"; multiply the scalar by {unit}"
+        if left == right.transposed:
+            return r"; is a ^\top missing?"
+        return _advice_on_sizes(*next(pair for pair in zip(left, right, strict=True) if pair[0] != pair[1]))
+
+    def multiply(self, left: Part, right: Part) -> Part:
+        first, second = self.sizes.shape(left.term), self.sizes.shape(right.term)
+        if SCALAR not in (first, second):
+            # Shrinking I or the ones to 1 by 1 would let a column times a column through.
+            shrinks = 1 in (first.columns, second.rows) and any(
+                self.sizes.likely(size) != 1 for size in (first.columns, second.rows)
+            )
+            if shrinks or not self.sizes.fit((first.columns,), (second.rows,)):
+                advice = _advice_on_sizes(first.columns, second.rows) or r"; is a ^\top missing, or one too many?"
+                raise right.failure(
+                    f"the shapes of a product do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"
+                )
+        return self.part(Multiply(left.term, right.term), [*left.items, *right.items])
+
+    def product(self, factors: Sequence[Part]) -> Part:
+        result = factors[0]
+        for factor in factors[1:]:
+            result = self.multiply(result, factor)
+        return result
+
+    def hadamard(self, left: Sequence[Part], sign: Item, right: Sequence[Part]) -> Part:
+        """Of two runs of factors. No order is agreed between this product and the usual one, so only one may fit."""
+        first, second = self.product(left), self.product(right)
+        arrays = [[part for part in run if not self.sizes.is_scalar(part.term)] for run in (left, right)]
+        shapes = [[self.sizes.shape(part.term) for part in run] for run in arrays]
+        endings = [Shape(shape.rows, shapes[0][-1].columns) for shape in shapes[0]]
+        beginnings = [Shape(shapes[1][0].rows, shape.columns) for shape in shapes[1]]
+        if sum(ending == beginning for ending in endings for beginning in beginnings) > 1:
+            raise sign.failure(r"`\odot` next to a matrix product has two readings; add brackets, as in (A x) \odot y")
+        return self.part(Hadamard(*self.alike(first, sign, second)), [*first.items, sign, *second.items])
+
+    def power(self, base: Part, exponent: int) -> Term:
+        rows, columns = base.term.shape
+        if not self.sizes.fit((rows,), (columns,)):
+            raise base.failure(
+                f"only a scalar or a square matrix has powers, but {self.describe(base)}; "
+                r"write v^2(s) for one entry, or v \odot v for all"
+            )
+        return Power(base.term, exponent)
+
+    def diag(self, operand: Part) -> Term:
+        if self.length(operand, "diag of a matrix") == 1:
+            raise operand.failure(f"diag takes a row or a column, but {self.describe(operand)}; multiply it by I")
+        return Diag(operand.term)
+
+    def norm(self, operand: Part, order: Literal["1", "2", "inf"], weight: Part | None) -> Term:
+        length = self.length(operand, "the norm of a matrix")
+        if weight is not None:
+            return Norm(operand.term, order, self._weight(weight, length))
+        return Abs(operand.term) if length == 1 else Norm(operand.term, order)
+
+    def inner(self, left: Part, right: Part, weight: Part | None) -> Term:
+        length, other = (self.length(part, "the inner product of matrices") for part in (left, right))
+        if not self.sizes.fit((length,), (other,)):
+            raise left.failure(
+                f"the shapes of an inner product do not fit: {self.describe(left)}, but {self.describe(right)}"
+            )
+        if weight is not None:
+            return Inner(left.term, right.term, self._weight(weight, length))
+        return Multiply(left.term, right.term) if length == 1 else Inner(left.term, right.term)
+
+    def _weight(self, weight: Part, length: Size) -> Term:
+        axes = self.sizes.shape(weight.term).axes
+        if not axes or not self.sizes.fit(axes, (length,) * len(axes)):
+            raise weight.failure(
+                f"a weight needs one entry for each entry of {self.sizes.describe(Shape(length, 1))}, "
+                f"but {self.describe(weight)}; the other norms are _1, _2 and _\\infty"
+            )
+        if len(axes) == 2 and not is_diagonal(weight.term):
+            raise weight.failure(
+                f"the weight {quote(weight.items)} is not a diagonal matrix by its form; write x^\\top A x instead"
+            )
+        return weight.term
+
+    def entry(self, operand: Part, indices: Sequence[Index | int], bracket: Item) -> Term:
+        axes = self.sizes.shape(operand.term).axes
+        if len(axes) != len(indices):
+            takes = ("no index", "one index", "two indices")[len(axes)]
+            raise bracket.failure(f"{self.describe(operand)}, which takes {takes}, not {quote([bracket])}")
+        for axis, index in zip(axes, indices, strict=True):
+            if isinstance(index, int):
+                self._check_position(operand, axis, index, bracket)
+            elif not self.sizes.fit((axis,), (index.size,)):
+                size = self.sizes.resolve(index.size)
+                raise bracket.failure(
+                    f"`{index.name}` runs up to {size}, but {self.describe(operand)}{_advice_on_sizes(axis, size)}"
+                )
+        return Entry(operand.term, tuple(indices))
+
+    def _check_position(self, operand: Part, axis: Size, position: int, bracket: Item) -> None:
+        count = self.sizes.number(axis)
+        if count is None:
+            raise bracket.failure(
+                f"a numbered entry needs a fixed size, but {self.describe(operand)}; "
+                f"use a state, or add `% etd: assume {self.sizes.likely(axis)} = {max(position, 2)}`"
+            )
+        if not 1 <= position <= count:
+            raise bracket.failure(f"{quote(operand.items)} has no entry {position}: they count from 1 to {count}")
+
+    def apply(self, operator: Apply, arguments: Sequence[Part]) -> Term:
+        values: dict[Symbol, Term] = {}
+        for parameter, argument in zip(symbols_in(*operator.arguments), arguments, strict=True):
+            value = self.as_shape(argument.term, parameter.shape)
+            if value is None:
+                needed = self.sizes.describe(parameter.shape)
+                raise argument.failure(f"`{operator.name}` takes {needed}, but {self.describe(argument)}")
+            values[parameter] = value
+        passed = symbols_in(*values.values())
+        for term in subterms(operator.body):
+            if isinstance(term, Limit) and term.variable in passed:
+                raise arguments[0].failure(
+                    f"`{operator.name}` takes a limit in `{term.variable.name}`, which its argument holds too"
+                )
+        return Apply(operator.name, tuple(values.values()), substitute(operator.body, values))
+
+
+def _advice_on_sizes(first: Size, second: Size) -> str:
+    for name, number in ((first, second), (second, first)):
+        if isinstance(name, str) and name.lstrip("\\").isalpha() and isinstance(number, int) and number > 1:
+            return f"; if that size is meant, add `% etd: assume {name} = {number}`"
+    return ""
+
+
+def is_diagonal(term: Term) -> bool:
+    """Whether the form of a matrix shows that it is diagonal."""
+    match term:
+        case Diag() | Identity():
+            return True
+        case Zero(rows, columns):
+            return rows == columns
+        case MatrixLiteral(rows):
+            return len(rows) == len(rows[0]) and all(
+                entry == _ZERO for i, row in enumerate(rows) for j, entry in enumerate(row) if i != j
+            )
+        case Add(left, right) | Subtract(left, right) | Multiply(left, right) | Divide(left, right):
+            return all(side.shape == SCALAR or is_diagonal(side) for side in (left, right))
+        case Negate(operand) | Transpose(operand) | Abs(operand) | Power(operand):
+            return is_diagonal(operand)
+        case Defined() | Apply():
+            return is_diagonal(term.body)
+    return False

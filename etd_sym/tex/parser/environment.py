@@ -1,0 +1,185 @@
+"""The names that a formula can use: those of its scope, and those that it binds itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Apply,
+    Context,
+    Defined,
+    Index,
+    Kind,
+    Number,
+    Relation,
+    Size,
+    Symbol,
+    free_indices,
+    symbols_in,
+)
+from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings, require_name
+from etd_sym.tex.parser.items import Item, Items, quote, show, split, texts, whole_number
+from etd_sym.tex.parser.vocabulary import DECORATIONS, REFUSED
+from etd_sym.tex.scope import Broken, Meaning, Scope
+from etd_sym.tex.tokens import ReadFailure
+
+_STATE_SETS = (r"\mathcal{S}", r"\mathbb{S}", r"\mathscr{S}")
+
+
+@dataclass(frozen=True)
+class Environment:
+    scope: Scope
+    context: Context
+    meanings: Mapping[Name, Meaning]
+    hidden: tuple[Symbol | Index, ...] = ()  # declared, but shadowed by an index or a parameter
+    parameters: tuple[Symbol, ...] = ()
+    being_defined: Name | None = None
+
+    @staticmethod
+    def of(scope: Scope) -> Environment:
+        return Environment(scope, scope.context(), scope.meanings())
+
+    def binding(self, name: Name, meaning: Symbol | Index) -> Environment:
+        outer = self.meanings.get(name)
+        hides = (outer,) if isinstance(outer, Symbol | Index) and outer != meaning else ()
+        return replace(self, meanings={**self.meanings, name: meaning}, hidden=self.hidden + hides)
+
+    def meaning_of(self, items: Items) -> Meaning | None:
+        """What the items mean if they are one name."""
+        name = as_name(items)
+        meaning = self.meanings.get(name) if name else None
+        if isinstance(meaning, Broken):
+            raise items[0].failure(f"`{name}` has no meaning, as its declaration at {meaning.location} cannot be read")
+        return meaning
+
+    def look_up(self, letter: Item, scripts: Items) -> tuple[Symbol | Index | Defined | Apply, list[Item]] | None:
+        """The longest declared name that starts here, and the superscripts that are left."""
+        for items, rest in readings(letter, scripts):
+            if self.being_defined and as_name(items) == self.being_defined:
+                raise letter.failure(
+                    f"the definition of `{self.being_defined}` uses itself; "
+                    "for a fixed point, declare the name with `let` and `assume` the equation"
+                )
+            meaning = self.meaning_of(items)
+            if meaning is not None and not isinstance(meaning, Broken):
+                self._check_one_reading(items, meaning)
+                return meaning, rest
+        return None
+
+    def _check_one_reading(self, items: Items, meaning: Meaning) -> None:
+        for script in items[1:]:
+            index = self.meanings.get(as_name(script.inside) or Name(""))
+            if isinstance(index, Index) and index.bound:
+                raise script.failure(
+                    f"{quote(items)} is one declared name, which does not vary with the index `{index.name}`; "
+                    f"write an entry as v({index.name}), or rename the index"
+                )
+        if self.hidden and isinstance(meaning, Defined | Apply):
+            used = [*symbols_in(meaning.body), *free_indices(meaning.body)]
+            for outer in self.hidden:
+                if outer in used:
+                    raise items[0].failure(
+                        f"{quote(items)} has two readings: it is defined with the declared `{outer.name}`, "
+                        f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
+                    )
+
+    def size_named(self, items: Items) -> Size | None:
+        """The size that `S`, `|S|`, `|\\mathcal{S}|` or `k` stands for, unless the letter has another meaning."""
+        if texts(items) == [r"\lvert"]:
+            items = items[0].inside
+        if as_name(items) in self.meanings:
+            return None
+        if show(items) in _STATE_SETS:
+            return STATES
+        return show(items) if show(items) in self.scope.size_names() else None
+
+    def size(self, items: Items, owner: Item) -> Size:
+        size = whole_number(items) or self.size_named(items)
+        if size is None:
+            sizes = ", ".join(sorted(self.scope.size_names()))
+            raise owner.failure(f"{quote(items)} is not a size; the sizes here are {sizes} and the numbers from 1")
+        return size
+
+    def limit(self, items: Items, owner: Item) -> tuple[Name, Symbol, Fraction]:
+        """The parts of `\\epsilon \\to 0`. A variable that is not declared is a new real."""
+        sides = split(items, r"\to")
+        if len(sides) != 2 or not sides[1]:
+            raise owner.failure(f"a limit is written as `\\epsilon \\to 0`, not {quote(items)}")
+        name = require_name(sides[0], owner)
+        variable = self.meaning_of(sides[0]) or Symbol(str(name), serial=self.scope.next_serial(name))
+        if not isinstance(variable, Symbol) or variable.shape != SCALAR or variable in self.parameters:
+            raise items[0].failure(f"the variable of a limit must be a real from `let`, which `{name}` is not")
+        target = sides[1]
+        side = show(target[-1].inside) if target[-1].text == "^" and len(target) > 1 else ""
+        point = _constant(target[:-1] if side in ("+", "-") else target)
+        if point is None:
+            raise target[0].failure(f"a limit is supported only at a number, not at {quote(target)}")
+        if side and not self._stays_on_side(variable, side, point):
+            sign = ">" if side == "+" else "<"
+            raise target[-1].failure(
+                f"a limit is taken from within the assumptions; for one side, add `% etd: assume {name} {sign} {point}`"
+            )
+        return name, variable, point
+
+    def _stays_on_side(self, variable: Symbol, side: str, point: Fraction) -> bool:
+        if side == "+" and point == 0 and variable.kind in (Kind.POSITIVE, Kind.NONNEGATIVE):
+            return True
+        low, high = (Number(point), variable) if side == "+" else (variable, Number(point))
+        bounds = [Relation(low, "<", high), Relation(low, "<=", high), Relation(high, ">", low)]
+        return any(bound in self.context.assumptions for bound in [*bounds, Relation(high, ">=", low)])
+
+    def undeclared(self, letter: Item, scripts: Items, following: Item | None) -> ReadFailure:
+        if str(letter) in REFUSED:
+            return letter.failure(f"`{letter}`: {REFUSED[str(letter)]}")
+        written = [letter, *(script for script in scripts if not _is_operation(script))]
+        name = as_name(written) or Name(str(letter))
+        advice = f"add `% etd: let {name} : {self._likely_kind(letter, following)}`"
+        near = [str(known) for known in self.meanings if _plain_letter(known) == _plain_letter(name)]
+        if near:
+            advice = f"did you mean {' or '.join(f'`{known}`' for known in near[:3])}? If not, {advice}"
+        index = name.subscript.strip("_{}")
+        if isinstance(self.meanings.get(Name(index)), Index):
+            advice = f"an entry is written {name.letter}({index})"
+        return letter.failure(f"`{name}` is not declared; {advice}")
+
+    @staticmethod
+    def _likely_kind(letter: Item, following: Item | None) -> str:
+        core = _core(str(letter))
+        if following is not None and following.text == "(" and {",", r"\mid"} & set(texts(following.inside)):
+            return "matrix"
+        if core in ("s", "i", "j"):
+            return "state"
+        if core in ("d", "f", "m", "r", "u", "v", "w", "J", "R", "V", "mu", "theta"):
+            return "vector"
+        return "matrix" if core[:1].isupper() else "real"
+
+
+def _is_operation(script: Item) -> bool:
+    inside = show(script.inside).removeprefix("- ")
+    return script.text == "^" and (inside in TRANSPOSES or inside.isdigit())
+
+
+def _core(letter: str) -> str:
+    pieces = letter.replace("}", "").split("{")
+    return next((piece for piece in pieces if piece not in DECORATIONS), "").removeprefix("\\").removeprefix("var")
+
+
+def _plain_letter(name: Name) -> str:
+    return _core(name.letter).lower()
+
+
+def _constant(items: Items) -> Fraction | None:
+    sign = -1 if texts(items[:1]) == ["-"] else 1
+    items = items[1:] if sign < 0 else items
+    if len(items) == 1 and items[0].is_number:
+        return sign * Fraction(items[0].text)
+    parts = items[0].arguments if texts(items) == [r"\frac"] else split(items, "/")
+    if len(parts) == 2:
+        numerator, denominator = map(whole_number, parts)
+        if numerator is not None and denominator:
+            return sign * Fraction(numerator, denominator)
+    return None

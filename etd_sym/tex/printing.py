@@ -1,0 +1,290 @@
+"""Terms as LaTeX that reads back as the same term, and names for a terminal."""
+
+import re
+import unicodedata
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Abs,
+    Add,
+    Apply,
+    Defined,
+    Diag,
+    Divide,
+    Entry,
+    Extremum,
+    Hadamard,
+    Identity,
+    Index,
+    Inner,
+    Limit,
+    MatrixLiteral,
+    Multiply,
+    Negate,
+    Norm,
+    Number,
+    Ones,
+    Power,
+    Reduce,
+    Relation,
+    Size,
+    SizeOf,
+    Sqrt,
+    Subtract,
+    Symbol,
+    Tabulate,
+    Term,
+    Transpose,
+    Zero,
+    children,
+    subterms,
+)
+
+_SIGNS = {"=": "=", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "!=": r"\ne"}
+_FROM_OTHER_PACKAGES = {
+    r"\bm": r"\boldsymbol",
+    r"\mathds": r"\mathbb",
+    r"\mathbbm": r"\mathbb",
+    r"\mathscr": r"\mathcal",
+}
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+
+
+class _Level(IntEnum):
+    """How tightly printed text holds together."""
+
+    SUM = 0
+    HADAMARD = 1
+    PRODUCT = 2
+    FACTOR = 3
+    BASE = 4  # may take a superscript
+
+
+class _Text(NamedTuple):
+    """`is_open` says that it ends in a \\sum or the like, which would swallow a factor after it."""
+
+    text: str
+    level: _Level = _Level.BASE
+    is_open: bool = False
+
+    def at(self, level: _Level, closed: bool = False) -> str:
+        return self.text if self.level >= level and not (closed and self.is_open) else _enclose("(", self.text, ")")
+
+
+def latex(subject: Term | Relation) -> str:
+    """LaTeX that needs only amsmath and amssymb."""
+    if isinstance(subject, Relation):
+        left, right = _alike(subject.left, subject.right, sized=False)
+        return f"{left.text} {_SIGNS[subject.sign]} {right.text}"
+    return _print(subject).text
+
+
+def _print(term: Term, sized: bool = False) -> _Text:
+    """`sized` says that the context gives the term's shape, so that I and the ones need no subscript."""
+    match term:
+        case Add(left, right) | Subtract(left, right):
+            first, second = _alike(left, right, sized)
+            sign = "+" if isinstance(term, Add) else "-"
+            return _Text(f"{first.text} {sign} {second.at(_Level.HADAMARD)}", _Level.SUM)
+        case Negate(operand):
+            return _Text("-" + _print(operand, sized).at(_Level.HADAMARD), _Level.SUM)
+        case Hadamard(left, right):
+            factors = [side.at(_Level.FACTOR, closed=True) for side in _alike(left, right, sized)]
+            return _Text(r" \odot ".join(factors), _Level.HADAMARD)
+        case Multiply(left, right):
+            return _product(left, right, sized)
+        case Divide(left, right):
+            return _Text(rf"\frac{{{_print(left, sized).text}}}{{{latex(right)}}}", _Level.FACTOR)
+        case Power(base, exponent):
+            return _Text(_print(base, sized).at(_Level.BASE) + _script("^", str(exponent)), _Level.FACTOR)
+        case Transpose(operand):
+            printed = _print(operand, sized)
+            is_bare = isinstance(operand, Number | Entry)  # these would read as a row of ones or a product
+            return _Text((f"({printed.text})" if is_bare else printed.at(_Level.BASE)) + r"^\top", _Level.FACTOR)
+        case Reduce() | Limit():
+            body = _print(term.body, sized).at(_Level.HADAMARD)
+            return _Text(f"{_binder(term)} {body}", _Level.FACTOR, is_open=True)
+        case Number(value):
+            return _number(value)
+        case Symbol(name) | Defined(name):
+            return _Text(_name(name), _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
+        case Sqrt(operand):
+            return _Text(rf"\sqrt{{{latex(operand)}}}", _Level.FACTOR)
+    return _Text(_closed_form(term, sized))
+
+
+def _closed_form(term: Term, sized: bool) -> str:
+    match term:
+        case Identity(size) | Ones(size):
+            letter = "I" if isinstance(term, Identity) else r"\mathbf{1}"
+            return letter if sized or size == STATES else letter + _script("_", str(size))
+        case Zero(rows, columns):
+            return r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}")
+        case SizeOf(size):
+            return "|S|" if size == STATES else str(size)
+        case MatrixLiteral(rows):
+            lines = r" \\ ".join(" & ".join(map(latex, row)) for row in rows)
+            return rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}"
+        case Apply(name, arguments):
+            return _name(name) + _arguments([_print(argument, sized=True).text for argument in arguments])
+        case Diag(operand):
+            return r"\operatorname{diag}" + _arguments([latex(operand)])
+        case Extremum(operation, left, right):
+            return "\\" + operation + _arguments([side.text for side in _alike(left, right, sized)])
+        case Abs(operand):
+            return _enclose("|", _print(operand, sized).text, "|")
+        case Norm(operand, order, weight):
+            subscript = latex(weight) if weight else {"1": "1", "2": "", "inf": r"\infty"}[order]
+            return _enclose(r"\|", latex(operand), r"\|") + _script("_", subscript)
+        case Inner(left, right, weight):
+            pair = _enclose(r"\langle ", f"{latex(left)}, {latex(right)}", r" \rangle")
+            return pair + _script("_", latex(weight) if weight else "")
+        case Entry(operand, indices):
+            is_name = isinstance(operand, Symbol | Defined | Identity | Ones)
+            array = latex(operand) if is_name else _enclose("(", latex(operand), ")")
+            return f"{array}({', '.join(map(_index, indices))})"
+        case Tabulate(indices, body):
+            return _enclose("[", latex(body), "]") + _script("_", ", ".join(map(_index, indices)))
+    raise TypeError(f"cannot print {type(term).__name__}")
+
+
+def _alike(left: Term, right: Term, sized: bool) -> tuple[_Text, _Text]:
+    """Two terms of one shape, each of which may give it to the other."""
+
+    def beside(term: Term, other: Term) -> _Text:
+        if isinstance(term, Zero) and not isinstance(other, Zero):
+            return _Text("0") if _shows_its_shape(other) or other.shape.axes == (STATES,) else _print(term)
+        return _print(term, sized or _shows_its_shape(other))
+
+    return beside(left, right), beside(right, left)
+
+
+def _shows_its_shape(term: Term) -> bool:
+    match term:
+        case Identity() | Ones() | Zero():
+            return False
+        case Add() | Subtract() | Hadamard() | Extremum():
+            return any(map(_shows_its_shape, children(term)))
+        case Multiply() | Divide() | Negate() | Transpose() | Power() | Abs() | Reduce() | Limit():
+            return all(_shows_its_shape(child) for child in children(term) if child.shape != SCALAR)
+    return True
+
+
+def _product(left: Term, right: Term, sized: bool) -> _Text:
+    def factor(term: Term, other: Term, shared: Size) -> _Text:
+        if other.shape == SCALAR:
+            return _print(term, sized)
+        has_one_size = not isinstance(term, Multiply) and set(term.shape.axes) == {shared}
+        return _print(term, has_one_size and _shows_its_shape(other) and not _holds_a_product(term))
+
+    first = factor(left, right, left.shape.columns).at(_Level.PRODUCT, closed=True)
+    printed = factor(right, left, right.shape.rows)
+    second = printed.at(_Level.FACTOR)
+    needs_dot = second[0].isdigit() or (first[-1].isdigit() and second.startswith(r"\frac"))
+    return _Text(first + (r" \cdot " if needs_dot else " ") + second, _Level.PRODUCT, printed.is_open)
+
+
+def _holds_a_product(term: Term) -> bool:
+    """Whether a matrix product with I or the ones, whose two sizes need not agree, is part of the term."""
+    return not _shows_its_shape(term) and any(
+        isinstance(part, Multiply) and SCALAR not in (part.left.shape, part.right.shape) for part in subterms(term)
+    )
+
+
+def _binder(term: Reduce | Limit) -> str:
+    if isinstance(term, Limit):
+        return rf"\lim_{{{_name(term.variable.name)} \to {_number(term.point).text}}}"
+    index = term.index
+    entries = [part for part in subterms(term.body) if isinstance(part, Entry) and index in part.indices]
+    if entries or index.size == STATES:
+        return "\\" + term.operation + _script("_", _index(index))
+    return f"\\{term.operation}_{{{_index(index)} = 1}}" + _script("^", str(index.size))
+
+
+def _index(index: Index | int) -> str:
+    if isinstance(index, int):
+        return str(index)
+    return f"{{{_name(index.name)}}}_{{{index.serial}}}" if index.bound and index.serial else _name(index.name)
+
+
+def _name(name: str) -> str:
+    return _COMMAND.sub(lambda command: _FROM_OTHER_PACKAGES.get(command[0], command[0]), name)
+
+
+def _number(value: Fraction) -> _Text:
+    if value < 0:
+        return _Text("-" + _number(-value).text, _Level.SUM)
+    places = next((count for count in range(value.denominator.bit_length()) if 10**count % value.denominator == 0), -1)
+    if places < 0:
+        return _Text(rf"\frac{{{value.numerator}}}{{{value.denominator}}}", _Level.FACTOR)
+    digits = str(int(value * 10**places)).zfill(places + 1)
+    return _Text(f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+
+
+def _script(sign: str, text: str) -> str:
+    if not text:
+        return ""
+    return sign + (text if len(text) == 1 or _COMMAND.fullmatch(text) else f"{{{text}}}")
+
+
+def _arguments(arguments: list[str]) -> str:
+    return _enclose("(", ", ".join(arguments), ")")
+
+
+def _enclose(opening: str, text: str, closing: str) -> str:
+    is_tall = any(command in text for command in (r"\frac", r"\sum", r"\begin"))
+    could_mispair = "|" in opening and ("|" in text or text.startswith("-"))
+    if is_tall or could_mispair:
+        return rf"\left{opening.strip()} {text} \right{closing.strip()}"
+    return opening + text + closing
+
+
+_ACCENTS = {
+    **dict.fromkeys(["hat", "widehat"], "\u0302"),
+    **dict.fromkeys(["tilde", "widetilde"], "\u0303"),
+    **{"bar": "\u0304", "overline": "\u0305", "dot": "\u0307", "check": "\u030c", "vec": "\u20d7"},
+}
+_FONTS = {
+    **dict.fromkeys(["mathbf", "bm", "boldsymbol"], "BOLD"),
+    **dict.fromkeys(["mathcal", "mathscr"], "SCRIPT"),
+    "mathbb": "DOUBLE-STRUCK",
+}
+_CHARACTERS = {"star": "⋆", "ast": "*", "prime": "'", "top": "⊤", "infty": "∞", "ell": "ℓ", "dagger": "†"}
+_CHARACTERS |= {"epsilon": "ϵ", "varepsilon": "ε", "phi": "ϕ", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
+_DECORATED = re.compile(r"\\([A-Za-z]+) *(?:\{([^{}\\]*)\}|(?<= )([^\W_])|([^\W_A-Za-z]))")
+
+
+def plain_name(latex_name: str) -> str:
+    """A name in Unicode, as P_π^λ. What has no Unicode form stays as it is, so that names stay distinct."""
+    text = re.sub(r"\\([A-Za-z]+) ?", lambda command: _character(command[1]) or command[0], latex_name)
+    for _ in range(text.count("\\")):
+        text = _DECORATED.sub(_decorate, text)
+    return re.sub(r"(?<=[_^])\{(\w|\W|\([^(){}]*\))\}", r"\1", text)
+
+
+def _character(command: str) -> str:
+    case = "CAPITAL" if command[0].isupper() else "SMALL"
+    return _CHARACTERS.get(command) or _named(f"GREEK {case} LETTER {command.upper().replace('LAMBDA', 'LAMDA')}")
+
+
+def _named(name: str) -> str:
+    try:
+        return unicodedata.lookup(name)
+    except KeyError:
+        return ""
+
+
+def _decorate(match: re.Match[str]) -> str:
+    command, text = match[1], match[2] or match[3] or match[4] or ""
+    if command in ("text", "mathrm", "operatorname") and len(text) > 1:
+        return text
+    if len(text) == 1 and command in _ACCENTS:
+        return unicodedata.normalize("NFC", text + _ACCENTS[command])
+    if len(text) == 1 and command in _FONTS:
+        letter = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(text, ""))
+        return _named(f"MATHEMATICAL {_FONTS[command]} {letter}") or _named(f"{_FONTS[command]} {letter}") or match[0]
+    return match[0]
