@@ -19,6 +19,8 @@ class Style(Enum):
     STRUCTURED = auto()  # cycles, absorbing states, unit vectors, boundaries
     EXTREME = auto()  # structured, with scales far apart
     MIXED = auto()  # any of the last four, symbol by symbol
+    LOW = auto()  # structured, with bounded scalars at the bottom of their ranges
+    HIGH = auto()  # structured, with bounded scalars next to the top of their ranges
 
 
 def resolve(style: Style, rng: Random) -> Style:
@@ -52,6 +54,10 @@ def _proportion(style: Style, rng: Random) -> Fraction:
         case Style.SMALL:
             denominator = rng.choice((2, 3, 4, 5, 10, 20))
             return Fraction(rng.randint(1, denominator - 1), denominator)
+        case Style.LOW:
+            return Fraction(0)
+        case Style.HIGH:
+            return 1 - Fraction(1, 10**6)
         case Style.STRUCTURED:
             return Fraction(rng.choice((0, 0, 100, 100, 50, 50, 90, 99, 10)), 100)
     return rng.choice((Fraction(0), tiny(rng), 1 - tiny(rng), 1 - tiny(rng), Fraction(1), Fraction(1, 2)))
@@ -65,7 +71,7 @@ def _magnitude(style: Style, rng: Random) -> Fraction:
             return _proportion(style, rng) * rng.randint(1, 3)
         case Style.SMALL:
             return Fraction(rng.randint(0, 5), rng.choice((1, 1, 2, 4)))
-        case Style.STRUCTURED:
+        case Style.STRUCTURED | Style.LOW | Style.HIGH:
             return Fraction(rng.choice((0, 0, 1, 2, 2, 4)), 2)
     return rng.choice((Fraction(0), Fraction(1), tiny(rng), 1 / tiny(rng)))
 
@@ -78,7 +84,7 @@ def draw(kind: Kind, rows: int, columns: int, style: Style, rng: Random) -> Entr
             entries = _generic(kind, rows, columns, rng)
         case Style.SMALL:
             entries = tabulate(rows, columns, lambda row, column: rng.randint(-3, 3))
-        case Style.STRUCTURED:
+        case Style.STRUCTURED | Style.LOW | Style.HIGH:
             entries = _structured(kind, rows, columns, rng)
         case _:
             entries = _stretched(_structured(kind, rows, columns, rng), rng)

@@ -1,20 +1,41 @@
-"""Rational zeros of a function that can only be evaluated."""
+"""Zeros and turning points of a function that can only be evaluated. They are suggestions, to be tried exactly."""
 
 from collections.abc import Callable
 from fractions import Fraction
+from typing import NamedTuple
 
-from flint import fmpq_poly
+import numpy as np
+from flint import fmpq, fmpq_poly
 
 from etd_sym.refute.entries import from_flint, to_flint
 
 _DEGREES = (1, 2, 4, 8)
+_NEWTON_STEPS = 3
+_PRECISION = 10**60
+
+Function = Callable[[Fraction], Fraction | None]
 
 
-def rational_roots(function: Callable[[Fraction], Fraction | None]) -> list[Fraction]:
-    """The rational zeros, if on (0, 1) the function is a quotient of polynomials of low degree; otherwise none.
+class Quotient(NamedTuple):
+    numerator: fmpq_poly
+    denominator: fmpq_poly
 
-    The quotient is fitted to one sample more than determines it. Its zeros may lie anywhere, and are only suggestions.
-    """
+    def rational_roots(self) -> list[Fraction]:
+        return sorted(from_flint(root) for root, _ in self.numerator.roots()) if self.numerator.degree() > 0 else []
+
+    def turning_points(self) -> list[Fraction]:
+        """To about 60 digits, as a bound that is wrong in its last digit fails only next to one."""
+        slope = self.numerator.derivative() * self.denominator - self.numerator * self.denominator.derivative()
+        return _real_roots(slope) if slope.degree() > 0 else []
+
+
+def rational_roots(function: Function) -> list[Fraction]:
+    quotient = fit_quotient(function)
+    return quotient.rational_roots() if quotient else []
+
+
+def fit_quotient(function: Function) -> Quotient | None:
+    """The quotient of polynomials of low degree that the function is on (0, 1), tested on one sample to spare."""
     samples: list[tuple[Fraction, Fraction]] = []
     count = 2 * _DEGREES[-1] + 2
     for degree in _DEGREES:
@@ -22,16 +43,15 @@ def rational_roots(function: Callable[[Fraction], Fraction | None]) -> list[Frac
             argument = Fraction(len(samples) + 1, count + 1)
             value = function(argument)
             if value is None:
-                return []
+                return None
             samples.append((argument, value))
-        numerator = _fit_numerator(samples, degree)
-        if numerator is not None:
-            return sorted(from_flint(root) for root, _ in numerator.roots()) if numerator.degree() > 0 else []
-    return []
+        if quotient := _interpolate(samples, degree):
+            return quotient
+    return None
 
 
-def _fit_numerator(samples: list[tuple[Fraction, Fraction]], degree: int) -> fmpq_poly | None:
-    """The p of polynomials with p(x) = y q(x) at every sample (x, y)."""
+def _interpolate(samples: list[tuple[Fraction, Fraction]], degree: int) -> Quotient | None:
+    """Polynomials with p(x) = y q(x) at every sample (x, y)."""
     equations = []
     for argument, value in samples:
         powers = [argument**exponent for exponent in range(degree + 1)]
@@ -42,4 +62,21 @@ def _fit_numerator(samples: list[tuple[Fraction, Fraction]], degree: int) -> fmp
         return None
     numerator = fmpq_poly([solutions[row, 0] for row in range(degree + 1)])
     denominator = fmpq_poly([solutions[degree + 1 + row, 0] for row in range(degree + 1)])
-    return numerator // numerator.gcd(denominator)
+    common = numerator.gcd(denominator)
+    return Quotient(numerator // common, denominator // common)
+
+
+def _real_roots(polynomial: fmpq_poly) -> list[Fraction]:
+    simple = polynomial // polynomial.gcd(polynomial.derivative())
+    largest = max(map(abs, simple.coeffs()))
+    # Coefficients that are tiny beside the largest would overflow numpy's companion matrix.
+    guesses = np.roots([round(float(from_flint(each / largest)), 100) for each in reversed(simple.coeffs())])
+    return sorted(_polished(simple, Fraction(float(guess.real))) for guess in guesses if guess.imag == 0)
+
+
+def _polished(polynomial: fmpq_poly, root: Fraction) -> Fraction:
+    for _ in range(_NEWTON_STEPS):
+        at = fmpq(root.numerator, root.denominator)
+        if slope := polynomial.derivative()(at):
+            root = from_flint(at - polynomial(at) / slope).limit_denominator(_PRECISION)
+    return root

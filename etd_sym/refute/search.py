@@ -30,7 +30,16 @@ _SURVEY_SIZES = (2, 3, 4, 2, 5, 3, 6, 1, 2, 8, 3, 4, 7, 2, 3, 10, 5, 2, 4, 3, 13
 _LARGE_SIZES = (16, 12, 9, 20, 7, 11, 17, 32)
 _CLIMB_SIZES = (2, 3, 4, 2, 6, 3, 16, 5, 2, 9, 3, 1)
 _OPTIMISER_SIZES = (2, 3, 3, 2, 4, 4, 5, 1)
-_STYLES = (Style.STRUCTURED, Style.MIXED, Style.STRUCTURED, Style.EXTREME, Style.MIXED, Style.SMALL)
+_STYLES = (
+    Style.STRUCTURED,
+    Style.MIXED,
+    Style.STRUCTURED,
+    Style.EXTREME,
+    Style.MIXED,
+    Style.SMALL,
+    Style.HIGH,
+    Style.LOW,
+)
 _STARTS = 8
 
 

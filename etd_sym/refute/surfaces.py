@@ -9,7 +9,7 @@ from etd_sym.evaluate.walk import Indices, NoValue, Undecided
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import Sizes, Values, every_state, fit_kind, flatten, from_flint, to_flint, with_entry
 from etd_sym.refute.hunt import Hunt, Point
-from etd_sym.refute.roots import rational_roots
+from etd_sym.refute.roots import fit_quotient
 from etd_sym.terms import Assignment, Relation, Term, subterms, symbols_in
 
 _NUDGES = (Fraction(0), Fraction(1, 10**6), Fraction(-1, 10**6))
@@ -30,7 +30,7 @@ def critical_terms(relation: Relation) -> list[Term]:
 
 
 def cross_surface(hunt: Hunt, start: Point, critical: Term) -> None:
-    """Move one entry to each rational zero of the term, and to either side of it."""
+    """Move one entry to each rational zero of the term, to either side of it, and to each turning point."""
     rng, sizes = hunt.rng, start.sizes
     symbol = rng.choice(symbols_in(critical))
     position = rng.randrange(len(flatten(start.values[symbol])))
@@ -44,10 +44,14 @@ def cross_surface(hunt: Hunt, start: Point, critical: Term) -> None:
         hunt.budget.spend(25 + 2 * hunt.cost(sizes))
         return _measure(hunt, critical, sizes, moved(number), states, entry_seed)
 
-    for root in rational_roots(measure):
-        for nudge in _NUDGES:
-            if hunt:
-                hunt.near(sizes, moved(root + nudge), Style.EXTREME)
+    quotient = fit_quotient(measure)
+    if quotient is None:
+        return
+    landmarks = [root + nudge for root in quotient.rational_roots() for nudge in _NUDGES] + quotient.turning_points()
+    for landmark in landmarks:
+        hunt.budget.spend(60)
+        if hunt:
+            hunt.near(sizes, moved(landmark), Style.EXTREME)
 
 
 def _measure(
