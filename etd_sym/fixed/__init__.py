@@ -1,0 +1,1 @@
+"""Proofs at fixed sizes, with every entry a variable: exact polynomial algebra first, and then z3."""

@@ -1,0 +1,164 @@
+"""One step, at one choice of sizes, under one choice of assumptions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from math import prod
+
+from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.near import NO_SIDE, SIDES_DIFFER, SIGNS, every_state, is_allowed
+from etd_sym.evaluate.symbolic import (
+    NONZERO,
+    ZERO,
+    Allowance,
+    Ratio,
+    Ring,
+    Signs,
+    SymbolicArithmetic,
+)
+from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk
+from etd_sym.fixed.conditions import Condition, any_of
+from etd_sym.fixed.facts import Case, Facts
+from etd_sym.fixed.near_point import NearPoint
+from etd_sym.fixed.scope import sides_of
+from etd_sym.fixed.solver import Solver
+from etd_sym.fixed.unknowns import declare, dimensions, entries_at
+from etd_sym.terms import Assignment, Limit, Relation, Step, Subtract, Symbol, subterms, symbols_in
+
+MAX_ENTRIES = 120
+SPARE_VARIABLES = 32
+MAX_CASES = 60
+MAX_CANDIDATES = 3
+
+
+@dataclass
+class Outcome:
+    """`obstacle` says why the step is not proved, and is empty if it is."""
+
+    obstacle: str = ""
+    failures: list[Assignment] = field(default_factory=list)
+    missing_values: list[Assignment] = field(default_factory=list)
+    irrational: str = ""  # what was shown to happen at irrational values
+    used_solver: bool = False
+    vacuous: bool = True  # no values meet the assumptions
+
+
+def attempt(
+    step: Step, assumptions: list[Relation], sizes: Mapping[str, int], allowance: Allowance, solver: Solver
+) -> Outcome:
+    symbols = symbols_in(*sides_of(step, assumptions))
+    entries = sum(prod(dimensions(symbol, sizes)) for symbol in symbols)
+    if entries > MAX_ENTRIES:
+        return Outcome(f"the symbols have more than {MAX_ENTRIES} entries", vacuous=False)
+    outcome = Outcome()
+    cases: list[Case] = [{}]
+    for _ in range(MAX_CASES):
+        facts = Facts(Ring(entries + SPARE_VARIABLES, allowance), solver, cases.pop())
+        try:
+            _OneCase(step, sizes, facts, outcome).run(symbols, assumptions)
+        except Undecided as error:
+            outcome.obstacle, outcome.vacuous = outcome.obstacle or str(error), False
+        outcome.used_solver |= facts.used_solver
+        cases += facts.other_cases
+        if not cases or outcome.failures:
+            return outcome
+    outcome.obstacle, outcome.vacuous = "there are too many cases", False
+    return outcome
+
+
+class _OneCase(SymbolicArithmetic):
+    """Evaluates the assumptions, whose demands are granted, and then the step, whose demands must be proved."""
+
+    def __init__(self, step: Step, sizes: Mapping[str, int], facts: Facts, outcome: Outcome):
+        super().__init__(facts.ring)
+        self.step = step
+        self.sizes = sizes
+        self.facts = facts
+        self.outcome = outcome
+        self.walk = Walk(self, sizes)
+        self.unknowns: dict[Symbol, Rows[Ratio]] = {}
+        self.assuming = True
+        self.states: Indices = {}
+
+    def run(self, symbols: list[Symbol], assumptions: list[Relation]) -> None:
+        self.unknowns = {symbol: declare(symbol, self.sizes, self.facts) for symbol in symbols}
+        # Short assumptions first: they give the ranges that make the others easy.
+        for assumption in sorted(assumptions, key=lambda relation: len(subterms(*relation.sides))):
+            self._assume(assumption)
+        if self.facts.is_contradictory():
+            return
+        self.outcome.vacuous = False
+        self.assuming = False
+        try:
+            for condition in self._conditions(self.step.relation):
+                self._prove(condition, self.outcome.failures, "fails")
+                if self.outcome.failures:
+                    return
+        except NoValue as error:
+            self._prove(False, self.outcome.missing_values, f"meets {error.reason}")
+
+    def _assume(self, assumption: Relation) -> None:
+        try:
+            for condition in self._conditions(assumption):
+                self.facts.assume(condition)
+        except NoValue:
+            self.facts.assume(False)
+        except Undecided:
+            self.facts.complete = False
+
+    def _conditions(self, relation: Relation) -> Iterator[Condition]:
+        """Together they say that the relation holds, in every state."""
+        difference, signs = Subtract(*relation.sides), SIGNS[relation.sign]
+        # Failing by a margin is looked for first, as such values are the easiest to make rational.
+        stages = [signs] if self.assuming or 0 in signs else [signs | ZERO, NONZERO]
+        for states in every_state(difference, self.walk.size):
+            self.states = states
+            entries = [entry for row in self.walk.value(difference, states) for entry in row]
+            if signs == NONZERO:
+                yield any_of(self.facts.algebra.condition(entry, signs) for entry in entries)
+            else:
+                yield from (self.facts.algebra.condition(entry, stage) for stage in stages for entry in entries)
+
+    def _prove(self, condition: Condition, candidates: list[Assignment], otherwise: str) -> bool:
+        answer = self.facts.counterexample(condition)
+        if answer.status == "unsat":
+            return True
+        self.outcome.obstacle = self.outcome.obstacle or "z3 did not settle it within its budget"
+        if answer.status == "sat" and self.facts.irrational_in(answer):
+            if self.facts.complete:
+                self.outcome.irrational = otherwise
+        elif answer.status == "sat" and len(candidates) < MAX_CANDIDATES:
+            values = {symbol: entries_at(rows, answer.values, self.ring) for symbol, rows in self.unknowns.items()}
+            candidates.append(Assignment(self.sizes, values, self.states))
+        return False
+
+    def demand(self, number: Ratio, signs: Signs, otherwise: NoValue) -> None:
+        condition = self.facts.algebra.condition(number, signs)
+        if condition is False:
+            raise otherwise
+        if not self.assuming and self._prove(condition, self.outcome.missing_values, f"meets {otherwise.reason}"):
+            self.facts.note(condition)
+        else:
+            self.facts.assume(condition)
+
+    def symbol(self, symbol: Symbol) -> Rows[Ratio]:
+        return self.unknowns[symbol]
+
+    def magnitude(self, number: Ratio) -> Ratio:
+        return self.facts.magnitude(number)
+
+    def root_of_nonnegative(self, number: Ratio) -> Ratio:
+        return self.facts.root(number)
+
+    def limit(self, term: Limit, indices: Indices) -> Rows[Ratio]:
+        limits = []
+        for side in (1, -1):
+            near = NearPoint(self.facts, term, side, self.symbol)
+            walk = Walk(near, self.sizes)
+            if is_allowed(term.variable, self.step.context, walk, near.sign):
+                limits.append(map_entries(near.value_at_point, walk.value(term.body, indices)))
+        if not limits:
+            raise Undecided(NO_SIDE)
+        for gaps in self.subtract(limits[0], limits[-1]):
+            for gap in gaps:
+                self.demand(gap, ZERO, NoValue(term, SIDES_DIFFER))
+        return limits[0]

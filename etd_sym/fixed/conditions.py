@@ -1,0 +1,59 @@
+"""Statements about the signs of polynomials, joined by "and" and "or"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from etd_sym.evaluate.symbolic import ANY_SIGN, Polynomial, Signs, variables_of
+
+
+@dataclass(frozen=True, eq=False)
+class HasSign:
+    polynomial: Polynomial
+    signs: Signs
+
+
+@dataclass(frozen=True, eq=False)
+class AllOf:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class AnyOf:
+    parts: tuple[Condition, ...]
+
+
+Condition = bool | HasSign | AllOf | AnyOf
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    parts = tuple(part for part in conditions if part is not False)
+    if not parts or any(part is True for part in parts):
+        return bool(parts)
+    return parts[0] if len(parts) == 1 else AnyOf(parts)
+
+
+def negation(condition: Condition) -> Condition:
+    match condition:
+        case HasSign(polynomial, signs):
+            return HasSign(polynomial, ANY_SIGN - signs)
+        case AllOf(parts):
+            return AnyOf(tuple(map(negation, parts)))
+        case AnyOf(parts):
+            return AllOf(tuple(map(negation, parts)))
+    return not condition
+
+
+def polynomials_in(*conditions: Condition) -> list[Polynomial]:
+    found = []
+    for condition in conditions:
+        if isinstance(condition, HasSign):
+            found.append(condition.polynomial)
+        elif not isinstance(condition, bool):
+            found += polynomials_in(*condition.parts)
+    return found
+
+
+def variables_in(*conditions: Condition) -> set[int]:
+    return {variable for polynomial in polynomials_in(*conditions) for variable in variables_of(polynomial)}

@@ -1,0 +1,182 @@
+"""What is known of the variables at one point of an attempt, and what follows from it."""
+
+from fractions import Fraction
+from math import ceil, floor
+
+from flint import fmpq
+
+from etd_sym.evaluate.symbolic import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Polynomial,
+    Ratio,
+    Ring,
+    Signs,
+)
+from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, negation, variables_in
+from etd_sym.fixed.signs import SignAlgebra
+from etd_sym.fixed.solver import Answer, Solver, is_small
+
+Case = dict[str, int]
+"""A sign for each polynomial on which cases were split."""
+
+ROUNDING_DIGITS = (0, 2, 6, 15, 35)
+
+
+class Facts:
+    """Facts are only ever added. A root gets its variable only once the facts make its radicand nonnegative."""
+
+    def __init__(self, ring: Ring, solver: Solver, case: Case):
+        self.ring = ring
+        self.solver = solver
+        self.algebra = SignAlgebra(ring)
+        self.case = dict(case)
+        self.other_cases: list[Case] = []
+        self.used_solver = False
+        self.complete = True
+        """False once a fact was left out, after which values that the solver finds may not be allowed."""
+        self._facts: list[Condition] = []
+        self._definitions: dict[int, Condition] = {}
+        self._roots: dict[str, Polynomial] = {}
+
+    def assume(self, condition: Condition) -> None:
+        if not is_small(condition):
+            self.complete = False
+        elif condition is not True:
+            self._facts.append(condition)
+        self.note(condition)
+
+    def note(self, consequence: Condition) -> None:
+        """Something that follows from the facts. It helps the algebra, and would only slow the solver."""
+        if isinstance(consequence, HasSign):
+            self.algebra.learn(consequence)
+
+    def is_contradictory(self) -> bool:
+        return self.find(True).status == "unsat"
+
+    def find(self, condition: Condition) -> Answer:
+        """Look for values that meet the facts and the condition."""
+        if condition is False or any(fact is False for fact in self._facts):
+            return Answer("unsat")
+        variables = variables_in(*self._with_definitions([condition]))
+        nearby = [fact for fact in self._facts if variables_in(fact) <= variables]
+        answer = self._ask([*nearby, condition]) if variables and len(nearby) < len(self._facts) else None
+        if answer is None or answer.status != "unsat":
+            answer = self._ask([*self._facts, condition])
+        self.used_solver |= answer.status == "unsat"
+        return answer
+
+    def counterexample(self, condition: Condition) -> Answer:
+        """Values at which a condition fails, rational but for the roots if that can be done."""
+        wanted = negation(condition)
+        answer = self.find(wanted)
+        while answer.status == "sat" and (irrational := self.irrational_in(answer)):
+            rounded = self._round(wanted, irrational[0], answer.values[irrational[0]])
+            if rounded is None:
+                break
+            wanted, answer = rounded
+        return answer
+
+    def irrational_in(self, answer: Answer) -> list[int]:
+        return [variable for variable in answer.irrational if variable not in self._definitions]
+
+    def _round(self, wanted: Condition, variable: int, value: Fraction) -> tuple[Condition, Answer] | None:
+        """Hold one variable at a rational, nearby or else wherever the solver likes, and let the others follow."""
+        grids = [(rounding, 10**digits) for digits in ROUNDING_DIGITS for rounding in (floor, ceil)]
+        for nearby in dict.fromkeys(Fraction(rounding(value * scale), scale) for rounding, scale in grids):
+            held = AllOf((wanted, self._compare(variable, nearby, ZERO)))
+            if (answer := self._ask([*self._facts, held])).status == "sat":
+                return held, answer
+        gap = Fraction(1, 10 ** ROUNDING_DIGITS[-1])
+        for bound, signs in ((value + gap, NONNEGATIVE), (value - gap, NONPOSITIVE)):
+            answer = self._ask([*self._facts, wanted, self._compare(variable, bound, signs)])
+            if answer.status == "sat" and variable not in answer.irrational:
+                return AllOf((wanted, self._compare(variable, answer.values[variable], ZERO))), answer
+        return None
+
+    def _compare(self, variable: int, value: Fraction, signs: Signs) -> HasSign:
+        return HasSign(self.ring.generators[variable] * value.denominator - value.numerator, signs)
+
+    def _ask(self, conditions: list[Condition]) -> Answer:
+        if all(condition is True for condition in conditions):
+            return Answer("sat")
+        return self.solver.ask(self._with_definitions(conditions))
+
+    def _with_definitions(self, conditions: list[Condition]) -> list[Condition]:
+        variables, needed = variables_in(*conditions), []
+        for root, definition in reversed(self._definitions.items()):
+            if root in variables:
+                needed.append(definition)
+                variables |= variables_in(definition)
+        return conditions + needed
+
+    def sign(self, polynomial: Polynomial) -> int:
+        """Its one sign in the present case. If it may have others, each goes to `other_cases`."""
+        conditions = {
+            sign: self.algebra.condition(self.ring.whole(polynomial), frozenset({sign})) for sign in (1, -1, 0)
+        }
+        for sign, condition in conditions.items():
+            if condition is True:
+                return sign
+        key = self.ring.key(polynomial)
+        if key not in self.case:
+            possible = [sign for sign, condition in conditions.items() if self.find(condition).status != "unsat"]
+            # With no sign possible the facts contradict each other, and any will do.
+            first, *others = possible or [1]
+            self.other_cases += [self.case | {key: sign} for sign in others]
+            self.case[key] = first
+        self.assume(conditions[self.case[key]])
+        return self.case[key]
+
+    def magnitude(self, number: Ratio) -> Ratio:
+        if number.numerator.is_zero():
+            return number
+        return self.ring.quotient(*map(self._magnitude, number))
+
+    def _magnitude(self, polynomial: Polynomial) -> Polynomial:
+        signs = self.algebra.signs(polynomial)
+        if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
+            return polynomial if signs <= NONNEGATIVE else -polynomial
+        constant, factors = self.ring.factor(polynomial)
+        if len(factors) > 1 or factors[0][1] > 1:
+            parts = [part for factor, power in factors for part in [self._magnitude(factor)] * power]
+            return abs(constant) * self.ring.multiply(*parts)
+        factor = factors[0][0]
+        return abs(constant) * self._root_variable(self.ring.multiply(factor, factor), factor)
+
+    def root(self, nonnegative: Ratio) -> Ratio:
+        """The root of n/d is that of n * d, over |d|. Squares come out from under it."""
+        ring = self.ring
+        constant, factors = ring.factor(ring.multiply(*nonnegative))
+        scale = _rational_root(abs(constant)) or 1
+        inside = constant / scale**2 * ring.multiply(*(factor for factor, power in factors if power % 2))
+        outside = [factor for factor, power in factors for _ in range(power // 2)]
+        if not self.algebra.signs(inside) <= NONNEGATIVE:
+            # Where a square is zero, the rest may be negative.
+            vanishing = [factor for factor in outside if 0 in self.algebra.signs(factor)]
+            outside = [factor for factor in outside if factor not in vanishing]
+            inside = ring.multiply(inside, *vanishing, *vanishing)
+        root = inside if inside.is_one() else self._root_variable(inside)
+        numerator = scale * ring.multiply(root, *map(self._magnitude, outside))
+        return ring.quotient(numerator, self._magnitude(nonnegative.denominator))
+
+    def _root_variable(self, radicand: Polynomial, square_of: Polynomial | None = None) -> Polynomial:
+        key = self.ring.key(radicand)
+        if key not in self._roots:
+            signs = POSITIVE if self.algebra.signs(radicand) <= NONZERO else NONNEGATIVE
+            variable = self.ring.new_variable()
+            root = self._roots[key] = self.ring.generators[variable]
+            equations = [root * root - radicand] if square_of is None else [root - square_of, root + square_of]
+            one_holds = AnyOf(tuple(HasSign(equation, ZERO) for equation in equations))
+            self._definitions[variable] = AllOf((HasSign(root, NONNEGATIVE), one_holds))
+            self.algebra.radicands[variable] = radicand
+            self.note(HasSign(root, signs))
+        return self._roots[key]
+
+
+def _rational_root(value: fmpq) -> fmpq | None:
+    root = fmpq(value.p.isqrt(), value.q.isqrt())
+    return root if root * root == value else None

@@ -1,0 +1,48 @@
+"""Which assumptions and sizes bear on a step. Leaving an assumption out can never make a proof wrong."""
+
+from collections.abc import Iterable
+
+from etd_sym.terms import Limit, Relation, Step, Symbol, Term, sizes_in, subterms, symbols_in
+
+
+def has_fixed_sizes(step: Step) -> bool:
+    """Whether the step, as written, has no size that is left open."""
+    return not open_sizes(step, ())
+
+
+def open_sizes(step: Step, assumptions: Iterable[Relation]) -> list[str]:
+    fixed = step.context.fixed_sizes
+    return [size for size in sizes_in(*sides_of(step, assumptions)) if size not in fixed]
+
+
+def sides_of(step: Step, assumptions: Iterable[Relation]) -> list[Term]:
+    """The terms that an attempt may evaluate. A limit reads every assumption on its variable, chosen or not."""
+    terms = [side for relation in (step.relation, *assumptions) for side in relation.sides]
+    variables = {term.variable for term in subterms(*terms) if isinstance(term, Limit)}
+    for assumption in step.context.assumptions:
+        if variables.intersection(symbols_in(*assumption.sides)):
+            terms += assumption.sides
+    return terms
+
+
+def selections(step: Step) -> list[list[Relation]]:
+    """The sets of assumptions to try, the smallest first. The last has all that are connected to the step."""
+    connected = _connected(step, step.context.assumptions)
+    sizes, symbols = set(open_sizes(step, ())), set(symbols_in(*step.relation.sides))
+    same_sizes = _connected(step, [one for one in connected if set(open_sizes(step, [one])) <= sizes])
+    same_symbols = [one for one in same_sizes if set(symbols_in(*one.sides)) <= symbols]
+    first = same_symbols if sizes else same_sizes
+    return [connected] if first == connected else [first, connected]
+
+
+def _connected(step: Step, assumptions: Iterable[Relation]) -> list[Relation]:
+    """Those that share a symbol with the step, at any remove, and those that speak only of the sizes reached."""
+    links = {one: set(symbols_in(*one.sides) or sizes_in(*one.sides)) for one in assumptions}
+    chosen: list[Relation] = []
+    while True:
+        terms = sides_of(step, chosen)
+        reached: set[Symbol | str] = {*symbols_in(*terms), *sizes_in(*terms)}
+        linked = [assumption for assumption, names in links.items() if names & reached]
+        if linked == chosen:
+            return chosen
+        chosen = linked

@@ -1,0 +1,92 @@
+"""Asking z3's nlsat whether conditions can hold together, within a counted budget."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from flint import fmpq
+
+from etd_sym.evaluate.symbolic import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Polynomial
+from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, polynomials_in, variables_in
+
+# z3 does not count the growth of its numbers, so its own limit holds only for problems of modest size.
+MAX_TERMS = 400
+MAX_DEGREE = 40
+MAX_VARIABLES = 30
+
+CALL_COST = 2_000
+DIGITS = 40
+
+_COMPARISONS = {ZERO: "=", NONZERO: "distinct", POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """With "sat" come values for the variables that occur. Those of `irrational` are good to `DIGITS` places."""
+
+    status: Literal["sat", "unsat", "unknown"]
+    values: dict[int, Fraction] = field(default_factory=dict)
+    irrational: tuple[int, ...] = ()
+
+
+def is_small(condition: Condition) -> bool:
+    polynomials = polynomials_in(condition)
+    return all(len(one) <= MAX_TERMS and one.total_degree() <= MAX_DEGREE for one in polynomials)
+
+
+@dataclass
+class Solver:
+    """Both limits are in z3's own resource units."""
+
+    left: int
+    per_question: int
+
+    def ask(self, conditions: list[Condition]) -> Answer:
+        variables = sorted(variables_in(*conditions))
+        if self.left <= CALL_COST or len(variables) > MAX_VARIABLES or not all(map(is_small, conditions)):
+            return Answer("unknown")
+        import z3
+
+        # A fresh context, so that no answer depends on earlier questions; and nlsat itself, which has no timers.
+        context = z3.Context()
+        solver = z3.Tactic("qfnra-nlsat", context).solver()
+        solver.set(rlimit=min(self.left, self.per_question), ctrl_c=False)
+        declarations = [f"(declare-const x{variable} Real)" for variable in variables]
+        solver.from_string("".join(declarations + [f"(assert {_text(condition)})" for condition in conditions]))
+        status = solver.check()
+        self.left -= CALL_COST + solver.statistics().get_key_value("rlimit count")
+        if status != z3.sat:
+            return Answer("unsat" if status == z3.unsat else "unknown")
+        model = solver.model()
+        numbers = {one: model.eval(z3.Real(f"x{one}", context), model_completion=True) for one in variables}
+        irrational = tuple(variable for variable in variables if z3.is_algebraic_value(numbers[variable]))
+        values = {one: _fraction(number, one in irrational) for one, number in numbers.items()}
+        return Answer("sat", values, irrational)
+
+
+def _fraction(number: Any, irrational: bool) -> Fraction:
+    value = fmpq((number.approx(DIGITS) if irrational else number).as_string())
+    return Fraction(int(value.p), int(value.q))
+
+
+def _text(condition: Condition) -> str:
+    """In SMT-LIB, which z3 reads far faster than it builds terms from Python."""
+    match condition:
+        case HasSign(polynomial, signs):
+            return f"({_COMPARISONS[signs]} {_polynomial_text(polynomial)} 0.0)"
+        case AllOf(parts):
+            return f"(and {' '.join(map(_text, parts))})"
+        case AnyOf(parts):
+            return f"(or {' '.join(map(_text, parts))})"
+    return "true" if condition else "false"
+
+
+def _polynomial_text(polynomial: Polynomial) -> str:
+    summands = []
+    for exponents, coefficient in polynomial.terms():
+        size = f"(/ {abs(coefficient.p)}.0 {coefficient.q}.0)"
+        factors = "".join(f" x{variable}" * int(power) for variable, power in enumerate(exponents) if power)
+        summands.append(f"(* 1.0 {size if coefficient > 0 else f'(- {size})'}{factors})")
+    return f"(+ 0.0 0.0 {' '.join(summands)})"

@@ -1,0 +1,90 @@
+"""A variable for each entry of each symbol, with what its kind says of them."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from itertools import combinations
+from math import comb
+
+from flint import fmpq
+
+from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.symbolic import NONNEGATIVE, NONZERO, POSITIVE, Polynomial, Ratio, Ring, Signs
+from etd_sym.evaluate.walk import Undecided
+from etd_sym.fixed.conditions import HasSign, any_of
+from etd_sym.fixed.facts import Facts
+from etd_sym.terms import Entries, Kind, Symbol
+
+MAX_MINORS = 100
+
+_ENTRY_SIGNS: dict[Kind, Signs] = {
+    Kind.POSITIVE: POSITIVE,
+    Kind.POSITIVE_DISTRIBUTION: POSITIVE,
+    Kind.NONNEGATIVE: NONNEGATIVE,
+    Kind.DISTRIBUTION: NONNEGATIVE,
+    Kind.STOCHASTIC: NONNEGATIVE,
+    Kind.SUBSTOCHASTIC: NONNEGATIVE,
+}
+
+
+def dimensions(symbol: Symbol, sizes: Mapping[str, int]) -> tuple[int, int]:
+    rows, columns = (size if isinstance(size, int) else sizes[size] for size in symbol.shape)
+    return rows, columns
+
+
+def declare(symbol: Symbol, sizes: Mapping[str, int], facts: Facts) -> Rows[Ratio]:
+    rows = _entries(symbol.kind, *dimensions(symbol, sizes), facts)
+    if symbol.kind in _ENTRY_SIGNS:
+        for entry in (entry for row in rows for entry in row if not entry.is_one()):
+            facts.assume(HasSign(entry, _ENTRY_SIGNS[symbol.kind]))
+    if symbol.kind is Kind.FULL_ROW_RANK:
+        _assume_independent(rows, facts)
+    if symbol.kind is Kind.FULL_COLUMN_RANK:
+        _assume_independent([list(column) for column in zip(*rows, strict=True)], facts)
+    return map_entries(facts.ring.whole, rows)
+
+
+def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: Ring) -> Entries:
+    """A variable with no value is free of all conditions, and is taken as 0."""
+    point = [fmpq(*values.get(variable, Fraction(0)).as_integer_ratio()) for variable in range(len(ring.generators))]
+    numbers = map_entries(lambda entry: entry.numerator(*point), rows)
+    return tuple(tuple(Fraction(int(number.p), int(number.q)) for number in row) for row in numbers)
+
+
+def _entries(kind: Kind, height: int, width: int, facts: Facts) -> Rows[Polynomial]:
+    ring = facts.ring
+    if kind in (Kind.DISTRIBUTION, Kind.POSITIVE_DISTRIBUTION):
+        shares = _shares(height * width, facts)
+        return [shares[start : start + width] for start in range(0, len(shares), width)]
+    if kind is Kind.STOCHASTIC:
+        return [_shares(width, facts) for _ in range(height)]
+    if kind is Kind.SUBSTOCHASTIC:
+        rows = [_shares(width + 1, facts) for _ in range(height)]
+        for row in rows:
+            facts.assume(HasSign(row.pop(), NONNEGATIVE))
+        return rows
+    return [[ring.generators[ring.new_variable()] for _ in range(width)] for _ in range(height)]
+
+
+def _shares(count: int, facts: Facts) -> list[Polynomial]:
+    """Entries that sum to 1, as the last is what the others leave. The caller assumes that none is negative."""
+    variables = [facts.ring.new_variable() for _ in range(count - 1)]
+    facts.algebra.ranges.add_simplex(variables)
+    entries = [facts.ring.generators[variable] for variable in variables]
+    return [*entries, facts.ring.one - sum(entries)]
+
+
+def _assume_independent(rows: Rows[Polynomial], facts: Facts) -> None:
+    if comb(len(rows[0]), len(rows)) > MAX_MINORS:
+        raise Undecided("a matrix of full rank is too large")
+    columns = list(zip(*rows, strict=True))
+    minors = [_determinant(square, facts.ring) for square in combinations(columns, len(rows))]
+    facts.assume(any_of(HasSign(minor, NONZERO) for minor in minors))
+
+
+def _determinant(square: tuple[tuple[Polynomial, ...], ...], ring: Ring) -> Polynomial:
+    if not square:
+        return ring.one
+    first, *rest = square
+    minors = (tuple(row[:column] + row[column + 1 :] for row in rest) for column in range(len(first)))
+    products = map(ring.multiply, first, (_determinant(minor, ring) for minor in minors))
+    return sum((-1) ** column * product for column, product in enumerate(products))
