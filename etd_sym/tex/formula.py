@@ -1,10 +1,11 @@
 """Reading formulas. Every token is understood, is known to be layout, or raises a `ReadFailure`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from etd_sym.terms import Limit, Location, Relation, Symbol, Term, symbols_in
 from etd_sym.tex.names import as_name, name_of
@@ -68,25 +69,48 @@ def read_limit(tokens: Sequence[Token], scope: Scope) -> Approach:
 def read_definition(tokens: Sequence[Token], scope: Scope) -> list[tuple[Term, bool]]:
     """Add the names to the scope, and give each with whether it was written transposed.
 
-    A name whose body cannot be read is marked as broken.
+    After a failure, the names that were not defined are marked as broken, lest an outer namesake stand in for them.
     """
-    formula = _cut(tokens, Environment.of(scope))
-    if formula.implications:
-        raise formula.implications[0].failure("a consequence is not a definition; check it as a claim")
     definitions: list[tuple[Term, bool]] = []
-    for chain in formula.chains:
-        head = read_head(chain)
-        try:
-            reading = read_body(head, chain, Environment.of(scope))
-            if chain is formula.chains[-1]:
-                for quantifier in formula.quantifiers:
-                    check_restatement(quantifier, reading.environment)
-        except ReadFailure:
-            scope.break_name(head.name, head.start.location)
-            raise
-        scope.bind(head.name, reading.term, head.start.location)
-        definitions.append((reading.term, head.transposed))
+    try:
+        formula = _cut(tokens, Environment.of(scope))
+    except ReadFailure:
+        _break_names(_left_side(tokens), scope)
+        raise
+    try:
+        if formula.implications:
+            raise formula.implications[0].failure("a consequence is not a definition; check it as a claim")
+        for chain in formula.chains:
+            quantifiers = formula.quantifiers if chain is formula.chains[-1] else []
+            definitions.append(_define(chain, quantifiers, scope))
+    except ReadFailure:
+        _break_names(formula.chains[len(definitions) :], scope)
+        raise
     return definitions
+
+
+def _define(chain: Chain, quantifiers: list[list[Item]], scope: Scope) -> tuple[Term, bool]:
+    head = read_head(chain)
+    reading = read_body(head, chain, Environment.of(scope))
+    for quantifier in quantifiers:
+        check_restatement(quantifier, reading.environment)
+    scope.bind(head.name, reading.term, head.start.location)
+    return reading.term, head.transposed
+
+
+def _left_side(tokens: Sequence[Token]) -> list[Chain]:
+    """What stands before the first sign of a definition that cannot be read as a whole."""
+    signs = ("=", ":", r"\coloneqq", r"\doteq", r"\triangleq")
+    with suppress(ReadFailure):
+        return cut(nest(list(takewhile(lambda token: token.text not in signs, tokens))), ()).chains
+    return []
+
+
+def _break_names(chains: Sequence[Chain], scope: Scope) -> None:
+    for chain in chains:
+        with suppress(ReadFailure):
+            head = read_head(chain)
+            scope.break_name(head.name, head.start.location)
 
 
 def read_term(tokens: Sequence[Token], scope: Scope) -> Term:

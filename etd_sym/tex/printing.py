@@ -45,7 +45,8 @@ from etd_sym.terms import (
 )
 
 _SIGNS = {"=": "=", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "!=": r"\ne"}
-_FROM_OTHER_PACKAGES = {
+_SAFER_COMMANDS = {
+    r"\text": r"\mathrm",
     r"\bm": r"\boldsymbol",
     r"\mathds": r"\mathbb",
     r"\mathbbm": r"\mathbb",
@@ -135,6 +136,8 @@ def _closed_form(term: Term, sized: bool) -> str:
             return r"\operatorname{diag}" + _arguments([latex(operand)])
         case Extremum(operation, left, right):
             return "\\" + operation + _arguments([side.text for side in _alike(left, right, sized)])
+        case Abs(SizeOf(str() as size)) if size != STATES:
+            return f"|({size})|"
         case Abs(operand):
             return _enclose("|", _print(operand, sized).text, "|")
         case Norm(operand, order, weight):
@@ -212,7 +215,8 @@ def _index(index: Index | int) -> str:
 
 
 def _name(name: str) -> str:
-    return _COMMAND.sub(lambda command: _FROM_OTHER_PACKAGES.get(command[0], command[0]), name)
+    name = name.replace("\\mathbf{\\", "\\boldsymbol{\\")  # \mathbf leaves Greek letters as they are
+    return _COMMAND.sub(lambda command: _SAFER_COMMANDS.get(command[0], command[0]), name)
 
 
 def _number(value: Fraction) -> _Text:
@@ -246,7 +250,11 @@ def _enclose(opening: str, text: str, closing: str) -> str:
 _ACCENTS = {
     **dict.fromkeys(["hat", "widehat"], "\u0302"),
     **dict.fromkeys(["tilde", "widetilde"], "\u0303"),
-    **{"bar": "\u0304", "overline": "\u0305", "dot": "\u0307", "check": "\u030c", "vec": "\u20d7"},
+    "bar": "\u0304",
+    "overline": "\u0305",
+    "dot": "\u0307",
+    "check": "\u030c",
+    "vec": "\u20d7",
 }
 _FONTS = {
     **dict.fromkeys(["mathbf", "bm", "boldsymbol"], "BOLD"),

@@ -42,6 +42,7 @@ from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.tokens import ReadFailure
 
 _ZERO = Number(Fraction(0))
+_ZEROS = (_ZERO, Transpose(_ZERO))
 
 
 class Part(NamedTuple):
@@ -81,16 +82,16 @@ class Builder:
 
     def as_shape(self, term: Term, shape: Shape) -> Term | None:
         """The term, if it can have the shape. `0` has any."""
-        if term in (_ZERO, Transpose(_ZERO)) and shape != SCALAR:
+        if term in _ZEROS and shape != SCALAR:
             return zero(shape)
         return term if self.sizes.fit(term.shape, shape) else None
 
     def alike(self, left: Part, sign: Item, right: Part) -> tuple[Term, Term]:
         """Two terms of one shape, for a sum, a comparison or the like."""
+        if left.term in _ZEROS:
+            return self.as_shape(left.term, self.sizes.shape(right.term)) or left.term, right.term
         if (fitted := self.as_shape(right.term, self.sizes.shape(left.term))) is not None:
             return left.term, fitted
-        if (fitted := self.as_shape(left.term, self.sizes.shape(right.term))) is not None:
-            return fitted, right.term
         advice = self._advice(self.sizes.shape(left.term), self.sizes.shape(right.term))
         raise sign.failure(
             f"the shapes at `{sign.text}` do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"

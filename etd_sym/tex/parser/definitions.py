@@ -9,7 +9,7 @@ from etd_sym.terms import SCALAR, Apply, Defined, Index, Shape, Symbol, Tabulate
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings, require_name
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
+from etd_sym.tex.parser.items import Item, holds, quote, show, split, texts
 from etd_sym.tex.parser.limits import MAX_PARAMETERS
 from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes, with_sizes
@@ -50,7 +50,7 @@ def read_head(chain: Chain) -> Head:
                 return Head(require_name(written, start), [], True, start)
     if as_name(items) is None:
         raise start.failure(f"a definition has a name on its left, such as f, f^\\top or T(v), not {quote(items)}")
-    if any(item.text == "^" and show(item.inside).startswith("- ") for item in items):
+    if any(item.text == "^" and show(item.inside).startswith("-") for item in items):
         raise start.failure(f"{quote(items)} has two readings as a name; define the matrix itself, as an inverse")
     return Head(require_name(items, start), [], False, start)
 

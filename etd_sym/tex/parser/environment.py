@@ -159,7 +159,7 @@ class Environment:
 
 
 def _is_operation(script: Item) -> bool:
-    inside = show(script.inside).removeprefix("- ")
+    inside = show(script.inside).removeprefix("-")
     return script.text == "^" and (inside in TRANSPOSES or inside.isdigit())
 
 

@@ -130,7 +130,10 @@ class Parser:
             return primaries.built_in(self, item, scripts, cursor.current if cursor.peek() else None)
         meaning, scripts = found
         if isinstance(meaning, Index):
-            raise item.failure(f"`{meaning.name}` is a state, which can only index an entry, as in v({meaning.name})")
+            scope = "; \\sum, \\min and \\max run over states, not over actions or values" if meaning.bound else ""
+            raise item.failure(
+                f"`{meaning.name}` is a state, which can only index an entry, as in v({meaning.name}){scope}"
+            )
         if not isinstance(meaning, Apply):
             return meaning, scripts
         if scripts:
@@ -202,7 +205,7 @@ class Parser:
             meant = "a transpose is ^\\top" if script.text == "'" else "an entry is written (...)(s)"
             raise script.failure(f"{quote([script])} has no meaning after {quote(base.items)}; {meant}")
         text = show(script.inside)
-        if text.removeprefix("- ") in TRANSPOSES:
+        if text.removeprefix("-") in TRANSPOSES:
             self._check_transpose(base, script)
             return Transpose(self.build.power(base, -1) if text.startswith("-") else base.term)
         if text in ("1/2", r"\frac{1}{2}", "0.5"):
@@ -249,12 +252,12 @@ class Parser:
 
 def _exponent(script: Item) -> int:
     text = show(script.inside)
-    if not re.fullmatch(r"(- )?[0-9]+", text) or len(script.inside) != 1 + text.startswith("-"):
+    if not re.fullmatch(r"-?[0-9]+", text) or len(script.inside) != 1 + text.startswith("-"):
         raise script.failure(
             f"the exponent {quote(script.inside)} is not a whole number, as in ^2 or ^{{-1}}; "
             "if it is part of a name, declare that name"
         )
-    exponent = int(text.replace(" ", ""))
+    exponent = int(text)
     if abs(exponent) > MAX_EXPONENT:
         raise script.failure(f"the exponent {quote(script.inside)} is beyond the limit of {MAX_EXPONENT}")
     return exponent

@@ -12,6 +12,7 @@ from etd_sym.tex.parser.vocabulary import BRACKETS, HALF_OPEN, INFIXES, MARKS, S
 from etd_sym.tex.tokens import ReadFailure
 
 MATRIX = r"\begin"
+_SPACED = INFIXES - {",", "/"}
 _NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
 
 
@@ -68,7 +69,7 @@ def join(pieces: Iterable[str]) -> str:
 
 def show(items: Items) -> str:
     """LaTeX that is the same for every spelling of the items."""
-    return join(f" {item} " if item.text in INFIXES - {",", "/"} else str(item) for item in items).strip()
+    return join(f" {item} " if at and item.text in _SPACED else str(item) for at, item in enumerate(items)).strip()
 
 
 def quote(items: Items) -> str:

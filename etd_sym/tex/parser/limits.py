@@ -4,6 +4,7 @@ from etd_sym.terms import Location, Power, Term, children
 from etd_sym.tex.tokens import ReadFailure
 
 MAX_TOKENS = 20_000
+MAX_LINES = 200
 MAX_NESTING = 40
 MAX_DIGITS = 300
 MAX_EXPONENT = 1000

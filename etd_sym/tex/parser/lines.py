@@ -4,6 +4,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from etd_sym.tex.parser.items import Item, Items, holds, quote, split, texts, without_marks
+from etd_sym.tex.parser.limits import MAX_LINES
 from etd_sym.tex.parser.remarks import read_line
 from etd_sym.tex.parser.vocabulary import GAPS, INFIXES, LINE_BREAK, RELATIONS
 
@@ -24,6 +25,8 @@ class Formula(NamedTuple):
 
 
 def cut(items: Items, letters: Container[str]) -> Formula:
+    if texts(items).count(LINE_BREAK) >= MAX_LINES:
+        raise items[0].failure(f"the formula has more than {MAX_LINES} lines; split it")
     lines = [read_line(line, letters) for line in split(items, LINE_BREAK)]
     joined = _join_lines([line.items for line in lines if without_marks(line.items)])
     runs = [run for run in split(joined, *_SEPARATORS) if without_marks(run)]

@@ -73,7 +73,7 @@ def _unscripted(parser: Parser, item: Item) -> Term:
     if item.text == r"\{" and not holds(item.inside, ","):
         return parser.expression(item.inside, item).term
     if item.text == r"\lvert":
-        size = parser.environment.size_named(item.inside)
+        size = parser.environment.size_named([item])
         return SizeOf(size) if size else Abs(parser.expression(item.inside, item).term)
     if item.text == r"\frac":
         numerator, denominator = (parser.expression(argument, item) for argument in item.arguments)
