@@ -71,8 +71,13 @@ class NearPoint(SymbolicArithmetic):
         below = self._leading_of_nonzero(number.denominator)
         if above.order % 2 or below.order % 2:
             raise Undecided("a root of a root that tends to 0")
-        inverse = ring.quotient(*(part.coefficient * self._t_to_the(part.order) for part in (below, above)))
-        small = self.plus(self.times(number, inverse), self.number(Fraction(-1)))
+        # Terms before the leading one are zero in this case, and are dropped.
+        unit = ring.quotient(
+            number.numerator // self._t_to_the(above.order), number.denominator // self._t_to_the(below.order)
+        )
+        small = self.plus(
+            self.times(unit, ring.quotient(below.coefficient, above.coefficient)), self.number(Fraction(-1))
+        )
         series = self._remainder(number)
         for coefficient in (Fraction(-1, 8), Fraction(1, 2), Fraction(1)):
             series = self.plus(self.number(coefficient), self.times(small, series))
