@@ -1,6 +1,6 @@
 """Hill climbing on the violation through exact values. It reaches corners and far scales, which gradients do not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import inf
 from random import Random
@@ -9,27 +9,66 @@ from etd_sym.refute.budget import Budget
 from etd_sym.refute.draws import tiny
 from etd_sym.refute.entries import CHAINS, Values, flatten, map_entries, reshape, unit_row, with_entry, with_row
 from etd_sym.refute.hunt import TIE, Hunt, Point
+from etd_sym.refute.sizes import allows_sizes
 from etd_sym.terms import Entries, Symbol
+
+MAX_SIZE = 40
 
 _PATIENCE = 60
 _LONGEST_NUMBER = 200  # bits
 
 
-def height(point: Point, avoid_ties: bool) -> float:
-    """Trivial ties, such as v = 0, are plateaus that hold a climb; yet some claims fail only next to a tie."""
-    return -inf if avoid_ties and abs(point.violation) < 1e-14 else point.violation
+def height(point: Point, tie_width: float) -> float:
+    """Trivial ties, as at v = 0 or a discount near 1, would hold a climb, so those within the width count as low."""
+    return -inf if abs(point.violation) < tie_width else point.violation
 
 
-def climb(hunt: Hunt, start: Point, budget: Budget, avoid_ties: bool) -> Point:
+def climb(hunt: Hunt, start: Point, budget: Budget, tie_width: float) -> Point:
     best, failures = start, 0
     while hunt and budget and failures < _PATIENCE * (1 + len(hunt.context.symbols)) // 2:
         failures += 1
         candidate = hunt.near(best.sizes, _mutated(best.values, hunt.rng))
-        if candidate and height(candidate, avoid_ties) >= height(best, avoid_ties):
-            if height(candidate, avoid_ties) > height(best, avoid_ties) + TIE + abs(best.violation) / 100:
+        if candidate and height(candidate, tie_width) >= height(best, tie_width):
+            if height(candidate, tie_width) > height(best, tie_width) + TIE + abs(best.violation) / 100:
                 failures = 0
             best = candidate
     return best
+
+
+def grow(hunt: Hunt, start: Point) -> None:
+    """Add a state at a time for as long as that brings failure nearer, as it does if a constant hides a size."""
+    best = start
+    name = hunt.rng.choice(hunt.free_sizes)
+    while hunt and best.sizes[name] < MAX_SIZE:
+        sizes = {**best.sizes, name: best.sizes[name] + 1}
+        if not allows_sizes(hunt.step.context, sizes):
+            return
+        larger = (hunt.near(sizes, values) for values in _splittings(best, name, hunt.rng) if hunt)
+        better = (point for point in larger if point and point.violation > best.violation + TIE)
+        if (found := next(better, None)) is None:
+            return
+        best = found
+
+
+def _splittings(point: Point, name: str, rng: Random) -> Iterator[Values]:
+    count = point.sizes[name]
+    for state in rng.sample(range(count), min(count, 5)):
+        for in_series in (False, True):
+            yield {each: _split(each, entries, name, state, in_series) for each, entries in point.values.items()}
+
+
+def _split(symbol: Symbol, entries: Entries, name: str, state: int, in_series: bool) -> Entries:
+    """With a copy of the state as the last one. A chain reaches the copy from the state itself, or not at all."""
+    has_row, has_column = (size == name for size in symbol.shape)
+    if has_row:
+        entries = (*entries, entries[state])
+    if not has_column:
+        return entries
+    if symbol.kind not in CHAINS:
+        return tuple((*row, row[state]) for row in entries)
+    entries = tuple((*row, Fraction(0)) for row in entries)
+    columns = len(entries[0])
+    return with_row(entries, state, unit_row(columns, columns - 1)) if in_series and has_row else entries
 
 
 def _mutated(values: Values, rng: Random) -> Values:

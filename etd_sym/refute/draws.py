@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from enum import Enum, auto
 from fractions import Fraction
+from math import cos, pi
 from random import Random
 
 from etd_sym.refute.entries import CHAINS, SIGNED_KINDS, fit_kind, map_entries, reshape, tabulate, unit_row
@@ -153,6 +154,7 @@ def _vector_pattern(count: int, rng: Random) -> list[int]:
         lambda state: (-1) ** state,
         lambda state: rng.choice((1, -1)),
         lambda state: rng.choice((0, 1, -1)),
+        lambda state: round(10 * cos(2 * pi * state / count)),
         lambda state: state + 1,
         lambda state: 2**state,
     )

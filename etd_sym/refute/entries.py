@@ -78,7 +78,7 @@ def fit_kind(entries: Entries, kind: Kind) -> Entries:
         return entries
     if kind in RANK_KINDS:
         return _raise_rank(entries)
-    entries = map_entries(entries, abs)
+    entries = map_entries(entries, lambda entry: -entry if entry.numerator < 0 else entry)
     if kind in POSITIVE_KINDS and not all(flatten(entries)):
         small = min(filter(None, flatten(entries)), default=Fraction(4)) / 4
         entries = map_entries(entries, lambda entry: entry or small)

@@ -8,7 +8,7 @@ import numpy as np
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
-from etd_sym.refute.budget import Budget, evaluation_cost
+from etd_sym.refute.budget import SECOND, Budget, evaluation_cost
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import Sizes, Values, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
@@ -35,17 +35,17 @@ def sides_in_floats(relation: Relation, evaluator: FloatEvaluator, sizes: Sizes)
     return (right, left) if relation.sign in (">", ">=") else (left, right)
 
 
-def violation(relation: Relation, smaller: np.ndarray, larger: np.ndarray) -> float:
-    """The worst entry's excess, as a share of the sides' size, so that scaling the values down gains nothing."""
+def violations(relation: Relation, smaller: np.ndarray, larger: np.ndarray) -> np.ndarray:
+    """In each row the worst excess, as a share of the sides' size, so that scaling the values down gains nothing."""
     with np.errstate(all="ignore"):
         excess = smaller - larger
         if relation.sign == "=":
             excess = np.abs(excess)
         if relation.sign == "!=":
-            excess = np.full_like(excess, -np.abs(excess).max())
+            excess = -np.abs(excess).max(axis=-1, keepdims=True)
         # Against a side that is zero every share is -1 or 1, which would show no way up.
-        size = np.where((smaller == 0) | (larger == 0), 1 + np.abs(excess), np.abs(smaller) + np.abs(larger))
-        return float(np.nan_to_num(excess / size).max())
+        size = np.where((smaller == 0) | (larger == 0), 1 + np.abs(excess), np.hypot(smaller, larger))
+        return (excess / size).max(axis=-1)
 
 
 class Hunt:
@@ -57,7 +57,9 @@ class Hunt:
         self.context = relevant_context(step)
         self.sampler = Sampler(self.context, budget, seed=3)
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
+        self.solver.max_probing = SECOND / 50
         self.finding: Finding | None = None
+        self.surveyed: list[Point] = []
         sides = (side for relation in (step.relation, *self.context.assumptions) for side in relation.sides)
         self.free_sizes = [name for name in sizes_in(*sides) if name not in step.context.fixed_sizes]
 
@@ -82,12 +84,11 @@ class Hunt:
         relation, assignment = self.step.relation, Assignment(sizes, values)
         self.budget.spend(12 + self.cost(sizes))
         try:
-            measured = violation(
-                relation, *sides_in_floats(relation, FloatEvaluator.from_assignment(assignment), sizes)
-            )
+            sides = sides_in_floats(relation, FloatEvaluator.from_assignment(assignment), sizes)
         except (NoValue, Undecided):
             self.examine(assignment)
             return Point(sizes, values, -inf)
+        measured = float(violations(relation, *sides))
         # Floats miss singular matrices, so some values that look safe are examined as well.
         if measured > -TIE or self.rng.random() < 0.15:
             self.examine(assignment)

@@ -1,71 +1,90 @@
-"""Maximises the violation in floats under the assumptions, and rounds the result to rationals."""
+"""Maximises the violation in floats, with many climbers at once, and rounds what they reach to rationals."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
 from etd_sym.evaluate.floats import FloatEvaluator
-from etd_sym.evaluate.walk import NoValue, Undecided
+from etd_sym.evaluate.walk import Undecided, Walk
+from etd_sym.refute.batches import BatchArithmetic
 from etd_sym.refute.budget import Budget, evaluation_cost
 from etd_sym.refute.dependence import symbols_of
 from etd_sym.refute.draws import Style
-from etd_sym.refute.entries import CHAINS, DISTRIBUTIONS, POSITIVE_KINDS, SIGNED_KINDS, Values, dimensions
-from etd_sym.refute.hunt import Hunt, Point, sides_in_floats, violation
-from etd_sym.terms import Kind, Number, Ones, Relation, Symbol, Term, Zero
+from etd_sym.refute.entries import (
+    CHAINS,
+    DISTRIBUTIONS,
+    POSITIVE_KINDS,
+    SIGNED_KINDS,
+    Sizes,
+    Values,
+    dimensions,
+    every_state,
+)
+from etd_sym.refute.hunt import Hunt, violations
+from etd_sym.terms import Kind, Number, Ones, Relation, Symbol, Term, Zero, zero
 
-MAX_VARIABLES = 120
+MAX_VARIABLES = 200
 
-_INSIDE = 1e-7
-"""How far the optimiser keeps from a strict bound."""
+_CLIMBERS = 128
+_INSIDE = 1e-4
+"""How far climbers keep from a strict bound. Nearer to it, rounding would pass for violation."""
 
-_PENALTY_WEIGHTS = (10.0, 1000.0)
+_CLEAR_VIOLATION = 1e-3
 _DENOMINATORS = (10, 10**3, 10**6, 10**12)
-_REACH = 100.0
-_NO_VALUE = 1e6
+_REACH = 1e6
 
 
-class _OutOfBudget(Exception):
-    """Ends the optimiser's run from within the objective."""
+def optimise(hunt: Hunt, sizes: Sizes, budget: Budget) -> None:
+    """First each climber is on its own and keeps its scalars; then the better ones take over, and all may move.
 
-
-def optimise(hunt: Hunt, start: Point, budget: Budget, on_sphere: bool) -> None:
-    """With `on_sphere`, free vectors keep length 1 and the plain difference of the sides is maximised.
-
-    That is the way to the worst direction of a quadratic form, where the violation as a share is flat.
+    Free scalars would run at once to a trivial tie, such as a discount of 1.
     """
-    from scipy.optimize import minimize
-
-    landscape = _Landscape(hunt, start, budget, on_sphere)
-    if not 0 < len(landscape.best) <= MAX_VARIABLES:
+    landscape = _Landscape(hunt, sizes)
+    if len(landscape.low) > MAX_VARIABLES:
         return
-    for weight in _PENALTY_WEIGHTS:
-        try:
-            options = {"maxiter": 60, "ftol": 1e-13, "gtol": 1e-10}
-            minimize(
-                landscape.objective(weight), landscape.best, method="L-BFGS-B", bounds=landscape.bounds, options=options
-            )
-        except _OutOfBudget:
-            break
+    random = np.random.default_rng(hunt.rng.getrandbits(32))
+    points, whole = landscape.scatter(random), budget.left
+    try:
+        heights = landscape.heights(points)
+        while hunt and budget:
+            progress = 1 - budget.left / whole
+            moved = landscape.step(points, random, move_scalars=progress > 0.5)
+            new_heights = landscape.heights(moved)
+            better = new_heights > heights
+            points[better], heights[better] = moved[better], new_heights[better]
+            ranking = np.argsort(-heights, kind="stable")
+            if heights[ranking[0]] > _CLEAR_VIOLATION:
+                _try_rounded(hunt, landscape, points[ranking[0]])
+                heights[ranking[0]] = -np.inf
+            if progress > 0.6:
+                leaders, stragglers = ranking[: _CLIMBERS // 4], ranking[-_CLIMBERS // 4 :]
+                points[stragglers], heights[stragglers] = points[leaders], heights[leaders]
+    except Undecided:
+        return
+    _try_rounded(hunt, landscape, points[heights.argmax()])
+
+
+def _try_rounded(hunt: Hunt, landscape: "_Landscape", point: np.ndarray) -> None:
     for denominator in _DENOMINATORS:
         if hunt:
-            hunt.near(start.sizes, landscape.rounded(denominator), Style.EXTREME)
+            hunt.near(landscape.sizes, landscape.rounded(point, denominator), Style.EXTREME)
 
 
 class _Landscape:
-    """All entries as one array. Kinds and constant bounds hold by construction; other assumptions are penalties."""
+    """A point holds all entries. Kinds and constant bounds hold by construction; other assumptions are penalties."""
 
-    def __init__(self, hunt: Hunt, start: Point, budget: Budget, on_sphere: bool):
-        self.hunt, self.sizes, self.budget, self.on_sphere = hunt, start.sizes, budget, on_sphere
+    def __init__(self, hunt: Hunt, sizes: Sizes):
+        self.hunt, self.sizes = hunt, sizes
         self.symbols = hunt.context.symbols
-        self.bounds = [bound for symbol in self.symbols for bound in self._bounds(symbol)]
-        numbers = [number for symbol in self.symbols for row in start.values[symbol] for number in row]
-        self.best = np.array(
-            [min(max(n, low), high) for n, (low, high) in zip(numbers, self.bounds, strict=True)], float
-        )
+        bounds = {symbol: self._bounds(symbol) for symbol in self.symbols}
+        self.low, self.high = np.array([bound for each in bounds.values() for bound in each]).T
+        self.is_scalar = np.array([not symbol.shape.axes for symbol, each in bounds.items() for _ in each])
         self.penalised = [each for each in hunt.context.assumptions if each.sign != "!=" and not _is_bound(each)]
-        sides = tuple(side for relation in (hunt.step.relation, *self.penalised) for side in relation.sides)
-        self.cost = 15 + 3 * len(self.symbols) + 6 * len(self.penalised) + evaluation_cost(sides, self.sizes)
+        relation = hunt.step.relation
+        # Against zero, shrinking the vectors would always seem a gain.
+        self.on_sphere = zero(relation.left.shape) in relation.sides and hunt.rng.random() < 0.7
+        sides = tuple(side for each in (relation, *self.penalised) for side in each.sides)
+        self.cost = 25 + len(self.low) + 8 * len(self.penalised) + 1.5 * evaluation_cost(sides, sizes)
 
     def _bounds(self, symbol: Symbol) -> list[tuple[float, float]]:
         rows, columns = dimensions(symbol, self.sizes)
@@ -82,59 +101,71 @@ class _Landscape:
                     lows.append(limit + margin)
         return [(max(lows), max(*lows, min(highs)))] * (rows * columns)
 
-    def _arrays(self, point: np.ndarray) -> dict[Symbol, np.ndarray]:
+    def scatter(self, random: np.random.Generator) -> np.ndarray:
+        """Points across each range, or across a short part of one that is wide, and many at its ends."""
+        low = np.where(self.low > -_REACH, self.low, np.minimum(self.high, 1) - 2)
+        high = np.where(self.high < _REACH, self.high, np.maximum(low, 0) + 1)
+        return low + (high - low) * random.beta(0.5, 0.5, (_CLIMBERS, len(low)))
+
+    def step(self, points: np.ndarray, random: np.random.Generator, move_scalars: bool) -> np.ndarray:
+        count = points.shape[1]
+        chosen = random.random(points.shape) < random.choice((1.5 / count, 0.3, 1), (_CLIMBERS, 1))
+        if not (move_scalars or self.is_scalar.all()):
+            chosen &= ~self.is_scalar
+        reach = 10 ** random.uniform(-4 if move_scalars else -1, 0.3, (_CLIMBERS, 1))
+        scale = np.where(random.random((_CLIMBERS, 1)) < 0.3, np.abs(points), 1)
+        return np.clip(points + chosen * reach * scale * random.standard_normal(points.shape), self.low, self.high)
+
+    def heights(self, points: np.ndarray) -> np.ndarray:
+        self.hunt.budget.spend(self.cost)
+        relation = self.hunt.step.relation
+        with np.errstate(all="ignore"):
+            walk = Walk(BatchArithmetic(self._arrays(points)), self.sizes)
+            heights = violations(relation, *self._sides(relation, walk))
+            for assumption in self.penalised:
+                heights = heights - 3 * np.maximum(self._shortfall(assumption, walk), 0)
+        return np.where(np.isnan(heights), -np.inf, heights)
+
+    def _shortfall(self, assumption: Relation, walk: Walk[np.ndarray]) -> np.ndarray:
+        """As a share of the largest entry, so that scaling the values down gains nothing."""
+        smaller, larger = self._sides(assumption, walk)
+        excess = np.abs(smaller - larger) if assumption.sign == "=" else smaller - larger
+        size = 1 if zero(assumption.left.shape) in assumption.sides else np.hypot(smaller, larger).max(axis=1) + 1e-300
+        return excess.max(axis=1) / size
+
+    def _sides(self, relation: Relation, walk: Walk[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each climber; of an inequality, the side that claims to be smaller comes first."""
+        states = list(every_state(relation.sides, self.sizes))
+        stacks = (
+            np.concatenate(np.broadcast_arrays(*(walk.value(side, at) for at in states)), 1) for side in relation.sides
+        )
+        left, right = (np.broadcast_to(stack.reshape(len(stack), -1), (_CLIMBERS, stack[0].size)) for stack in stacks)
+        return (right, left) if relation.sign in (">", ">=") else (left, right)
+
+    def _arrays(self, points: np.ndarray) -> dict[Symbol, np.ndarray]:
         arrays, offset = {}, 0
         for symbol in self.symbols:
             rows, columns = dimensions(symbol, self.sizes)
-            arrays[symbol] = self._normalised(symbol, point[offset : offset + rows * columns].reshape(rows, columns))
+            stack = points[:, offset : offset + rows * columns].reshape(-1, rows, columns)
+            arrays[symbol] = self._normalised(symbol, stack)
             offset += rows * columns
         return arrays
 
-    def _normalised(self, symbol: Symbol, array: np.ndarray) -> np.ndarray:
+    def _normalised(self, symbol: Symbol, stack: np.ndarray) -> np.ndarray:
         if symbol.kind in DISTRIBUTIONS:
-            return array / (array.sum() or 1)
+            return stack / stack.sum(axis=(1, 2), keepdims=True)
         if symbol.kind in CHAINS:
-            floor = 1 if symbol.kind is Kind.SUBSTOCHASTIC else 1e-300
-            return array / np.maximum(array.sum(axis=1, keepdims=True), floor)
+            return stack / np.maximum(stack.sum(axis=2, keepdims=True), symbol.kind is Kind.SUBSTOCHASTIC)
         if self.on_sphere and symbol.kind in SIGNED_KINDS and symbol.shape.axes:
-            return array / (np.linalg.norm(array) or 1)
-        return array
+            return stack / np.linalg.norm(stack, axis=(1, 2), keepdims=True)
+        return stack
 
-    def objective(self, weight: float) -> Callable[[np.ndarray], float]:
-        lowest = np.inf
-
-        def loss(point: np.ndarray) -> float:
-            nonlocal lowest
-            if not self.budget:
-                raise _OutOfBudget
-            self.budget.spend(self.cost)
-            value = self._loss(point, weight)
-            if value < lowest:
-                lowest, self.best = value, point.copy()
-            return value
-
-        return loss
-
-    def _loss(self, point: np.ndarray, weight: float) -> float:
-        evaluator, relation = FloatEvaluator(self.sizes, self._arrays(point)), self.hunt.step.relation
-        try:
-            smaller, larger = sides_in_floats(relation, evaluator, self.sizes)
-            penalty = sum(self._penalty(assumption, evaluator) for assumption in self.penalised)
-        except (NoValue, Undecided):
-            return _NO_VALUE
-        if self.on_sphere and relation.sign not in ("=", "!="):
-            return weight * penalty - float(np.arcsinh((smaller - larger).max()))
-        return weight * penalty - violation(relation, smaller, larger)
-
-    def _penalty(self, assumption: Relation, evaluator: FloatEvaluator) -> float:
-        smaller, larger = sides_in_floats(assumption, evaluator, self.sizes)
-        excess = np.clip(smaller - larger, -_NO_VALUE if assumption.sign == "=" else 0, _NO_VALUE)
-        return float(excess @ excess)
-
-    def rounded(self, denominator: int) -> Values:
+    def rounded(self, point: np.ndarray, denominator: int) -> Values:
+        with np.errstate(all="ignore"):
+            arrays = {symbol: np.nan_to_num(stack[0]) for symbol, stack in self._arrays(point[None]).items()}
         return {
             symbol: tuple(tuple(Fraction(entry).limit_denominator(denominator) for entry in row) for row in array)
-            for symbol, array in self._arrays(self.best).items()
+            for symbol, array in arrays.items()
         }
 
 
@@ -149,4 +180,4 @@ def _is_bound(assumption: Relation) -> bool:
 
 
 def _is_moderate(term: Term) -> bool:
-    return isinstance(term, Number) and abs(term.value) < _NO_VALUE
+    return isinstance(term, Number) and abs(term.value) < _REACH

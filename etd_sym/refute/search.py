@@ -5,14 +5,14 @@ from itertools import cycle
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.budget import SECOND, Budget, evaluation_cost
-from etd_sym.refute.climbing import climb, height
+from etd_sym.refute.climbing import climb, grow, height
 from etd_sym.refute.draws import Style
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.refute.optimising import optimise
 from etd_sym.refute.sampling import Sampler, witnesses
 from etd_sym.refute.shrinking import shrink
-from etd_sym.refute.surfaces import critical_terms, cross_surface
+from etd_sym.refute.surfaces import beyond_surface, critical_terms, cross_surface
 from etd_sym.terms import Context, Step
 
 __all__ = ["Finding", "confirm", "long_search", "quick_search", "shrink"]
@@ -26,10 +26,10 @@ _POOL = [
     for states in (2, 3, 2, 1, 2, 3, 2, 4, 2, 3)
     for style in (Style.MIXED, Style.STRUCTURED, Style.SMALL, Style.STRUCTURED, Style.EXTREME)
 ]
-_SURVEY_SIZES = (2, 3, 4, 2, 5, 3, 6, 1, 2, 8, 3, 4, 7, 2, 3, 10, 5, 2, 4, 3, 13, 6, 2, 3, 16)
-_LARGE_SIZES = (16, 12, 9, 20, 7, 11, 17, 32)
-_CLIMB_SIZES = (2, 3, 4, 2, 6, 3, 16, 5, 2, 9, 3, 1)
-_OPTIMISER_SIZES = (2, 3, 3, 2, 4, 4, 5, 1)
+_SMALL_SIZES = (2, 3, 2, 4, 1, 3, 2, 5, 4, 3)
+_LARGE_SIZES = (6, 5, 7, 16, 6, 8, 10, 6, 7, 13, 5, 9, 6, 8, 20)
+_CLIMB_SIZES = (2, 3, 2, 4, 2, 3, 6, 2, 3, 5, 2, 8, 3, 1, 12, 2)
+_OPTIMISER_SIZES = (2, 3, 2, 4, 3, 2, 6, 3)
 _STYLES = (
     Style.STRUCTURED,
     Style.MIXED,
@@ -40,6 +40,7 @@ _STYLES = (
     Style.HIGH,
     Style.LOW,
 )
+_TIE_WIDTHS = (1e-2, 1e-14, 1e-3, 1e-2, 0.0)  # some claims fail only next to a tie
 _STARTS = 8
 
 
@@ -70,15 +71,16 @@ def _pool(context: Context) -> tuple[ExactEvaluator, ...]:
 
 
 def long_search(step: Step, light: bool = False) -> Finding | None:
-    """Tries larger sizes, thin surfaces, and climbing on the violation; unless `light`, an optimiser as well."""
+    """Tries larger sizes, thin surfaces, and two ways of maximising the violation."""
     if not witnesses(step.context):
         return None
     hunt = Hunt(step, Budget(LIGHT_EFFORT if light else LONG_EFFORT))
     if not hunt.context.symbols:
         _try_sizes(hunt)
         return hunt.finding
-    strategies = [(_survey, 0.15), (_survey_large, 0.15), (_cross_surfaces, 0.15), (_climb, 1.0 if light else 0.55)]
-    for strategy, share in strategies + [(_optimise, 1.0)] * (not light):
+    # Each takes its share of what the ones before it have left.
+    strategies = ((_survey, 0.15), (_survey_large, 0.15), (_cross_surfaces, 0.12), (_optimise, 0.55), (_climb, 1.0))
+    for strategy, share in strategies:
         strategy(hunt, hunt.budget.part(share * hunt.budget.left))
     return hunt.finding
 
@@ -89,50 +91,61 @@ def _try_sizes(hunt: Hunt) -> None:
             hunt.visit(sizes, {})
 
 
-def _survey(hunt: Hunt, budget: Budget, counts: tuple[int, ...] = _SURVEY_SIZES) -> None:
-    for states in cycle(counts):
-        if not (hunt and budget):
-            return
-        if sizes := hunt.sizes(states):
-            hunt.fresh(sizes, hunt.rng.choice(_STYLES))
+def _survey(hunt: Hunt, budget: Budget) -> None:
+    """Each size gets the same effort, so that the small ones, which cost little, get the most values."""
+    whole = budget.left
+    for states in _SMALL_SIZES:
+        part = budget.part(whole / len(_SMALL_SIZES))
+        while hunt and part:
+            if (sizes := hunt.sizes(states)) and (point := hunt.fresh(sizes, hunt.rng.choice(_STYLES))):
+                hunt.surveyed.append(point)
 
 
 def _survey_large(hunt: Hunt, budget: Budget) -> None:
-    if hunt.free_sizes:
-        _survey(hunt, budget, _LARGE_SIZES)
+    for states in cycle(_LARGE_SIZES if hunt.free_sizes else ()):
+        if not (hunt and budget):
+            return
+        if sizes := hunt.sizes(states):
+            hunt.fresh(sizes, hunt.rng.choice((Style.STRUCTURED, Style.HIGH, Style.STRUCTURED, Style.MIXED)))
 
 
 def _cross_surfaces(hunt: Hunt, budget: Budget) -> None:
-    for critical in cycle(critical_terms(hunt.step.relation)):
+    criticals = critical_terms(hunt.step.relation)
+    effort = budget.left
+    beyond = {critical: beyond_surface(hunt, critical) for critical in criticals if hunt and budget}
+    budget = hunt.budget.part(0.6 * effort)
+    for critical in cycle(criticals):
         if not (hunt and budget):
             return
+        if beyond.get(critical):
+            cross_surface(hunt, hunt.rng.choice(beyond[critical]), critical)
         sizes = hunt.sizes(hunt.rng.choice((1, 2, 2, 2, 3, 3, 4)))
         if sizes and (start := hunt.fresh(sizes, hunt.rng.choice((Style.SMALL, Style.MIXED)))):
             cross_surface(hunt, start, critical)
 
 
 def _climb(hunt: Hunt, budget: Budget) -> None:
-    whole = budget.left
+    whole, tie_widths = budget.left, cycle(_TIE_WIDTHS)
     for states in cycle(_CLIMB_SIZES):
         if not (hunt and budget):
             return
-        avoid_ties = hunt.rng.random() < 0.75
-        if start := _promising_start(hunt, states, _STYLES, avoid_ties):
-            climb(hunt, start, budget.part(whole / 7), avoid_ties)
+        tie_width = next(tie_widths)
+        if start := _promising_start(hunt, states, tie_width):
+            summit = climb(hunt, start, budget.part(max(whole / 10, SECOND / 20)), tie_width)
+            if hunt.free_sizes:
+                grow(hunt, summit)
 
 
 def _optimise(hunt: Hunt, budget: Budget) -> None:
-    whole = budget.left
-    for attempt, states in enumerate(cycle(_OPTIMISER_SIZES)):
-        if not (hunt and budget):
-            return
-        if start := _promising_start(hunt, states, (Style.GENERIC, Style.SMALL), avoid_ties=True):
-            optimise(hunt, start, budget.part(whole / 6), on_sphere=attempt % 2 == 1)
+    effort = max(budget.left / len(_OPTIMISER_SIZES), SECOND / 10)
+    for states in _OPTIMISER_SIZES:
+        if hunt and budget and (sizes := hunt.sizes(states)):
+            optimise(hunt, sizes, budget.part(effort))
 
 
-def _promising_start(hunt: Hunt, states: int, styles: tuple[Style, ...], avoid_ties: bool) -> Point | None:
+def _promising_start(hunt: Hunt, states: int, tie_width: float) -> Point | None:
     sizes = hunt.sizes(states)
     if sizes is None:
         return None
-    points = (hunt.fresh(sizes, hunt.rng.choice(styles)) for _ in range(_STARTS) if hunt)
-    return max(filter(None, points), key=lambda point: height(point, avoid_ties), default=None)
+    points = (hunt.fresh(sizes, hunt.rng.choice(_STYLES)) for _ in range(_STARTS) if hunt)
+    return max(filter(None, points), key=lambda point: height(point, tie_width), default=None)

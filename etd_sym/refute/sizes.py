@@ -44,7 +44,7 @@ def choose_sizes(context: Context, largest: int, rng: Random, given: Sizes | Non
 
 
 def _companion(states: int, rng: Random) -> int:
-    return rng.choice((1, min(2, states), max(1, states - 1), states, rng.randint(1, states + 1)))
+    return rng.choice((1, 1, min(2, states), max(1, states - 1), states, rng.randint(1, states + 1)))
 
 
 def allows_sizes(context: Context, sizes: Sizes) -> bool:

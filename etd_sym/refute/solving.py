@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from math import inf
 from random import Random
 
 from etd_sym.evaluate.exact import ExactEvaluator
@@ -40,6 +41,7 @@ class Solver:
     def __init__(self, context: Context, rng: Random, budget: Budget):
         self.rng = rng
         self.budget = budget
+        self.max_probing = inf  # a search would rather draw again than spend long on one large system
         self._plans = _plans_for(context)
 
     def solve(self, sizes: Sizes, start: Values, style: Style = Style.SIMPLEST) -> Values | None:
@@ -83,7 +85,7 @@ class _Unknown:
     def __init__(self, stage: Stage, sizes: Sizes, values: Values, style: Style, solver: Solver):
         self.symbol, self.assumptions = stage
         self.sizes, self.values, self.style = sizes, values, style
-        self.rng, self.budget = solver.rng, solver.budget
+        self.rng, self.budget, self.max_probing = solver.rng, solver.budget, solver.max_probing
         self.rows, self.columns = dimensions(self.symbol, sizes)
         self.count = self.rows * self.columns
         self.affine = [each for each in self.assumptions if each.sign != "!=" and self._is(each, Dependence.AFFINE)]
@@ -113,7 +115,7 @@ class _Unknown:
         entries = fit_kind(start, self.symbol.kind)
         if not self.assumptions or self._meets(entries, self.assumptions):
             return entries
-        if self.count > MAX_UNKNOWNS or not self.budget:
+        if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
             return None
         return next((moved for moved in self._moves(entries) if self._accepts(moved)), None)
 
@@ -196,8 +198,11 @@ class _Unknown:
     def _rows_of(self, relation: Relation, entries: Entries) -> Sequence[Row]:
         if self._is_constant(relation):
             return constant_rows(relation, self.symbol, tuple(self.sizes.items()))
-        self.budget.spend((self.count + 1) * (8 + 1.5 * evaluation_cost(relation.sides, self.sizes)))
+        self.budget.spend(self._probing_cost(relation))
         return linearise(relation, self.symbol, self.sizes, self.values | {self.symbol: entries})
+
+    def _probing_cost(self, relation: Relation) -> float:
+        return (self.count + 1) * (8 + 1.5 * evaluation_cost(relation.sides, self.sizes))
 
     def _meets(self, entries: Entries, assumptions: Sequence[Relation]) -> bool:
         """Bounds on a scalar are the usual case, and need no evaluator."""

@@ -1,17 +1,23 @@
 """Values on thin surfaces, which drawing never hits: where a matrix is singular, a denominator zero, or sides tie."""
 
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
+import numpy as np
+
 from etd_sym import terms
 from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided
+from etd_sym.refute.budget import evaluation_cost
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import Sizes, Values, every_state, fit_kind, flatten, from_flint, to_flint, with_entry
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.refute.roots import fit_quotient
-from etd_sym.terms import Assignment, Relation, Term, subterms, symbols_in
+from etd_sym.terms import Assignment, Relation, Term, free_indices, subterms, symbols_in
 
+_MAX_POINTS = 400
 _NUDGES = (Fraction(0), Fraction(1, 10**6), Fraction(-1, 10**6))
 
 
@@ -27,6 +33,19 @@ def critical_terms(relation: Relation) -> list[Term]:
     if relation.sign != "=":
         found.append(terms.Subtract(*relation.sides))
     return [term for term in dict.fromkeys(found) if symbols_in(term)]
+
+
+def beyond_surface(hunt: Hunt, critical: Term) -> list[Point]:
+    """The surveyed points at which the determinant has its rarer sign. From them, the surface is within reach."""
+    by_sign: dict[float, list[Point]] = {1: [], -1: [], 0: []}
+    if free_indices(critical) or critical == terms.Subtract(*hunt.step.relation.sides):
+        return []
+    for point in hunt.surveyed[:_MAX_POINTS]:
+        hunt.budget.spend(4 + evaluation_cost((critical,), point.sizes))
+        with suppress(NoValue, Undecided):
+            matrix = FloatEvaluator.from_assignment(Assignment(point.sizes, point.values)).value(critical)
+            by_sign[np.linalg.slogdet(matrix).sign].append(point)
+    return min(by_sign[1], by_sign[-1], key=len)
 
 
 def cross_surface(hunt: Hunt, start: Point, critical: Term) -> None:

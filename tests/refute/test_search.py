@@ -3,6 +3,10 @@ from fractions import Fraction
 import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.refute.budget import SECOND, Budget
+from etd_sym.refute.climbing import grow
+from etd_sym.refute.hunt import Hunt
+from etd_sym.refute.optimising import optimise
 from etd_sym.refute.search import confirm, long_search, quick_search, shrink
 from etd_sym.refute.shrinking import complexity
 from etd_sym.terms import Assignment, Verdict
@@ -110,3 +114,17 @@ def test_shrinking_keeps_equalities_and_the_states_that_are_needed(step_of):
     small = shrink(step, quick_search(step))
     assert_refutes(step, small)
     assert small.assignment.sizes["S"] == 3
+
+
+def test_the_optimiser_alone_finds_a_narrow_cone(step_of):
+    step = step_of(*HIDDEN["a narrow cone"])
+    hunt = Hunt(step, Budget(SECOND / 4))
+    optimise(hunt, {"S": 2}, hunt.budget)
+    assert_refutes(step, hunt.finding)
+
+
+def test_growing_finds_a_constant_that_hides_a_size(step_of):
+    step = step_of("let v : vector", r"\|v\|_1 \le 22 \|v\|_\infty")
+    hunt = Hunt(step, Budget(SECOND))
+    grow(hunt, hunt.visit({"S": 1}, {step.context.symbols[0]: ((Fraction(1),),)}))
+    assert hunt.finding.assignment.sizes["S"] == 23
