@@ -122,7 +122,8 @@ class _OneCase(SymbolicArithmetic):
         answer = self.facts.counterexample(condition)
         if answer.status == "unsat":
             return True
-        self.outcome.obstacle = self.outcome.obstacle or "z3 did not settle it within its budget"
+        reason = f"it seems that it {otherwise}" if answer.status == "sat" else "z3 did not settle it within its budget"
+        self.outcome.obstacle = self.outcome.obstacle or reason
         if answer.status == "sat" and self.facts.irrational_in(answer):
             if self.facts.complete:
                 self.outcome.irrational = otherwise

@@ -8,13 +8,24 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from etd_sym.evaluate.symbolic import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Polynomial
+from etd_sym.evaluate.symbolic import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Polynomial,
+    variables_of,
+)
 from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, polynomials_in, variables_in
 
-# z3 does not count the growth of its numbers, so its own limit holds only for problems of modest size.
+# z3 does not count the growth of its numbers. So it is asked only questions of modest size, and the higher their
+# degree, the sooner it must stop: past that point, twice the limit can take a hundred times as long.
 MAX_TERMS = 400
 MAX_DEGREE = 40
 MAX_VARIABLES = 30
+MAX_LIMIT_TIMES_DEGREE = 800_000
 
 CALL_COST = 2_000
 DIGITS = 40
@@ -52,7 +63,7 @@ class Solver:
         # A fresh context, so that no answer depends on earlier questions; and nlsat itself, which has no timers.
         context = z3.Context()
         solver = z3.Tactic("qfnra-nlsat", context).solver()
-        solver.set(rlimit=min(self.left, self.per_question), ctrl_c=False)
+        solver.set(rlimit=min(self.left, self.per_question, _safe_limit(conditions)), ctrl_c=False)
         declarations = [f"(declare-const x{variable} Real)" for variable in variables]
         solver.from_string("".join(declarations + [f"(assert {_text(condition)})" for condition in conditions]))
         status = solver.check()
@@ -64,6 +75,11 @@ class Solver:
         irrational = tuple(variable for variable in variables if z3.is_algebraic_value(numbers[variable]))
         values = {one: _fraction(number, one in irrational) for one, number in numbers.items()}
         return Answer("sat", values, irrational)
+
+
+def _safe_limit(conditions: list[Condition]) -> int:
+    degrees = [int(one.total_degree()) for one in polynomials_in(*conditions) if len(variables_of(one)) > 1]
+    return MAX_LIMIT_TIMES_DEGREE // max(degrees, default=1)
 
 
 def _fraction(number: Any, irrational: bool) -> Fraction:
