@@ -9,7 +9,7 @@ from etd_sym.terms import Limit, Size, Term, free_indices, subterms
 SECOND = 100_000
 """About as many units of effort as one core gets through in a second."""
 
-_LIMIT_COST = SECOND // 20
+_LIMIT_COST = SECOND // 200
 
 
 class Budget:

@@ -119,7 +119,7 @@ def test_shrinking_keeps_equalities_and_the_states_that_are_needed(step_of):
 def test_the_optimiser_alone_finds_a_narrow_cone(step_of):
     step = step_of(*HIDDEN["a narrow cone"])
     hunt = Hunt(step, Budget(SECOND / 4))
-    optimise(hunt, {"S": 2}, hunt.budget)
+    optimise(hunt, {"S": 2}, hunt.budget.part(SECOND / 5))
     assert_refutes(step, hunt.finding)
 
 
