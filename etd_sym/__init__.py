@@ -1,1 +1,35 @@
-"""Check each step of a reinforcement-learning proof written in LaTeX."""
+"""Check each step of a reinforcement-learning proof written in LaTeX.
+
+Only the names in `__all__` are public. They load on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from etd_sym.checking import check, verify
+    from etd_sym.emphatic.closed_forms import derive, to_latex
+    from etd_sym.errors import InputError
+    from etd_sym.results import Counterexample, Report, StepResult
+    from etd_sym.terms import Verdict
+
+__all__ = ["Counterexample", "InputError", "Report", "StepResult", "Verdict", "check", "derive", "to_latex", "verify"]
+
+_MODULES = {
+    "checking": ("check", "verify"),
+    "emphatic.closed_forms": ("derive", "to_latex"),
+    "errors": ("InputError",),
+    "results": ("Counterexample", "Report", "StepResult"),
+    "terms": ("Verdict",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -159,8 +159,12 @@ class Walk(Generic[Value]):
                 return self._multiply(visit(left, at), visit(right, at))
             case terms.Symbol():
                 return arithmetic.symbol(term)
-            case terms.Defined() | terms.Apply():
-                return visit(term.body, at)
+            case terms.Defined(_, body):
+                return visit(body, at)
+            case terms.Apply(_, arguments, body):
+                for argument in arguments:
+                    visit(argument, at)  # it must have a value even if the body does not use it
+                return visit(body, at)
             case terms.Add(left, right):
                 return arithmetic.add(visit(left, at), visit(right, at))
             case terms.Subtract(left, right):

@@ -17,7 +17,7 @@ from etd_sym.tex.declarations import Declarations, declared_names
 from etd_sym.tex.directives import MODIFIERS, Directive, Passage, parse_claim_head, split_at_colon
 from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
-from etd_sym.tex.formula import formula_tag, read_chains, read_definition, read_limit
+from etd_sym.tex.formula import formula_tag, read_assumptions, read_chains, read_definition, read_limit
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.scanner import Formula, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
@@ -159,8 +159,8 @@ class _FileReader:
             case "let":
                 self._let(argument)
             case "assume":
-                for link in read_chains(self._mathematics(argument), self._scope):
-                    self._scope.assume(link.relation)
+                for relation in read_assumptions(self._mathematics(argument), self._scope):
+                    self._scope.assume(relation)
             case "define" if argument.text:
                 self._define(self._mathematics(argument), directive.location)
             case "define":

@@ -1,0 +1,4 @@
+from etd_sym.cli import main
+
+if __name__ == "__main__":
+    main()

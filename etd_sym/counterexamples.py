@@ -1,0 +1,40 @@
+"""From exact values to a counterexample as users see it."""
+
+from etd_sym.evaluate.exact import ExactEvaluator, format_value, latex_value
+from etd_sym.evaluate.walk import NoValue, Undecided
+from etd_sym.results import Counterexample, Value
+from etd_sym.terms import Assignment, Limit, Step, Term, free_indices, subterms, symbols_in
+
+
+def describe(step: Step, assignment: Assignment) -> Counterexample:
+    evaluator = ExactEvaluator(assignment, step.context)
+
+    def written(term: Term) -> tuple[Value, str] | tuple[None, None]:
+        try:
+            value = evaluator.value(term)
+        except (NoValue, Undecided):
+            return None, None
+        return format_value(value, term.shape), latex_value(value, term.shape)
+
+    sides = step.relation.sides
+    tending = {term.variable for term in subterms(*sides) if isinstance(term, Limit)}
+    used = {*symbols_in(*sides), *free_indices(sides[0]), *free_indices(sides[1])}
+    values: dict[str, Value | int] = {}
+    typeset, relevant = {}, []
+    # Of two namesakes the later is in scope. The earlier is shown, under a mark, only if a definition still uses it.
+    for declared in reversed([*step.context.symbols, *step.context.states]):
+        name = declared.name
+        if declared in tending or (name in values and declared not in used):
+            continue
+        while name in values:
+            name += r"\text{ (outer)}"
+        if isinstance(declared, Term):
+            value = evaluator.value(declared)
+            values[name], typeset[name] = format_value(value, declared.shape), latex_value(value, declared.shape)
+        else:
+            values[name], typeset[name] = assignment.states[declared], str(assignment.states[declared])
+        if declared in used:
+            relevant.append(name)
+    (lhs, left_latex), (rhs, right_latex) = map(written, sides)
+    in_order = dict(reversed(values.items()))
+    return Counterexample(in_order, lhs, rhs, tuple(reversed(relevant)), typeset, (left_latex, right_latex))

@@ -1,0 +1,98 @@
+"""What `etd-sym verify` prints: a table by equation, the errata, and a summary for a newcomer."""
+
+from rich.text import Text
+
+from etd_sym.report.terminal import (
+    INDENT,
+    STYLES,
+    by_section,
+    counted,
+    error_lines,
+    shortfall_lines,
+    step_details,
+    tally,
+)
+from etd_sym.results import ClaimResult, Report
+from etd_sym.terms import Verdict
+
+SOURCE_CAVEAT = "These lines were read from a text conversion of the paper, so some slips may be the conversion's."
+
+
+def paper_text(report: Report, verbose: bool = False, all_routes: bool = False) -> Text:
+    errors = [line for error in report.errors if not error.expected for line in error_lines(error)]
+    return Text("\n").join([*_table(report, verbose, all_routes), *_errata(report), *errors, *_summary(report)])
+
+
+def equation_number(result: ClaimResult) -> str:
+    return f"({result.claim.tag})" if result.claim.tag else ""
+
+
+def repairs_of(erratum: ClaimResult, report: Report) -> list[ClaimResult]:
+    return [result for result in report._claims if erratum.claim.id in result.claim.repairs]
+
+
+def confirmed_errata(report: Report) -> list[ClaimResult]:
+    """An erratum counts only once checking has borne it out."""
+    return [result for result in report._claims if result.is_erratum and not result.shortfall(report._required)]
+
+
+def fault(erratum: ClaimResult) -> str:
+    return {Verdict.REFUTED: "false", None: "cannot be read"}.get(erratum.verdict, "undefined at some allowed values")
+
+
+def conclusion(report: Report) -> str:
+    """Says no more than the weakest verdict outside the errata allows."""
+    if not report.ok:
+        return "The check did not come out as recorded, so nothing is concluded about the paper."
+    verdicts = [step.verdict for result in report._claims if not result.is_erratum for step in result.steps]
+    if set(verdicts) == {Verdict.PROVED}:
+        return f"The theorems stand: all {len(verdicts)} steps of the repaired paper are proved."
+    return (
+        f"The theorems stand as far as they were checked: of the repaired paper's {len(verdicts)} steps, "
+        f"{verdicts.count(Verdict.PROVED)} are proved, and no counterexample was found to the others."
+    )
+
+
+def _table(report: Report, verbose: bool, all_routes: bool) -> list[Text]:
+    id_width = max((len(step.id) for step in report.steps), default=0)
+    verdict_width = max(map(len, report.counts), default=0)
+    lines = []
+    for title, results in by_section(report):
+        lines.append(Text(title, "bold"))
+        for result in results:
+            number = equation_number(result)
+            if result.error:
+                lines.append(Text(f"  {number:5}{result.claim.id:{id_width}}  cannot be read as printed"))
+            for step in result.steps:
+                verdict = (f"{step.verdict:{verdict_width}}", STYLES[step.verdict])
+                lines.append(Text.assemble(f"  {number:5}{step.id:{id_width}}  ", verdict, f"  {step.method}"))
+                if verbose or all_routes or step.contradiction:
+                    lines += [Text(INDENT) + line for line in step_details(step, all_routes)]
+                number = ""
+        lines.append(Text())
+    return lines
+
+
+def _errata(report: Report) -> list[Text]:
+    lines = []
+    for number, erratum in enumerate(confirmed_errata(report), 1):
+        lines.append(Text.assemble((f"Erratum {number}, {erratum.claim.id}", "bold"), f": {erratum.claim.note}"))
+        if erratum.error:
+            lines.append(Text(f"  cannot be read: {erratum.error.message}"))
+        for step in erratum.steps:
+            if step.counterexample:
+                lines.append(Text.assemble(f"  {step.id} is ", (step.verdict.value, STYLES[step.verdict])))
+                lines += step_details(step)
+        for repair in repairs_of(erratum, report):
+            lines.append(Text(f"  repair, {repair.claim.id} ({repair.verdict or 'not read'}): {repair.claim.note}"))
+        lines.append(Text())
+    return lines
+
+
+def _summary(report: Report) -> list[Text]:
+    lines = [Text("Summary", "bold"), Text(tally(report.counts) + "."), *shortfall_lines(report)]
+    if errata := confirmed_errata(report):
+        lines.append(Text(f"Not right as printed, {counted(len(errata), 'line')}:"))
+        lines += [Text(f"  {erratum.claim.id}: {fault(erratum)}") for erratum in errata]
+        lines.append(Text(SOURCE_CAVEAT))
+    return [*lines, Text(conclusion(report), "bold")]

@@ -1,0 +1,142 @@
+"""What checking found: for a step, for a claim, and for a whole run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from etd_sym.terms import Claim, ReadError, Step, Verdict
+
+Value = str | list[str] | list[list[str]]
+"""Exact numbers as text: a scalar, a row or column, or a list of rows."""
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Exact values at which a step is false or has no value. A side with no value is None.
+
+    `values` holds every symbol in scope, spelled as it was declared; `relevant` names those that matter.
+    """
+
+    values: Mapping[str, Value | int]
+    lhs: Value | None
+    rhs: Value | None
+    relevant: tuple[str, ...]
+    _latex_values: Mapping[str, str] = field(repr=False)
+    _latex_sides: tuple[str | None, str | None] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"values": dict(self.values), "lhs": self.lhs, "rhs": self.rhs}
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """The verdict on one relation sign. `routes` says what each route that ran found."""
+
+    id: str
+    file: str
+    line: int
+    column: int
+    read_as: str
+    verdict: Verdict
+    method: str
+    counterexample: Counterexample | None
+    routes: Mapping[str, str]
+    contradiction: str | None
+    _step: Step = field(repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("id", "file", "line", "column", "read_as", "method", "contradiction")
+        return {key: getattr(self, key) for key in keys} | {
+            "verdict": self.verdict.value,
+            "counterexample": self.counterexample and self.counterexample.to_json(),
+            "routes": dict(self.routes),
+        }
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    claim: Claim
+    steps: tuple[StepResult, ...]
+    error: ReadError | None = None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """That of the worst step, or None for a claim that could not be read."""
+        return max((step.verdict for step in self.steps), key=lambda verdict: verdict.rank, default=None)
+
+    @property
+    def is_erratum(self) -> bool:
+        """Whether the claim is kept for the record as one that is known not to hold as written."""
+        return self.claim.expects_error or any(v.rank >= Verdict.UNDEFINED.rank for v in self.claim.expected)
+
+    def shortfall(self, required: Verdict) -> str | None:
+        """How the claim misses what it expects, or else the required verdict."""
+        if self.verdict is None:
+            return None if self.claim.expects_error else "cannot be read"
+        if self.claim.expects_error:
+            return f"expected an error, but it can be read, and is {self.verdict}"
+        expected = self.claim.expected
+        if not expected:
+            return None if self.verdict.rank <= required.rank else f"is {self.verdict}"
+        found = (self.verdict,) if len(expected) == 1 else tuple(step.verdict for step in self.steps)
+        return None if found == expected else f"expected {', '.join(expected)}, but got {', '.join(found)}"
+
+
+@dataclass(frozen=True)
+class Report:
+    """The outcome of `check` or `verify`. `str(report)` is what the command prints."""
+
+    _claims: tuple[ClaimResult, ...] = field(repr=False)
+    errors: tuple[ReadError, ...]
+    unchecked_displays: int = 0
+    _required: Verdict = field(default=Verdict.TESTED, repr=False)
+
+    @property
+    def steps(self) -> tuple[StepResult, ...]:
+        return tuple(step for claim in self._claims for step in claim.steps)
+
+    def __getitem__(self, step_id: str) -> StepResult:
+        """The step with an ID such as "energy.2"."""
+        for step in self.steps:
+            if step.id == step_id:
+                return step
+        raise KeyError(f"no step is called {step_id}; the steps are {', '.join(step.id for step in self.steps)}")
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        """How many steps got each verdict, the best first."""
+        counted = Counter(step.verdict for step in self.steps)
+        return {verdict: counted[verdict] for verdict in Verdict if counted[verdict]}
+
+    @property
+    def exit_status(self) -> int:
+        """0 if all is well, 1 if a step falls short, 2 if something cannot be read, 3 if the routes contradict."""
+        if any(step.contradiction for step in self.steps):
+            return 3
+        if any(not error.expected for error in self.errors):
+            return 2
+        return int(any(claim.shortfall(self._required) for claim in self._claims))
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_status == 0
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return {
+            "steps": [step.to_json() for step in self.steps],
+            "errors": [
+                vars(error.location) | {"message": error.message, "claim": error.claim, "expected": error.expected}
+                for error in self.errors
+            ],
+            "unchecked_displays": self.unchecked_displays,
+            "exit_status": self.exit_status,
+        }
+
+    def __str__(self) -> str:
+        from etd_sym.report.terminal import check_text
+
+        return check_text(self).plain
