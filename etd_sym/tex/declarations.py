@@ -58,9 +58,8 @@ class Declarations:
         """Those of a used file that is in reach."""
         return next((block.used[path] for block in self._blocks if path in block.used), None)
 
-    def mark_used(self, path: Path, macros: Macros) -> None:
+    def mark_in_reach(self, path: Path, macros: Macros) -> None:
         self._blocks[-1].used[path] = macros
-        self.scope.mark_imported()
 
     def declare(self, names: Sequence[Sequence[Token]], written_kind: Passage) -> None:
         """Names that fail are marked, so that none of them falls back to an outer meaning."""

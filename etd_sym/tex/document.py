@@ -19,7 +19,7 @@ from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
 from etd_sym.tex.formula import formula_tag, read_assumptions, read_chains, read_definition, read_limit
 from etd_sym.tex.macros import Macros
-from etd_sym.tex.scanner import Formula, Lost, Obscure, Scanner
+from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
 from etd_sym.tex.tokens import ReadFailure, Token
 
@@ -109,6 +109,9 @@ class _FileReader:
                     self._obey(event)
                 case Formula():
                     self._meet_formula(event)
+                case Input(path):
+                    # A part of a paper may `use` another, so as to stand alone. In the whole, that one is here already.
+                    self._declarations.mark_in_reach(_identity(path), self.macros)
                 case Obscure(failure):
                     self._stop_waiting(failure)
                 case Lost(failure):
@@ -233,7 +236,8 @@ class _FileReader:
         # A claim's ID in an error always means one of the document's own claims.
         unexpected = [replace(error, claim=None) for error in errors if not error.expected]
         self._entries.append(_Used([claim.id for claim in used_claims[known:]], unexpected))
-        self._declarations.mark_used(_identity(path), reader.macros)
+        self._declarations.mark_in_reach(_identity(path), reader.macros)
+        self._scope.mark_imported()
         return reader.macros
 
     def _new_draft(self, directive: Directive) -> Draft:

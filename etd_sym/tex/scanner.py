@@ -58,7 +58,14 @@ class Lost:
     failure: ReadFailure
 
 
-Event = Directive | Formula | Obscure | Lost
+@dataclass(frozen=True)
+class Input:
+    """The file's text comes next."""
+
+    path: Path
+
+
+Event = Directive | Formula | Obscure | Lost | Input
 
 
 class Scanner:
@@ -184,6 +191,7 @@ class Scanner:
             if path in self._open_inputs:
                 raise ReadFailure(command.location, f"{path} inputs itself")
             self._stream.insert_file(self._while_open(path, self._sources.load(path, command.location)))
+            yield Input(path)
         except ReadFailure as failure:
             yield Lost(failure)
 
