@@ -1,0 +1,1 @@
+"""The objects of the emphatic TD paper, worked out from their definitions and apart from the checker."""

@@ -1,0 +1,84 @@
+"""Derived expressions in the paper's notation, and in Python syntax."""
+
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
+from sympy.printing.str import StrPrinter
+
+
+class MinOverStates(sympy.Function):
+    """The least value of its argument as the state s varies, however many states there are."""
+
+    def _latex(self, printer: LatexPrinter) -> str:
+        return rf"\min_s {printer._print(self.args[0])}"
+
+    def _sympystr(self, printer: StrPrinter) -> str:
+        return f"min_s({printer._print(self.args[0])})"
+
+
+def to_latex(expression: sympy.Basic | sympy.MatrixBase) -> str:
+    """LaTeX in the paper's notation, which needs only amsmath."""
+    return _PaperPrinter({"mat_str": "pmatrix", "mat_delim": ""}).doprint(expression)
+
+
+def to_python(expression: sympy.Basic) -> str:
+    """Python syntax, in which lambda is `lam`."""
+    return _PythonPrinter().doprint(expression)
+
+
+def _in_reading_order(total: sympy.Expr) -> list[sympy.Expr]:
+    """The simplest terms first, but a positive one in front: 1 - gamma*lambda, and I - gamma*P."""
+
+    def simplicity(term: sympy.Expr) -> tuple[int, Any]:
+        powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(term) if not factor.is_number]
+        degree = sum(int(exponent) if exponent.is_Integer else 1 for _, exponent in powers)
+        return degree, [str(base) for base, _ in powers]
+
+    terms = sorted(total.args, key=simplicity)
+    first = next((term for term in terms if not _is_negated(term)), terms[0])
+    terms.remove(first)
+    return [first, *terms]
+
+
+def _is_negated(term: sympy.Expr) -> bool:
+    scale = term.as_coeff_matrices()[0] if isinstance(term, sympy.MatMul) else term
+    return scale.could_extract_minus_sign()
+
+
+class _ReadableSums(Printer):
+    def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
+        return _in_reading_order(total)
+
+    def _print_MatAdd(self, total: sympy.MatAdd) -> str:
+        first, *rest = _in_reading_order(total)
+        signed = [f"- {self._print(-term)}" if _is_negated(term) else f"+ {self._print(term)}" for term in rest]
+        return " ".join([self._print(first), *signed])
+
+
+class _PaperPrinter(_ReadableSums, LatexPrinter):
+    def _print_Identity(self, _: sympy.Identity) -> str:
+        return "I"
+
+    def _print_MatrixSymbol(self, symbol: sympy.MatrixSymbol) -> str:
+        return super()._print_MatrixSymbol(symbol).replace(r"\boldsymbol", r"\mathbf")
+
+    def _print_Transpose(self, transpose: sympy.Transpose) -> str:
+        return super()._print_Transpose(transpose).removesuffix("^{T}") + r"^\top"
+
+    def _print_MatrixElement(self, element: sympy.Expr) -> str:
+        if element.parent.cols != 1:
+            return super()._print_MatrixElement(element)
+        column = self._print(element.parent)
+        return (column if element.parent.is_symbol else rf"\left({column}\right)") + f"({self._print(element.i)})"
+
+    def _print_MatrixBase(self, matrix: sympy.MatrixBase) -> str:
+        """Fractions keep their full size, which a matrix would otherwise halve."""
+        text = super()._print_MatrixBase(matrix)
+        return text.replace(r"\frac", r"\dfrac").replace("\\\\", r"\\[2ex] ") if r"\frac" in text else text
+
+
+class _PythonPrinter(_ReadableSums, StrPrinter):
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        return "lam" if symbol.name == "lambda" else symbol.name
