@@ -15,6 +15,8 @@ from etd_sym.tex.printing import latex
 
 Form = Literal["fragment", "standalone", "macros"]
 
+_LONGEST_LINE = 110  # characters of LaTeX
+
 _SIGN = re.compile(r" (?=(?:[=<>]|\\le|\\ge|\\ne) )")
 _TAG = re.compile(r"\\tag\{[^{}]*\}")
 _GREEK = re.compile(r"\b(?:beta|gamma|kappa|lambda|theta)\b\*?", re.IGNORECASE)
@@ -27,9 +29,10 @@ _STANDALONE = r"""\documentclass{article}
 \addtolength{\textheight}{3cm}
 \addtolength{\topmargin}{-1.5cm}
 \begin{document}
-\section*{Formulas of \emph{Emphatic TD Bellman Operator is a Contraction}}
-The numbers are those of the paper, by Hallak, Tamar and Mannor (arXiv:1508.03411). A line marked ``as printed'' is not
-right as it stands, and its repair follows. We worked from a text conversion, so some slips may be the conversion's.
+\section*{The formulas of emphatic TD}
+The numbers are those of \emph{Emphatic TD Bellman Operator is a Contraction}, by Hallak, Tamar and Mannor
+(arXiv:1508.03411). A line marked ``as printed'' is not right as it stands, and its repair follows. We worked from a
+text conversion, so some slips may be the conversion's.
 
 %s
 \end{document}
@@ -102,7 +105,8 @@ def _definition(definition: Definition, is_local: bool) -> _Formula:
     words = ["define", *re.findall(r"[A-Za-z]+", defined.name.replace(r"\mathbf", "bold "))]
     if is_local:
         words += ["in", Path(definition.location.file).stem]
-    return _Formula("-".join(words), definition.section, rf"{left} \doteq {right}", definition.tag)
+    caption = "Here we define" if is_local else ""
+    return _Formula("-".join(words), definition.section, rf"{left} \doteq {right}", definition.tag, caption)
 
 
 def _claim(claim: Claim, standing: tuple[Relation, ...]) -> _Formula:
@@ -112,13 +116,18 @@ def _claim(claim: Claim, standing: tuple[Relation, ...]) -> _Formula:
 
 
 def _aligned(claim: Claim) -> str:
-    """A row for each relation sign, with the signs beneath one another."""
-    if len(claim.steps) == 1:
-        return latex(claim.steps[0].relation)
-    rows = []
+    """One line if that is short, and otherwise a row for each relation sign, with the signs beneath one another."""
+    line, rows = "", []
     for step in claim.steps:
         left, rest = _SIGN.split(latex(step.relation), maxsplit=1)
-        rows.append(f"  &{rest}" if step.continues else f"{left} &{rest}")
+        if step.continues:
+            line += f" {rest}"
+            rows.append(f"  &{rest}")
+        else:
+            line += rf", \qquad {left} {rest}" if line else f"{left} {rest}"
+            rows.append(f"{left} &{rest}")
+    if len(rows) == 1 or len(line) <= _LONGEST_LINE:
+        return line
     return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
 
@@ -129,8 +138,7 @@ def _caption(claim: Claim, standing: tuple[Relation, ...]) -> str:
         parts.append(r"\textbf{As printed.}")
     if claim.repairs:
         parts.append(r"\textbf{Repaired.}")
-    if claim.note:
-        parts.append(_prose(claim.note))
+    parts.append(_prose(claim.note) or f"Equation ({claim.tag}).")
     assumptions = claim.steps[0].context.assumptions if claim.steps else ()
     if extra := [f"${latex(assumption)}$" for assumption in assumptions if assumption not in standing]:
         parts.append(f"Assuming {' and '.join(extra)}:")
