@@ -10,15 +10,28 @@ if TYPE_CHECKING:
     from etd_sym.checking import check, verify
     from etd_sym.emphatic.closed_forms import derive, to_latex
     from etd_sym.errors import InputError
+    from etd_sym.report.formulas import formulas_latex
     from etd_sym.results import Counterexample, Report, StepResult
     from etd_sym.terms import Verdict
 
-__all__ = ["Counterexample", "InputError", "Report", "StepResult", "Verdict", "check", "derive", "to_latex", "verify"]
+__all__ = [
+    "Counterexample",
+    "InputError",
+    "Report",
+    "StepResult",
+    "Verdict",
+    "check",
+    "derive",
+    "formulas_latex",
+    "to_latex",
+    "verify",
+]
 
 _MODULES = {
     "checking": ("check", "verify"),
     "emphatic.closed_forms": ("derive", "to_latex"),
     "errors": ("InputError",),
+    "report.formulas": ("formulas_latex",),
     "results": ("Counterexample", "Report", "StepResult"),
     "terms": ("Verdict",),
 }
