@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from etd_sym.certificates import Replay, replay
     from etd_sym.checking import check, verify
     from etd_sym.emphatic.closed_forms import derive, to_latex
     from etd_sym.errors import InputError
@@ -17,17 +18,20 @@ if TYPE_CHECKING:
 __all__ = [
     "Counterexample",
     "InputError",
+    "Replay",
     "Report",
     "StepResult",
     "Verdict",
     "check",
     "derive",
     "formulas_latex",
+    "replay",
     "to_latex",
     "verify",
 ]
 
 _MODULES = {
+    "certificates": ("Replay", "replay"),
     "checking": ("check", "verify"),
     "emphatic.closed_forms": ("derive", "to_latex"),
     "errors": ("InputError",),

@@ -1,15 +1,13 @@
 """From proof files to a report."""
 
-import os
 from collections.abc import Callable, Iterable
 
 from etd_sym.errors import InputError
+from etd_sym.files import Source, read_source
 from etd_sym.results import ClaimResult, Report
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Document, Verdict
-from etd_sym.tex.document import read_file, read_text
 
-Source = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
 """Called with the number of steps done and the number in all."""
 
@@ -31,18 +29,12 @@ def check(
 
 
 def verify(*, require: str = "tested", all_routes: bool = False, progress: Progress | None = None) -> Report:
-    """Check the paper, from the proof files that come with the package."""
-    return check(PROOFS / "paper.tex", require=require, all_routes=all_routes, progress=progress)
-
-
-def read_source(source: Source) -> Document:
-    # No proof is without a directive, and no likely path holds one.
-    if isinstance(source, str) and ("\n" in source or "etd:" in source.lower()):
-        return read_text(source)
-    return read_file(os.fspath(source))
+    """Check the paper, and then the results that go beyond it, from the proof files that come with the package."""
+    return check(PROOFS / "paper.tex", PROOFS / "beyond.tex", require=require, all_routes=all_routes, progress=progress)
 
 
 def check_documents(documents: Iterable[Document], require: str, all_routes: bool, progress: Progress | None) -> Report:
+    from etd_sym.prove.search import Prover
     from etd_sym.routes import judge
 
     required = _verdict_named(require)
@@ -51,15 +43,16 @@ def check_documents(documents: Iterable[Document], require: str, all_routes: boo
     results: list[ClaimResult] = []
     done = 0
     for document in documents:
+        prover = Prover([*document.used_claims, *document.claims])
         for claim in document.claims:
             steps = []
             for step in claim.steps:
                 if progress:
                     progress(done, total)
-                steps.append(judge(step, all_routes))
+                steps.append(judge(claim, step, prover, all_routes))
                 done += 1
             error = next((error for error in document.errors if error.claim == claim.id), None)
-            results.append(ClaimResult(claim, tuple(steps), error))
+            results.append(ClaimResult(document.file, claim, tuple(steps), error))
     errors = tuple(error for document in documents for error in document.errors)
     return Report(tuple(results), errors, sum(document.unchecked_displays for document in documents), required)
 

@@ -28,6 +28,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Require = Annotated[str, typer.Option(metavar="VERDICT", help="The worst verdict that still passes.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Use no stored result.")]
 AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route on every step.")]
+SaveCertificates = Annotated[Path | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
 Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Such as f, beta or example.ratio.")]
 
 
@@ -37,6 +38,7 @@ def verify(
     require: Require = "tested",
     no_cache: NoCache = False,
     all_routes: AllRoutes = False,
+    save_certificates: SaveCertificates = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show how each step was read.")] = False,
 ) -> None:
     """Check every step of "Emphatic TD Bellman Operator is a Contraction"."""
@@ -44,9 +46,10 @@ def verify(
     from etd_sym.report.console import progress_bar
     from etd_sym.report.paper import paper_text
 
+    _refuse_bad_target(save_certificates, [])
     with progress_bar("Checking") as progress:
         report = checking.verify(require=require, all_routes=all_routes, progress=progress)
-    _finish(report, report.to_json() if as_json else paper_text(report, verbose, all_routes))
+    _finish(report, report.to_json() if as_json else paper_text(report, verbose, all_routes), save_certificates)
 
 
 @app.command(epilog="Example: etd-sym check paper.tex --require proved")
@@ -56,15 +59,30 @@ def check(
     require: Require = "tested",
     no_cache: NoCache = False,
     all_routes: AllRoutes = False,
+    save_certificates: SaveCertificates = None,
 ) -> None:
     """Check the claims in your own LaTeX files."""
     from etd_sym import checking
     from etd_sym.report.console import progress_bar
     from etd_sym.report.terminal import check_text
 
+    _refuse_bad_target(save_certificates, files)
     with progress_bar("Checking") as progress:
         report = checking.check(*files, require=require, all_routes=all_routes, progress=progress)
-    _finish(report, report.to_json() if as_json else check_text(report, all_routes))
+    _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
+
+
+@app.command(epilog="Example: etd-sym replay paper.tex certificates.json")
+def replay(
+    file: Annotated[Path, typer.Argument(help="The proof file.")],
+    certificates: Annotated[Path, typer.Argument(help="What --save-certificates wrote.")],
+) -> None:
+    """Check saved certificates against a proof file, with the kernel alone."""
+    from etd_sym.certificates import replay as replay_file
+
+    result = replay_file(file, certificates)
+    _show(str(result))
+    raise typer.Exit(0 if result.ok else 1)
 
 
 @app.command(epilog="Example: etd-sym derive f m --states 2")
@@ -105,8 +123,17 @@ def _show(result: Any) -> None:
         show(result)
 
 
-def _finish(report: Report, output: Any) -> None:
+def _refuse_bad_target(path: Path | None, inputs: list[Path]) -> None:
+    from etd_sym.files import refuse_bad_target
+
+    if path:
+        refuse_bad_target(path, inputs)
+
+
+def _finish(report: Report, output: Any, certificates: Path | None) -> None:
     _show(output)
+    if certificates:
+        report.save_certificates(certificates)
     raise typer.Exit(report.exit_status)
 
 

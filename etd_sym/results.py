@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -33,7 +34,10 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class StepResult:
-    """The verdict on one relation sign. `routes` says what each route that ran found."""
+    """The verdict on one relation sign.
+
+    `uses` names the earlier steps that its proof cites, and `routes` says what each route found.
+    """
 
     id: str
     file: str
@@ -43,21 +47,25 @@ class StepResult:
     verdict: Verdict
     method: str
     counterexample: Counterexample | None
+    uses: tuple[str, ...]
     routes: Mapping[str, str]
     contradiction: str | None
     _step: Step = field(repr=False, compare=False)
+    _certificate: Mapping[str, Any] | None = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         keys = ("id", "file", "line", "column", "read_as", "method", "contradiction")
         return {key: getattr(self, key) for key in keys} | {
             "verdict": self.verdict.value,
             "counterexample": self.counterexample and self.counterexample.to_json(),
+            "uses": list(self.uses),
             "routes": dict(self.routes),
         }
 
 
 @dataclass(frozen=True)
 class ClaimResult:
+    document: str  # the file that was named, which may have input the claim's own
     claim: Claim
     steps: tuple[StepResult, ...]
     error: ReadError | None = None
@@ -135,6 +143,13 @@ class Report:
             "unchecked_displays": self.unchecked_displays,
             "exit_status": self.exit_status,
         }
+
+    def save_certificates(self, path: str | os.PathLike[str]) -> None:
+        """Write the certificates of the steps that the kernel proved, for `replay`."""
+        from etd_sym.certificates import save
+
+        steps = ((claim.document, step) for claim in self._claims for step in claim.steps)
+        save(path, ((document, step.id, step._certificate) for document, step in steps if step._certificate))
 
     def __str__(self) -> str:
         from etd_sym.report.terminal import check_text

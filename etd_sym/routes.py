@@ -6,27 +6,32 @@ from typing import NamedTuple
 from etd_sym.counterexamples import describe
 from etd_sym.evaluate.crosscheck import CrossCheck, cross_check
 from etd_sym.fixed.route import FixedResult, decide, has_fixed_sizes
+from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.replay import replay
+from etd_sym.prove.search import Found, Prover
 from etd_sym.refute.sampling import witnesses
 from etd_sym.refute.search import Finding, confirm, long_search, quick_search, shrink
 from etd_sym.results import StepResult
-from etd_sym.terms import Step, Verdict
+from etd_sym.terms import Claim, Step, Verdict, sizes_in
 from etd_sym.tex.printing import latex
 
 NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
+NOT_RUN = "not run"
 
 
 class Decision(NamedTuple):
     verdict: Verdict
     method: str
     finding: Finding | None = None
+    proof: Found | None = None
 
 
-def judge(step: Step, all_routes: bool = False) -> StepResult:
-    routes = _Routes(step)
-    decision = routes.decision()
+def judge(claim: Claim, step: Step, prover: Prover, all_routes: bool = False) -> StepResult:
+    routes = _Routes(step, prover)
+    decision = routes.decision(failure_expected=any(each.rank >= Verdict.UNDEFINED.rank for each in claim.expected))
     if all_routes and routes.values:
         routes.run_the_rest()
-    contradiction = routes.contradiction(decision) if routes.values else None
+    contradiction = routes.contradiction() if routes.values else None
     if contradiction:
         decision = Decision(Verdict.UNKNOWN, "the routes contradict each other")
     return StepResult(
@@ -36,27 +41,35 @@ def judge(step: Step, all_routes: bool = False) -> StepResult:
         verdict=decision.verdict,
         method=decision.method,
         counterexample=decision.finding and describe(step, decision.finding.assignment),
-        routes=routes.outcomes(decision),
+        uses=decision.proof.method.steps_used if decision.proof else (),
+        routes=routes.outcomes(),
         contradiction=contradiction,
         _step=step,
+        _certificate=decision.proof and decision.proof.certificate,
     )
 
 
 class _Routes:
     """Each route runs at most once, when it is first asked."""
 
-    def __init__(self, step: Step):
-        self.step = step
+    def __init__(self, step: Step, prover: Prover):
+        self.step, self.prover = step, prover
         self.values = witnesses(step.context)
+        self.proof: Found | None = None
+        self.proof_outcome = NOT_RUN
+        self.rejection: str | None = None
         self.fixed: FixedResult | None = None
         self.failure: Finding | None = None
 
-    def decision(self) -> Decision:
+    def decision(self, failure_expected: bool) -> Decision:
+        """What the author expects changes only the order of the routes."""
         if not self.values:
             return Decision(Verdict.UNKNOWN, NO_VALUES)
         finding = quick_search(self.step)
         if finding and finding.verdict is Verdict.REFUTED:
             return self._by_finding(finding)
+        if not finding and not failure_expected and (proved := self._by_kernel()):
+            return proved
         if has_fixed_sizes(self.step):
             fixed = self._decide_fixed()
             if fixed.status == "proved" and not finding:
@@ -64,34 +77,67 @@ class _Routes:
             finding = _worst(finding, self._solver_finding())
         if not finding or finding.verdict is Verdict.UNDEFINED:
             finding = _worst(finding, long_search(self.step, light=bool(finding)))
+        if not finding and (proved := self._by_kernel()):
+            return proved
         if not finding:
             self._decide_fixed()
             finding = self._solver_finding()
         return self._by_finding(finding) if finding else self._without_counterexample()
 
     def run_the_rest(self) -> None:
-        if self.fixed is None:
-            self.fixed = decide(self.step, "light")
+        self._by_kernel()
+        self.fixed = self.fixed or decide(self.step, "light")
         self.failure = self.failure or self._solver_finding() or long_search(self.step, light=True)
 
-    def contradiction(self, decision: Decision) -> str | None:
-        proved = decision.verdict is Verdict.PROVED or (self.fixed is not None and self.fixed.status == "proved")
-        if proved and self.failure:
-            return f"It was proved, yet is {self.failure.verdict} at {describe(self.step, self.failure.assignment)}."
+    def contradiction(self) -> str | None:
+        if self.rejection:
+            return f"The kernel rejects the certificate that the search wrote: {self.rejection}."
+        proved = self.proof or (self.fixed and self.fixed.status == "proved")
+        proved_sizes = self.fixed.sizes if self.fixed and self.fixed.status == "proved-for-sizes" else []
+        if self.failure:
+            at = self.failure.assignment
+            if proved or any(sizes.items() <= at.sizes.items() for sizes in proved_sizes):
+                return f"It was proved, yet is {self.failure.verdict} at {describe(self.step, at).to_json()}."
+        if self.proof and self.fixed and self.fixed.status == "irrational":
+            return f"It was proved, yet {self.fixed.method}."
         mpmath = self.numeric.mpmath
         if proved and mpmath.status == "fails":
             return f"It was proved, yet mpmath finds that it {mpmath.detail}: {mpmath.assignment}."
         return None
 
-    def outcomes(self, decision: Decision) -> dict[str, str]:
-        outcomes = {"certificate": "not run", "sympy": self.fixed.method if self.fixed else "not run"}
-        if not self.values:
-            return outcomes | {"mpmath": "not run", "numpy": "not run"}
-        return outcomes | {"mpmath": self.numeric.mpmath.detail, "numpy": self.numeric.numpy.detail}
+    def outcomes(self) -> dict[str, str]:
+        return {
+            "certificate": self.proof_outcome,
+            "sympy": f"{self.fixed.status}: {self.fixed.method}" if self.fixed else NOT_RUN,
+            "mpmath": self.numeric.mpmath.detail if self.values else NOT_RUN,
+            "numpy": self.numeric.numpy.detail if self.values else NOT_RUN,
+        }
 
     @cached_property
     def numeric(self) -> CrossCheck:
         return cross_check(self.step, (self.failure.assignment,) if self.failure else self.values)
+
+    def _by_kernel(self) -> Decision | None:
+        """The search's word counts for nothing until the kernel has replayed its certificate."""
+        if self.proof_outcome == NOT_RUN:
+            self.proof_outcome = "none found"
+            if found := self.prover.find(self.step):
+                try:
+                    replay(self.step, found.certificate, self.prover.translator)
+                    self.proof = found
+                    self.proof_outcome = f"proved: the kernel accepts {len(found.certificate['lines'])} lines"
+                except Rejected as error:
+                    self.rejection = self.proof_outcome = str(error)
+        if self.proof is None:
+            return None
+        return Decision(Verdict.PROVED, self.proof.method.words + self._single_sizes(), proof=self.proof)
+
+    def _single_sizes(self) -> str:
+        """A proof for all sizes says little if the assumptions leave only one."""
+        open_sizes = [size for size in sizes_in(*self.step.relation.sides) if size not in self.step.context.fixed_sizes]
+        found = {size: {values.sizes[size] for values in self.values} for size in open_sizes}
+        single = [f"{size} = {min(values)}" for size, values in found.items() if len(values) == 1]
+        return f"; the assumptions seem to allow only one size, {', '.join(single)}" if single else ""
 
     def _decide_fixed(self) -> FixedResult:
         self.fixed = self.fixed or decide(self.step)

@@ -9,3 +9,6 @@ PROOFS = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.par
 
 # What `use etd` loads.
 ETD = PROOFS / "etd.tex"
+
+# The standard lemmas, which the prover may use in any file.
+LEMMAS = PROOFS / "lemmas.tex"

@@ -51,6 +51,7 @@ def test_a_change_in_the_proofs_makes_verify_fail(tmp_path, monkeypatch, name, o
     assert old in text
     (folder / name).write_text(text.replace(old, new, 1))
     (folder / "paper.tex").write_text(rf"\input{{notation}} \input{{{name}}}")
+    (folder / "beyond.tex").write_text("% etd: claim nothing : 1 = 1")
     monkeypatch.setattr(checking, "PROOFS", folder)
     report = etd_sym.verify()
     assert report.exit_status == 1

@@ -132,7 +132,7 @@ def generic_assignment(context: Context) -> Assignment | None:
 def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]:
     others = size_names(context)[1:]
     wishes = [
-        {STATES: 5 if len(others) > 1 else 4} | {name: 2 + (place + 1) % 2 for place, name in enumerate(others)},
+        {STATES: 6} | {name: 3 + place % 2 for place, name in enumerate(others)},
         {STATES: 4} | dict.fromkeys(others, 2),
         {STATES: 4} | dict.fromkeys(others, 4),
         {STATES: 4} | dict.fromkeys(others, 5),

@@ -1,5 +1,7 @@
 """What `etd-sym verify` prints: a table by equation, the errata, and a summary for a newcomer."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from etd_sym.report.terminal import (
@@ -19,8 +21,16 @@ SOURCE_CAVEAT = "These lines were read from a text conversion of the paper, so s
 
 
 def paper_text(report: Report, verbose: bool = False, all_routes: bool = False) -> Text:
+    paper, beyond = paper_and_beyond(report)
     errors = [line for error in report.errors if not error.expected for line in error_lines(error)]
-    return Text("\n").join([*_table(report, verbose, all_routes), *_errata(report), *errors, *_summary(report)])
+    table, more = (_table(part, verbose, all_routes) for part in (paper, beyond))
+    return Text("\n").join([*table, *_errata(paper), *more, *errors, *_summary(report)])
+
+
+def paper_and_beyond(report: Report) -> tuple[Report, Report]:
+    """The first document is the paper, and any other goes beyond it."""
+    own = tuple(result for result in report._claims if result.document == report._claims[0].document)
+    return replace(report, _claims=own), replace(report, _claims=report._claims[len(own) :])
 
 
 def equation_number(result: ClaimResult) -> str:
@@ -37,14 +47,15 @@ def confirmed_errata(report: Report) -> list[ClaimResult]:
 
 
 def fault(erratum: ClaimResult) -> str:
-    return {Verdict.REFUTED: "false", None: "cannot be read"}.get(erratum.verdict, "undefined at some allowed values")
+    return {Verdict.REFUTED: "false", None: "cannot be read"}.get(erratum.verdict, "can be undefined")
 
 
 def conclusion(report: Report) -> str:
     """Says no more than the weakest verdict outside the errata allows."""
     if not report.ok:
         return "The check did not come out as recorded, so nothing is concluded about the paper."
-    verdicts = [step.verdict for result in report._claims if not result.is_erratum for step in result.steps]
+    paper, _ = paper_and_beyond(report)
+    verdicts = [step.verdict for result in paper._claims if not result.is_erratum for step in result.steps]
     if set(verdicts) == {Verdict.PROVED}:
         return f"The theorems stand: all {len(verdicts)} steps of the repaired paper are proved."
     return (
@@ -90,9 +101,11 @@ def _errata(report: Report) -> list[Text]:
 
 
 def _summary(report: Report) -> list[Text]:
-    lines = [Text("Summary", "bold"), Text(tally(report.counts) + "."), *shortfall_lines(report)]
+    paper, beyond = paper_and_beyond(report)
+    lines = [Text("Summary", "bold"), Text(f"The paper, {tally(paper.counts)}.")]
+    lines += [Text(f"Beyond the paper, {tally(beyond.counts)}."), *shortfall_lines(report)]
     if errata := confirmed_errata(report):
-        lines.append(Text(f"Not right as printed, {counted(len(errata), 'line')}:"))
-        lines += [Text(f"  {erratum.claim.id}: {fault(erratum)}") for erratum in errata]
+        lines.append(Text(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
+        lines += [Text(f"  {erratum.claim.id} ({fault(erratum)}): {erratum.claim.note}") for erratum in errata]
         lines.append(Text(SOURCE_CAVEAT))
     return [*lines, Text(conclusion(report), "bold")]

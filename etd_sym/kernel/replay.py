@@ -1,0 +1,128 @@
+"""Runs a certificate's rules and holds the result against a step.
+
+A certificate is untrusted JSON (docs/certificates.md). It supplies only rule names and their arguments, which are
+built anew through the kernel's own constructors. What is to be shown and what may be assumed come from the step.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+from etd_sym.kernel.atoms import KEEPS, slots_for, symbol, visible_slots
+from etd_sym.kernel.polynomial import (
+    DELTA,
+    UNIT,
+    Atom,
+    Factor,
+    Index,
+    Polynomial,
+    Rejected,
+    monomial,
+    require,
+)
+from etd_sym.kernel.rules import Fact, infer
+from etd_sym.kernel.statements import Translator
+from etd_sym.terms import Step
+
+MAX_COEFFICIENT_BITS = 50_000
+_DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def replay(step: Step, certificate: Any, translator: Translator | None = None) -> None:
+    """Returns if the step holds, and has a value, at all sizes and all allowed values. Else raises `Rejected`.
+
+    Steps may share a translator, which saves translating their common terms again.
+    """
+    translator = translator or Translator()
+    try:
+        facts = _run(certificate)
+    except _DAMAGE as error:
+        raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
+
+    hypotheses = translator.hypotheses(step.context)
+    goals = translator.goals(step.relation)
+    for goal in reversed(goals):
+        what = "the step's relation" if goal is goals[-1] else "that the step's formulas have a value"
+        proofs = [fact for fact in facts if fact.statement.implies(goal)]
+        require(proofs, f"the certificate does not show {what}")
+        require(
+            any(all(any(h.implies(needed) for h in hypotheses) for needed in fact.assumptions) for fact in proofs),
+            f"the certificate shows {what} only under a hypothesis that the file does not make",
+        )
+
+
+def _run(certificate: Any) -> list[Fact]:
+    reader = _ArgumentReader()
+    for description in certificate["atoms"]:
+        reader.add_atom(description)
+    facts: list[Fact] = []
+    for position, (rule, premises, arguments, conclusion) in enumerate(certificate["lines"]):
+        try:
+            facts.append(infer(rule, [facts[premise] for premise in premises], reader.value(arguments))[conclusion])
+        except Rejected as error:
+            raise Rejected(f"line {position} of the certificate ({rule}) fails: {error}") from None
+        numbers = facts[-1].statement.polynomial.terms.values()
+        bits = (number.numerator.bit_length() + number.denominator.bit_length() for number in numbers)
+        require(max(bits, default=0) <= MAX_COEFFICIENT_BITS, "a number in the certificate grows too long")
+    return facts
+
+
+class _ArgumentReader:
+    def __init__(self) -> None:
+        self.atoms = [DELTA, UNIT]
+
+    def add_atom(self, description: Any) -> None:
+        operation, sizes, content = description
+        sizes = [str(size) for size in sizes]
+        if operation == "symbol":
+            self.atoms.append(symbol(str(content), sizes))
+            return
+        argument, slots = self._polynomial(content), slots_for(sizes)
+        along = slots[len(slots) - len(KEEPS[operation]) :]
+        require(
+            len(along) == len(KEEPS[operation]) and len({slot.size for slot in along}) <= 1, "an atom's shape is off"
+        )
+        require(set(argument.free) <= set(slots), "an atom has an index that is not among its slots")
+        self.atoms.append(Atom(operation, argument, slots))
+
+    def value(self, data: Any) -> Any:
+        match data:
+            case str():
+                return data
+            case list():
+                return [self.value(item) for item in data]
+            case {"polynomial": terms}:
+                return self._polynomial(terms)
+            case {"index": text}:
+                index = _index(text)
+                require(not index.bound, "a rule is given a bound index")
+                return index
+            case {"atom": position}:
+                return self.atoms[position]
+        raise Rejected("an argument is of no known kind")
+
+    def _polynomial(self, terms: Any) -> Polynomial:
+        return Polynomial(
+            (monomial([self._factor(*factor) for factor in factors]), top if bottom == 1 else Fraction(top, bottom))
+            for top, bottom, factors in terms
+            if _whole(top, bottom)
+        )
+
+    def _factor(self, position: int, *texts: str) -> Factor:
+        atom, indices = self.atoms[position], tuple(map(_index, texts))
+        sizes = [index.size for index in indices]
+        if atom in (DELTA, UNIT):
+            require(sizes == [sizes[0]] * (2 if atom == DELTA else 1), "a factor has the wrong indices")
+        else:
+            require(sizes == [slot.size for slot in visible_slots(atom)], "a factor has the wrong indices")
+        return atom, indices
+
+
+def _whole(*numbers: Any) -> bool:
+    require(all(type(number) is int for number in numbers), "a coefficient is not a ratio of whole numbers")
+    return True
+
+
+def _index(text: str) -> Index:
+    """From "size|name", with "#" before a bound one."""
+    size, name = text.removeprefix("#").split("|", 1)
+    return Index(text.startswith("#"), name, size)

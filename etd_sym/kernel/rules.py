@@ -1,0 +1,227 @@
+"""The rules of inference. docs/trust.md says why each is sound.
+
+A fact says: at all sizes and all values of the symbols, if its assumptions hold then its statement holds. Each
+statement, assumed or not, is closed: it speaks of every value of its free indices. No rule divides.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from etd_sym.kernel.atoms import Substitution, apply, matrix_product
+from etd_sym.kernel.polynomial import ONE, Atom, Index, Polynomial, delta, require
+from etd_sym.kernel.statements import Statement, invertible
+
+
+@dataclass(frozen=True)
+class Fact:
+    statement: Statement
+    assumptions: frozenset[Statement]
+
+
+def infer(rule: str, premises: Sequence[Fact], arguments: Sequence[Any]) -> list[Fact]:
+    """The conclusions of one rule."""
+    if rule in LOGIC:
+        return [LOGIC[rule](*premises, *arguments)]
+    require(rule in MATHEMATICS, f"there is no rule called {rule!r}")
+    assumptions = frozenset[Statement]().union(*(premise.assumptions for premise in premises))
+    conclusions = MATHEMATICS[rule](*(premise.statement for premise in premises), *arguments)
+    return [Fact(each, assumptions) for each in (conclusions if isinstance(conclusions, list) else [conclusions])]
+
+
+def _given(premise: Statement, sign: str, polynomial: Polynomial) -> None:
+    require(premise.implies(Statement(sign, polynomial)), "a premise is not the one that the rule needs")
+
+
+# Logic: the only rules that touch assumptions.
+
+
+def assume(sign: str, polynomial: Polynomial) -> Fact:
+    statement = Statement(sign, polynomial)
+    return Fact(statement, frozenset([statement]))
+
+
+def discharge(fact: Fact, proof: Fact) -> Fact:
+    """Drops the assumptions that another fact proves."""
+    remaining = frozenset(assumption for assumption in fact.assumptions if not proof.statement.implies(assumption))
+    return Fact(fact.statement, remaining | proof.assumptions)
+
+
+def cases(if_nonnegative: Fact, if_negative: Fact, number: Polynomial) -> Fact:
+    require(not number.free, "a split into cases depends on a state")
+    require(if_nonnegative.statement == if_negative.statement, "the two cases prove different things")
+    first = if_nonnegative.assumptions - {Statement(">=", number)}
+    second = if_negative.assumptions - {Statement(">", -number)}
+    return Fact(if_nonnegative.statement, first | second)
+
+
+def instantiate(fact: Fact, symbols: Sequence[tuple[Atom, Polynomial]], sizes: Sequence[tuple[str, str]]) -> Fact:
+    """Replaces symbols and sizes in the statement and in its assumptions alike."""
+    substitution = Substitution(dict(symbols), dict(sizes))
+
+    def replaced(statement: Statement) -> Statement:
+        return Statement(statement.sign, substitution(statement.polynomial))
+
+    return Fact(replaced(fact.statement), frozenset(map(replaced, fact.assumptions)))
+
+
+# Ordered arithmetic.
+
+
+def number(polynomial: Polynomial) -> Statement:
+    require(set(polynomial.terms) <= {()} and polynomial.terms.get((), 0) >= 0, "not a nonnegative number")
+    return Statement(">" if polynomial else "=", polynomial)
+
+
+def square(polynomial: Polynomial) -> Statement:
+    return Statement(">=", polynomial * polynomial)
+
+
+def add(*summands: Statement) -> Statement:
+    signs = {summand.sign for summand in summands}
+    sign = ">" if ">" in signs else ">=" if ">=" in signs else "="
+    return Statement(sign, Polynomial(term for summand in summands for term in summand.polynomial.terms.items()))
+
+
+def multiply(left: Statement, right: Statement) -> Statement:
+    signs = {left.sign, right.sign}
+    return Statement("=" if "=" in signs else ">=" if ">=" in signs else ">", left.polynomial * right.polynomial)
+
+
+def scale(equation: Statement, factor: Polynomial) -> Statement:
+    require(equation.sign == "=", "only an equation can be multiplied by anything")
+    return Statement("=", equation.polynomial * factor)
+
+
+def weaken(premise: Statement) -> Statement:
+    return Statement(">=", premise.polynomial)
+
+
+def squeeze(at_least: Statement, at_most: Statement) -> Statement:
+    """p >= 0 and -p >= 0 give p = 0."""
+    _given(at_most, ">=", -at_least.polynomial)
+    return Statement("=", at_least.polynomial)
+
+
+def cancel(product: Statement, divisor: Statement, quotient: Polynomial) -> Statement:
+    """d q has the sign of q where d > 0. And d q > 0 with d >= 0 gives q > 0."""
+    require(product.polynomial == divisor.polynomial * quotient, "the product is not divisor times quotient")
+    require(">" in (divisor.sign, product.sign), "the divisor may be 0")
+    return Statement(product.sign, quotient)
+
+
+def compare_squares(nonnegative: Statement, squares: Statement, smaller: Polynomial) -> Statement:
+    """r >= 0 and r^2 >= l^2 give r >= l, and likewise with >."""
+    larger = nonnegative.polynomial
+    _given(squares, ">=", larger * larger - smaller * smaller)
+    return Statement(">" if squares.sign == ">" else ">=", larger - smaller)
+
+
+# Indices.
+
+
+def rename(premise: Statement, renaming: Sequence[tuple[Index, Index]]) -> Statement:
+    return Statement(premise.sign, premise.polynomial.rename(dict(renaming)))
+
+
+def total(premise: Statement, *indices: Index) -> Statement:
+    """A strict sign is kept, as no size is 0."""
+    return Statement(premise.sign, premise.polynomial.total(*indices))
+
+
+def positive_sum(values: Statement, weights: Statement, mass: Statement, *indices: Index) -> Statement:
+    """p > 0, w >= 0 and sum w > 0 give sum w p > 0."""
+    require(values.sign == ">", "the values may be 0")
+    _given(mass, ">", weights.polynomial.total(*indices))
+    return Statement(">", (values.polynomial * weights.polynomial).total(*indices))
+
+
+# What the atoms mean.
+
+
+def definition(polynomial: Polynomial) -> Statement:
+    return Statement("=", apply("name", polynomial) - polynomial)
+
+
+def congruence(equation: Statement, operation: str, polynomial: Polynomial, *along: Index) -> Statement:
+    """p - q = 0 gives f(p) - f(q) = 0."""
+    require(equation.sign == "=", "the arguments may differ")
+    other = polynomial - equation.polynomial
+    return Statement("=", apply(operation, polynomial, *along) - apply(operation, other, *along))
+
+
+def reciprocal(nonzero: Statement, polynomial: Polynomial) -> Statement:
+    _given(nonzero, ">", polynomial * polynomial)
+    return Statement("=", polynomial * apply("reciprocal", polynomial) - ONE)
+
+
+def square_root(nonnegative: Statement) -> list[Statement]:
+    root = apply("sqrt", nonnegative.polynomial)
+    return [Statement(">=", root), Statement("=", root * root - nonnegative.polynomial)]
+
+
+def absolute_value(polynomial: Polynomial) -> list[Statement]:
+    size = apply("abs", polynomial)
+    return [Statement(">=", size), Statement("=", size * size - polynomial * polynomial)]
+
+
+def minimum(polynomial: Polynomial, index: Index) -> list[Statement]:
+    """The minimum is a lower bound, and `argmin` is a distribution on the states that attain it."""
+    gap = polynomial - apply("min", polynomial, index)
+    where = apply("argmin", polynomial, index)
+    return [
+        Statement(">=", gap),
+        Statement(">=", where),
+        Statement("=", where.total(index) - ONE),
+        Statement("=", where * gap),
+    ]
+
+
+def inverse(product: Statement, matrix: Polynomial, other: Polynomial, rows: Index, columns: Index) -> list[Statement]:
+    """For square matrices, A B = I gives that B is the inverse of A, and that B A = I."""
+    _given(product, "=", matrix_product(matrix, other, columns, rows) - delta(rows, columns))
+    return [
+        invertible(matrix, rows, columns),
+        Statement("=", matrix_product(other, matrix, columns, rows) - delta(rows, columns)),
+        Statement("=", apply("inverse", matrix, rows, columns) - other),
+    ]
+
+
+def null_vector(matrix: Polynomial, rows: Index, columns: Index) -> Statement:
+    return Statement("=", (matrix * apply("null", matrix, rows, columns)).total(columns))
+
+
+def injective(vanishes: Statement, matrix: Polynomial, rows: Index, columns: Index) -> Statement:
+    """A square matrix whose null vector is 0 is invertible."""
+    _given(vanishes, "=", apply("null", matrix, rows, columns))
+    return invertible(matrix, rows, columns)
+
+
+def neumann(
+    above: Statement, below: Statement, row_sums: Statement, ratio: Polynomial, rows: Index, columns: Index
+) -> list[Statement]:
+    """If -B <= A <= B and each row of B sums to less than 1, then I + A + A^2 + ... converges to the inverse of I - A.
+
+    Where B is A, the terms are nonnegative, and so the inverse is at least I.
+    """
+    bound = above.polynomial + ratio
+    _given(below, ">=", bound + ratio)
+    _given(row_sums, ">", ONE - bound.total(columns))
+    matrix = delta(rows, columns) - ratio
+    conclusions = [invertible(matrix, rows, columns)]
+    if bound == ratio:
+        conclusions.append(Statement(">=", apply("inverse", matrix, rows, columns) - delta(rows, columns)))
+    return conclusions
+
+
+def _by_name(*rules: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
+    return {rule.__name__: rule for rule in rules}
+
+
+LOGIC = _by_name(assume, discharge, cases, instantiate)
+MATHEMATICS = _by_name(
+    *(number, square, add, multiply, scale, weaken, squeeze, cancel, compare_squares),
+    *(rename, total, positive_sum),
+    *(definition, congruence, reciprocal, square_root, absolute_value, minimum),
+    *(inverse, null_vector, injective, neumann),
+)

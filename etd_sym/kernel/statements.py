@@ -1,0 +1,238 @@
+"""From a step's terms to statements about polynomials: what must be shown, and what may be assumed."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from etd_sym import terms as t
+from etd_sym.kernel.atoms import apply, matrix_product, symbol
+from etd_sym.kernel.polynomial import (
+    DELTA,
+    ONE,
+    ZERO,
+    Index,
+    Polynomial,
+    Rejected,
+    constant,
+    delta,
+    entry,
+    require,
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The polynomial is "=", ">=" or ">" 0, for every value of its free indices."""
+
+    sign: str
+    polynomial: Polynomial
+
+    def __post_init__(self) -> None:
+        require(self.sign in ("=", ">=", ">"), "unknown sign")
+
+    def implies(self, other: "Statement") -> bool:
+        return self.polynomial == other.polynomial and other.sign in (self.sign, ">=")
+
+
+def row(size: t.Size) -> Index:
+    return Index(False, "row", str(size))
+
+
+def column(size: t.Size) -> Index:
+    return Index(False, "column", str(size))
+
+
+def axes(shape: t.Shape) -> list[Index]:
+    """The indices in which a term of this shape is a polynomial."""
+    return [index for index in (row(shape.rows), column(shape.columns)) if index.size != "1"]
+
+
+def state(index: t.Index | int) -> Index:
+    if isinstance(index, int):
+        raise Rejected("a numbered entry belongs to one size")
+    return Index(False, f"{'bound' if index.bound else 'state'} {index.serial} {index.name}", str(index.size))
+
+
+def invertible(matrix: Polynomial, rows: Index, columns: Index) -> Statement:
+    """The matrix times its `inverse` atom is I."""
+    inverse = apply("inverse", matrix, rows, columns)
+    return Statement("=", matrix_product(matrix, inverse, columns, rows) - delta(rows, columns))
+
+
+class Translator:
+    """Turns terms into polynomials. Where a term has a value, its polynomial has that value."""
+
+    def __init__(self) -> None:
+        self._polynomials: dict[t.Term, Polynomial] = {}
+
+    def goals(self, relation: t.Relation) -> list[Statement]:
+        """That both sides have a value, and last, that the relation holds."""
+        require(relation.left.shape == relation.right.shape, "the sides have different shapes")
+        difference = self(relation.left) - self(relation.right)
+        if relation.sign == "!=":
+            holds = Statement(">", (difference * difference).total(*axes(relation.left.shape)))
+        elif relation.sign in ("<", "<="):
+            holds = Statement(relation.sign.replace("<", ">"), -difference)
+        else:
+            holds = Statement(relation.sign, difference)
+        # Read off the terms, since 1/x - 1/x has the polynomial 0.
+        return [*(need for term in t.subterms(*relation.sides) for need in self.needs(term)), holds]
+
+    def hypotheses(self, context: t.Context) -> list[Statement]:
+        """What holds at all allowed values. An assumption that the kernel cannot read is left out, which is safe."""
+        statements = []
+        for relation in [*(c for s in context.symbols for c in _conditions(s)), *context.assumptions]:
+            try:
+                statements += self.goals(relation)
+            except Rejected:
+                continue
+        return statements
+
+    def needs(self, term: t.Term) -> list[Statement]:
+        """What holds exactly when this node has a value, given that its parts have."""
+        match term:
+            case t.Power(base, exponent) if exponent < 0 and base.shape != t.SCALAR:
+                return [invertible(self(base), *axes(base.shape))]
+            case t.Power(divisor, exponent) if exponent < 0:
+                return [Statement(">", self(divisor) * self(divisor))]
+            case t.Divide(_, divisor):
+                return [Statement(">", self(divisor) * self(divisor))]
+            case t.Sqrt(operand):
+                return [Statement(">=", self(operand))]
+            case t.Norm(operand, _, weight) if weight is not None:
+                return [Statement(">=", self._weight(weight, _length(operand)))]
+        return []
+
+    def __call__(self, term: t.Term) -> Polynomial:
+        if term not in self._polynomials:
+            self._polynomials[term] = self._translate(term)
+        return self._polynomials[term]
+
+    def _translate(self, term: t.Term) -> Polynomial:
+        own = axes(term.shape)
+        match term:
+            case t.Number(value):
+                return constant(value)
+            case t.Symbol(name, _, _, serial):
+                return entry(symbol(f"{serial} {name}", [index.size for index in own]), *own)
+            case t.Defined(_, body):
+                return self(body) if _is_plain(self(body)) else apply("name", self(body))
+            case t.Apply(_, _, body):
+                return self(body)
+            case t.SizeOf(size):
+                return ONE.total(row(size))
+            case t.Identity():
+                return delta(*own) if own else ONE
+            case t.Ones():
+                return ONE
+            case t.Zero():
+                return ZERO
+            case t.Negate(operand):
+                return -self(operand)
+            case t.Add() | t.Subtract() | t.Hadamard() | t.Extremum():
+                return self._entrywise(term)
+            case t.Multiply(left, right):
+                return self._product(left, right)
+            case t.Divide(left, right):
+                return self(left) * apply("reciprocal", self._scalar(right))
+            case t.Power(base, exponent):
+                return self._power(base, exponent)
+            case t.Transpose(operand):
+                return self._placed(operand, own[::-1])
+            case t.Diag(operand):
+                return self._vector(operand, _length(operand)) * (delta(*own) if own else ONE)
+            case t.Abs(operand):
+                return apply("abs", self(operand))
+            case t.Sqrt(operand):
+                return apply("sqrt", self._scalar(operand))
+            case t.Norm():
+                return self._norm(term)
+            case t.Inner(left, right, weight):
+                size = _length(left)
+                product = self._weight(weight, size) * self._vector(left, size) * self._vector(right, size)
+                return product.total(*axes(t.Shape(size, 1)))
+            case t.Entry(operand, indices):
+                return self._placed(operand, [state(index) for index in indices])
+            case t.Tabulate(indices, body):
+                require(len(set(indices)) == len(indices) == len(own), "a table's indices do not fit its shape")
+                return self._scalar(body).rename(dict(zip(map(state, indices), own, strict=True)))
+            case t.Reduce("sum", index, body):
+                return self(body).total(state(index))
+            case t.Reduce("min", index, body):
+                return apply("min", self(body), state(index))
+            case t.Reduce("max", index, body):
+                return -apply("min", -self(body), state(index))
+        raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
+
+    def _placed(self, term: t.Term, indices: list[Index]) -> Polynomial:
+        require(len(indices) == len(axes(term.shape)), "an entry has the wrong number of indices")
+        return self(term).rename(dict(zip(axes(term.shape), indices, strict=True)))
+
+    def _scalar(self, term: t.Term) -> Polynomial:
+        return self._placed(term, [])
+
+    def _vector(self, term: t.Term, size: t.Size) -> Polynomial:
+        """A row or a column, as a column."""
+        return self._placed(term, axes(t.Shape(size, 1)))
+
+    def _weight(self, weight: t.Term | None, size: t.Size) -> Polynomial:
+        if weight is None:
+            return ONE
+        return self._placed(weight, [row(size)] * 2) if len(weight.shape.axes) == 2 else self._vector(weight, size)
+
+    def _entrywise(self, term: t.Add | t.Subtract | t.Hadamard | t.Extremum) -> Polynomial:
+        require(term.left.shape == term.right.shape, "the shapes of two operands differ")
+        left, right = self(term.left), self(term.right)
+        if isinstance(term, t.Extremum):
+            gap = apply("abs", left - right)
+            return (left + right + (gap if term.operation == "max" else -gap)) * constant(Fraction(1, 2))
+        if isinstance(term, t.Hadamard):
+            return left * right
+        return left + right if isinstance(term, t.Add) else left - right
+
+    def _product(self, left: t.Term, right: t.Term) -> Polynomial:
+        if t.SCALAR in (left.shape, right.shape) or left.shape.columns == right.shape.rows == 1:
+            return self(left) * self(right)
+        require(left.shape.columns == right.shape.rows, "the shapes of two factors do not fit")
+        return matrix_product(self(left), self(right), column(left.shape.columns), row(right.shape.rows))
+
+    def _power(self, base: t.Term, exponent: int) -> Polynomial:
+        require(base.shape.rows == base.shape.columns, "a power of something that is not square")
+        own, factor = axes(base.shape), self(base)
+        if exponent < 0:
+            factor = apply("inverse", factor, *own) if own else apply("reciprocal", factor)
+        result = delta(*own) if own else ONE
+        for _ in range(abs(exponent)):
+            result = matrix_product(result, factor, own[1], own[0]) if own else result * factor
+        return result
+
+    def _norm(self, norm: t.Norm) -> Polynomial:
+        size = _length(norm.operand)
+        own, vector = axes(t.Shape(size, 1)), self._vector(norm.operand, size)
+        if norm.order == "2":
+            folded = apply("name", vector)
+            return apply("sqrt", (self._weight(norm.weight, size) * folded * folded).total(*own))
+        require(norm.weight is None, "only the Euclidean norm takes a weight")
+        sizes = apply("abs", vector)
+        return -apply("min", -sizes, *own) if norm.order == "inf" and own else sizes.total(*own)
+
+
+def _length(vector: t.Term) -> t.Size:
+    require(len(vector.shape.axes) <= 1, "a matrix stands where a vector is needed")
+    return vector.shape.columns if vector.shape.rows == 1 else vector.shape.rows
+
+
+def _is_plain(body: Polynomial) -> bool:
+    """Whether a definition is better left unfolded: a diagonal matrix, or one product with no sum. Either is sound."""
+    factors = [[factor for component in term for factor in component] for term in body.terms]
+    if all(any(atom == DELTA for atom, _ in product) for product in factors):
+        return True
+    return len(factors) == 1 and not any(index.bound for _, indices in factors[0] for index in indices)
+
+
+def _conditions(declared: t.Symbol) -> list[t.Relation]:
+    """Full rank is the same as that the Gram matrix has an inverse, and so that the relation below has a value."""
+    if declared.kind in (t.Kind.FULL_ROW_RANK, t.Kind.FULL_COLUMN_RANK):
+        tall = declared if declared.kind is t.Kind.FULL_COLUMN_RANK else t.Transpose(declared)
+        inverse = t.Power(t.Multiply(t.Transpose(tall), tall), -1)
+        return [t.Relation(inverse, "=", inverse)]
+    return t.conditions_of_kind(declared, declared.kind)

@@ -1,0 +1,159 @@
+"""Writes a vector as a sum of products of known matrices with other vectors, as in V - v = (I - gP)^-1 (T v - v).
+
+The products are guessed in the guide, where a coincidence is most unlikely; `express` finds their coefficients.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from etd_sym.kernel.atoms import matrix_product
+from etd_sym.kernel.polynomial import Polynomial
+from etd_sym.kernel.statements import column, row
+from etd_sym.prove.equations import express
+from etd_sym.prove.proof import NoProof, maybe
+
+if TYPE_CHECKING:
+    from etd_sym.prove.task import Task
+
+MAX_WORD_LENGTH = 3
+MAX_POWER = 8
+MAX_WORDS = 3000
+MAX_GUESSES = 3
+_FLAT = 1e-7
+_PROBE = np.cos(np.arange(1024))
+
+
+def as_vector(polynomial: Polynomial) -> Polynomial:
+    """With its one index as the row."""
+    return polynomial.rename({index: row(index.size) for index in polynomial.free})
+
+
+def both_ways(polynomial: Polynomial) -> list[Polynomial]:
+    """A polynomial in two indices as a matrix, and as its transpose."""
+    orders = (polynomial.free, polynomial.free[::-1])
+    return [polynomial.rename({first: row(first.size), second: column(second.size)}) for first, second in orders]
+
+
+def applied(matrix: Polynomial, other: Polynomial) -> Polynomial:
+    inner = next(index for index in matrix.free if index.name == "column")
+    return matrix_product(matrix, other, inner, row(inner.size))
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """Matrices applied to a source, the first one first."""
+
+    source: Polynomial
+    matrices: tuple[Polynomial, ...]
+    size: str
+    direction: np.ndarray
+    averages: bool  # whether some matrix in it is nonnegative
+
+    @property
+    def polynomial(self) -> Polynomial:
+        result = self.source
+        for matrix in self.matrices:
+            result = applied(matrix, result)
+        return result
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """divisor * target = the sum of coefficient * word."""
+
+    target: Polynomial
+    divisor: Polynomial
+    parts: tuple[tuple[Polynomial, Word], ...]
+
+
+def decompose(
+    task: Task, target: Polynomial, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]
+) -> Decomposition:
+    """The target itself may be among the sources, as in a fixed-point equation, but the others are preferred."""
+    value = task.theory.guide.value(target)
+    if not np.linalg.norm(value) > _FLAT:
+        raise NoProof
+    words = [w for w in _words(task, sources, matrices) if w.size == target.free[0].size]
+    # That a vector is its own projection plus the rest is true, but bounds nothing.
+    words = [word for word in words if word.averages or word.source != target]
+    for guess in islice(_guesses(value / np.linalg.norm(value), words, target), MAX_GUESSES):
+        if found := maybe(express, task, target, [word.polynomial for word in guess]):
+            parts = tuple((weight, word) for weight, word in zip(found[1], guess, strict=True) if weight)
+            if parts:
+                return Decomposition(target, found[0], parts)
+    raise NoProof
+
+
+def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]) -> list[Word]:
+    """The shortest first, and for each source one for each direction."""
+    guide = task.theory.guide
+    arrays = [(matrix, guide.value(matrix, matrix.free[::-1])) for matrix in matrices]
+    words: list[Word] = []
+    seen = set()
+
+    def keep(source: Polynomial, path: tuple[Polynomial, ...], size: str, value: np.ndarray, averages: bool) -> None:
+        if (length := np.sqrt(value @ value)) > _FLAT:
+            fingerprint = round(abs(float(value @ _PROBE[: len(value)])) / length, 10)
+            if (key := (source, size, averages, fingerprint)) not in seen:
+                seen.add(key)
+                words.append(Word(source, path, size, value / length, averages))
+
+    for source in sources:
+        keep(source, (), source.free[0].size, guide.value(source), False)
+    nonnegative = {matrix: bool((array > -_FLAT).all()) for matrix, array in arrays}
+    for word in words:
+        for matrix, array in arrays if len(words) < MAX_WORDS else ():
+            columns, rows = matrix.free
+            longest = MAX_POWER if set(word.matrices) == {matrix} else MAX_WORD_LENGTH
+            if columns.size == word.size and len(word.matrices) < longest:
+                averages = word.averages or nonnegative[matrix]
+                keep(word.source, (*word.matrices, matrix), rows.size, array @ word.direction, averages)
+    return words
+
+
+def _guesses(target: np.ndarray, words: list[Word], itself: Polynomial) -> Iterator[list[Word]]:
+    if not words:
+        return
+    directions = np.array([word.direction for word in words])
+    across = _without(directions, target)
+    for position in np.flatnonzero(np.linalg.norm(across, axis=1) < _FLAT):
+        if words[position].source != itself:
+            yield [words[position]]
+    short = [position for position, word in enumerate(words) if len(word.matrices) <= 1]
+    found = _parallel_pairs(across, directions, range(min(len(words), 150)))
+    if not found and len(target) > 4:
+        for first in short[:20]:
+            if (length := np.linalg.norm(across[first])) > _FLAT:
+                pairs = _parallel_pairs(_without(across, across[first] / length), directions, short)
+                found += [(first, *pair) for pair in pairs if _independent(directions[[first, *pair]])]
+
+    def cost(positions: Sequence[int]) -> tuple[int, int]:
+        chosen = [words[position] for position in positions]
+        return sum(word.source == itself for word in chosen), sum(len(word.matrices) for word in chosen)
+
+    for positions in sorted({tuple(sorted(each)) for each in found}, key=lambda each: (cost(each), each)):
+        if cost(positions)[0] < len(positions):
+            yield [words[position] for position in positions]
+
+
+def _without(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    return vectors - np.outer(vectors @ unit, unit)
+
+
+def _independent(vectors: np.ndarray) -> bool:
+    return bool(np.linalg.svd(vectors, compute_uv=False)[-1] > 1e-5)
+
+
+def _parallel_pairs(residues: np.ndarray, directions: np.ndarray, firsts: Sequence[int]) -> list[tuple[int, ...]]:
+    """Pairs that are parallel once the target is taken out of them, though they were not before."""
+    lengths = np.linalg.norm(residues, axis=1)
+    units = residues / np.where(lengths > 1e-5, lengths, np.inf)[:, None]
+    hits = np.argwhere(abs(units[list(firsts)] @ units.T) > 1 - 1e-13)
+    pairs = [(firsts[first], int(second)) for first, second in hits if firsts[first] < second]
+    return [pair for pair in pairs[:200] if _independent(directions[list(pair)])]

@@ -1,0 +1,84 @@
+"""Goals about a minimum or a maximum: argue at a state that attains it, or average its bound over the states."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from etd_sym.kernel.polynomial import ZERO, Factor, Polynomial, entry, fresh
+from etd_sym.kernel.statements import Statement
+from etd_sym.prove import inequalities
+from etd_sym.prove.algebra import Frame, along, atoms_in, lone_factors, placing, quotient
+from etd_sym.prove.proof import (
+    UNITY,
+    Candidate,
+    NoProof,
+    Proof,
+    add,
+    by,
+    cancel,
+    conclusions,
+    maybe,
+    multiply,
+    scale,
+    total,
+)
+from etd_sym.prove.rewriting import simplify
+from etd_sym.prove.vectors import squared_in, under_bars
+
+if TYPE_CHECKING:
+    from etd_sym.prove.task import Task
+
+
+def _minima(polynomial: Polynomial) -> list[Factor]:
+    return [factor for factor in lone_factors(polynomial) if factor[0].operation == "min"]
+
+
+def where_attained(task: Task, goal: Statement) -> Proof:
+    """If the goal holds with any entry e(s) in place of the minimum of e, it holds."""
+    under_roots = Frame.around(goal.polynomial).minima
+    for factor in _minima(goal.polynomial):
+        if factor[0] in under_roots:
+            continue
+        # A ratio of weights beside a squared norm is there to be used state by state, not at one state.
+        if any(squared_in(goal.polynomial)) and not under_bars(atoms_in(factor[0].argument)):
+            continue
+        (slot,) = along(factor[0])
+        state = fresh(slot.size, goal.polynomial.free)
+        entries = factor[0].argument.rename({**placing(factor), slot: state})
+        gap = entries - entry(factor[0], *factor[1])
+        pointwise, multiple = goal.polynomial, ZERO
+        while cofactor := quotient(pointwise, factor):
+            pointwise, multiple = pointwise + cofactor * gap, multiple + cofactor
+        if everywhere := maybe(task.prove, goal.sign, pointwise):
+            _, weights, sum_to_one, attained = conclusions("minimum", entries, state)
+            if goal.sign == ">":
+                averaged = by("positive_sum", everywhere, weights, add(sum_to_one, UNITY), state)
+            else:
+                averaged = total(multiply(everywhere, weights), [state])
+            at_minimum = total(scale(attained, -multiple), [state]).because("extremum", factor[0])
+            return add(averaged, at_minimum, scale(sum_to_one, -goal.polynomial))
+    raise NoProof
+
+
+def on_average(task: Task, goal: Statement) -> Proof:
+    """A minimum is at most a weighted mean. The weights are even, or pick the state where another minimum is."""
+    theory = task.theory
+    if any(squared_in(goal.polynomial)):
+        raise NoProof
+    for factor in _minima(goal.polynomial):
+        if factor[1]:
+            continue
+        atom, (state,) = factor[0], along(factor[0])
+        gap = by("minimum", atom.argument, state).because("extremum", atom)
+        bound = simplify(theory, gap.polynomial).forward(gap)
+        others = [
+            a for a in task.atoms(goal.polynomial) if a.operation == "min" and a.slots == atom.slots and a != atom
+        ]
+        for weight in (UNITY, *(conclusions("minimum", other.argument, state)[1] for other in others)):
+            mean = total(multiply(bound, weight), [state])
+            mass = -quotient(mean.polynomial, factor)
+            if positive := maybe(theory.prove, ">", mass):
+                scaled = Statement(goal.sign, goal.polynomial * mass)
+                if proof := maybe(inequalities.by_saturation, task.supposing(Candidate.of(mean)), scaled):
+                    return cancel(proof, positive, goal.polynomial)
+    raise NoProof

@@ -1,0 +1,211 @@
+"""Facts that saturation would not think of: a vector's decomposition, and the lemmas that bound its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import combinations, groupby
+from operator import add as plus
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from etd_sym.kernel.atoms import apply
+from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Polynomial, constant
+from etd_sym.kernel.statements import row
+from etd_sym.prove.algebra import Frame, atoms_in, closure, norms_in, of_atom, quotient
+from etd_sym.prove.decomposition import Decomposition, Word, applied, as_vector, both_ways, decompose
+from etd_sym.prove.equations import express
+from etd_sym.prove.lemmas import Material, relevant_instances
+from etd_sym.prove.majorants import Majorant
+from etd_sym.prove.proof import Candidate, Proof, add, maybe, negate, scale
+from etd_sym.prove.vectors import Squared, measured_in, squared_in, under_bars
+
+if TYPE_CHECKING:
+    from etd_sym.prove.task import Task
+    from etd_sym.prove.theory import Theory
+
+
+@dataclass
+class Hints:
+    """`measured` are the goal's own vectors, whose definitions the hints replace; `introduced` are the new ones."""
+
+    facts: list[Candidate] = field(default_factory=list)
+    measured: list[Polynomial] = field(default_factory=list)
+    introduced: list[Polynomial] = field(default_factory=list)
+    matrices: list[Polynomial] = field(default_factory=list)
+
+
+def lesser_part(theory: Theory, goal: Polynomial) -> Polynomial:
+    """The terms of the goal that have to be bounded from above."""
+    rows = Frame(frozenset(atom for atom in atoms_in(goal) if atom.operation == "min")).rows(goal)
+    terms = (coefficient * Polynomial([(structure, 1)]) for structure, coefficient in rows.items())
+    return sum((term for term in terms if theory.orientation(term) < 0), ZERO)
+
+
+def _matrices(atoms: Sequence[Atom]) -> list[Polynomial]:
+    usable = (atom for atom in atoms if len(atom.slots) == 2 and atom.operation in ("symbol", "name", "inverse"))
+    return [matrix for atom in reversed(list(usable)) for matrix in both_ways(of_atom(atom))]
+
+
+def _is_signed(theory: Theory, polynomial: Polynomial) -> bool:
+    return all(theory.about(atom).sign for atom in atoms_in(polynomial))
+
+
+def _assumed_bounds(task: Task, goal: Polynomial) -> list[Polynomial]:
+    return [fact.polynomial for fact in task.theory.hypotheses_within(task.atoms(goal)) if fact.sign != "="]
+
+
+def norm_hints(task: Task, goal: Polynomial) -> Hints:
+    theory = task.theory
+    squares = list(dict.fromkeys(each for p in (goal, *_assumed_bounds(task, goal)) for each in squared_in(p)))
+    lesser = list(dict.fromkeys(squared_in(lesser_part(theory, goal))))
+    hints = Hints(measured=list(dict.fromkeys(each.vector for each in squares)))
+    matrices = _matrices(task.atoms(goal))
+    greater = [each.vector for each in squares if each not in lesser]
+    for target in lesser:
+        sources = list(dict.fromkeys([*greater, target.vector]))
+        if greater and (found := maybe(decompose, task, target.vector, sources, matrices)):
+            _add_decomposition(task, goal, target, found, hints)
+
+    if any(lemma.step_id for lemma in task.lemmas):
+        hints.matrices += matrices
+    material = Material(
+        vectors=list(dict.fromkeys(hints.introduced + hints.measured + measured_in(goal))),
+        weights=list(dict.fromkeys(each.weight for each in squares)),
+        matrices=list(dict.fromkeys(hints.matrices)),
+        scalars=[of_atom(atom) for atom in closure(goal) if atom.operation == "symbol" and not atom.slots],
+    )
+    instances = relevant_instances(task, material)
+    hints.facts += instances + list(_coincidences(task, instances, material))
+    return hints
+
+
+def _add_decomposition(task: Task, goal: Polynomial, target: Squared, found: Decomposition, hints: Hints) -> None:
+    """Names the vector after each matrix, each source's share, and their sums, and ties these to the target."""
+    shares: dict[Polynomial, list[Polynomial]] = {}
+    for coefficient, word in found.parts:
+        image = _name_images(task.theory, word, hints)
+        part = apply("name", coefficient * image)
+        hints.facts += _same_size(task, goal, target.weight, (ONE, part), (coefficient, image))
+        hints.introduced.append(part)
+        shares.setdefault(word.source, []).append(part)
+    whole = ZERO
+    for source, parts in shares.items():
+        share = apply("name", reduce(plus, parts))
+        whole = apply("name", whole + share)
+        hints.introduced += [share, whole]
+        hints.facts += _bound_on_share(task, goal, target, found.divisor, source, share)
+    hints.facts += _same_size(task, goal, target.weight, (found.divisor, found.target), (ONE, whole))
+
+
+def _name_images(theory: Theory, word: Word, hints: Hints) -> Polynomial:
+    """Nonnegative matrices in a row count as one, since Jensen's inequality takes them together."""
+    image = word.source
+    for signed, run in groupby(word.matrices, lambda matrix: _is_signed(theory, matrix)):
+        matrices = list(run)
+        for matrix in [reduce(lambda first, then: applied(then, first), matrices)] if signed else matrices:
+            image = apply("name", applied(matrix, image))
+            hints.matrices.append(matrix)
+            hints.introduced.append(image)
+    return image
+
+
+Multiple = tuple[Polynomial, Polynomial]
+"""A scalar, and a vector that it multiplies."""
+
+
+def _same_size(task: Task, goal: Polynomial, weight: Polynomial, first: Multiple, second: Multiple) -> list[Candidate]:
+    """Equal vectors have equal squares, or equal norms, whichever the goal speaks of."""
+    x, y = first[0] * first[1], second[0] * second[1]
+    if x == y:
+        return []
+    if not norms_in(goal):
+        return [Candidate("=", x * x - y * y, lambda: scale(task.prove("=", x - y), x + y))]
+    sizes = [c * constant(task.theory.orientation(c)) * Squared(weight, v).root for c, v in (first, second)]
+    return _conjecture(task, sizes[0] - sizes[1]) + _conjecture(task, sizes[1] - sizes[0])
+
+
+def _bound_on_share(
+    task: Task, goal: Polynomial, target: Squared, divisor: Polynomial, source: Polynomial, share: Polynomial
+) -> list[Candidate]:
+    """For k |x| <= sum of k_i |y_i|: the guess that the share of y_i in x is within the goal's own constant for it."""
+    slopes = {each: quotient(goal, norm) for norm in norms_in(goal) for each in squared_in(norm[0].argument)}
+    if target not in slopes:
+        return []
+    bounds = (divisor * slope * each.root for each, slope in slopes.items() if each.vector == source != target.vector)
+    return [
+        c for bound in bounds for c in _conjecture(task, bound + slopes[target] * Squared(target.weight, share).root)
+    ]
+
+
+def _conjecture(task: Task, polynomial: Polynomial) -> list[Candidate]:
+    if not polynomial or not task.theory.plausible(">=", polynomial):
+        return []
+    return [Candidate(">=", polynomial, lambda: task.prove(">=", polynomial))]
+
+
+def _coincidences(task: Task, instances: Sequence[Candidate], material: Material) -> Iterator[Candidate]:
+    """A lemma may write a vector differently from the goal."""
+    guide = task.theory.guide
+    for new in dict.fromkeys(each.vector for instance in instances for each in squared_in(instance.polynomial)):
+        for old in material.vectors if new not in material.vectors else ():
+            pair = [guide.value(new), guide.value(old)]
+            parallel = new.free == old.free and np.linalg.matrix_rank(pair, 1e-9 * np.abs(pair).max()) == 1
+            if parallel and (found := maybe(express, task, new, [old])):
+                yield from _same_size(task, ZERO, ONE, (found[0], new), (found[1][0], old))
+                break
+
+
+def abs_hints(task: Task, goal: Polynomial) -> list[Candidate]:
+    """|A y + B z| <= |A| |y| + |B| |z|, for each |x| that has to be bounded."""
+    theory, atoms = task.theory, task.atoms(goal)
+    lesser = under_bars(atoms_in(lesser_part(theory, goal)))
+    matrices = [matrix for matrix in _matrices(atoms) if _is_signed(theory, matrix)]
+    matrices += [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
+    sources = [as_vector(atom.argument) for atom in under_bars(atoms) if atom not in lesser]
+    signed = [a for a in atoms if a.operation in ("symbol", "name") and len(a.slots) == 1 and theory.about(a).sign]
+    facts = []
+    for atom in lesser:
+        target = as_vector(atom.argument)
+        found = maybe(decompose, task, target, sources, matrices) if sources else None
+        found = found or maybe(decompose, task, target, [as_vector(of_atom(a)) for a in reversed(signed)], matrices)
+        if found:
+            facts.append(_triangle(task, found))
+    return facts
+
+
+def _majorant(theory: Theory, value: Polynomial) -> Majorant:
+    orientation = theory.orientation(value)
+    signed = maybe(theory.prove, ">=", value * constant(orientation))
+    return Majorant.by_sign(signed, orientation) if signed else Majorant.by_abs(value)
+
+
+def _triangle(task: Task, found: Decomposition) -> Candidate:
+    bounds, value = [], ZERO
+    for coefficient, word in found.parts:
+        bound = _majorant(task.theory, word.source)
+        for matrix in word.matrices:
+            inner = matrix.free[0]
+            bound = (_majorant(task.theory, matrix) * bound.renamed({row(inner.size): inner})).summed([inner])
+        bounds.append(_majorant(task.theory, coefficient) * bound)
+        value += coefficient * word.polynomial
+    whole = reduce(plus, bounds)
+
+    def build() -> Proof:
+        same = task.prove("=", value - found.divisor * found.target)
+        moved = Majorant(add(whole.above, same), add(whole.below, negate(same)))
+        return moved.bounding_abs(found.divisor, found.target).because("the triangle inequality")
+
+    return Candidate(">=", whole.bound - found.divisor * apply("abs", found.target), build)
+
+
+def products_under_bars(task: Task, goal: Polynomial) -> list[Candidate]:
+    """x y <= |x| |y|, entry by entry, as Hölder's inequality needs it."""
+    atoms = task.atoms(goal)
+    vectors = [as_vector(atom.argument) for atom in under_bars(atoms)]
+    matrices = [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
+    pairs = [*combinations(vectors, 2), *((matrix, vector) for matrix in matrices for vector in vectors)]
+    products = [Majorant.by_abs(x) * Majorant.by_abs(y) for x, y in pairs if set(y.free) <= set(x.free)]
+    return [Candidate.of(fact) for product in products for fact in (product.above, product.below)]

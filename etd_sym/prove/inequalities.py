@@ -1,0 +1,151 @@
+"""Inequalities with indices: saturate, and try the cone after each round."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial
+from etd_sym.kernel.statements import Statement
+from etd_sym.prove import cone, hints
+from etd_sym.prove.algebra import Frame, atoms_in, closure, is_number_like, lone_factors, norms_in, of_atom, of_term
+from etd_sym.prove.networks import bound_in, network, opened
+from etd_sym.prove.nonzero import PositiveSums
+from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply
+from etd_sym.prove.rewriting import simplify
+from etd_sym.prove.saturation import Pool
+from etd_sym.prove.squares import Extras, own_sign, squares, term_of_sum, weighted_square
+from etd_sym.prove.vectors import squared_in, under_bars
+from etd_sym.prove.weights import is_signed
+
+if TYPE_CHECKING:
+    from etd_sym.prove.task import Task
+    from etd_sym.prove.theory import Theory
+
+
+def sides(theory: Theory, polynomial: Polynomial, norms: Sequence[Factor]) -> tuple[Polynomial, Polynomial]:
+    """Writes it as larger - smaller, so that squaring both leaves fewer norms."""
+    groups: dict[Monomial, Polynomial] = {}
+    for term, number in polynomial.terms.items():
+        held = tuple(component for component in term if component[0] in norms)
+        groups[held] = groups.get(held, ZERO) + of_term(term, number)
+    lesser = sum((group for held, group in groups.items() if held and theory.orientation(group) < 0), ZERO)
+    lesser = lesser or groups.get((), ZERO)
+    return polynomial - lesser, -lesser
+
+
+def with_hints(task: Task, goal: Statement) -> Proof:
+    polynomial = goal.polynomial
+    norms = norms_in(polynomial)
+    if not task.effort.hints or _compares_two_norms(polynomial):
+        raise NoProof
+    has_bars = bool(under_bars(closure(polynomial)))
+    bounds = hints.abs_hints(task, polynomial) if has_bars else []
+    if bounds and (proof := maybe(_search, task.supposing(*bounds), goal)):
+        return proof
+    if not any(squared_in(polynomial)) and not (has_bars and any(each.step_id for each in task.lemmas)):
+        raise NoProof
+    found = hints.norm_hints(task, polynomial)
+    if not found.facts:
+        raise NoProof
+    hinted = task.supposing(*found.facts)
+    measured, introduced = (frozenset(atoms_in(*vectors)) for vectors in (found.measured, found.introduced))
+    return first_of(
+        lambda: _search(hinted, goal, measured | introduced),
+        lambda: _search(hinted, goal, frozenset() if norms else measured),
+    )
+
+
+def _compares_two_norms(goal: Polynomial) -> bool:
+    """Such a goal is better squared first."""
+    return len(norms_in(goal)) == 2 == len(Frame.around(goal).structures(goal))
+
+
+def by_saturation(task: Task, goal: Statement) -> Proof:
+    if _compares_two_norms(goal.polynomial) and not task.extra:
+        raise NoProof
+    if task.effort.wide:
+        task = task.supposing(*hints.products_under_bars(task, goal.polynomial))
+    return _search(task, goal, wide=task.effort.wide)
+
+
+def by_saturation_if_structured(task: Task, goal: Statement) -> Proof:
+    """For a goal about scalars: only a minimum in it, or a hypothesis, could tie it to vectors."""
+    if not task.effort.hints and all(map(is_number_like, atoms_in(goal.polynomial))):
+        raise NoProof
+    return by_saturation(task, goal)
+
+
+def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), wide: bool = False) -> Proof:
+    theory, polynomial = task.theory, goal.polynomial
+    facts = task.facts(polynomial, opaque=opaque)
+    if not norms_in(polynomial):
+        squared = [each for fact in facts if (each := _without_norms(theory, fact))]
+        facts = [fact for fact in facts if wide or not norms_in(fact.polynomial)] + squared
+    masses = PositiveSums(theory, facts, polynomial) if goal.sign == ">" else None
+    extras = _extras(theory, polynomial) if wide else None
+
+    def suggest(term: Monomial) -> Iterator[Candidate]:
+        yield from own_sign(theory, term, masses)
+        yield from squares(theory, term, extras)
+        if wide:
+            yield from term_of_sum(theory, term)
+
+    frame = Frame.around(polynomial)
+    pool = Pool(
+        theory, frame, [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1], suggest, masses
+    )
+    pool.aim_at(polynomial)
+    pool.offer(Candidate.of(UNITY))
+    for candidate in _squares_of_pairs(theory, polynomial, frame):
+        pool.offer(candidate)
+    # These hold no monomial of the goal for sure, and so might never be matched.
+    for fact in facts if wide else ():
+        if not fact.polynomial.free:
+            pool.offer(fact, depth=2)
+    for limit in task.effort.rounds:
+        if not pool.grow(limit + len(frame.structures(polynomial))):
+            break
+        if proof := maybe(cone.combine, theory, goal, pool.candidates, frame):
+            return proof
+    raise NoProof
+
+
+def _without_norms(theory: Theory, fact: Candidate) -> Candidate | None:
+    """r - l >= 0 with l >= 0 gives r^2 - l^2 >= 0."""
+    norms = norms_in(fact.polynomial)
+    if fact.sign == "=" or not norms or len(fact.polynomial.terms) == 1:
+        return None
+    larger, smaller = sides(theory, fact.polynomial, norms)
+    rewriting = simplify(theory, larger * larger - smaller * smaller)
+    if norms_in(rewriting.result) or not theory.plausible(">=", smaller):
+        return None
+
+    def build() -> Proof:
+        nonnegative = theory.prove(">=", smaller)
+        return rewriting.forward(multiply(fact.proof(), add(fact.proof(), nonnegative, nonnegative)))
+
+    return Candidate(fact.sign, rewriting.result, build, fact)
+
+
+def _squares_of_pairs(theory: Theory, goal: Polynomial, frame: Frame) -> Iterator[Candidate]:
+    """w (x - y)^2 and w (x + y)^2, where the goal has w x^2 and y^2, though perhaps no x y."""
+    found = []
+    for structure in frame.structures(goal):
+        factors = network(structure)
+        for factor in dict.fromkeys(factors):
+            if len(factor[1]) == 1 and factors.count(factor) == 2 and not is_signed(theory, factor):
+                found.append((factor, [other for other in factors if other != factor], frozenset(bound_in(factors))))
+    for (first, rest, summed), (second, _, _) in combinations(found, 2):
+        if first[0] != second[0] and first[1][0].size == second[1][0].size:
+            x, y = (of_atom(atom).rename({atom.slots[-1]: opened(first[1][0])}) for atom in (first[0], second[0]))
+            for base in (x - y, x + y):
+                yield from weighted_square(theory, base, rest, summed)
+
+
+def _extras(theory: Theory, goal: Polynomial) -> Extras:
+    ratios = [of_atom(atom) for atom, indices in lone_factors(goal) if not indices and is_number_like(atom)]
+    closed = {c for term in goal.terms for c in term if c[0][1] and not of_term((c,)).free}
+    means = [of_term((c,)) for c in sorted(closed) if sum(not is_signed(theory, factor) for factor in c) == 1]
+    return Extras(tuple(ratios[:2]), tuple(means[:2]))

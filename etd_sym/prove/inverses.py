@@ -1,0 +1,147 @@
+"""Why a matrix has an inverse: it is assumed to, or is diagonal, or a Neumann series converges, or it is definite."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from etd_sym.kernel.atoms import apply, matrix_product
+from etd_sym.kernel.polynomial import DELTA, ONE, Atom, Index, Polynomial, delta, fresh
+from etd_sym.kernel.statements import column, invertible, row
+from etd_sym.prove.algebra import along, closure, is_scalar, of_atom, quotient
+from etd_sym.prove.nonzero import anything_from, entries_vanish
+from etd_sym.prove.proof import (
+    NOTHING,
+    Candidate,
+    NoProof,
+    Proof,
+    add,
+    by,
+    conclusions,
+    first_of,
+    maybe,
+    negate,
+    rename,
+    scale,
+    total,
+)
+from etd_sym.prove.rewriting import unfold
+
+if TYPE_CHECKING:
+    from etd_sym.prove.task import Task
+
+Found = tuple[Proof, list[Proof]]
+"""That A times its inverse is I, and whatever else came out on the way."""
+
+
+def inverse_facts(task: Task, atom: Atom) -> tuple[tuple[Proof, Proof], list[Proof]]:
+    """The laws A N = I and N A = I, and further facts about N."""
+    matrix, (rows, columns) = atom.argument, along(atom)
+    right, more = first_of(*(partial(way, task, matrix, rows, columns) for way in _WAYS))
+    inverse = apply("inverse", matrix, rows, columns)
+    left = conclusions("inverse", right, matrix, inverse, rows, columns)[1]
+    swap = {rows: columns, columns: rows}
+    if symmetric := maybe(task.theory.prove, "=", matrix - matrix.rename(swap)):
+        # N A = I, transposed, says that the transpose of N is an inverse too.
+        middle, transposed = fresh(rows.size, atom.slots), inverse.rename(swap)
+        correction = total(scale(rename(symmetric, {columns: middle}), transposed.rename({rows: middle})), [middle])
+        more.append(conclusions("inverse", add(rename(left, swap), correction), matrix, transposed, rows, columns)[2])
+    return (right, left), more
+
+
+def _from_transpose(law: Proof, matrix: Polynomial, rows: Index, columns: Index) -> Proof:
+    """From the law for the transpose of a matrix, the law for the matrix."""
+    swap = {rows: columns, columns: rows}
+    transposed = matrix.rename(swap)
+    inverse = apply("inverse", transposed, rows, columns)
+    left = conclusions("inverse", law, transposed, inverse, rows, columns)[1]
+    return by("inverse", rename(left, swap), matrix, inverse.rename(swap), rows, columns)
+
+
+def _assumed(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    outer = row(rows.size), column(rows.size)
+    for first, second in ((rows, columns), (columns, rows)):
+        written = matrix.rename({first: outer[0], second: outer[1]})
+        for hypothesis in task.theory.hypotheses:
+            if hypothesis.statement == invertible(written, *outer):
+                inverse = apply("inverse", written, *outer)
+                back = {outer[0]: rows, outer[1]: columns}
+                law = by("inverse", rename(hypothesis, back), written.rename(back), inverse.rename(back), rows, columns)
+                return (law if first == rows else _from_transpose(law, matrix, rows, columns)), []
+    raise NoProof
+
+
+def _explicit(task: Task, matrix: Polynomial, other: Polynomial, rows: Index, columns: Index) -> Found:
+    """Checks a guess at the inverse."""
+    product = task.prove("=", matrix_product(matrix, other, columns, rows) - delta(rows, columns))
+    law, _, value = conclusions("inverse", product, matrix, other, rows, columns)
+    return law, [value]
+
+
+def _diagonal(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    entries = matrix.rename({columns: rows})
+    if not task.theory.plausible("=", matrix - entries * delta(rows, columns)):
+        raise NoProof
+    return _explicit(task, matrix, apply("reciprocal", entries) * delta(rows, columns), rows, columns)
+
+
+def _neumann(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    swap = {rows: columns, columns: rows}
+    identity = delta(rows, columns)
+    if found := maybe(_converges, task, identity - matrix, rows, columns):
+        return found
+    if found := maybe(_converges, task, identity - matrix.rename(swap), rows, columns):
+        return _from_transpose(found[0], matrix, rows, columns), found[1]
+    # c I - B is c (I - B/c).
+    size = quotient(unfold(task.theory, matrix).result, (DELTA, (rows, columns)))
+    if size and size != ONE and is_scalar(size):
+        shrink = apply("reciprocal", size)
+        scaled = identity - (size * identity - matrix) * shrink
+        if maybe(task.theory.prove, ">", size * size) and task.theory.plausible(">=", identity - scaled):
+            return _explicit(task, matrix, apply("inverse", scaled, rows, columns) * shrink, rows, columns)
+    raise NoProof
+
+
+def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> Found:
+    for bound in (ratio, -ratio, apply("abs", ratio)):
+        conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", ONE - bound.total(columns))]
+        if all(task.theory.plausible(*condition) for condition in conditions):
+            if bound == ratio:
+                nonnegative = task.prove(">=", ratio)
+                premises = [NOTHING, add(nonnegative, nonnegative), task.prove(*conditions[2])]
+            else:
+                premises = [task.prove(*condition) for condition in conditions]
+            law, *more = (
+                p.because("a Neumann series") for p in conclusions("neumann", *premises, ratio, rows, columns)
+            )
+            return law, more
+    raise NoProof
+
+
+def _definite(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    """If z' W A z is positive whenever z is not 0, then A z = 0 forces z = 0."""
+    null = apply("null", matrix, rows, columns)
+    mass = (null * null).total(columns)
+    supposed = task.supposing(Candidate.of(by("assume", ">", mass)))
+    image = by("null_vector", matrix, rows, columns)
+    for weight in _weights(task, matrix, rows):
+        for signed in (weight, -weight):
+            form = total(scale(image, signed * null.rename({columns: rows})), [rows])
+            if positive := maybe(supposed.prove, ">", form.polynomial):
+                vanishes = entries_vanish(by("assume", ">=", -mass), null, columns)
+                impossible = anything_from(add(positive, negate(form)), vanishes.statement)
+                law = by("injective", by("cases", vanishes, impossible, -mass), matrix, rows, columns)
+                return law.because("a definite matrix is invertible"), []
+    raise NoProof
+
+
+def _weights(task: Task, matrix: Polynomial, index: Index) -> Iterator[Polynomial]:
+    yield ONE
+    for atom in closure(matrix):
+        if [slot.size for slot in atom.slots] == [index.size] and task.theory.about(atom).sign:
+            yield of_atom(atom).rename({atom.slots[0]: index})
+
+
+# The first two also give the inverse or its sign, so they are tried even where it is assumed to exist.
+_WAYS = (_diagonal, _neumann, _assumed, _definite)

@@ -1,0 +1,163 @@
+"""What can be said of one atom: its law, its sign, and a few consequences that most proofs need."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from etd_sym.kernel.atoms import visible_slots
+from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Polynomial, constant
+from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom
+from etd_sym.prove.equations import express
+from etd_sym.prove.inverses import inverse_facts
+from etd_sym.prove.majorants import Majorant
+from etd_sym.prove.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename
+from etd_sym.prove.task import LIGHT, Task
+
+if TYPE_CHECKING:
+    from etd_sym.prove.theory import Theory
+
+
+class Signed(NamedTuple):
+    """A proof that orientation * atom is nonnegative or positive, at the atom's slots."""
+
+    proof: Proof
+    orientation: int
+
+
+@dataclass
+class About:
+    facts: list[Proof] = field(default_factory=list)
+    sign: Signed | None = None
+    law: Proof | None = None  # p * (1/p) = 1, or root^2 = its radicand
+    inverse_laws: tuple[Proof, Proof] | None = None  # A N = I and N A = I
+
+
+def learn_about(theory: Theory, atom: Atom, about: About) -> None:
+    if learner := _LEARNERS.get(atom.operation):
+        maybe(learner, theory, atom, about)
+    if about.sign:
+        about.facts.append(about.sign.proof)
+
+
+def _assumed_sign(theory: Theory, atom: Atom) -> Signed | None:
+    found = []
+    for hypothesis in theory.hypotheses:
+        if hypothesis.sign != "=" and len(hypothesis.polynomial.terms) == 1:
+            ((term, number),) = hypothesis.polynomial.terms.items()
+            (first, indices), *others = factors_of(term) or [(UNIT, ())]
+            if first == atom and not others and abs(number) == 1 and len(hypothesis.polynomial.free) == len(indices):
+                found.append(
+                    Signed(rename(hypothesis, dict(zip(indices, visible_slots(atom), strict=True))), int(number))
+                )
+    return min(found, key=lambda signed: signed.proof.sign != ">", default=None)
+
+
+def _proved_sign(theory: Theory, polynomial: Polynomial) -> Signed | None:
+    orientation = theory.orientation(polynomial)
+    for sign in (">", ">="):
+        if proof := maybe(theory.prove, sign, polynomial * constant(orientation)):
+            return Signed(proof, orientation)
+    return None
+
+
+def _symbol(theory: Theory, atom: Atom, about: About) -> None:
+    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
+
+
+def _name(theory: Theory, atom: Atom, about: About) -> None:
+    definition = theory.definition(atom)
+    about.facts.append(definition)
+    about.sign = _assumed_sign(theory, atom)
+    if about.sign is None and (body := _proved_sign(theory, atom.argument)):
+        proof = add(body.proof, definition if body.orientation > 0 else negate(definition))
+        about.sign = Signed(proof.because("sign", atom), body.orientation)
+    if about.sign:
+        about.facts += _line_sums(theory, atom)
+
+
+def _reciprocal(theory: Theory, atom: Atom, about: About) -> None:
+    positive, multiple = theory.positive_multiple(atom.argument)
+    nonzero = positive if multiple == atom.argument else multiply(positive, positive)
+    about.law = by("reciprocal", nonzero, atom.argument)
+    if atom.slots:
+        about.facts.append(about.law)
+    about.sign = _proved_sign(theory, of_atom(atom))
+
+
+def _square_root(theory: Theory, atom: Atom, about: About) -> None:
+    may_be_strict = is_scalar(atom.argument)  # a norm seldom is, and trying costs a search
+    radicand = (maybe(theory.prove, ">", atom.argument) if may_be_strict else None) or theory.prove(">=", atom.argument)
+    nonnegative, about.law = conclusions("square_root", radicand)
+    if radicand.sign == ">":
+        nonnegative = by("compare_squares", nonnegative, add(about.law, radicand), constant(0))
+    about.sign = Signed(nonnegative, 1)
+    if atom.slots:
+        about.facts.append(about.law)
+
+
+def _absolute_value(theory: Theory, atom: Atom, about: About) -> None:
+    nonnegative, about.law = conclusions("absolute_value", atom.argument)
+    about.sign = Signed(nonnegative, 1)
+    bounds = Majorant.by_abs(atom.argument)
+    about.facts += [bounds.above, bounds.below, about.law]
+    if inner := _proved_sign(theory, atom.argument):
+        at_most = by("compare_squares", inner.proof, negate(about.law), of_atom(atom))
+        about.facts.append(by("squeeze", bounds.above if inner.orientation > 0 else bounds.below, at_most))
+
+
+def _minimum(theory: Theory, atom: Atom, about: About) -> None:
+    gap = conclusions("minimum", atom.argument, *along(atom))[0].because("extremum", atom)
+    about.facts.append(gap)
+    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
+    if about.sign is None:
+        return
+    size = about.sign.proof.polynomial
+    if below_one := maybe(theory.prove, ">", ONE - size) or maybe(theory.prove, ">=", ONE - size):
+        about.facts.append(below_one)
+    # A maximum of nonnegative entries bounds their squares too.
+    if about.sign.orientation < 0 and (entries := maybe(theory.prove, ">=", -atom.argument)):
+        about.facts.append(multiply(gap, add(about.sign.proof, entries)))
+
+
+def _place_of_minimum(theory: Theory, atom: Atom, about: About) -> None:
+    _, nonnegative, *laws = conclusions("minimum", atom.argument, *along(atom))
+    about.sign = Signed(nonnegative, 1)
+    about.facts += laws
+
+
+def _inverse(theory: Theory, atom: Atom, about: About) -> None:
+    about.inverse_laws, more = inverse_facts(Task(theory, LIGHT), atom)
+    about.facts += [*about.inverse_laws, *more]
+    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
+    if about.sign:
+        about.facts += _line_sums(theory, atom)
+
+
+def _line_sums(theory: Theory, atom: Atom) -> list[Proof]:
+    """Where all rows or all columns of a matrix have one sum, as those of a discounted resolvent do."""
+    facts = []
+    for index in atom.slots if len(atom.slots) == 2 else ():
+        sums = of_atom(atom).total(index)
+        values = theory.guide.value(sums)
+        if values.size > 1 and np.allclose(values, values.flat[0], rtol=1e-9, atol=0):
+            try:
+                divisor, (value,) = express(Task(theory, LIGHT), sums, [ONE])
+                facts.append(theory.prove("=", divisor * sums - value).because("sums", atom))
+            except NoProof:
+                continue
+    return facts
+
+
+_LEARNERS = {
+    "symbol": _symbol,
+    "name": _name,
+    "reciprocal": _reciprocal,
+    "sqrt": _square_root,
+    "abs": _absolute_value,
+    "min": _minimum,
+    "argmin": _place_of_minimum,
+    "inverse": _inverse,
+}

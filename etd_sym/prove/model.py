@@ -1,0 +1,114 @@
+"""Polynomials in floating point, at values that meet the assumptions. They only guide the search."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+
+import numpy as np
+
+from etd_sym.kernel.atoms import visible_slots
+from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
+from etd_sym.kernel.statements import Translator
+from etd_sym.prove.algebra import atoms_in
+from etd_sym.terms import Assignment
+
+TOLERANCE = 1e-8
+_WORST_CONDITION = 1e7
+
+
+class Model:
+    """Arrays for the symbols. Where floats cannot tell, as at a nearly singular matrix, a value is NaN."""
+
+    def __init__(self, sizes: Mapping[str, int], symbols: Mapping[Atom, np.ndarray]):
+        self.sizes, self.symbols = sizes, symbols
+        self._atoms = dict(symbols)
+        self._components: dict[tuple[Component, tuple[Index, ...]], np.ndarray] = {}
+
+    @classmethod
+    def at(cls, assignment: Assignment, translator: Translator) -> "Model":
+        symbols = {}
+        for declared, entries in assignment.values.items():
+            (atom,) = atoms_in(translator(declared))
+            lengths = [assignment.sizes.get(slot.size) or int(slot.size) for slot in atom.slots]
+            symbols[atom] = np.array(entries, dtype=float).reshape(lengths)
+        return cls(assignment.sizes, symbols)
+
+    def with_values(self, values: Mapping[Atom, np.ndarray]) -> "Model":
+        return Model(self.sizes, {**self.symbols, **values})
+
+    def arbitrary(self, atom: Atom) -> np.ndarray:
+        generator = np.random.default_rng(int(atom[:8], 16))
+        return generator.normal(size=[self.length(slot) for slot in visible_slots(atom)])
+
+    def length(self, index: Index) -> int:
+        return int(index.size) if index.size.isdigit() else self.sizes.get(index.size, 3)
+
+    def value(self, polynomial: Polynomial, indices: Sequence[Index] | None = None) -> np.ndarray:
+        """An array with one axis for each of the indices, by default the free ones."""
+        return self._value_and_magnitude(polynomial, polynomial.free if indices is None else tuple(indices))[0]
+
+    def violates(self, sign: str, polynomial: Polynomial) -> bool:
+        value, magnitude = self._value_and_magnitude(polynomial, polynomial.free)
+        # Rounding in one entry of an inverse is as large as in the others, so the largest sets the margin.
+        margin = TOLERANCE * (magnitude.max() + 1e-4)
+        if sign == "=":
+            return bool((abs(value) > margin).any())
+        return bool((value < -margin).any() or (sign == ">" and (value <= 1e-14 * magnitude).any()))
+
+    def _value_and_magnitude(self, polynomial: Polynomial, indices: tuple[Index, ...]) -> tuple[np.ndarray, np.ndarray]:
+        value = magnitude = np.zeros([self.length(index) for index in indices])
+        with np.errstate(all="ignore"):
+            for term, coefficient in polynomial.terms.items():
+                product = reduce(np.multiply, (self._component(c, indices) for c in term), np.float64(coefficient))
+                value, magnitude = value + product, magnitude + abs(product)
+        return value, magnitude
+
+    def _component(self, component: Component, indices: tuple[Index, ...]) -> np.ndarray:
+        if not component[0][1]:
+            return self.atom(component[0][0])
+        key = (component, indices)
+        if key not in self._components:
+            labels: dict[Index, int] = {}
+            operands: list = []
+            for atom, own in component:
+                array = np.eye(self.length(own[0])) if atom == DELTA else None
+                array = np.ones(self.length(own[0])) if atom == UNIT else array
+                operands += [
+                    self.atom(atom) if array is None else array,
+                    [labels.setdefault(i, len(labels)) for i in own],
+                ]
+            result = np.einsum(*operands, [labels[i] for i in indices if i in labels], optimize=len(labels) > 5)
+            self._components[key] = result.reshape([self.length(i) if i in labels else 1 for i in indices])
+        return self._components[key]
+
+    def atom(self, atom: Atom) -> np.ndarray:
+        if atom not in self._atoms:
+            with np.errstate(all="ignore"):
+                self._atoms[atom] = self._compute(atom)
+        return self._atoms[atom]
+
+    def _compute(self, atom: Atom) -> np.ndarray:
+        if atom.operation in ("symbol", "null"):
+            return self.arbitrary(atom)  # nothing is known of these
+        argument, magnitude = self._value_and_magnitude(atom.argument, atom.slots)
+        argument = np.where(abs(argument) <= 1e-13 * magnitude, 0.0, argument)
+        match atom.operation:
+            case "reciprocal":
+                return np.where(abs(argument) > magnitude / _WORST_CONDITION, 1 / argument, np.nan)
+            case "sqrt":
+                return np.sqrt(argument)
+            case "abs":
+                return abs(argument)
+            case "min":
+                return argument.min(axis=-1)
+            case "argmin":
+                return np.eye(argument.shape[-1])[argument.argmin(axis=-1)]
+            case "inverse":
+                sound = np.isfinite(argument).all() and np.linalg.cond(argument).max() < _WORST_CONDITION
+                return np.linalg.inv(argument) if sound else np.full_like(argument, np.nan)
+        return argument
+
+
+def is_moderate(assignment: Assignment) -> bool:
+    """Whether floats can tell the values from the edges of their ranges."""
+    entries = (abs(entry) for rows in assignment.values.values() for row in rows for entry in row)
+    return all(entry < 1e4 and not 0 < min(entry, abs(1 - entry)) < 2e-3 for entry in entries)

@@ -1,0 +1,121 @@
+"""Bringing goals and facts into a plainer form: no denominators, no squared roots, and on request no names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from etd_sym.kernel.polynomial import Atom, Factor, Polynomial, constant, require
+from etd_sym.prove.algebra import atoms_in, height, lone_factors, placing, quotient
+from etd_sym.prove.networks import Place, bound_in, network
+from etd_sym.prove.proof import NOTHING, UNITY, NoProof, Proof, add, cancel, multiply, negate, rename, scale
+
+if TYPE_CHECKING:
+    from etd_sym.prove.theory import Theory
+
+MAX_TERMS = 1500
+
+Keep = Callable[[Atom, Polynomial], bool]
+"""Whether a name in a polynomial is to stay folded."""
+
+
+@dataclass(frozen=True)
+class Rewriting:
+    """result = multiplier * original + zero, where the multiplier is positive. So both have the same sign."""
+
+    original: Polynomial
+    result: Polynomial
+    multiplier: Proof = UNITY
+    zero: Proof = NOTHING
+
+    @classmethod
+    def of(cls, polynomial: Polynomial) -> Rewriting:
+        return cls(polynomial, polynomial)
+
+    def plus(self, equation: Proof) -> Rewriting:
+        result = self.result + equation.polynomial
+        require(len(result.terms) <= MAX_TERMS, "a formula expands into too many terms")
+        return Rewriting(self.original, result, self.multiplier, add(self.zero, equation))
+
+    def times(self, positive: Proof) -> Rewriting:
+        factor = positive.polynomial
+        return Rewriting(
+            self.original, self.result * factor, multiply(self.multiplier, positive), scale(self.zero, factor)
+        )
+
+    def forward(self, fact: Proof) -> Proof:
+        """From the original's sign to the result's."""
+        return add(multiply(self.multiplier, fact), self.zero)
+
+    def backward(self, proof: Proof) -> Proof:
+        """From the result's sign to the original's."""
+        return cancel(add(proof, negate(self.zero)), self.multiplier, self.original)
+
+    def vanishing(self) -> Proof:
+        if self.result:
+            raise NoProof
+        return self.backward(NOTHING)
+
+
+def simplify(
+    theory: Theory, start: Polynomial | Rewriting, entries: bool = True, pins: Mapping[Atom, Proof] | None = None
+) -> Rewriting:
+    """Clears denominators, and replaces squared roots and scalars that an equation gives.
+
+    Without `entries`, only atoms that have no index are touched. A pin is an equation x - value = 0.
+    """
+    rewriting = Rewriting.of(start) if isinstance(start, Polynomial) else start
+    pins = {**theory.pins, **(pins or {})}
+    while True:
+        for factor in lone_factors(rewriting.result):
+            if (entries or not factor[1]) and (changed := _simplify_factor(theory, rewriting, factor, pins)):
+                rewriting = changed
+                break
+        else:
+            return rewriting
+
+
+def _simplify_factor(theory: Theory, state: Rewriting, factor: Factor, pins: Mapping[Atom, Proof]) -> Rewriting | None:
+    atom = factor[0]
+    if atom in pins:
+        return state.plus(scale(pins[atom], -quotient(state.result, factor)))
+    if atom.operation in ("sqrt", "abs"):
+        cofactor = quotient(state.result, factor, factor)
+        if cofactor and (law := theory.about(atom).law):
+            return state.plus(scale(rename(law, placing(factor)), -cofactor))
+    if atom.operation == "reciprocal" and (law := theory.about(atom).law):
+        positive, extra = theory.positive_multiple(atom.argument)
+        at = placing(factor)
+        cofactor = quotient(state.result, factor) * extra.rename(at)
+        return state.times(rename(positive, at)).plus(scale(rename(law, at), -cofactor))
+    return None
+
+
+def unfold(theory: Theory, start: Polynomial | Rewriting, keep: Keep | None = None) -> Rewriting:
+    """Replaces names by what they stand for, the outermost first, and stops early if all cancels."""
+    rewriting = Rewriting.of(start) if isinstance(start, Polynomial) else start
+    kept = set()
+    while names := [atom for atom in atoms_in(rewriting.result) if atom.operation == "name" and atom not in kept]:
+        name = max(names, key=lambda atom: (height(atom), atom))
+        if keep and keep(name, rewriting.result):
+            kept.add(name)
+            continue
+        equations = []
+        for term, coefficient in rewriting.result.terms.items():
+            factors = network(term)
+            position = next((n for n, (atom, _) in enumerate(factors) if atom == name), None)
+            if position is not None:
+                rest = factors[:position] + factors[position + 1 :]
+                place = Place(placing(factors[position]), rest, frozenset(bound_in(factors)))
+                equations.append(scale(place.equation(theory.definition(name)), constant(-coefficient)))
+        rewriting = rewriting.plus(add(*equations))
+    return rewriting
+
+
+def expand(theory: Theory, polynomial: Polynomial, entries: bool = True, keep: Keep | None = None) -> Rewriting:
+    """Unfolds and simplifies until neither changes anything: each can uncover work for the other."""
+    rewriting = simplify(theory, polynomial, entries)
+    while (unfolded := unfold(theory, rewriting, keep)) is not rewriting:
+        rewriting = simplify(theory, unfolded, entries)
+    return rewriting

@@ -1,0 +1,90 @@
+"""One attempt at a proof: how hard it tries, what it may use, and the order of its tactics."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, delta
+from etd_sym.kernel.statements import Statement
+from etd_sym.prove import tactics
+from etd_sym.prove.algebra import closure
+from etd_sym.prove.proof import Candidate, NoProof, Proof, by, total, with_sign
+
+if TYPE_CHECKING:
+    from etd_sym.prove.lemmas import Lemma
+    from etd_sym.prove.theory import Theory
+
+
+@dataclass(frozen=True)
+class Effort:
+    """All budgets are counts, so that a verdict does not depend on the machine."""
+
+    rounds: tuple[int, ...]  # how many monomials have been expanded at each try of the linear program
+    equation_monomials: int
+    goals: int  # subgoals in all
+    hints: bool = False  # whether vectors are decomposed and lemmas tried
+    wide: bool = False  # whether less likely squares and products are tried
+
+
+LIGHT = Effort(rounds=(3, 12, 40), equation_monomials=120, goals=24)
+NORMAL = Effort(rounds=(4, 15, 45, 100), equation_monomials=300, goals=30, hints=True)
+DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, hints=True, wide=True)
+
+
+@dataclass(frozen=True)
+class Task:
+    theory: Theory
+    effort: Effort
+    extra: tuple[Candidate, ...] = ()
+    lemmas: tuple[Lemma, ...] = ()
+    attempted: list[Statement] = field(default_factory=list)
+
+    def supposing(self, *facts: Candidate) -> Task:
+        return replace(self, extra=(*self.extra, *facts))
+
+    def prove(self, sign: str, polynomial: Polynomial) -> Proof:
+        goal = Statement(sign, polynomial)
+        for hypothesis in self.theory.hypotheses:
+            if hypothesis.statement.implies(goal):
+                return with_sign(hypothesis, sign)
+        if len(self.attempted) >= self.effort.goals or not self.theory.plausible(sign, polynomial):
+            raise NoProof
+        self.attempted.append(goal)
+        return with_sign(tactics.prove(self, goal), sign)
+
+    def atoms(self, *aims: Polynomial) -> tuple[Atom, ...]:
+        return closure(*aims, *(fact.polynomial for fact in self.extra))
+
+    def facts(self, *aims: Polynomial, opaque: frozenset[Atom] = frozenset()) -> list[Candidate]:
+        """What is known of the atoms in the aims, but for the definitions of the opaque ones."""
+        atoms = self.atoms(*aims)
+        hidden = [self.theory.definition(atom) for atom in opaque if atom.operation == "name"]
+        known = [fact for atom in atoms for fact in self.theory.about(atom).facts if fact not in hidden]
+        if UNIT in atoms:
+            known += map(_at_least_one, _sizes(aims))
+        facts = (*self.theory.hypotheses_within(atoms), *known, *self.extra)
+        return _distinct(form for fact in facts for form in self.theory.forms(fact))
+
+    def equations(self, aims: Sequence[Polynomial], folded: frozenset[Atom]) -> list[Candidate]:
+        """The known equations, with all names unfolded but these."""
+        atoms = self.atoms(*aims)
+        compound = (atom for atom in atoms if atom.operation not in ("name", "symbol"))
+        known = [fact for atom in compound for fact in self.theory.about(atom).facts]
+        facts = (*self.theory.hypotheses_within(atoms, unfolded=True), *known, *self.extra)
+        return _distinct(form for fact in facts if fact.sign == "=" for form in self.theory.forms(fact, folded))
+
+
+def _distinct(facts: Iterable[Candidate]) -> list[Candidate]:
+    return list({(fact.sign, fact.polynomial): fact for fact in facts}.values())
+
+
+def _sizes(aims: tuple[Polynomial, ...]) -> list[str]:
+    terms = (term for aim in aims for term in aim.terms)
+    return sorted({c[0][1][0].size for term in terms for c in term if c[0][0] == UNIT})
+
+
+def _at_least_one(size: str) -> Proof:
+    one, other = Index(False, "one", size), Index(False, "other", size)
+    return total(by("square", ONE - delta(one, other)), [other])

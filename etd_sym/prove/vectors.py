@@ -1,0 +1,48 @@
+"""The vectors whose size a goal is about: those that stand squared under a weight, or under bars."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from etd_sym.kernel.atoms import apply
+from etd_sym.kernel.polynomial import Atom, Polynomial
+from etd_sym.kernel.statements import row
+from etd_sym.prove.algebra import closure, of_atom
+from etd_sym.prove.decomposition import as_vector
+from etd_sym.prove.networks import bound_in, network, opened, product
+
+
+class Squared(NamedTuple):
+    """The sum of weight * vector^2."""
+
+    weight: Polynomial
+    vector: Polynomial
+
+    @property
+    def root(self) -> Polynomial:
+        return apply("sqrt", (self.weight * self.vector * self.vector).total(*self.vector.free))
+
+
+def squared_in(polynomial: Polynomial) -> Iterator[Squared]:
+    """Those in the polynomial's own sums, and those in the norms that it holds."""
+    for component in dict.fromkeys(component for term in polynomial.terms for component in term):
+        if component[0][0].operation == "sqrt" and not component[0][1]:
+            yield from squared_in(component[0][0].argument)
+        factors = network((component,))
+        for factor in dict.fromkeys(factors):
+            atom, indices = factor
+            if len(indices) == 1 and indices[0].bound and factors.count(factor) == 2:
+                rest = [other for other in factors if other != factor]
+                weight = product(rest, bound_in(rest) - set(indices)).rename({opened(indices[0]): row(indices[0].size)})
+                if len(weight.free) <= 1:
+                    yield Squared(weight, as_vector(of_atom(atom)))
+
+
+def under_bars(atoms: Iterable[Atom], indices: int = 1) -> list[Atom]:
+    return [atom for atom in atoms if atom.operation == "abs" and len(atom.slots) == indices]
+
+
+def measured_in(polynomial: Polynomial) -> list[Polynomial]:
+    squared = [each.vector for each in squared_in(polynomial)]
+    return list(dict.fromkeys(squared + [as_vector(atom.argument) for atom in under_bars(closure(polynomial))]))
