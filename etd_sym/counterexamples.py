@@ -3,7 +3,7 @@
 from etd_sym.evaluate.exact import ExactEvaluator, format_value, latex_value
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.results import Counterexample, Value
-from etd_sym.terms import Assignment, Limit, Step, Term, free_indices, subterms, symbols_in
+from etd_sym.terms import Assignment, Index, Limit, Step, Symbol, Term, free_indices, subterms, symbols_in
 
 
 def describe(step: Step, assignment: Assignment) -> Counterexample:
@@ -22,7 +22,8 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
     values: dict[str, Value | int] = {}
     typeset, relevant = {}, []
     # Of two namesakes the later is in scope. The earlier is shown, under a mark, only if a definition still uses it.
-    for declared in reversed([*step.context.symbols, *step.context.states]):
+    declarations: list[Symbol | Index] = [*step.context.symbols, *step.context.states]
+    for declared in reversed(declarations):
         name = declared.name
         if declared in tending or (name in values and declared not in used):
             continue

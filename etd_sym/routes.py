@@ -40,12 +40,12 @@ def judge(claim: Claim, step: Step, prover: Prover, all_routes: bool = False) ->
         read_as=latex(step.relation),
         verdict=decision.verdict,
         method=decision.method,
-        counterexample=decision.finding and describe(step, decision.finding.assignment),
+        counterexample=describe(step, decision.finding.assignment) if decision.finding else None,
         uses=decision.proof.method.steps_used if decision.proof else (),
         routes=routes.outcomes(),
         contradiction=contradiction,
         _step=step,
-        _certificate=decision.proof and decision.proof.certificate,
+        _certificate=decision.proof.certificate if decision.proof else None,
     )
 
 

@@ -1,5 +1,6 @@
 """The paper, end to end."""
 
+import re
 import shutil
 
 import pytest
@@ -31,8 +32,17 @@ def test_the_errata_are_found_and_all_else_stands():
     assert {step.id: step.verdict for step in report.steps if step.counterexample} == ERRATA
     assert report["eq11-printed.1"].counterexample.values[r"\gamma"] == "0"
     text = paper_text(report).plain
-    assert "The theorems stand" in text
+    assert all(step.verdict == "proved" for step in report.steps if step.id not in ERRATA)
+    assert "The theorems stand: all" in text
+    assert text.index("Erratum 1") < text.index("Beyond the paper") < text.index("Summary")
     assert "text conversion" in text
+
+
+def test_the_paper_needs_no_hints(tmp_path):
+    folder = shutil.copytree(PROOFS, tmp_path / "proofs")
+    for path in folder.iterdir():
+        path.write_text(re.sub(r"% etd: by .*\n", "", path.read_text()))
+    assert etd_sym.check(folder / "paper.tex", folder / "beyond.tex", require="proved").ok
 
 
 @pytest.mark.parametrize(

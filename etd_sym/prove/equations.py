@@ -106,7 +106,8 @@ def _inner_weights(*polynomials: Polynomial) -> frozenset[Atom]:
 def _holds_for_any(task: Task, name: Atom, goal: Polynomial) -> bool:
     """Whether the equation seems to hold whatever vector the name stands for, so that it need not be unfolded."""
     theory = task.theory
-    facts = (fact.polynomial for fact in (*theory.hypotheses, *task.extra) if fact.sign == "=" and fact.polynomial.free)
+    given: list[Proof | Candidate] = [*theory.hypotheses, *task.extra]
+    facts = (fact.polynomial for fact in given if fact.sign == "=" and fact.polynomial.free)
     inside = (atom.argument for atom in atoms_in(goal) if atom != name)
     if len(name.slots) != 1 or name in closure(*inside, *facts):
         return False
@@ -139,7 +140,7 @@ def _express(
     ring = Ring(found)
     common = reduce(lambda a, b: a.gcd(b), map(ring.into, found))
     divisor, *weights = (ring.out_of(ring.into(each) / common) for each in found)
-    unit = constant(1 / Fraction(max(map(abs, divisor.terms.values()))))
+    unit = constant(1 / max(abs(Fraction(number)) for number in divisor.terms.values()))
     if task.theory.orientation(divisor) < 0:
         unit = -unit
     return divisor * unit, [weight * unit for weight in weights]

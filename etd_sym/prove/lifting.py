@@ -152,7 +152,7 @@ def _positive_divisor(
         proofs += [positive] * power
     if unit < 0 and not any_multiple:
         raise NoProof
-    return multiply(number(abs(unit)), *proofs), extra if unit > 0 else -extra, doubts
+    return multiply(number(unit if unit > 0 else -unit), *proofs), extra if unit > 0 else -extra, doubts
 
 
 def _root_of(factor: Polynomial, case: Case) -> tuple[Atom, Fraction, Rational]:

@@ -1,7 +1,6 @@
 """Polynomials in floating point, at values that meet the assumptions. They only guide the search."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 
 import numpy as np
 
@@ -58,7 +57,9 @@ class Model:
         value = magnitude = np.zeros([self.length(index) for index in indices])
         with np.errstate(all="ignore"):
             for term, coefficient in polynomial.terms.items():
-                product = reduce(np.multiply, (self._component(c, indices) for c in term), np.float64(coefficient))
+                product = np.array(float(coefficient))
+                for component in term:
+                    product = product * self._component(component, indices)
                 value, magnitude = value + product, magnitude + abs(product)
         return value, magnitude
 
@@ -70,15 +71,15 @@ class Model:
             labels: dict[Index, int] = {}
             operands: list = []
             for atom, own in component:
-                array = np.eye(self.length(own[0])) if atom == DELTA else None
-                array = np.ones(self.length(own[0])) if atom == UNIT else array
-                operands += [
-                    self.atom(atom) if array is None else array,
-                    [labels.setdefault(i, len(labels)) for i in own],
-                ]
+                operands += [self._array(atom, own), [labels.setdefault(index, len(labels)) for index in own]]
             result = np.einsum(*operands, [labels[i] for i in indices if i in labels], optimize=len(labels) > 5)
             self._components[key] = result.reshape([self.length(i) if i in labels else 1 for i in indices])
         return self._components[key]
+
+    def _array(self, atom: Atom, indices: tuple[Index, ...]) -> np.ndarray:
+        if atom == DELTA:
+            return np.eye(self.length(indices[0]))
+        return np.ones(self.length(indices[0])) if atom == UNIT else self.atom(atom)
 
     def atom(self, atom: Atom) -> np.ndarray:
         if atom not in self._atoms:

@@ -54,7 +54,7 @@ class PositiveSums:
 
     def __call__(self, polynomial: Polynomial) -> Proof | None:
         found = self._sums.get(_standard(polynomial))
-        proof = found and maybe(found.proof)
+        proof = maybe(found.proof) if found else None
         return proof and rename(proof, dict(zip(proof.polynomial.free, polynomial.free, strict=True)))
 
 

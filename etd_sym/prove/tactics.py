@@ -58,7 +58,7 @@ def _evident(task: Task, goal: Statement) -> Proof:
         signed = next(own_sign(task.theory, term, None), None)
         if signed is None or signed.polynomial.terms[term] * coefficient < 0:
             raise NoProof
-        parts.append((signed, abs(coefficient)))
+        parts.append((signed, coefficient * signed.polynomial.terms[term]))
     if goal.sign == ">" and not any(signed.sign == ">" for signed, _ in parts):
         raise NoProof
     return add(*(multiply(number(size), signed.proof()) for signed, size in parts)) if parts else NOTHING
@@ -82,7 +82,7 @@ def _by_factors(task: Task, goal: Statement) -> Proof:
             proofs += [by("square", factor)] * (power // 2)
         elif factor * factor != goal.polynomial:
             proofs += [prover.prove(">", factor * factor)] * (power // 2)
-    product = multiply(number(abs(unit)), *proofs)
+    product = multiply(number(unit if unit > 0 else -unit), *proofs)
     if product.polynomial != goal.polynomial:
         raise NoProof
     return product

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from etd_sym.prove.lemmas import Lemma
     from etd_sym.prove.theory import Theory
 
+Facts = list[Proof | Candidate]
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -64,7 +66,7 @@ class Task:
         known = [fact for atom in atoms for fact in self.theory.about(atom).facts if fact not in hidden]
         if UNIT in atoms:
             known += map(_at_least_one, _sizes(aims))
-        facts = (*self.theory.hypotheses_within(atoms), *known, *self.extra)
+        facts: Facts = [*self.theory.hypotheses_within(atoms), *known, *self.extra]
         return _distinct(form for fact in facts for form in self.theory.forms(fact))
 
     def equations(self, aims: Sequence[Polynomial], folded: frozenset[Atom]) -> list[Candidate]:
@@ -72,7 +74,7 @@ class Task:
         atoms = self.atoms(*aims)
         compound = (atom for atom in atoms if atom.operation not in ("name", "symbol"))
         known = [fact for atom in compound for fact in self.theory.about(atom).facts]
-        facts = (*self.theory.hypotheses_within(atoms, unfolded=True), *known, *self.extra)
+        facts: Facts = [*self.theory.hypotheses_within(atoms, unfolded=True), *known, *self.extra]
         return _distinct(form for fact in facts if fact.sign == "=" for form in self.theory.forms(fact, folded))
 
 
