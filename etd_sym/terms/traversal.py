@@ -7,6 +7,7 @@ from typing import Any
 
 from etd_sym.terms.tree import (
     Entry,
+    Expectation,
     Identity,
     Index,
     Limit,
@@ -69,7 +70,7 @@ def bound_by(term: Term) -> tuple[Index, ...]:
     match term:
         case Tabulate():
             return term.indices
-        case Reduce():
+        case Reduce() | Expectation():
             return (term.index,)
     return ()
 

@@ -292,6 +292,34 @@ class Limit(Term):
     body: Term
 
 
+@dataclass(frozen=True, eq=False)
+class Series(Term):
+    """The sum of left * ratio^t * right over t from `start`, which is 0 or more, to infinity.
+
+    The ratio is a scalar or a square matrix, the products are as in `Multiply`, and None is no factor. It has a value
+    where its parts have one and the sum converges, which it may although the powers of the ratio do not tend to 0.
+    """
+
+    left: Term | None
+    ratio: Term
+    right: Term | None
+    start: int = 0
+
+    def around(self, middle: Term) -> Term:
+        """The product with something else in the place of the power."""
+        product = middle if self.left is None else Multiply(self.left, middle)
+        return product if self.right is None else Multiply(product, self.right)
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation(Term):
+    """The sum of weight * body over a bound index. No value unless the scalar weights are a distribution."""
+
+    index: Index
+    weight: Term
+    body: Term
+
+
 def _shape_of(term: Term) -> Shape:
     match term:
         case Symbol():
@@ -315,7 +343,9 @@ def _shape_of(term: Term) -> Shape:
             return Shape(length, length)
         case Tabulate(indices):
             return Shape(indices[0].size, indices[1].size if len(indices) > 1 else 1)
-        case Defined() | Apply() | Reduce() | Limit():
+        case Series():
+            return term.around(term.ratio).shape
+        case Defined() | Apply() | Reduce() | Expectation() | Limit():
             return term.body.shape
         case Add() | Subtract() | Hadamard() | Divide() | Extremum():
             return term.left.shape
