@@ -1,60 +1,121 @@
 """From proof files to a report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
+from difflib import get_close_matches
 
 from etd_sym.errors import InputError
 from etd_sym.files import Source, read_source
-from etd_sym.results import ClaimResult, Report
+from etd_sym.results import ClaimResult, Report, StepResult
+from etd_sym.scheduling import Job, run
 from etd_sym.shipped import PROOFS
-from etd_sym.terms import Document, Verdict
+from etd_sym.terms import Claim, Document, Verdict
+from etd_sym.tex.document import read_text
 
 Progress = Callable[[int, int], None]
 """Called with the number of steps done and the number in all."""
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the claims that were finished by then."""
+
+    def __init__(self, report: Report, steps_in_all: int):
+        self.report, self.steps_in_all = report, steps_in_all
+
+
 def check(
-    *sources: Source, require: str = "tested", all_routes: bool = False, progress: Progress | None = None
+    *sources: Source,
+    only: str | Iterable[str] = (),
+    require: str = "tested",
+    all_routes: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
     r"""Check proof files. A source is a path, or the LaTeX itself.
 
-    What cannot be read is listed in the report's `errors`, and the other claims are still checked.
+    `only` names the claims to check; `require` is the worst verdict that passes. What cannot be read is listed in the
+    report's `errors`, and the other claims are still checked.
 
     >>> report = check("% etd: let x : real\n% etd: claim square : x^2 \\ge x")
-    >>> report["square.1"].verdict.value
-    'refuted'
+    >>> print(report["square.1"].verdict, report["square.1"].counterexample.values)
+    refuted {'x': '1/2'}
     """
-    if not sources:
-        raise InputError("there is nothing to check: give a path, or the text of a proof file")
-    return check_documents([read_source(source) for source in sources], require, all_routes, progress)
+    return check_documents([read_source(source) for source in sources], only, require, all_routes, progress)
 
 
-def verify(*, require: str = "tested", all_routes: bool = False, progress: Progress | None = None) -> Report:
-    """Check the paper, and then the results that go beyond it, from the proof files that come with the package."""
-    return check(PROOFS / "paper.tex", PROOFS / "beyond.tex", require=require, all_routes=all_routes, progress=progress)
+def verify(
+    *,
+    only: str | Iterable[str] = (),
+    require: str = "tested",
+    all_routes: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Check the paper, and then the results that go beyond it, from the proof files that come with the package.
+
+    >>> print(verify(only="eq9").counts[Verdict.PROVED])
+    2
+    """
+    files = PROOFS / "paper.tex", PROOFS / "beyond.tex"
+    return check(*files, only=only, require=require, all_routes=all_routes, progress=progress)
 
 
-def check_documents(documents: Iterable[Document], require: str, all_routes: bool, progress: Progress | None) -> Report:
-    from etd_sym.prove.search import Prover
-    from etd_sym.routes import judge
+def read_formula(formula: str) -> Document:
+    """One formula in the paper's notation."""
+    relation = " ".join(formula.split()).strip("$")
+    return read_text(f"% etd: use etd\n% etd: claim formula : {relation}", "<formula>")
 
+
+def check_documents(
+    documents: Sequence[Document], only: str | Iterable[str], require: str, all_routes: bool, progress: Progress | None
+) -> Report:
+    if not documents:
+        raise InputError("there is nothing to check: name a proof file")
     required = _verdict_named(require)
-    documents = list(documents)
-    total = sum(len(claim.steps) for document in documents for claim in document.claims)
-    results: list[ClaimResult] = []
-    done = 0
-    for document in documents:
-        prover = Prover([*document.used_claims, *document.claims])
-        for claim in document.claims:
-            steps = []
-            for step in claim.steps:
+    chosen = _chosen(documents, only)
+    jobs = [
+        Job(number, position, step)
+        for number, document in enumerate(documents)
+        for position, claim in enumerate(document.claims)
+        if claim.id in chosen
+        for step in range(len(claim.steps))
+    ]
+    done: dict[Job, StepResult] = {}
+    try:
+        with closing(run(documents, jobs, all_routes)) as results:
+            for job, result in results:
+                done[job] = result
                 if progress:
-                    progress(done, total)
-                steps.append(judge(claim, step, prover, all_routes))
-                done += 1
-            error = next((error for error in document.errors if error.claim == claim.id), None)
-            results.append(ClaimResult(document.file, claim, tuple(steps), error))
-    errors = tuple(error for document in documents for error in document.errors)
-    return Report(tuple(results), errors, sum(document.unchecked_displays for document in documents), required)
+                    progress(len(done), len(jobs))
+    except KeyboardInterrupt:
+        raise Interrupted(_report(documents, chosen, done, required), len(jobs)) from None
+    return _report(documents, chosen, done, required)
+
+
+def _report(
+    documents: Sequence[Document], chosen: Collection[str], done: dict[Job, StepResult], required: Verdict
+) -> Report:
+    claims = []
+    for number, document in enumerate(documents):
+        errors = {error.claim: error for error in reversed(document.errors)}
+        for position, claim in enumerate(document.claims):
+            jobs = [Job(number, position, step) for step in range(len(claim.steps))]
+            steps = tuple(done[job] for job in jobs if job in done)
+            if claim.id in chosen and (steps or not jobs):
+                claims.append(ClaimResult(number, document.file, claim, steps, errors.get(claim.id)))
+    relevant = (e for document in documents for e in document.errors if e.claim is None or e.claim in chosen)
+    return Report(tuple(claims), tuple(relevant), sum(each.unchecked_displays for each in documents), required)
+
+
+def _chosen(documents: Sequence[Document], only: str | Iterable[str]) -> set[str]:
+    claims: list[Claim] = [claim for document in documents for claim in document.claims]
+    known = [claim.id for claim in claims]
+    wanted = [name.strip() for names in ([only] if isinstance(only, str) else only) for name in names.split(",")]
+    # A file that cannot be read has a better message of its own.
+    for name in wanted if known else ():
+        if name not in known:
+            raise InputError(
+                f"no claim is called {name!r}; the nearest are {', '.join(get_close_matches(name, known, cutoff=0))}"
+            )
+    return set(wanted or known)
 
 
 def _verdict_named(name: str) -> Verdict:

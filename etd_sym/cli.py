@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +14,10 @@ import typer
 from etd_sym.errors import InputError
 
 if TYPE_CHECKING:
+    from etd_sym.checking import Progress
     from etd_sym.results import Report
+
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="Check each step of a proof written in LaTeX: proved, or here is the counterexample.",
@@ -26,6 +31,7 @@ app = typer.Typer(
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Require = Annotated[str, typer.Option(metavar="VERDICT", help="The worst verdict that still passes.")]
+Only = Annotated[list[str] | None, typer.Option(metavar="ID[,ID]", help="Check these claims only.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Use no stored result.")]
 AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route on every step.")]
 SaveCertificates = Annotated[Path | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
@@ -35,6 +41,7 @@ Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Su
 @app.command(epilog="Example: etd-sym verify --verbose")
 def verify(
     as_json: AsJson = False,
+    only: Only = None,
     require: Require = "tested",
     no_cache: NoCache = False,
     all_routes: AllRoutes = False,
@@ -43,19 +50,22 @@ def verify(
 ) -> None:
     """Check every step of "Emphatic TD Bellman Operator is a Contraction"."""
     from etd_sym import checking
-    from etd_sym.report.console import progress_bar
     from etd_sym.report.paper import paper_text
+    from etd_sym.report.terminal import check_text
 
     _refuse_bad_target(save_certificates, [])
-    with progress_bar("Checking") as progress:
-        report = checking.verify(require=require, all_routes=all_routes, progress=progress)
-    _finish(report, report.to_json() if as_json else paper_text(report, verbose, all_routes), save_certificates)
+    with _checking(as_json) as progress:
+        report = checking.verify(only=only or (), require=require, all_routes=all_routes, progress=progress)
+    text = check_text(report, all_routes) if only else paper_text(report, verbose, all_routes)
+    _finish(report, report.to_json() if as_json else text, save_certificates)
 
 
-@app.command(epilog="Example: etd-sym check paper.tex --require proved")
+@app.command(epilog="Example: etd-sym check paper.tex --only lemma-2 --require proved")
 def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="LaTeX with % etd: comments.")],
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", help="LaTeX with % etd: comments.")] = None,
+    formula: Annotated[str | None, typer.Option(metavar="LATEX", help="One formula in the paper's notation.")] = None,
     as_json: AsJson = False,
+    only: Only = None,
     require: Require = "tested",
     no_cache: NoCache = False,
     all_routes: AllRoutes = False,
@@ -63,12 +73,14 @@ def check(
 ) -> None:
     """Check the claims in your own LaTeX files."""
     from etd_sym import checking
-    from etd_sym.report.console import progress_bar
+    from etd_sym.files import read_source
     from etd_sym.report.terminal import check_text
 
-    _refuse_bad_target(save_certificates, files)
-    with progress_bar("Checking") as progress:
-        report = checking.check(*files, require=require, all_routes=all_routes, progress=progress)
+    _refuse_bad_target(save_certificates, files or [])
+    with _checking(as_json) as progress:
+        documents = [read_source(file) for file in files or ()]
+        documents += [] if formula is None else [checking.read_formula(formula)]
+        report = checking.check_documents(documents, only or (), require, all_routes, progress)
     _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
 
 
@@ -110,6 +122,22 @@ def latex(
     if standalone and macros:
         raise InputError("choose --standalone or --macros, not both")
     _show(formulas_latex(*names or (), form="standalone" if standalone else "macros" if macros else "fragment"))
+
+
+@contextmanager
+def _checking(as_json: bool) -> Iterator[Progress | None]:
+    """Shows progress, and after Ctrl-C what is known."""
+    from etd_sym.checking import Interrupted
+    from etd_sym.report.console import progress_bar
+    from etd_sym.report.terminal import step_lines
+
+    try:
+        with progress_bar("Checking") as progress:
+            yield progress
+    except Interrupted as stop:
+        _show(stop.report.to_json() | {"exit_status": INTERRUPTED} if as_json else step_lines(stop.report))
+        print(f"etd-sym: interrupted after {len(stop.report.steps)} of {stop.steps_in_all} steps", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def _show(result: Any) -> None:

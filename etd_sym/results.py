@@ -65,7 +65,8 @@ class StepResult:
 
 @dataclass(frozen=True)
 class ClaimResult:
-    document: str  # the file that was named, which may have input the claim's own
+    position: int  # of its document, among those that were named
+    document: str  # that file, which may have input the claim's own
     claim: Claim
     steps: tuple[StepResult, ...]
     error: ReadError | None = None

@@ -56,3 +56,37 @@ def test_every_command_has_an_example_in_its_help():
     for command in app.registered_commands:
         name = command.name or command.callback.__name__
         assert f"Example: etd-sym {name}" in CliRunner().invoke(app, [name, "--help"]).stdout
+
+
+def test_one_formula_in_the_notation_of_the_paper(run):
+    assert "formula.1 proved" in run("check", "--formula", r"$f \ge d_\mu$").stdout
+    assert run("check", "--formula", r"f \le d_\mu").returncode == 1
+
+
+def test_chosen_claims_only(run, write):
+    path = write(PROOF + "% etd: claim b : x = x\n% etd: claim c : y = 1\n")
+    done = run("check", path, "--only", "b", "--json")
+    assert (done.returncode, [step["id"] for step in json.loads(done.stdout)["steps"]]) == (0, ["b.1"])
+    assert "no claim is called 'd'" in run("check", path, "--only", "b,d").stderr
+
+
+def test_a_part_of_the_paper_concludes_nothing_about_the_whole(run):
+    done = run("verify", "--only", "eq9")
+    assert (done.returncode, "eq9.2 proved" in done.stdout, "theorems stand" in done.stdout) == (0, True, False)
+
+
+def test_ctrl_c_shows_what_is_known(write, monkeypatch):
+    from typer.testing import CliRunner
+
+    from etd_sym import routes
+    from etd_sym.cli import app
+
+    def judge(claim, step, *arguments, honest=routes.judge):
+        if step.id == "a.2":
+            raise KeyboardInterrupt
+        return honest(claim, step, *arguments)
+
+    monkeypatch.setattr(routes, "judge", judge)
+    done = CliRunner().invoke(app, ["check", str(write(PROOF)), "--no-cache"])
+    assert (done.exit_code, "a.1 proved" in done.stdout) == (130, True)
+    assert "after 1 of 2 steps" in done.stderr

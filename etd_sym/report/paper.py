@@ -21,6 +21,7 @@ SOURCE_CAVEAT = "These lines were read from a text conversion of the paper, so s
 
 
 def paper_text(report: Report, verbose: bool = False, all_routes: bool = False) -> Text:
+    """For a report on the whole paper. Nothing may be concluded from a part of it."""
     paper, beyond = paper_and_beyond(report)
     errors = [line for error in report.errors if not error.expected for line in error_lines(error)]
     table, more = (_table(part, verbose, all_routes) for part in (paper, beyond))
@@ -29,7 +30,7 @@ def paper_text(report: Report, verbose: bool = False, all_routes: bool = False) 
 
 def paper_and_beyond(report: Report) -> tuple[Report, Report]:
     """The first document is the paper, and any other goes beyond it."""
-    own = tuple(result for result in report._claims if result.document == report._claims[0].document)
+    own = tuple(result for result in report._claims if result.position == 0)
     return replace(report, _claims=own), replace(report, _claims=report._claims[len(own) :])
 
 

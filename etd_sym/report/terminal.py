@@ -77,16 +77,19 @@ def step_heading(step: StepResult) -> Text:
     return Text.assemble(f"{step.file}:{step.line}:{step.column}: {step.id} ", verdict, f": {step.method}")
 
 
-def check_text(report: Report, all_routes: bool = False) -> Text:
-    """Every step under a `file:line:column:` heading that editors follow, then the errors and a summary."""
+def step_lines(report: Report, all_routes: bool = False) -> Text:
+    """Every step under a `file:line:column:` heading that editors follow, and then the errors."""
     lines = [line for step in report.steps for line in (step_heading(step), *step_details(step, all_routes))]
-    lines += [line for error in report.errors for line in error_lines(error)]
+    return Text("\n").join(lines + [line for error in report.errors for line in error_lines(error)])
+
+
+def check_text(report: Report, all_routes: bool = False) -> Text:
     summary = tally(report.counts) + "."
     if unexpected := sum(not error.expected for error in report.errors):
         summary += f" {counted(unexpected, 'error')}."
     if report.unchecked_displays:
         summary += f" Not checked: {counted(report.unchecked_displays, 'displayed formula')}."
-    return Text("\n").join([*lines, Text(), *shortfall_lines(report), Text(summary, "bold")])
+    return Text("\n").join([step_lines(report, all_routes), Text(), *shortfall_lines(report), Text(summary, "bold")])
 
 
 def by_section(report: Report) -> list[tuple[str, list[ClaimResult]]]:
