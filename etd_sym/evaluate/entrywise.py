@@ -18,7 +18,7 @@ def map_entries(change: Callable[..., Scalar], *values: Sequence[Sequence[object
 
 
 class EntrywiseArithmetic(Arithmetic[Rows[Scalar]]):
-    """A subclass gives the operations on numbers, and `symbol` and `limit`."""
+    """A subclass gives the operations on numbers, and `symbol`, `limit`, `series` and `distribution`."""
 
     @abstractmethod
     def number(self, value: Fraction) -> Scalar: ...
@@ -91,7 +91,7 @@ class EntrywiseArithmetic(Arithmetic[Rows[Scalar]]):
 
     def invert(self, square: Rows[Scalar], term: Term) -> Rows[Scalar]:
         """Gauss-Jordan elimination. Each column is dropped once it is cleared, which leaves the inverse."""
-        identity = self.diag(self.constant([[Fraction(1)]] * len(square)))
+        identity = self.identity(len(square))
         rows = [row + unit for row, unit in zip(square, identity, strict=True)]
         for step in range(len(square)):
             first, *rest = rows.pop(step + self.pivot([row[0] for row in rows[step:]], term))
@@ -109,6 +109,10 @@ class EntrywiseArithmetic(Arithmetic[Rows[Scalar]]):
 
     def weight(self, column: Rows[Scalar], term: Term) -> Rows[Scalar]:
         return [[self.as_weight(entry, term)] for (entry,) in column]
+
+    def excess_over_one(self, column: Rows[Scalar]) -> Scalar:
+        """Of the sum of the entries."""
+        return reduce(self.plus, (entry for (entry,) in column), self.number(Fraction(-1)))
 
     def absolute(self, value: Rows[Scalar]) -> Rows[Scalar]:
         return map_entries(self.magnitude, value)

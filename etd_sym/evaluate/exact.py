@@ -4,9 +4,10 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpq_poly
 
-from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.series import OrderedArithmetic
 from etd_sym.evaluate.surds import Real, Surd, Tower, opposite
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
@@ -152,7 +153,7 @@ def _bits(number: Real) -> int:
     return number.height_bits()
 
 
-class _ExactArithmetic(EntrywiseArithmetic[Real]):
+class _ExactArithmetic(OrderedArithmetic[Real]):
     """Products and inverses go to FLINT, unless a root is in the way."""
 
     def __init__(self, assignment: Assignment, context: Context, tower: Tower):
@@ -174,6 +175,9 @@ class _ExactArithmetic(EntrywiseArithmetic[Real]):
 
     def opposite(self, number: Real) -> Real:
         return opposite(number)
+
+    def sign(self, number: Real) -> int:
+        return self.tower.sign(number)
 
     def reciprocal(self, number: Real, term: Term) -> Real:
         if self.tower.sign(number) == 0:
@@ -211,6 +215,11 @@ class _ExactArithmetic(EntrywiseArithmetic[Real]):
             return fmpq_mat(square).inv().tolist()
         except ZeroDivisionError:
             raise NoValue(term, SINGULAR_MATRIX) from None
+
+    def common_divisor(self, first: list[Real], second: list[Real], term: Term) -> list[Real]:
+        if len(first) > 1 and _is_rational([first, second]):
+            return fmpq_poly(first).gcd(fmpq_poly(second)).coeffs()
+        return super().common_divisor(first, second, term)
 
     def power(self, square: ExactValue, exponent: int) -> ExactValue:
         if exponent > 1 and exponent * max(_bits(entry) for row in square for entry in row) > MAX_BITS:

@@ -1,15 +1,17 @@
 """Evaluation in numpy's floats: fast, and only ever a guide or a second opinion."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Literal, Self
 
 import numpy as np
 
 from etd_sym.evaluate.walk import (
+    DIVERGENT_SERIES,
     DIVISION_BY_ZERO,
     NEGATIVE_ROOT,
     NEGATIVE_WEIGHT,
+    NO_DISTRIBUTION,
     SINGULAR_MATRIX,
     Arithmetic,
     Indices,
@@ -21,6 +23,9 @@ from etd_sym.terms import Assignment, Limit, Symbol, Term
 
 WEIGHT_ROUNDING = 1e-13
 """A weight that is negative by less than this share of the largest one is taken for a rounded zero."""
+
+UNIT_ROUNDING = 1e-12
+"""The sum of a distribution, or an eigenvalue's magnitude, that is this near to 1 is taken for 1."""
 
 _OVERFLOW = "a number is too large for a float"
 
@@ -46,6 +51,23 @@ class FloatEvaluator:
                 return _finite(self._walk.value(term, indices))
         except FloatingPointError:
             raise Undecided(_OVERFLOW) from None
+
+
+def is_distribution(columns: np.ndarray) -> np.ndarray:
+    """Of a column, or of each in a stack."""
+    sums, least = columns.sum(axis=(-2, -1)), columns.min(axis=(-2, -1))
+    return (abs(sums - 1) <= UNIT_ROUNDING) & (least >= -WEIGHT_ROUNDING)
+
+
+def powers_vanish(squares: np.ndarray) -> np.ndarray:
+    """Of a matrix, or of each in a stack."""
+    magnitudes = abs(squares)
+    norms = np.minimum(magnitudes.sum(axis=-1).max(axis=-1), magnitudes.sum(axis=-2).max(axis=-1))
+    if (norms < 1 - UNIT_ROUNDING).all():
+        return norms < 1
+    finite = np.isfinite(norms)
+    radii = abs(np.linalg.eigvals(np.where(finite[..., None, None], squares, 0))).max(axis=-1)
+    return finite & (radii < 1 - UNIT_ROUNDING)
 
 
 def _to_array(rows: Sequence[Sequence[Fraction]]) -> np.ndarray:
@@ -127,6 +149,16 @@ class _FloatArithmetic(Arithmetic[np.ndarray]):
         if smallest < -WEIGHT_ROUNDING * column.max():
             raise NoValue(term, NEGATIVE_WEIGHT)
         return np.maximum(column, 0)
+
+    def distribution(self, column: np.ndarray, term: Term) -> np.ndarray:
+        if not is_distribution(column):
+            raise NoValue(term, NO_DISTRIBUTION)
+        return column
+
+    def series(self, ratio: np.ndarray, around: Callable[[np.ndarray], np.ndarray], term: Term) -> np.ndarray:
+        if not powers_vanish(ratio):
+            raise NoValue(term, DIVERGENT_SERIES)
+        return around(self.resolvent(ratio, term))
 
     def absolute(self, value: np.ndarray) -> np.ndarray:
         return np.abs(value)

@@ -8,6 +8,7 @@ from typing import Any
 from mpmath.ctx_iv import MPIntervalContext
 
 from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.series import Powers
 from etd_sym.evaluate.walk import Indices, Undecided
 from etd_sym.terms import Assignment, Limit, Symbol, Term
 
@@ -32,7 +33,8 @@ def interval_context(digits: int) -> Any:
 class IntervalArithmetic(EntrywiseArithmetic[Interval]):
     """It never raises `NoValue`, as rounding cannot tell zero from a tiny number.
 
-    While `known_defined` is set, the negative part of a radicand or a weight is put down to rounding.
+    While `known_defined` is set, the negative part of a radicand or a weight is put down to rounding, and so
+    is the distance from 1 of the sum of a distribution.
     """
 
     def __init__(self, assignment: Assignment, digits: int, take_limit: TakeLimit):
@@ -80,6 +82,18 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
         if not self.known_defined or number < self.zero:
             raise TooCoarse("a number that must not be negative may be")
         return self.larger(number, self.zero)
+
+    def distribution(self, column: Rows[Interval], term: Term) -> Rows[Interval]:
+        if not self.known_defined:
+            raise TooCoarse("the sum of a distribution cannot be told to be 1")
+        return self.weight(column, term)
+
+    def series(
+        self, ratio: Rows[Interval], around: Callable[[Rows[Interval]], Rows[Interval]], term: Term
+    ) -> Rows[Interval]:
+        if not Powers(self, lambda number: bool(number > self.zero), ratio).vanish(term):
+            raise TooCoarse("the powers in a series may not tend to 0")
+        return around(self.resolvent(ratio, term))
 
     def magnitude(self, number: Interval) -> Interval:
         return abs(number)

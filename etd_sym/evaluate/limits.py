@@ -15,8 +15,9 @@ from typing import TypeAlias
 import sympy
 from sympy.polys.fields import FracElement
 
-from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.near import NO_SIDE, SIDES_DIFFER, is_allowed
+from etd_sym.evaluate.series import OrderedArithmetic
 from etd_sym.evaluate.walk import (
     DIVERGENT_LIMIT,
     DIVISION_BY_ZERO,
@@ -176,7 +177,7 @@ def _bounded(function: FracElement) -> FracElement:
     return function
 
 
-class _NearPoint(EntrywiseArithmetic[Germ]):
+class _NearPoint(OrderedArithmetic[Germ]):
     def __init__(self, assignment: Assignment, variable: Symbol, path: FracElement):
         self.values = assignment.values
         self.variable = variable
@@ -211,6 +212,9 @@ class _NearPoint(EntrywiseArithmetic[Germ]):
 
     def opposite(self, number: Germ) -> Germ:
         return -number
+
+    def sign(self, number: Germ) -> int:
+        return _sign(number)
 
     def reciprocal(self, number: Germ, term: Term) -> Germ:
         if _is_zero(number):

@@ -7,6 +7,7 @@ to `demand` before it is used, and a value means something only where all that w
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -14,10 +15,12 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows
+from etd_sym.evaluate.series import Powers
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
     NEGATIVE_ROOT,
     NEGATIVE_WEIGHT,
+    NO_DISTRIBUTION,
     SINGULAR_MATRIX,
     NoValue,
     Undecided,
@@ -185,6 +188,10 @@ class SymbolicArithmetic(EntrywiseArithmetic[Ratio]):
         """Go on only with the values at which the number has one of these signs."""
 
     @abstractmethod
+    def is_proved_positive(self, number: Ratio) -> bool:
+        """At all values that are left. Unlike `demand`, this rules none out."""
+
+    @abstractmethod
     def root_of_nonnegative(self, number: Ratio) -> Ratio: ...
 
     @abstractmethod
@@ -214,6 +221,18 @@ class SymbolicArithmetic(EntrywiseArithmetic[Ratio]):
         self.demand(number, NONNEGATIVE, NoValue(term, NEGATIVE_WEIGHT))
         return number
 
+    def distribution(self, column: Rows[Ratio], term: Term) -> Rows[Ratio]:
+        for (weight,) in column:
+            self.demand(weight, NONNEGATIVE, NoValue(term, NO_DISTRIBUTION))
+        self.demand(self.excess_over_one(column), ZERO, NoValue(term, NO_DISTRIBUTION))
+        return column
+
+    def series(self, ratio: Rows[Ratio], around: Callable[[Rows[Ratio]], Rows[Ratio]], term: Term) -> Rows[Ratio]:
+        """A series may converge though the powers do not vanish, so that must be proved, and cannot be demanded."""
+        if not Powers(self, self.is_proved_positive, ratio).vanish(term):
+            raise Undecided("a series was not shown to converge")
+        return around(self.resolvent(ratio, term))
+
     def larger(self, left: Ratio, right: Ratio) -> Ratio:
         distance = self.magnitude(self.plus(left, self.opposite(right)))
         return self.times(self.number(Fraction(1, 2)), self.plus(self.plus(left, right), distance))
@@ -226,7 +245,7 @@ class SymbolicArithmetic(EntrywiseArithmetic[Ratio]):
 
     def invert(self, square: Rows[Ratio], term: Term) -> Rows[Ratio]:
         """Pivots may vanish at some values. That does no harm: the result is adjugate over determinant all the same."""
-        identity = self.diag(self.constant([[Fraction(1)]] * len(square)))
+        identity = self.identity(len(square))
         rows = [row + unit for row, unit in zip(square, identity, strict=True)]
         determinant = self.number(Fraction(1))  # up to its sign
         for step in range(len(square)):

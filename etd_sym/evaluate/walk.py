@@ -5,7 +5,7 @@ part of a term is evaluated, so that `0 * (1/x)` has no value at 0.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Generic, Literal, TypeVar
@@ -18,6 +18,8 @@ SINGULAR_MATRIX = "a singular matrix"
 NEGATIVE_ROOT = "the root of a negative number"
 NEGATIVE_WEIGHT = "a negative weight"
 DIVERGENT_LIMIT = "a limit that diverges"
+DIVERGENT_SERIES = "a series that diverges"
+NO_DISTRIBUTION = "an expectation under what is no distribution"
 
 MAX_EVALUATIONS = 300_000
 """Of subterms, for one term. Only deeply nested sums over many states come near it."""
@@ -100,6 +102,14 @@ class Arithmetic(ABC, Generic[Value]):
         """The column itself, once no entry is found negative."""
 
     @abstractmethod
+    def distribution(self, column: Value, term: Term) -> Value:
+        """The column itself, once it is found to be nonnegative with the sum 1."""
+
+    @abstractmethod
+    def series(self, ratio: Value, around: Callable[[Value], Value], term: Term) -> Value:
+        """The sum of around(ratio^t) over t from 0. `around` is linear."""
+
+    @abstractmethod
     def absolute(self, value: Value) -> Value: ...
 
     @abstractmethod
@@ -110,6 +120,13 @@ class Arithmetic(ABC, Generic[Value]):
 
     def subtract(self, left: Value, right: Value) -> Value:
         return self.add(left, self.negate(right))
+
+    def identity(self, size: int) -> Value:
+        return self.diag(self.constant([[Fraction(1)]] * size))
+
+    def resolvent(self, square: Value, term: Term) -> Value:
+        """The sum of the powers of a matrix, if they tend to 0."""
+        return self.invert(self.subtract(self.identity(self.dimensions(square)[0]), square), term)
 
     def power(self, square: Value, exponent: int) -> Value:
         """For an exponent from 1."""
@@ -198,6 +215,10 @@ class Walk(Generic[Value]):
                 return arithmetic.extremum(operation, visit(left, at), visit(right, at))
             case terms.Reduce():
                 return self._reduce(term, at)
+            case terms.Expectation():
+                return self._expectation(term, at)
+            case terms.Series():
+                return self._series(term, at)
             case terms.Tabulate():
                 return self._tabulate(term, at)
             case terms.MatrixLiteral(rows):
@@ -238,7 +259,33 @@ class Walk(Generic[Value]):
         positions = [(index if isinstance(index, int) else at[index]) - 1 for index in term.indices]
         row = 0 if term.operand.shape.rows == 1 else positions[0]
         column = 0 if term.operand.shape.columns == 1 else positions[-1]
+        if isinstance(term.operand, terms.Series):
+            return self._series(term.operand, at, (row, column))
         return self.arithmetic.entry(self._visit(term.operand, at), row, column)
+
+    def _series(self, term: terms.Series, at: Indices, entry: tuple[int, int] | None = None) -> Value:
+        """An entry of a series is the series of that entry, which may converge though others do not."""
+        arithmetic, ratio = self.arithmetic, self._visit(term.ratio, at)
+        left, right = (None if factor is None else self._visit(factor, at) for factor in (term.left, term.right))
+        first = arithmetic.power(ratio, term.start) if term.start else None
+
+        def around(middle: Value) -> Value:
+            middle = middle if first is None else arithmetic.product(first, middle)
+            value = reduce(self._multiply, [factor for factor in (left, middle, right) if factor is not None])
+            return value if entry is None else arithmetic.entry(value, *entry)
+
+        return arithmetic.series(ratio, around, term)
+
+    def _expectation(self, term: terms.Expectation, at: Indices) -> Value:
+        arithmetic = self.arithmetic
+        places = [{**at, term.index: state} for state in self._states_of(term.index)]
+        column = arithmetic.assemble([[self._visit(term.weight, place)] for place in places])
+        weights = arithmetic.distribution(column, term)
+        shares = [
+            arithmetic.scale(arithmetic.entry(weights, row, 0), self._visit(term.body, place))
+            for row, place in enumerate(places)
+        ]
+        return self._combine("sum", shares)
 
     def _power(self, term: terms.Power, at: Indices) -> Value:
         exponent = term.exponent

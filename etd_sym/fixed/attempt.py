@@ -8,6 +8,7 @@ from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.near import NO_SIDE, SIDES_DIFFER, SIGNS, every_state, is_allowed
 from etd_sym.evaluate.symbolic import (
     NONZERO,
+    POSITIVE,
     ZERO,
     Allowance,
     Ratio,
@@ -140,6 +141,9 @@ class _OneCase(SymbolicArithmetic):
             self.facts.note(condition)
         else:
             self.facts.assume(condition)
+
+    def is_proved_positive(self, number: Ratio) -> bool:
+        return self.facts.counterexample(self.facts.algebra.condition(number, POSITIVE)).status == "unsat"
 
     def symbol(self, symbol: Symbol) -> Rows[Ratio]:
         return self.unknowns[symbol]

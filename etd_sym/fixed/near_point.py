@@ -60,6 +60,9 @@ class NearPoint(SymbolicArithmetic):
         if self.sign(number) not in signs:
             raise otherwise
 
+    def is_proved_positive(self, number: Ratio) -> bool:
+        return self.sign(number) > 0
+
     def magnitude(self, number: Ratio) -> Ratio:
         return number if self.sign(number) >= 0 else self.opposite(number)
 

@@ -1,11 +1,12 @@
 """Float arithmetic on many assignments at once, which is what makes optimisation affordable."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
+from etd_sym.evaluate.floats import is_distribution, powers_vanish
 from etd_sym.evaluate.walk import Arithmetic, Indices, Undecided
 from etd_sym.terms import Limit, Symbol, Term
 
@@ -69,6 +70,12 @@ class BatchArithmetic(Arithmetic[np.ndarray]):
 
     def weight(self, column: np.ndarray, term: Term) -> np.ndarray:
         return np.where(column < 0, np.nan, column)
+
+    def distribution(self, column: np.ndarray, term: Term) -> np.ndarray:
+        return np.where(is_distribution(column)[:, None, None], column, np.nan)
+
+    def series(self, ratio: np.ndarray, around: Callable[[np.ndarray], np.ndarray], term: Term) -> np.ndarray:
+        return around(np.where(powers_vanish(ratio)[:, None, None], self.resolvent(ratio, term), np.nan))
 
     def absolute(self, value: np.ndarray) -> np.ndarray:
         return np.abs(value)

@@ -45,6 +45,8 @@ def _dependence(term: Term, symbol: Symbol) -> Dependence:
             return Dependence.CURVED
         case terms.Divide(_, denominator) if _dependence(denominator, symbol):
             return Dependence.CURVED
+        case terms.Series(ratio=core) | terms.Expectation(weight=core) if len(parts) > 1 or _dependence(core, symbol):
+            return Dependence.CURVED
         case terms.Power(_, exponent) if exponent != 1:
             return Dependence.CURVED
         case terms.Sqrt() | terms.Limit() | terms.Norm(order="2"):

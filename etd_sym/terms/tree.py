@@ -298,6 +298,7 @@ class Series(Term):
 
     The ratio is a scalar or a square matrix, the products are as in `Multiply`, and None is no factor. It has a value
     where its parts have one and the sum converges, which it may although the powers of the ratio do not tend to 0.
+    An `Entry` of this very node is the series of that entry, so it needs only that entry to converge.
     """
 
     left: Term | None

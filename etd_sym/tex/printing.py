@@ -16,6 +16,7 @@ from etd_sym.terms import (
     Diag,
     Divide,
     Entry,
+    Expectation,
     Extremum,
     Hadamard,
     Identity,
@@ -31,6 +32,7 @@ from etd_sym.terms import (
     Power,
     Reduce,
     Relation,
+    Series,
     Size,
     SizeOf,
     Sqrt,
@@ -41,6 +43,8 @@ from etd_sym.terms import (
     Transpose,
     Zero,
     children,
+    free_indices,
+    sizes_in,
     subterms,
 )
 
@@ -109,6 +113,11 @@ def _print(term: Term, sized: bool = False) -> _Text:
         case Reduce() | Limit():
             body = _print(term.body, sized).at(_Level.HADAMARD)
             return _Text(f"{_binder(term)} {body}", _Level.FACTOR, is_open=True)
+        case Series():
+            return _series(term)
+        case Expectation(index, weight, body):
+            draw = rf"{_index(index)} \sim {_distribution(index, weight)}"
+            return _Text(rf"\mathbb{{E}}_{{{draw}}}" + _enclose("[", _print(body, sized).text, "]"), _Level.FACTOR)
         case Number(value):
             return _number(value)
         case Symbol(name) | Defined(name):
@@ -147,12 +156,42 @@ def _closed_form(term: Term, sized: bool) -> str:
             pair = _enclose(r"\langle ", f"{latex(left)}, {latex(right)}", r" \rangle")
             return pair + _script("_", latex(weight) if weight else "")
         case Entry(operand, indices):
-            is_name = isinstance(operand, Symbol | Defined | Identity | Ones)
-            array = latex(operand) if is_name else _enclose("(", latex(operand), ")")
-            return f"{array}({', '.join(map(_index, indices))})"
+            return f"{_array(operand)}({', '.join(map(_index, indices))})"
         case Tabulate(indices, body):
             return _enclose("[", latex(body), "]") + _script("_", ", ".join(map(_index, indices)))
     raise TypeError(f"cannot print {type(term).__name__}")
+
+
+def _array(term: Term) -> str:
+    """Ready to be indexed."""
+    return latex(term) if isinstance(term, Symbol | Defined | Identity | Ones) else _enclose("(", latex(term), ")")
+
+
+def _series(term: Series) -> _Text:
+    counter = _unused_letter(term)
+    power = Symbol(_print(term.ratio).at(_Level.BASE) + _script("^", counter), term.ratio.shape)
+    summand = _print(term.around(power)).at(_Level.HADAMARD)
+    return _Text(rf"\sum_{{{counter}={term.start}}}^\infty {summand}", _Level.FACTOR, is_open=True)
+
+
+def _unused_letter(term: Term) -> str:
+    names = sizes_in(term)
+    for part in subterms(term):
+        names += [index.name for index in free_indices(part)]
+        names += [part.name] if isinstance(part, Symbol | Defined | Apply) else []
+    used = _COMMAND.sub("", " ".join(names))
+    return next((letter for letter in "tknjmlpq" if letter not in used), r"\ell")
+
+
+def _distribution(index: Index, weight: Term) -> str:
+    """What the index is drawn from."""
+    if not isinstance(weight, Entry) or weight.indices.count(index) != 1 or index in free_indices(weight.operand):
+        return latex(Tabulate((index,), weight))
+    if len(weight.indices) == 1:
+        return latex(weight.operand)
+    row, column = weight.indices
+    place = rf"\cdot \mid {_index(row)}" if column == index else rf"\cdot, {_index(column)}"
+    return f"{_array(weight.operand)}({place})"
 
 
 def _alike(left: Term, right: Term, sized: bool) -> tuple[_Text, _Text]:
@@ -174,6 +213,10 @@ def _shows_its_shape(term: Term) -> bool:
             return any(map(_shows_its_shape, children(term)))
         case Multiply() | Divide() | Negate() | Transpose() | Power() | Abs() | Reduce() | Limit():
             return all(_shows_its_shape(child) for child in children(term) if child.shape != SCALAR)
+        case Expectation():
+            return _shows_its_shape(term.body)
+        case Series():
+            return _shows_its_shape(term.around(term.ratio))
     return True
 
 

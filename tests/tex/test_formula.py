@@ -202,7 +202,6 @@ def test_links_are_located_at_their_signs(scope):
         (r"\|v\|_A = a", "not a diagonal"),
         (r"\|A\| = a", "norm of a matrix"),
         (r"T A = A", "takes a column"),
-        (r"\sum_{t=0}^\infty \gamma^t = a", "series"),
         (r"\mathbb{E}[v] = a", "expectations"),
         (r"\int v = a", "integrals"),
         (r"\max_{a \in \mathcal{A}} v(a) = b", "actions"),

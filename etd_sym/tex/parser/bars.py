@@ -1,7 +1,7 @@
 """Pairing the bars of |x| and \\|x\\|, which look the same at both ends."""
 
-from etd_sym.tex.parser.items import Item, Items, texts, without_marks
-from etd_sym.tex.parser.vocabulary import BINDERS, INFIXES, MARKS, OPENING_FORMS, SCRIPTS
+from etd_sym.tex.parser.items import Item, Items, holds, texts, without_marks
+from etd_sym.tex.parser.vocabulary import BINDERS, INFIXES, MARKS, OPENING_FORMS, OTHER_EXPECTATIONS, SCRIPTS
 
 
 def is_bar(item: Item) -> bool:
@@ -24,7 +24,10 @@ def pair_bars(items: Items) -> list[Item]:
             levels.append([])
     if open_bars:
         bar = open_bars[-1]
-        raise bar.failure(f"this `{bar.text}` has no partner; where bars are nested, write \\left| and \\right|")
+        advice = "where bars are nested, write \\left| and \\right|"
+        if _ends_an_operand(levels[-2]) and not holds(levels[-2], "="):
+            advice += f". If a condition follows it: {OTHER_EXPECTATIONS}"
+        raise bar.failure(f"this `{bar.text}` has no partner; {advice}")
     return levels[0]
 
 
@@ -38,6 +41,6 @@ def _pair(opening: Item, inside: Items, closing: Item, before: Items) -> Item:
     if inside[0].text in ("+", "-") and _ends_an_operand(before) and form in texts(before):
         # |2|a| - |b|| could be |2| a |-|b||.
         raise opening.failure("these bars can be paired in two ways; write \\left| and \\right|")
-    if opening.text == "|" and texts(inside) == [form] and not inside[0].spaced and not closing.spaced:
+    if form == r"\lvert" and texts(inside) == [form] and not inside[0].spaced and not closing.spaced:
         return Item(r"\lVert", opening.location, opening.spaced, inside[0].arguments)  # ||x||
     return Item(form, opening.location, opening.spaced, (inside,))

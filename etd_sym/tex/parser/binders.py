@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from etd_sym.terms import Extremum, Index, Limit, Reduce, Size, Term, free_indices
 from etd_sym.tex.names import Name, require_name
+from etd_sym.tex.parser import counting
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split
-from etd_sym.tex.parser.limits import MAX_BOUND_INDICES
 from etd_sym.tex.parser.vocabulary import RELATIONS
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
         name, variable, point = parser.environment.limit(by_sign["_"].inside, head)
         with parser.binding(name, variable):
             return Limit(variable, point, parser.signed_product(cursor).term)
+    if head.text == r"\sum" and counting.is_counted(by_sign["_"], by_sign.get("^"), cursor):
+        return counting.read(parser, head, by_sign["_"], by_sign.get("^"), cursor)
     return _reduce(parser, head, _ranges(parser, head, by_sign["_"], by_sign.get("^")), cursor)
 
 
@@ -46,8 +48,6 @@ def _ranges(parser: Parser, head: Item, lower: Item, upper: Item | None) -> list
     """Each index with its size, where one is written."""
     names, size = lower.inside, None
     if upper is not None:
-        if show(upper.inside) == r"\infty":
-            raise head.failure(r"infinite series are not supported; write a geometric one as (I - \gamma P)^{-1}")
         names, *start = split(lower.inside, "=")
         if [show(part) for part in start] != ["1"]:
             raise head.failure(f"{quote([head, lower, upper])} is not supported: an index runs over all states, from 1")
@@ -73,10 +73,7 @@ def _distinct_names(items: Items, owner: Item) -> list[Name]:
 
 def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], cursor: Cursor) -> Term:
     (name, size), *others = ranges
-    bound = [meaning for meaning in parser.environment.meanings.values() if isinstance(meaning, Index)]
-    bound += [meaning for meaning in parser.environment.hidden if isinstance(meaning, Index)]
-    if sum(index.bound for index in bound) >= MAX_BOUND_INDICES:
-        raise head.failure(f"at most {MAX_BOUND_INDICES} indices may be bound at once")
+    parser.environment.check_room_for_index(head)
     index = Index(str(name), size or parser.sizes.at((head, name)), bound=True)
     shadows = parser.environment.meanings.get(name)
     with parser.binding(name, index):

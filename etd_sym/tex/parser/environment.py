@@ -22,12 +22,26 @@ from etd_sym.terms import (
     symbols_in,
 )
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings, require_name
-from etd_sym.tex.parser.items import Item, Items, quote, show, split, texts, whole_number
-from etd_sym.tex.parser.vocabulary import DECORATIONS, REFUSED
+from etd_sym.tex.parser.items import Item, Items, mentions, quote, show, split, texts, whole_number
+from etd_sym.tex.parser.limits import MAX_BOUND_INDICES
+from etd_sym.tex.parser.vocabulary import DECORATIONS, OTHER_EXPECTATIONS, REFUSED
 from etd_sym.tex.scope import Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
 
 _STATE_SETS = (r"\mathcal{S}", r"\mathbb{S}", r"\mathscr{S}")
+
+
+@dataclass(frozen=True)
+class Counter(Index):
+    """The t of a sum over time. It has a value while a finite sum is written out, and is never part of a term."""
+
+    value: int | None = None
+
+    def misplaced(self, item: Item) -> ReadFailure:
+        return item.failure(
+            f"only geometric sums are supported: the counter `{self.name}` may stand in exponents, "
+            "but not as a factor, an index or a part of a name"
+        )
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,15 @@ class Environment:
         outer = self.meanings.get(name)
         hides = (outer,) if isinstance(outer, Symbol | Index) and outer != meaning else ()
         return replace(self, meanings={**self.meanings, name: meaning}, hidden=self.hidden + hides)
+
+    def check_room_for_index(self, head: Item) -> None:
+        meanings = [*self.meanings.values(), *self.hidden]
+        if sum(isinstance(meaning, Index) and meaning.bound for meaning in meanings) >= MAX_BOUND_INDICES:
+            raise head.failure(f"at most {MAX_BOUND_INDICES} indices may be bound at once")
+
+    def counter_in(self, items: Items) -> Counter | None:
+        counters = (meaning for meaning in self.meanings.values() if isinstance(meaning, Counter))
+        return next((counter for counter in counters if mentions(items, counter.name)), None)
 
     def meaning_of(self, items: Items) -> Meaning | None:
         """What the items mean if they are one name."""
@@ -71,6 +94,8 @@ class Environment:
         return None
 
     def _check_one_reading(self, items: Items, meaning: Meaning) -> None:
+        if counter := self.counter_in(items[1:]):
+            raise counter.misplaced(items[0])
         for script in items[1:]:
             index = self.meanings.get(as_name(script.inside) or Name(""))
             if isinstance(index, Index) and index.bound:
@@ -135,7 +160,9 @@ class Environment:
     def undeclared(self, letter: Item, scripts: Items, following: Item | None) -> ReadFailure:
         if str(letter) in REFUSED:
             return letter.failure(f"`{letter}`: {REFUSED[str(letter)]}")
-        written = [letter, *(script for script in scripts if not _is_operation(script))]
+        if counter := self.counter_in([script for script in scripts if script.text == "_"]):
+            return counter.misplaced(letter)
+        written = [letter, *(script for script in scripts if not (_is_operation(script) or self.counter_in([script])))]
         name = as_name(written) or Name(str(letter))
         advice = f"add `% etd: let {name} : {self._likely_kind(letter, following)}`"
         near = [str(known) for known in self.meanings if _plain_letter(known) == _plain_letter(name)]
@@ -144,7 +171,7 @@ class Environment:
         index = name.subscript.strip("_{}")
         if isinstance(self.meanings.get(Name(index)), Index):
             advice = f"an entry is written {name.letter}({index})"
-        return letter.failure(f"`{name}` is not declared; {advice}")
+        return letter.failure(f"`{name}` is not declared; {advice}{_refusal(letter, scripts, following)}")
 
     @staticmethod
     def _likely_kind(letter: Item, following: Item | None) -> str:
@@ -156,6 +183,18 @@ class Environment:
         if core in ("d", "f", "m", "r", "u", "v", "w", "J", "R", "V", "mu", "theta"):
             return "vector"
         return "matrix" if core[:1].isupper() else "real"
+
+
+def _refusal(letter: Item, scripts: Items, following: Item | None) -> str:
+    """For a letter that may well be meant as a function."""
+    is_applied = following is not None and following.text in ("(", "[")
+    if letter.text == "E" and is_applied:
+        return f". Note that {OTHER_EXPECTATIONS}"
+    if letter.text == r"\rho" and is_applied and not scripts:
+        return ". Note that the spectral radius is not supported"
+    if letter.text == "e" and "^" in texts(scripts):
+        return ". Note that the exponential function is not supported"
+    return ""
 
 
 def _is_operation(script: Item) -> bool:

@@ -9,9 +9,9 @@ from fractions import Fraction
 
 from etd_sym.terms import Add, Apply, Divide, Index, Negate, Sqrt, Subtract, Symbol, Term, Transpose
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name
-from etd_sym.tex.parser import binders, primaries
+from etd_sym.tex.parser import binders, counting, expectations, primaries
 from etd_sym.tex.parser.building import Builder, Part
-from etd_sym.tex.parser.environment import Environment
+from etd_sym.tex.parser.environment import Counter, Environment
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_EXPONENT, check_nesting
 from etd_sym.tex.parser.sizes import Sizes
@@ -26,6 +26,7 @@ class Parser:
         self.environment = environment
         self.sizes = sizes
         self.build = Builder(sizes)
+        self.summands = 0  # of the finite sums written out so far
         self._depth = 0
 
     @contextmanager
@@ -125,10 +126,14 @@ class Parser:
         scripts = cursor.take_scripts()
         if not can_start_name(item):
             return primaries.read(self, item, scripts)
+        if expectations.starts(item, scripts):
+            return expectations.read(self, item, scripts, cursor), []
         found = self.environment.look_up(item, scripts)
         if found is None:
             return primaries.built_in(self, item, scripts, cursor.current if cursor.peek() else None)
         meaning, scripts = found
+        if isinstance(meaning, Counter):
+            raise meaning.misplaced(item)
         if isinstance(meaning, Index):
             scope = "; \\sum, \\min and \\max run over states, not over actions or values" if meaning.bound else ""
             raise item.failure(
@@ -204,6 +209,8 @@ class Parser:
         if script.text != "^":
             meant = "a transpose is ^\\top" if script.text == "'" else "an entry is written (...)(s)"
             raise script.failure(f"{quote([script])} has no meaning after {quote(base.items)}; {meant}")
+        if self.environment.counter_in(script.inside):
+            return counting.power(self, base, script)
         text = show(script.inside)
         if text.removeprefix("-") in TRANSPOSES:
             self._check_transpose(base, script)
@@ -236,7 +243,7 @@ class Parser:
             if len(parts) > 2:
                 raise cursor.current.failure(f"{quote([cursor.current])}: actions are not supported; write P(s'|s)")
             parts.reverse()
-        indices = [index for index in map(self._index, parts) if index is not None]
+        indices = [index for index in map(self.index, parts) if index is not None]
         if len(indices) < len(parts):
             return None
         if any(isinstance(index, Index) for index in indices):
@@ -245,8 +252,10 @@ class Parser:
         fits = len(indices) == len(self.sizes.shape(term).axes)
         return indices if fits and is_column not in TRANSPOSES else None  # P (0, 1)^\top is a product
 
-    def _index(self, items: Items) -> Index | int | None:
+    def index(self, items: Items) -> Index | int | None:
         meaning = self.environment.meaning_of(items)
+        if isinstance(meaning, Counter):
+            raise meaning.misplaced(items[0])
         return meaning if isinstance(meaning, Index) else whole_number(items)
 
 

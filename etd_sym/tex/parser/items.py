@@ -85,6 +85,14 @@ def holds(items: Items, wanted: Container[str]) -> bool:
     return any(item.text in wanted for item in items)
 
 
+def mentions(items: Items, letter: str) -> bool:
+    """Whether the letter occurs at any depth, other than in a word of text."""
+    return any(
+        str(item) == letter or (item.text != r"\text" and any(mentions(part, letter) for part in item.arguments))
+        for item in items
+    )
+
+
 def without_marks(items: Items) -> list[Item]:
     return [item for item in items if item.text not in MARKS]
 

@@ -14,7 +14,7 @@ _OTHER_SPELLINGS = {
     "<": r"\lt",
     ">": r"\gt",
     ":=": r"\coloneqq \coloneq \doteq \triangleq",
-    ":": r"\colon",
+    ":": r"\colon \vcentcolon",
     "*": r"\ast",
     "'": r"\prime",
     "|": r"\vert",
@@ -30,11 +30,11 @@ _OTHER_SPELLINGS = {
     r"\frac": r"\dfrac \tfrac \cfrac \nicefrac",
     r"\mathbf": r"\bm \boldsymbol \pmb \textbf",
     r"\mathbb": r"\mathds \mathbbm",
-    r"\text": r"\mathrm \operatorname \textrm \textnormal \textit \textup \textsf \mbox \hbox",
+    r"\text": r"\mathrm \operatorname \textrm \textnormal \textit \textup \textsf \textsc \emph \mbox \hbox",
     r"\intertext": r"\shortintertext",
     r"\to": r"\rightarrow \longrightarrow",
     r"\Rightarrow": r"\implies \Longrightarrow \therefore",
-    r"\quad": r"\qquad \hfill",
+    r"\quad": r"\qquad \hfill \eqno",
     "\\\\": r"\cr \newline",
 }
 SPELLINGS = {other: usual for usual, others in _OTHER_SPELLINGS.items() for other in others.split()}
@@ -57,8 +57,13 @@ THIN_SPACES = _words(r"\, \; \: \> ~ \enspace \thinspace \medspace \thickspace \
 INVISIBLE = _words(
     r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \nobreak \relax"
     r" \qed \qedhere \mathstrut \strut \displaybreak \negthinspace \protect \xspace \/"
+    r" \small \footnotesize \scriptsize \normalsize \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber \negmedspace"
 )
-INVISIBLE_WITH_ARGUMENT = _words(r"\label \tag \phantom \hphantom \vphantom \vspace \color")
+INVISIBLE_WITH_ARGUMENT = _words(
+    r"\label \phantom \hphantom \vphantom \vspace \color \mspace \stepcounter \refstepcounter"
+)
+KERNS = _words(r"\mkern \mskip \kern \hskip")
+BOXES = {r"\resizebox": 2, r"\scalebox": 1, r"\raisebox": 1, r"\colorbox": 1, r"\fbox": 0}  # arguments before the text
 WRAPPERS = _words(
     r"\boxed \mathrel \mathbin \mathop \mathord \smash \ensuremath \lefteqn \mathclap \shoveleft \shoveright"
 )
@@ -91,12 +96,18 @@ DECORATIONS = _words(
 )
 ARGUMENT_COUNTS = {**dict.fromkeys(DECORATIONS, 1), r"\sqrt": 1, r"\frac": 2, "^": 1, "_": 1}
 
+EXPECTATIONS = _words(r"E \mathbb{E} \mathbf{E} \mathsf{E} \text{E}")
+OTHER_EXPECTATIONS = (
+    "expectations over trajectories, policies or actions, and conditional ones, are not supported; "
+    "over a state, write \\mathbb{E}_{s \\sim d}[v(s)]"
+)
+
 _ONLY = "only +, -, products, quotients, whole powers, \\sqrt, |x|, norms, \\min and \\max are"
 _REFUSALS = {
     "integrals are not supported; over states, write \\sum_s": r"\int \iint \oint",
     "products over an index are not supported": r"\prod",
     "derivatives are not supported; declare or define the gradient as a vector": r"\nabla \partial",
-    "expectations are not supported; over states, write \\sum_s d(s) v(s)": r"\mathbb{E} \text{E} \mathbf{E}",
+    OTHER_EXPECTATIONS: " ".join(sorted(EXPECTATIONS - {"E"})),
     "probabilities are not supported; use the entries of a distribution or a matrix": r"\Pr \mathbb{P} \text{Pr}",
     "\\sup and \\inf are not supported; over states, write \\max_s or \\min_s": r"\sup \inf \limsup \liminf",
     "arg max and arg min are not supported": r"\arg \argmax \argmin \text{argmax} \text{argmin}",
@@ -105,6 +116,7 @@ _REFUSALS = {
     "the semidefinite order is not supported; write x^\\top A x \\ge 0": r"\succ \succeq \prec \preceq \succcurlyeq",
     "an equivalence cannot be checked; assume one side and check the other": r"\iff \Leftrightarrow \Leftarrow",
     "this relation is not supported; use =, \\le, <, \\ge, > or \\ne": r"\equiv \sim \simeq \propto \ll \gg \lesssim",
+    "a negated relation is not supported; write the relation that holds": r"\not \nleq \ngeq \nless \ngtr",
     "dots leave terms out; write every term": r"\dots \ldots \cdots \vdots \ddots",
     "infinity is not a value": r"\infty",
     "this stands for two formulas; write each one": r"\pm \mp",
