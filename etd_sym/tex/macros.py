@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from etd_sym.tex.parser.vocabulary import RESERVED, SPELLINGS
 from etd_sym.tex.stream import Stream
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
@@ -12,6 +14,8 @@ MAX_EXPANSION = 100_000
 
 _PROGRAMMING = frozenset({r"\expandafter", r"\csname", r"\noexpand", r"\futurelet", r"\@", "@"})
 _DIGITS = tuple("123456789")
+_DEFINED_BY_LATEX = (RESERVED | set(SPELLINGS)) - {r"\diag"}
+_SWAPPED_STAR = re.compile(r"\\@ifstar\{?(\\[A-Za-z]+)\}?\{\1\*\}")
 
 
 class Primitive(Token):
@@ -128,7 +132,8 @@ def _new_command(command: Token, stream: Stream, macros: Macros) -> Definitions:
     name = _name(command, stream)
     signature = _signature(stream)
     macro = _macro(_text(command, stream), *signature)
-    return {} if command.text == r"\providecommand" and name in macros.meanings else {name: macro}
+    is_taken = name in macros.meanings or name in _DEFINED_BY_LATEX
+    return {} if command.text == r"\providecommand" and is_taken else {name: macro}
 
 
 def _new_environment(command: Token, stream: Stream, macros: Macros) -> Definitions:
@@ -140,9 +145,11 @@ def _new_environment(command: Token, stream: Stream, macros: Macros) -> Definiti
 
 def _document_command(command: Token, stream: Stream, macros: Macros) -> Definitions:
     name, signature, body = _name(command, stream), stream.word(command), _text(command, stream)
-    if signature.strip("m"):
-        return {name: Macro(obstacle="it has arguments of a type other than m")}
-    return {name: _macro(body, len(signature))}
+    match = re.fullmatch(r"(?:O\{(?P<default>[^{}]*)\})?(?P<plain>m*)", signature)
+    if match is None:
+        return {name: Macro(obstacle="it has arguments other than m and a first O{...}")}
+    default = None if match["default"] is None else tokenize(match["default"])
+    return {name: _macro(body, len(match["plain"]) + (default is not None), default)}
 
 
 def _def(command: Token, stream: Stream, macros: Macros) -> Definitions:
@@ -151,6 +158,9 @@ def _def(command: Token, stream: Stream, macros: Macros) -> Definitions:
     while stream.peek() not in ("{", "}", ""):
         parameters += stream.word(command)
     body = _text(command, stream)
+    swapped = _SWAPPED_STAR.fullmatch("".join(token.text for token in body))
+    if swapped and not parameters and macros.meanings.get(swapped[1], Macro()).takes_size:
+        return {name: macros.meanings[swapped[1]]}  # the star of a paired delimiter changes only its size
     arity = parameters.count("#")
     if parameters != "".join("#" + digit for digit in _DIGITS[:arity]):
         return {name: Macro(obstacle="its arguments are delimited")}
@@ -173,8 +183,23 @@ def _math_operator(command: Token, stream: Stream, macros: Macros) -> Definition
 
 def _paired_delimiter(command: Token, stream: Stream, macros: Macros) -> Definitions:
     name, left, right = _name(command, stream), _text(command, stream), _text(command, stream)
-    body = (*tokenize(r"\left"), *left, *tokenize(r"#1\right"), *right)
-    return {name: Macro(body, arity=1, takes_size=True)}
+    return {name: _delimited(left, tokenize("#1"), right)}
+
+
+def _paired_delimiter_with_body(command: Token, stream: Stream, macros: Macros) -> Definitions:
+    name, (arity, _) = _name(command, stream), _signature(stream)
+    left, right, body = _text(command, stream), _text(command, stream), _text(command, stream)
+    return {name: _delimited(left, [token for token in body if token.text != r"\delimsize"], right, arity)}
+
+
+def _delimited(left: Sequence[Token], body: Sequence[Token], right: Sequence[Token], arity: int = 1) -> Macro:
+    return replace(_macro([*tokenize(r"\left"), *left, *body, *tokenize(r"\right"), *right], arity), takes_size=True)
+
+
+def package_macros(package: str) -> Definitions:
+    """The bars that two common packages define."""
+    bars = {r"\abs": "|", r"\norm": r"\|"} if package in ("physics", "commath") else {}
+    return {name: _delimited(tokenize(bar), tokenize("#1"), tokenize(bar)) for name, bar in bars.items()}
 
 
 DEFINERS: dict[str, Callable[[Token, Stream, Macros], Definitions]] = {
@@ -185,4 +210,5 @@ DEFINERS: dict[str, Callable[[Token, Stream, Macros], Definitions]] = {
     **dict.fromkeys([r"\let", r"\NewCommandCopy", r"\LetLtxMacro"], _let),
     r"\DeclareMathOperator": _math_operator,
     r"\DeclarePairedDelimiter": _paired_delimiter,
+    r"\DeclarePairedDelimiterX": _paired_delimiter_with_body,
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 from etd_sym.terms import Location
 from etd_sym.tex.directives import Directive, parse_directive
 from etd_sym.tex.expansion import Expander, NeverEnds
-from etd_sym.tex.macros import Macros
+from etd_sym.tex.macros import Macros, package_macros
 from etd_sym.tex.sources import VERBATIM_ENVIRONMENTS, Sources, find_file, is_file
 from etd_sym.tex.stream import Exhausted, Stream
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, spell, tokenize
@@ -208,6 +208,8 @@ class Scanner:
         """Take the macros and directives of style files that lie beside the paper."""
         self._stream.optional_argument()
         for name in self._stream.word(command).split(","):
+            for macro_name, macro in package_macros(name).items():
+                self._macros.define(macro_name, macro)
             path = self._folder / f"{name}.sty"
             if is_file(path) and path not in self._open_inputs:
                 scanner = Scanner(self._sources.load(path, command.location), self._folder, self._sources, self._macros)

@@ -1,6 +1,7 @@
 """Cutting a formula into chains of relations."""
 
 from collections.abc import Container
+from itertools import pairwise
 from typing import NamedTuple
 
 from etd_sym.tex.parser.items import Item, Items, holds, quote, split, texts, without_marks
@@ -41,8 +42,10 @@ def _join_lines(lines: list[list[Item]]) -> list[Item]:
     """One run of items, with a comma wherever a line starts a new chain."""
     joined: list[Item] = []
     opening_line: Items = []
-    for line in lines:
+    for previous, line in pairwise([[], *lines]):
         first = without_marks(line)[0]
+        if first.text in RELATIONS:
+            _check_one_chain_above(previous, first)
         if texts(joined[-1:]) == [","] and (first.text in RELATIONS or first.text == "+"):
             joined.pop()
         chain = split(joined, *_SEPARATORS)[-1]
@@ -53,6 +56,16 @@ def _join_lines(lines: list[list[Item]]) -> list[Item]:
             opening_line = line
         joined += line[line.index(first) :]
     return joined
+
+
+def _check_one_chain_above(previous: Items, sign: Item) -> None:
+    """Under `a &= b, \\quad c = d`, the sign of `&= e` is aligned with one chain and follows the other."""
+    runs = [run for run in split(previous, *_SEPARATORS) if holds(run, RELATIONS)]
+    if any(holds(run, "&") for run in runs[:-1]):
+        raise sign.failure(
+            "this line has two readings: the line before has several chains, and it may go on from any of them. "
+            "Repeat its left side"
+        )
 
 
 def _starts_a_chain(line: Items, chain: Items, opening_line: Items) -> bool:

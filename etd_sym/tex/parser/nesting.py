@@ -8,10 +8,14 @@ from etd_sym.tex.parser import vocabulary as known
 from etd_sym.tex.parser.bars import is_bar, pair_bars
 from etd_sym.tex.parser.items import MATRIX, Item, Items, holds, quote, show, texts, without_marks
 from etd_sym.tex.parser.limits import MAX_DIGITS, MAX_TOKENS, check_nesting
+from etd_sym.tex.parser.prose import refuse_restriction, words_of
 from etd_sym.tex.tokens import ReadFailure, Token
 
 _CLOSERS = frozenset([*known.BRACKETS.values(), r"\end"])
 _DIGITS = frozenset(digits)
+_LENGTH = r"-?[0-9.]+(pt|mm|cm|em|ex|in|mu|\\jot|\\baselineskip)"
+_COLOURED_SIGN = r"(\{\\color\{[^{}]*\}|\\textcolor\{[^{}]*\}\{)[+-]"
+_ENDS_A_TERM = frozenset(["", "+", "-", ",", ".", *known.RELATIONS, *known.MARKS, *_CLOSERS])
 
 
 def nest(tokens: Sequence[Token]) -> list[Item]:
@@ -49,6 +53,8 @@ def _merge(first: str, second: str) -> str | None:
         return "" if second == "." else known.CLOSING_FORMS.get(second, second)
     if first in known.PLAIN_SIZES:
         return first + second if second in ("|", r"\|") else second
+    if first == r"\mathop" and second == ":":
+        return second
     return known.PAIRED_SPELLINGS.get((first, second))
 
 
@@ -126,19 +132,36 @@ class _Nester:
         if head.text in known.INVISIBLE:
             return []
         if head.text in known.THIN_SPACES:
-            return [gap] if self._peek() in known.THIN_SPACES else []
+            before_number = head.text != r"\," and re.match(r"\([0-9]+\)", self._ahead())
+            return [gap] if before_number or self._peek() in known.THIN_SPACES else []
+        if head.text in known.KERNS and self._skip(_LENGTH):
+            return [] if head.text in (r"\mkern", r"\mskip") else [gap]
+        if head.text == r"\tag":
+            self._skip_star()
+            refuse_restriction(words_of(self._raw_argument(head)), head)
+            return []
+        if head.text == r"\addtocounter":
+            self._raw_argument(head)
+            self._raw_argument(head)
+            return []
         if head.text in known.INVISIBLE_WITH_ARGUMENT or head.text == r"\hspace":
             self._skip_star()
             self._raw_argument(head)
             return [gap] if head.text == r"\hspace" else []
         if head.text == known.LINE_BREAK:
-            self._skip_option(r"-?[0-9.]+(pt|mm|cm|em|ex|in|\\jot|\\baselineskip)")
+            self._skip_star()
+            self._skip(rf"\[{_LENGTH}\]")
             return [head]
         if head.text in known.LABELLED_SIGNS:
             return self._labelled_sign(head)
-        if head.text == r"\textcolor":
+        if head.text in (r"\textcolor", r"\mathcolor"):
+            self._skip(r"\[[A-Za-z]+\]")
             self._raw_argument(head)
-            return self._group(head, self._argument(head))
+            return self._coloured(head, self._argument(head))
+        if head.text in known.BOXES:
+            return self._group(head, self._boxed_formula(head))
+        if head.text == r"\mathrel" and self._skip(r"\{:\}="):
+            return [Item(":=", head.location)]
         if head.text in known.WRAPPERS:
             return self._group(head, self._argument(head))
         if head.text in (r"\underbrace", r"\overbrace"):
@@ -150,7 +173,8 @@ class _Nester:
 
     def _construct(self, head: Item) -> list[Item]:
         if head.text == "{":
-            return self._group(head, self._braced(head))
+            group = self._coloured if self._peek() == r"\color" else self._group
+            return group(head, self._braced(head))
         if head.text in known.BRACKETS:
             return [self._bracket(head)]
         if head.text == r"\begin":
@@ -175,12 +199,31 @@ class _Nester:
         if self._peek() == "*":
             self.position += 1
 
-    def _skip_option(self, pattern: str) -> None:
-        ahead = "".join(texts(self.flat[self.position : self.position + 12]))
-        if re.match(rf"\[{pattern}\]", ahead):
-            while self._peek() != "]":
-                self.position += 1
+    def _ahead(self, count: int = 12) -> str:
+        return "".join(texts(self.flat[self.position : self.position + count]))
+
+    def _skip(self, pattern: str) -> bool:
+        match = re.match(pattern, self._ahead())
+        left = match.end() if match else 0
+        while left > 0:
+            left -= len(self._peek())
             self.position += 1
+        return bool(match)
+
+    def _boxed_formula(self, head: Item) -> list[Item]:
+        """The formula in `\\scalebox{0.9}{$...$}` and its kin."""
+        for _ in range(known.BOXES[head.text]):
+            self._raw_argument(head)
+        inside = self._argument(head)
+        if [at for at, item in enumerate(inside) if item.text == "$"] != [0, len(inside) - 1]:
+            raise head.failure(f"`{head.text}` is read only around one whole `$...$`")
+        return inside[1:-1]
+
+    def _coloured(self, head: Item, inside: list[Item]) -> list[Item]:
+        """A term is often coloured together with its sign."""
+        has_sign = texts(without_marks(inside)[:1]) in (["+"], ["-"])
+        is_whole_term = self._peek() in _ENDS_A_TERM or re.match(_COLOURED_SIGN, self._ahead(24))
+        return inside if has_sign and is_whole_term else self._group(head, inside)
 
     def _raw_argument(self, owner: Item) -> list[Item]:
         """An argument that is not mathematics, and whose brackets need not match."""
@@ -233,7 +276,10 @@ class _Nester:
     def _bracket(self, opening: Item) -> Item:
         closer = known.BRACKETS[opening.text]
         others = (")", "]") if opening.text in ("(", "[") else ()
+        is_doubled = opening.text == self._peek() == r"\lvert" and not self.flat[self.position].spaced
         inside = without_marks(self._until(opening, closer, *others))
+        if is_doubled and len(inside) == 1:  # \left|\left| x \right|\right|
+            return Item(r"\lVert", opening.location, opening.spaced, inside[0].arguments)
         found = self._peek(-1)
         if found != closer and not holds(inside, ","):
             raise opening.failure(f"this `{opening.text}` is closed by `{found}`; write `{closer}`")
@@ -253,7 +299,9 @@ class _Nester:
         return [Item("{", opening.location, opening.spaced, (visible,))]
 
     def _labelled_sign(self, head: Item) -> list[Item]:
-        _check_label(self._raw_argument(head))
+        label = self._raw_argument(head)
+        _check_label(label)
+        refuse_restriction(words_of(label), head)
         sign = without_marks(self._argument(head))
         if len(sign) != 1 or sign[0].text not in known.RELATIONS | {r"\Rightarrow"}:
             raise head.failure(f"`{head.text}` is read only as a label on a relation sign, not on {quote(sign)}")
@@ -268,7 +316,7 @@ class _Nester:
         if not is_matrix and name not in known.LAYOUT_ENVIRONMENTS:
             raise head.failure(f"the environment `{name}` is not supported; matrices are pmatrix or bmatrix")
         if name in known.LAYOUT_ENVIRONMENTS - {"split"}:
-            self._skip_option("[tbc]")
+            self._skip(r"\[[tbc]\]")
         if name in ("array", "alignedat"):
             self._raw_argument(head)
         inside = self._until(head, r"\end")

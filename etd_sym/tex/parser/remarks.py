@@ -6,18 +6,14 @@ from typing import NamedTuple
 
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, texts, without_marks
 from etd_sym.tex.parser.nesting import nest_items
-from etd_sym.tex.parser.vocabulary import GAPS, INFIXES
+from etd_sym.tex.parser.prose import is_reason, refuse_condition, refuse_restriction, words_of
+from etd_sym.tex.parser.vocabulary import GAPS, INFIXES, RELATIONS
 
 _PUNCTUATION = (",", ".", ";", r"\square", r"\blacksquare", r"\Box")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)*[a-z']?|[A-Z]\.[0-9]+|[A-Z]\.?[0-9]+[a-z]?|(\*|\\star|\\dagger)+")
 _CONSEQUENCE = re.compile(r"(and )?(so|hence|thus|therefore)")
 _QUANTIFIER = re.compile(r"for( (all|every|each|any))?( states?| vectors?)?|if|when|whenever|where|with|provided")
-_CONDITION = re.compile(
-    r"\b(if|iff|for|when|whenever|where|with|unless|provided|assum\w+|suppos\w+|given|such that|s\.t|subject to|only"
-    r"|otherwise|except|or|not|some|exists?|as long as|in the limit|up to|almost|a\.s|w\.p|w\.h\.p)\b"
-)
-_REASON = re.compile(r"(by|since|because|using|from|see)\b")
-_CLEAR_CONDITION = re.compile(r"\b(if|when|whenever|unless|provided|assuming|as long as)\b")
+_REMARK_SIGNS = (r"\because", r"\triangleright", r"\rhd")
 
 
 class Line(NamedTuple):
@@ -31,8 +27,9 @@ def read_line(items: Items, letters: Container[str]) -> Line:
     """`letters` are those of the declared names, since a word such as \\text{gap} may be one."""
     for item in items:
         if item.text == r"\intertext":
-            _check_remark([item])
-    items = [new for item in items if item.text != r"\intertext" for new in _translate(item, letters)]
+            _check_sentence(item)
+    items = _open_side_condition([item for item in items if item.text != r"\intertext"])
+    items = [new for item in items for new in _translate(item, letters)]
     body, punctuation = _strip_end(items)
     body, inner_punctuation = _strip_end(_without_remark(body, letters))
     body, quantifiers = _cut_quantifiers(body)
@@ -72,9 +69,34 @@ def _strip_end(items: Items) -> tuple[list[Item], Item | None]:
     return body, next((item for item in items[len(body) :] if item.text in _PUNCTUATION), None)
 
 
-def _words(items: Items) -> str:
-    spaced = "".join(" " + item.text if item.spaced else item.text for item in items)
-    return " ".join(re.sub(r"~|\\[ ,;]", " ", spaced).split())
+def _check_sentence(sentence: Item) -> None:
+    """A sentence between two lines is judged as a remark is only if it has mathematics in it."""
+    refuse_restriction(words_of(sentence.inside), sentence)
+    if holds(sentence.inside, ["$", r"\("]):
+        refuse_condition(sentence.inside, sentence, has_more_mathematics=False)
+
+
+def _open_side_condition(items: list[Item]) -> list[Item]:
+    """A closing `\\quad (x > 0)` may be a reason or a condition, so it is read as "where x > 0"."""
+    body = _strip_punctuation(items)
+    if len(body) < 3 or body[-2].text not in GAPS:
+        return items
+    inside = _bare_mathematics(body[-1])
+    is_aside = holds(inside, RELATIONS | {r"\in", r"\forall"}) and not holds(inside, (r"\text", *_REMARK_SIGNS))
+    if not is_aside or not without_marks(body[:-1]):
+        return items
+    return [*body[:-1], Item(r"\forall", body[-1].location), *inside]
+
+
+def _bare_mathematics(item: Item) -> Items:
+    """What a bracket holds, or a \\text with nothing in it but one formula."""
+    if item.text == "(":
+        return item.inside
+    dollars = [position for position, piece in enumerate(item.inside) if piece.text == "$"]
+    if item.text != r"\text" or len(dollars) != 2:
+        return []
+    around = [*item.inside[: dollars[0]], *item.inside[dollars[1] + 1 :]]
+    return nest_items(item.inside[dollars[0] + 1 : dollars[1]]) if set(texts(around)) <= set("(),.") else []
 
 
 def _translate(item: Item, letters: Container[str]) -> list[Item]:
@@ -85,9 +107,9 @@ def _translate(item: Item, letters: Container[str]) -> list[Item]:
     while inside and inside[-1].text in ",.)" and inside[0].text not in ",.":
         inside.pop()
     dollars = [position for position, piece in enumerate(inside) if piece.text == "$"]
-    words = _words(inside[: dollars[0]] if dollars else inside).lower().strip("(, ")
+    words = words_of(inside[: dollars[0]] if dollars else inside).strip(", ")
     if not dollars and words in ("", ".", "and"):
-        return [Item(",", item.location)] if inside else []
+        return [Item(",", item.location)] if words or holds(inside, ",.") else []
     if not dollars and _CONSEQUENCE.fullmatch(words):
         return [Item(r"\Rightarrow", item.location)]
     if _QUANTIFIER.fullmatch(words) and dollars[1:] == ([len(inside) - 1] if dollars else []):
@@ -100,43 +122,51 @@ def _without_remark(items: Items, letters: Container[str]) -> Items:
     for position, item in enumerate(items):
         after_gap = position > 0 and items[position - 1].text in GAPS and bool(without_marks(items[:position]))
         opened = list(item.inside) if after_gap and item.text in ("(", "[") and item.inside else [item]
-        first = opened[0]
-        if first.text == r"\ref" or (first.text == r"\text" and str(first) not in letters):
-            is_prose = any(piece.spaced or not piece.text.isalpha() for piece in first.inside)
-            if after_gap or is_prose:
-                _check_remark([*opened, *items[position + 1 :]])
-                return items[:position]
+        if _opens_a_remark(opened[0], after_gap, letters):
+            _check_remark([*opened, *items[position + 1 :]])
+            return items[:position]
     return items
+
+
+def _opens_a_remark(item: Item, after_gap: bool, letters: Container[str]) -> bool:
+    """A word that touches the formula, or a single upright letter, is a name: dropping it would drop a factor."""
+    if item.text == r"\ref" or item.text in _REMARK_SIGNS:
+        return after_gap or item.text == r"\because"
+    if item.text != r"\text" or str(item) in letters or len(item.inside) < 2:
+        return False
+    return after_gap or item.inside[0].text in ("(", "[", "~", "\\ ") or any(piece.spaced for piece in item.inside)
 
 
 def _check_remark(remark: Items) -> None:
     """A remark is dropped only if it is a reason: no condition, and no part of the formula, may go with it."""
-    prose = [item for item in remark if item.text in (r"\text", r"\intertext")]
-    words = " ".join(_words(item.inside) for item in prose).lower().lstrip("([, ")
-    rest = [item for item in without_marks(remark) if item not in prose and not _is_reference(item)]
-    has_mathematics = bool(rest) or "$" in words or r"\(" in words
-    adds_condition = _CONDITION.search(words) if has_mathematics else _CONDITION.match(words)
-    if adds_condition or _CLEAR_CONDITION.search(words):
-        raise remark[0].failure(
-            f'the remark "{words}" seems to add a condition, which a formula cannot carry; state it with `assume`'
-        )
-    lead = remark[remark.index(rest[0]) - 1] if rest else None
-    is_reason = lead is not None and _REASON.match(words) and _leads_into_mathematics(lead)
-    if rest and (not is_reason or holds(rest, (",", r"\Rightarrow", r"\forall")) or rest[0].text in INFIXES):
-        raise remark[0].failure(
+    head, remark = remark[0], without_marks(remark)
+    prose = [piece for item in remark if item.text == r"\text" for piece in (*item.inside, Item("~", item.location))]
+    rest = [item for at, item in enumerate(remark) if item.text != r"\text" and not _is_reference(remark, at)]
+    refuse_condition(prose, head, has_more_mathematics=bool(rest))
+    if not rest:
+        return
+    words = words_of(prose)
+    lead = remark[remark.index(rest[0]) - 1]
+    is_explained = _leads_into_mathematics(lead) and (is_reason(words) or not holds(rest, RELATIONS))
+    goes_on = holds(rest, (",", r"\Rightarrow", r"\forall")) or rest[0].text in INFIXES
+    if goes_on or not (is_explained or head.text == r"\because"):
+        raise head.failure(
             f'the text "{words}" stands before {quote(rest)}, so it is not a remark at the end of a line; '
             "move it there, or declare it if it is a name"
         )
 
 
 def _leads_into_mathematics(item: Item) -> bool:
-    return item.text == r"\text" and bool(re.search(r"\b(by|since|because|using|from|of|and)$", _words(item.inside)))
+    return item.text == r"\text" and bool(re.search(r"\b(by|since|because|using|from|of|and)$", words_of(item.inside)))
 
 
-def _is_reference(item: Item) -> bool:
+def _is_reference(remark: Items, position: int) -> bool:
+    item = remark[position]
     if item.text == "(":
         return bool(_NUMBER.fullmatch(show(item.inside))) or texts(item.inside) == [r"\ref"]
-    return item.text in (r"\ref", "~")
+    if item.is_number:  # \text{Lemma } 3
+        return remark[position - 1].text == r"\text" and texts(remark[position + 1 :][:1]) in ([], [r"\text"])
+    return item.text in (r"\ref", "~", *_REMARK_SIGNS)
 
 
 def _cut_quantifiers(items: list[Item]) -> tuple[list[Item], list[list[Item]]]:
