@@ -1,6 +1,7 @@
 """Seeded random terms that are well shaped at every size, and random values for their symbols.
 
-Every kind of node but `Limit` occurs. Many terms have no value at some points, as a divisor may well be zero.
+Every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` on request.
+Many terms have no value at some points, as a divisor may well be zero.
 """
 
 from fractions import Fraction
@@ -25,14 +26,16 @@ SYMBOLS = (
     Symbol(r"\Phi", Shape(STATES, "k")),
 )
 DECLARED_STATES = (Index("s"),)
+OPTIONAL_NODES = (t.Series, t.Expectation)
 
 
-def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=()):
+def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=(), also=()):
     """A term of `shape`, about `depth` deep. Only `states` are free in it.
 
     No node of a class in `leave_out` is chosen, though leaves are made of whatever it takes to fill their shape.
+    `also` names the optional nodes that are wanted.
     """
-    return _Generator(rng, symbols, leave_out).term(shape, depth, tuple(states))
+    return _Generator(rng, symbols, leave_out, also).term(shape, depth, tuple(states))
 
 
 def random_assignment(rng, symbols=SYMBOLS, states=DECLARED_STATES, sizes=None):
@@ -70,17 +73,18 @@ def _entries(rng, kind, rows, columns):
 
 
 class _Generator:
-    def __init__(self, rng, symbols, leave_out):
+    def __init__(self, rng, symbols, leave_out, also):
         self.rng = rng
         self.symbols = symbols
         self.leave_out = leave_out
+        self.also = also
         self.sizes = t.sizes_in(*symbols) or [STATES]
         self.names = 0
 
     def term(self, shape, depth, states):
         if depth <= 0:
             return self._leaf(shape, states)
-        node = self.rng.choice([node for node in _nodes_for(shape) if node not in self.leave_out])
+        node = self.rng.choice([node for node in [*_nodes_for(shape), *self.also] if node not in self.leave_out])
         return self._node(node, shape, depth, states)
 
     def _fresh(self, letter):
@@ -143,6 +147,18 @@ class _Generator:
             case t.Reduce:
                 index = Index(self._fresh("s"), size, bound=True)
                 return node(rng.choice(["sum", "sum", "min", "max"]), index, part(shape, (index,)))
+            case t.Expectation:
+                index = Index(self._fresh("s"), size, bound=True)
+                weights = self._leaf(Shape(size, 1), ())
+                if rng.random() < 0.7:
+                    weights = t.Divide(weights, t.Inner(t.Ones(size), weights))
+                return node(index, t.Entry(weights, (index,)), part(shape, (index,)))
+            case t.Series:
+                middle = rng.choice([1, size])
+                ratio = t.Divide(part(Shape(middle, middle)), t.Number(Fraction(rng.choice([1, 3, 20]))))
+                left = None if shape.rows == middle and rng.random() < 0.5 else part(Shape(shape.rows, middle))
+                right = None if shape.columns == middle and rng.random() < 0.5 else part(Shape(middle, shape.columns))
+                return node(left, ratio, right, rng.choice([0, 0, 1, 2]))
             case t.Tabulate:
                 indices = tuple(Index(self._fresh("s"), axis, bound=True) for axis in shape.axes)
                 return node(indices, part(SCALAR, indices))

@@ -6,12 +6,12 @@ import pytest
 from etd_sym import terms as t
 from etd_sym.evaluate.crosscheck import cross_check
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.evaluate.intervals import interval_context
+from etd_sym.evaluate.intervals import TooCoarse, interval_context
 from etd_sym.evaluate.precise import PreciseEvaluator
 from etd_sym.evaluate.surds import Surd
 from etd_sym.evaluate.walk import NoValue
 from tests.evaluate.builders import step
-from tests.random_terms import DECLARED_STATES, SHAPES, SYMBOLS, random_assignment, random_term
+from tests.random_terms import DECLARED_STATES, OPTIONAL_NODES, SHAPES, SYMBOLS, random_assignment, random_term
 
 CONTEXT = t.Context(SYMBOLS, DECLARED_STATES)
 
@@ -20,7 +20,9 @@ def cases(count, depth=5):
     for seed in range(count):
         rng = random.Random(seed)
         shape = rng.choice([t.SCALAR, rng.choice(SHAPES)])
-        yield random_term(rng, shape, depth), random_term(rng, shape, depth), random_assignment(rng)
+        also = OPTIONAL_NODES if seed % 3 == 0 else ()
+        left, right = (random_term(rng, shape, depth, also=also) for _ in range(2))
+        yield left, right, random_assignment(rng)
 
 
 def as_interval(number):
@@ -28,6 +30,11 @@ def as_interval(number):
     if isinstance(number, Surd):
         return as_interval(number.rest) + as_interval(number.coefficient) * mp.sqrt(as_interval(number.root.radicand))
     return mp.mpf(int(number.p)) / int(number.q)
+
+
+def has_a_series(*terms):
+    """mpmath cannot sum one that converges only because it misses the slow modes."""
+    return any(isinstance(part, t.Series) for part in t.subterms(*terms))
 
 
 def test_the_generator_makes_every_node_and_allowed_values():
@@ -49,7 +56,12 @@ def test_mpmath_gives_the_exact_value():
             with pytest.raises(NoValue):
                 precise.value(term)
             continue
-        for exact_row, row in zip(exact, precise.value(term), strict=True):
+        try:
+            found = precise.value(term)
+        except TooCoarse:
+            assert has_a_series(term)
+            continue
+        for exact_row, row in zip(exact, found, strict=True):
             assert all(abs(as_interval(one) - other) < 1e-25 for one, other in zip(exact_row, row, strict=True))
         compared += 1
     assert compared > 300
@@ -64,7 +76,7 @@ def test_the_cross_check_gives_the_exact_answer():
             expected = "holds" if ExactEvaluator(assignment, CONTEXT).holds(claim.relation) else "fails"
         except NoValue:
             expected = "inconclusive"
-        assert result.mpmath.status == expected
+        assert result.mpmath.status in (expected, "inconclusive" if has_a_series(left, right) else expected)
         tally[result.numpy.status] += 1
     assert tally["fails"] == 0
     assert tally["holds"] > 200
