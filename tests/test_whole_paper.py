@@ -4,10 +4,11 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
+from random import Random
 
 import pytest
 
-from etd_sym.tex.document import read_file
+from etd_sym.tex.document import read_file, read_text
 
 PAPER = Path(__file__).parent / "papers" / "policy-evaluation"
 
@@ -52,3 +53,26 @@ def test_the_paper_compiles(tmp_path):
     done = subprocess.run(command, cwd=copy, capture_output=True, encoding="utf-8", errors="replace", check=False)
     assert done.returncode == 0, done.stdout
     assert (copy / "main.pdf").stat().st_size > 0
+
+
+PIECES = [
+    *"${}[]()&^_|#%,\n",
+    *(r"\\", r"\text", r"\tag", r"\quad", r"\left", r"\forall", r"\intertext", r"\because", r"\textcolor", r"\fbox"),
+    *(r"\mkern", r"\ref", r"\def", r"\begin", r"\end", r"\text{}", r"\text{ by }", "\n% etd: check\n", ""),
+]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_damaged_paper_gives_steps_or_located_errors(seed):
+    random = Random(seed)
+    files = [PAPER / "macros.tex", *(PAPER / "sections" / name for name in ("setting.tex", "maximum-norm.tex"))]
+    macros, *sections = (path.read_text(encoding="utf-8") for path in files)
+    text = "".join(sections)
+    for _ in range(20):
+        start = random.randrange(len(text))
+        text = text[:start] + random.choice(PIECES) + text[start + random.randrange(4) :]
+    document = read_text(macros + text)
+    with_errors = {error.claim for error in document.errors}
+    assert document.claims or document.errors
+    assert all(claim.steps or claim.id in with_errors for claim in document.claims)
+    assert all(1 <= error.location.line <= (macros + text).count("\n") + 1 for error in document.errors)

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from etd_sym.terms import Context, Location
+from etd_sym.terms import Context, Location, Relation
 from etd_sym.tex.directives import Passage, parse_kind
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.names import name_of, split_names
+from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
 
 MAX_BLOCKS = 100
+MAX_ASSUMPTIONS = 500
 
 _BEFORE_A_NAME = (",", ";", "\\\\", r"\quad", r"\qquad")
 _AFTER_A_NAME = ("=", r"\doteq", r"\coloneqq", r"\triangleq", r"\equiv")
@@ -60,6 +62,13 @@ class Declarations:
 
     def mark_in_reach(self, path: Path, macros: Macros) -> None:
         self._blocks[-1].used[path] = macros
+
+    def assume(self, relation: Relation, location: Location) -> None:
+        if any(size > MAX_FIXED_SIZE for size in Context(assumptions=(relation,)).fixed_sizes.values()):
+            raise ReadFailure(location, f"a size may be fixed at {MAX_FIXED_SIZE} at most; leave it free for any size")
+        if len(self.scope.context().assumptions) >= MAX_ASSUMPTIONS:
+            raise ReadFailure(location, f"{MAX_ASSUMPTIONS} assumptions may be in force; use `begin` and `end`")
+        self.scope.assume(relation)
 
     def declare(self, names: Sequence[Sequence[Token]], written_kind: Passage) -> None:
         """Names that fail are marked, so that none of them falls back to an outer meaning."""

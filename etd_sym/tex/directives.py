@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from etd_sym.terms import SCALAR, STATES, Kind, Location, Shape, Size
+from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
 from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
-
-MAX_FIXED_SIZE = 64
 
 MODIFIERS = ("expect", "by", "note", "repairs")
 WORDS = ("let", "assume", "define", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)

@@ -24,6 +24,8 @@ from etd_sym.tex.sources import Sources, find_file
 from etd_sym.tex.tokens import ReadFailure, Token
 
 MAX_USE_DEPTH = 20
+MAX_DIRECTIVES = 5_000
+MAX_STEPS = 2_000
 
 _HOLD_NO_HYPOTHESIS = ("check", "claim", "section", *MODIFIERS)
 _LOCAL_TO_A_BLOCK = ("let", "assume", "define", "use")
@@ -42,12 +44,11 @@ def read_text(text: str, name: str = "<text>", folder: Path | None = None) -> Do
 
 def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], path: Path | None) -> Document:
     shared = _Shared()
-    try:
-        tokens = load(shared.sources)
-    except ReadFailure as failure:
-        return Document(name, errors=(ReadError(failure.location, failure.message),))
     reader = _FileReader(shared, folder, (_identity(path),) if path else ())
-    claims, errors = reader.read(tokens)
+    try:
+        claims, errors = reader.read(load(shared.sources))
+    except (ReadFailure, _TooLong) as failure:
+        return Document(name, errors=(ReadError(failure.location, failure.message),))
     if not claims and not errors:
         message = "there is no claim here: put `% etd: check` on the line before a formula"
         errors.append(ReadError(Location(name, 1, 1), message))
@@ -65,6 +66,14 @@ def _identity(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+class _TooLong(Exception):
+    """Unlike a `ReadFailure`, it ends the reading, since checking the part that fits could take hours."""
+
+    def __init__(self, location: Location, limit: str):
+        self.location = location
+        self.message = f"a document, with the files that it loads, may have {limit}; split it"
+
+
 @dataclass
 class _Shared:
     """What a file has in common with the files that it uses."""
@@ -73,6 +82,8 @@ class _Shared:
     declarations: Declarations = field(default_factory=Declarations)
     definitions: list[Definition] = field(default_factory=list)
     used_claims: list[Claim] = field(default_factory=list)
+    directives: int = 0
+    steps: int = 0
 
 
 @dataclass
@@ -141,6 +152,9 @@ class _FileReader:
         return claims, errors
 
     def _obey(self, directive: Directive) -> None:
+        self._shared.directives += 1
+        if self._shared.directives > MAX_DIRECTIVES:
+            raise _TooLong(directive.location, f"{MAX_DIRECTIVES:,} directives")
         if directive.word not in MODIFIERS and not isinstance(self._waiting, Draft):
             self._modifiable = None
         if directive.word in ("check", "claim"):
@@ -163,7 +177,7 @@ class _FileReader:
                 self._let(argument)
             case "assume":
                 for relation in read_assumptions(self._mathematics(argument), self._scope):
-                    self._scope.assume(relation)
+                    self._declarations.assume(relation, argument.location)
             case "define" if argument.text:
                 self._define(self._mathematics(argument), directive.location)
             case "define":
@@ -282,6 +296,9 @@ class _FileReader:
             draft.context = self._declarations.context()
         except ReadFailure as failure:
             draft.fail(failure)
+        self._shared.steps += len(draft.links)
+        if self._shared.steps > MAX_STEPS:
+            raise _TooLong(draft.location, f"{MAX_STEPS:,} steps")
 
     def _stop_waiting(self, cause: ReadFailure | None = None) -> None:
         waiting, self._waiting = self._waiting, None

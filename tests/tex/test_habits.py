@@ -76,6 +76,7 @@ def test_reasons_and_numbers_are_dropped(aside):
         r"\tag{if $x \ge 1$}",
         r"\overset{\text{if } x > 1}{=} a",
         r"\text{ + const}",
+        r"\text{ times } 2",
     ],
 )
 def test_a_condition_is_never_dropped(aside):

@@ -23,7 +23,7 @@ from etd_sym.terms import (
 )
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings, require_name
 from etd_sym.tex.parser.items import Item, Items, mentions, quote, show, split, texts, whole_number
-from etd_sym.tex.parser.limits import MAX_BOUND_INDICES
+from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
 from etd_sym.tex.parser.vocabulary import DECORATIONS, OTHER_EXPECTATIONS, REFUSED
 from etd_sym.tex.scope import Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
@@ -123,6 +123,8 @@ class Environment:
         return show(items) if show(items) in self.scope.size_names() else None
 
     def size(self, items: Items, owner: Item) -> Size:
+        if (whole_number(items) or 0) > MAX_FIXED_SIZE:
+            raise owner.failure(f"{quote(items)} is beyond the limit of {MAX_FIXED_SIZE} for a size")
         size = whole_number(items) or self.size_named(items)
         if size is None:
             sizes = ", ".join(sorted(self.scope.size_names()))

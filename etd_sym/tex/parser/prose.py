@@ -19,7 +19,8 @@ _RESTRICTS = re.compile(
 )
 # These do so at the start of a remark, or anywhere in one that has mathematics and does not start as a reason.
 _MAY_RESTRICT = r"for|where|with|assume|given|or|not|some|exists?|once|while|until|under|else|holds?"
-_OPENS_A_CONDITION = re.compile(rf"({_MAY_RESTRICT}|on|at|near|const|constant)\b(?!-)")
+_ARITHMETIC = r"plus|minus|times|over|divided|multiplied|squared|const|constant"
+_OPENS_A_CONDITION = re.compile(rf"({_MAY_RESTRICT}|{_ARITHMETIC}|on|at|near)\b(?!-)")
 _HAS_A_CONDITION = re.compile(rf"\b({_MAY_RESTRICT})\b")
 _CONDITION_IN_A_REASON = re.compile(r"\b(for|where|given|once|while)\b.*([<>=]|\\(leq?|geq?|neq?)\b)")
 _STATES_A_RELATION = frozenset([*RELATIONS, r"\in", r"\notin", r"\to", r"\forall", r"\exists", r"\succ", r"\succeq"])
