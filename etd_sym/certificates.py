@@ -92,7 +92,11 @@ def _load(path: Path) -> list[dict[str, Any]]:
 
 
 def _says_what_it_is_for(entry: Any) -> bool:
-    return isinstance(entry, dict) and all(isinstance(entry.get(key), str) for key in ("file", "step"))
+    return isinstance(entry, dict) and all(_is_one_line(entry.get(key)) for key in ("file", "step"))
+
+
+def _is_one_line(text: Any) -> bool:
+    return isinstance(text, str) and text.isprintable()
 
 
 def _entries_for(file: str, entries: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -140,3 +140,19 @@ def test_a_proof_file_is_not_overwritten(run, write):
     path = write(PROOF)
     assert run("check", path, "--save-certificates", path).returncode == 2
     assert path.read_text() == PROOF
+
+
+def test_a_limit_in_an_ignored_argument_gives_no_hypothesis():
+    text = (
+        "% etd: let x, e : real\n% etd: define T(u) = x\n% etd: assume T(\\lim_{e \\to 0} e / e) = x\n"
+        "% etd: claim a : e^2 > 0"
+    )
+    certificate = {"atoms": [["symbol", [], "0 e"]], "lines": [["assume", [], [">", polynomial([2], [2])], 0]]}
+    with pytest.raises(Rejected, match="hypothesis"):
+        replay(step_of(text), certificate)
+
+
+def test_a_term_with_too_many_factors_is_refused():
+    chain = polynomial(*([2, f"#S|{n}", f"#S|{n + 1}"] for n in range(1500)))
+    with pytest.raises(Rejected, match="too many factors"):
+        replay(step_of(PROOF), {"atoms": [["symbol", ["S", "S"], "0 P"]], "lines": [["square", [], [chain], 0]]})

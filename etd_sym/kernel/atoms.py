@@ -11,9 +11,10 @@ usual sense is a separate statement, which must be proved as well (see statement
     min          the least p(s) over s
     argmin       as a function of s: 1 at the first s where p(s) is least, and 0 elsewhere
     inverse      the inverse of the square matrix p(s, t), or 0 where it is singular
+    converges    1 if the series I + p + p^2 + ... of the square matrix p(s, t) converges, and else 0
     null         a vector z(t) with p z = 0, chosen once for each square matrix, and not 0 where that is singular
 
-The last four act along some indices of p. Any other free index of p is a parameter, and stays an index of the atom.
+The last five act along some indices of p. Any other free index of p is a parameter, and stays an index of the atom.
 """
 
 from collections.abc import Mapping
@@ -45,6 +46,7 @@ KEEPS = {
     "min": (False,),
     "argmin": (True,),
     "inverse": (True, True),
+    "converges": (False, False),
     "null": (False, True),
 }
 
@@ -74,9 +76,9 @@ def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
     parameters = [index for index in argument.free if index not in along]
     require(len(parameters) <= MAX_PARAMETERS, "an expression depends on too many states at once")
 
-    # Of the ways to write the same thing, take the least: |-p| is |p|, and inverting commutes with transposing.
+    # Of the ways to write the same thing, take the least: |-p| is |p|, and transposing commutes with the rest.
     signs = (argument, -argument) if operation == "abs" else (argument,)
-    directions = (along, along[::-1]) if operation == "inverse" else (along,)
+    directions = (along, along[::-1]) if operation in ("inverse", "converges") else (along,)
     ways = []
     for order in (order + direction for order in permutations(parameters) for direction in directions):
         slots = slots_for([index.size for index in order])

@@ -17,7 +17,8 @@ from hashlib import sha256
 from typing import NamedTuple
 
 MAX_PRODUCT_TERMS = 50_000
-MAX_COMPONENTS = 400
+MAX_FACTORS = 200
+MAX_COEFFICIENT_BITS = 12_000
 
 
 class Rejected(Exception):
@@ -49,7 +50,8 @@ class Atom(str):
     label: str
 
     def __new__(cls, operation: str, argument: Polynomial, slots: tuple[Index, ...], label: str = "") -> Atom:
-        content = (operation, label, slots, [(term, str(number)) for term, number in sorted(argument.terms.items())])
+        terms = [(term, hex(n.numerator), hex(n.denominator)) for term, n in sorted(argument.terms.items())]
+        content = (operation, label, slots, terms)
         atom = super().__new__(cls, sha256(repr(content).encode()).hexdigest())
         atom.operation, atom.argument, atom.slots, atom.label = operation, argument, slots, label
         return atom
@@ -80,6 +82,10 @@ class Polynomial:
     def _hash(self) -> int:
         return hash(frozenset(self.terms.items()))
 
+    @cached_property
+    def _bits(self) -> int:
+        return max((n.numerator.bit_length() + n.denominator.bit_length() for n in self.terms.values()), default=0)
+
     def __bool__(self) -> bool:
         return bool(self.terms)
 
@@ -94,6 +100,7 @@ class Polynomial:
 
     def __mul__(self, other: Polynomial) -> Polynomial:
         require(len(self.terms) * len(other.terms) <= MAX_PRODUCT_TERMS, "a product has too many terms")
+        require(self._bits + other._bits <= MAX_COEFFICIENT_BITS, "a number grows too long")
         return Polynomial(
             (_times(left, right), a * b) for left, a in self.terms.items() for right, b in other.terms.items()
         )
@@ -159,6 +166,7 @@ def flatten(term: Monomial, renaming: Mapping[Index, Index] | None = None) -> li
 
 def monomial(factors: list[Factor]) -> Monomial:
     """The normal form of a product of factors, summed over all its bound indices."""
+    require(len(factors) <= MAX_FACTORS, "a product has too many factors")
     if any(atom == DELTA for atom, _ in factors):
         factors = _without_bound_deltas(factors)
     groups: list[tuple[set[Index], list[Factor]]] = []
@@ -178,7 +186,7 @@ def _times(left: Monomial, right: Monomial) -> Monomial:
     if not left or not right:
         return left or right
     product = left + right
-    require(len(product) <= MAX_COMPONENTS, "a product has too many factors")
+    require(len(product) <= MAX_FACTORS, "a product has too many factors")
     if any(component[0][0] == DELTA for component in product):
         return monomial(flatten(product))
     return tuple(sorted(product))

@@ -23,7 +23,6 @@ from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Translator
 from etd_sym.terms import Step
 
-MAX_COEFFICIENT_BITS = 50_000
 _DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -59,10 +58,7 @@ def _run(certificate: Any) -> list[Fact]:
         try:
             facts.append(infer(rule, [facts[premise] for premise in premises], reader.value(arguments))[conclusion])
         except Rejected as error:
-            raise Rejected(f"line {position} of the certificate ({rule}) fails: {error}") from None
-        numbers = facts[-1].statement.polynomial.terms.values()
-        bits = (number.numerator.bit_length() + number.denominator.bit_length() for number in numbers)
-        require(max(bits, default=0) <= MAX_COEFFICIENT_BITS, "a number in the certificate grows too long")
+            raise Rejected(f"line {position} of the certificate ({rule!r}) fails: {error}") from None
     return facts
 
 

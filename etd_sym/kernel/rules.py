@@ -143,13 +143,6 @@ def definition(polynomial: Polynomial) -> Statement:
     return Statement("=", apply("name", polynomial) - polynomial)
 
 
-def congruence(equation: Statement, operation: str, polynomial: Polynomial, *along: Index) -> Statement:
-    """p - q = 0 gives f(p) - f(q) = 0."""
-    require(equation.sign == "=", "the arguments may differ")
-    other = polynomial - equation.polynomial
-    return Statement("=", apply(operation, polynomial, *along) - apply(operation, other, *along))
-
-
 def reciprocal(nonzero: Statement, polynomial: Polynomial) -> Statement:
     _given(nonzero, ">", polynomial * polynomial)
     return Statement("=", polynomial * apply("reciprocal", polynomial) - ONE)
@@ -208,7 +201,7 @@ def neumann(
     _given(below, ">=", bound + ratio)
     _given(row_sums, ">", ONE - bound.total(columns))
     matrix = delta(rows, columns) - ratio
-    conclusions = [invertible(matrix, rows, columns)]
+    conclusions = [invertible(matrix, rows, columns), Statement(">", apply("converges", ratio, rows, columns))]
     if bound == ratio:
         conclusions.append(Statement(">=", apply("inverse", matrix, rows, columns) - delta(rows, columns)))
     return conclusions
@@ -222,6 +215,6 @@ LOGIC = _by_name(assume, discharge, cases, instantiate)
 MATHEMATICS = _by_name(
     *(number, square, add, multiply, scale, weaken, squeeze, cancel, compare_squares),
     *(rename, total, positive_sum),
-    *(definition, congruence, reciprocal, square_root, absolute_value, minimum),
+    *(definition, reciprocal, square_root, absolute_value, minimum),
     *(inverse, null_vector, injective, neumann),
 )

@@ -1,7 +1,9 @@
 """From a step's terms to statements about polynomials: what must be shown, and what may be assumed."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import apply, matrix_product, symbol
@@ -78,17 +80,19 @@ class Translator:
         return [*(need for term in t.subterms(*relation.sides) for need in self.needs(term)), holds]
 
     def hypotheses(self, context: t.Context) -> list[Statement]:
-        """What holds at all allowed values. An assumption that the kernel cannot read is left out, which is safe."""
+        """What holds at all allowed values. Leaving an assumption out is safe, and is done where it cannot be read.
+
+        So it is with one that holds a series: that may have a value although its `needs` fail.
+        """
         statements = []
         for relation in [*(c for s in context.symbols for c in _conditions(s)), *context.assumptions]:
-            try:
-                statements += self.goals(relation)
-            except Rejected:
-                continue
+            if not any(isinstance(term, t.Series) for term in t.subterms(*relation.sides)):
+                with suppress(Rejected):
+                    statements += self.goals(relation)
         return statements
 
     def needs(self, term: t.Term) -> list[Statement]:
-        """What holds exactly when this node has a value, given that its parts have."""
+        """What is enough for this node to have a value, given that its parts have. But for a series, it is needed too."""
         match term:
             case t.Power(base, exponent) if exponent < 0 and base.shape != t.SCALAR:
                 return [invertible(self(base), *axes(base.shape))]
@@ -100,6 +104,12 @@ class Translator:
                 return [Statement(">=", self(operand))]
             case t.Norm(operand, _, weight) if weight is not None:
                 return [Statement(">=", self._weight(weight, _length(operand)))]
+            case t.Expectation(index, weight):
+                return [Statement(">=", self(weight)), Statement("=", self(weight).total(state(index)) - ONE)]
+            case t.Series(_, ratio) if ratio.shape == t.SCALAR:
+                return [Statement(">", ONE - self(ratio) * self(ratio))]
+            case t.Series(_, ratio):
+                return [Statement(">", apply("converges", self(ratio), *axes(ratio.shape)))]
         return []
 
     def __call__(self, term: t.Term) -> Polynomial:
@@ -116,7 +126,9 @@ class Translator:
                 return entry(symbol(f"{serial} {name}", [index.size for index in own]), *own)
             case t.Defined(_, body):
                 return self(body) if _is_plain(self(body)) else apply("name", self(body))
-            case t.Apply(_, _, body):
+            case t.Apply(_, arguments, body):
+                for argument in arguments:
+                    self(argument)  # even one that the body ignores may hold what must be refused
                 return self(body)
             case t.SizeOf(size):
                 return ONE.total(row(size))
@@ -161,6 +173,12 @@ class Translator:
                 return apply("min", self(body), state(index))
             case t.Reduce("max", index, body):
                 return -apply("min", -self(body), state(index))
+            case t.Expectation(index, weight, body):
+                return (self._scalar(weight) * self(body)).total(state(index))
+            case t.Series(left, ratio, right, start):
+                require(start >= 0, "a series starts below 0")
+                whole = t.Power(t.Subtract(t.Power(ratio, 0), ratio), -1)
+                return self(reduce(t.Multiply, filter(None, (left, t.Multiply(t.Power(ratio, start), whole), right))))
         raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
 
     def _placed(self, term: t.Term, indices: list[Index]) -> Polynomial:

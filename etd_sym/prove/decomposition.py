@@ -7,19 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from etd_sym.kernel.atoms import matrix_product
-from etd_sym.kernel.polynomial import Polynomial
+from etd_sym.kernel.atoms import apply, matrix_product
+from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Polynomial, monomial
 from etd_sym.kernel.statements import column, row
+from etd_sym.prove.algebra import closure, lone_factors, of_term, quotient
 from etd_sym.prove.equations import express
-from etd_sym.prove.proof import NoProof, maybe
+from etd_sym.prove.networks import network
+from etd_sym.prove.proof import maybe
+from etd_sym.prove.rewriting import unfold
 
 if TYPE_CHECKING:
     from etd_sym.prove.task import Task
+    from etd_sym.prove.theory import Theory
 
 MAX_WORD_LENGTH = 3
 MAX_POWER = 8
@@ -43,6 +47,29 @@ def both_ways(polynomial: Polynomial) -> list[Polynomial]:
 def applied(matrix: Polynomial, other: Polynomial) -> Polynomial:
     inner = next(index for index in matrix.free if index.name == "column")
     return matrix_product(matrix, other, inner, row(inner.size))
+
+
+def multipliers(theory: Theory, target: Polynomial, sources: Sequence[Polynomial]) -> list[Polynomial]:
+    """The matrices A in target = A source + ..., read off the terms that hold one of the source's own symbols."""
+    found = []
+    for source in (unfold(theory, source).result for source in sources):
+        own = [factor for factor in lone_factors(source) if factor[0].operation == "symbol" and len(factor[1]) == 1]
+        if factor := next((factor for factor in own if quotient(source, factor) in (ONE, -ONE)), None):
+            found.append(_coefficient(theory, target, factor[0]) * quotient(source, factor))
+    return [apply("name", matrix) for matrix in found if len(matrix.free) == 2]
+
+
+def _coefficient(theory: Theory, target: Polynomial, vector: Atom) -> Polynomial:
+    matrix = ZERO
+    for term, number in unfold(
+        theory, target, lambda name, _: vector not in closure(name.argument)
+    ).result.terms.items():
+        factors = network(term)
+        if len(held := [factor for factor in factors if factor[0] == vector]) == 1:
+            (index,) = held[0][1]
+            marked = [(DELTA, (index, column(index.size))) if factor in held else factor for factor in factors]
+            matrix += of_term(monomial(marked), number)
+    return matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +99,27 @@ class Decomposition:
     parts: tuple[tuple[Polynomial, Word], ...]
 
 
-def decompose(
+def decompositions(
     task: Task, target: Polynomial, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]
-) -> Decomposition:
+) -> Iterator[Decomposition]:
+    """By the matrices given; failing that, also by nonnegative ones that can be read off the target."""
+    found = _decompositions(task, target, sources, matrices)
+    if first := next(found, None):
+        yield from chain([first], found)
+        return
+    theory = task.theory
+    further = [each for each in multipliers(theory, target, sources) if theory.plausible(">=", each)]
+    if further:
+        yield from _decompositions(task, target, sources, [*further, *matrices])
+
+
+def _decompositions(
+    task: Task, target: Polynomial, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]
+) -> Iterator[Decomposition]:
     """The target itself may be among the sources, as in a fixed-point equation, but the others are preferred."""
     value = task.theory.guide.value(target)
     if not np.linalg.norm(value) > _FLAT:
-        raise NoProof
+        return
     words = [w for w in _words(task, sources, matrices) if w.size == target.free[0].size]
     # That a vector is its own projection plus the rest is true, but bounds nothing.
     words = [word for word in words if word.averages or word.source != target]
@@ -86,8 +127,7 @@ def decompose(
         if found := maybe(express, task, target, [word.polynomial for word in guess]):
             parts = tuple((weight, word) for weight, word in zip(found[1], guess, strict=True) if weight)
             if parts:
-                return Decomposition(target, found[0], parts)
-    raise NoProof
+                yield Decomposition(target, found[0], parts)
 
 
 def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]) -> list[Word]:

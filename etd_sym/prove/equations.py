@@ -129,7 +129,7 @@ def _express(
     goal, *others = (rewriting.result for rewriting in rewritings)
     pool = _pool(task, [goal, *others], folded, resolvents=True)
     for other in others:
-        pool.offer(Candidate("=", other, lambda: NOTHING), depth=-3)
+        pool.offer(Candidate("=", other, lambda: NOTHING))
     if len(pool.candidates) < len(others):
         raise NoProof
     support = _support(pool, goal, Case(), task.effort.equation_monomials // 2)
@@ -149,8 +149,8 @@ def _express(
 def _pool(task: Task, aims: Sequence[Polynomial], folded: frozenset[Atom], resolvents: bool) -> Pool:
     facts = task.equations(aims, folded)
     if resolvents:
-        facts += _resolvent_identities(task, aims)
-    pool = Pool(task.theory, Frame.around(aims[0]), facts)
+        facts += resolvent_identities(task, aims)
+    pool = Pool(task, Frame.around(aims[0]), facts)
     for aim in aims:
         pool.aim_at(aim)
     return pool
@@ -221,7 +221,7 @@ def _through_inverse(task: Task, goal: Polynomial, limit: int) -> Proof:
     raise NoProof
 
 
-def _resolvent_identities(task: Task, aims: Sequence[Polynomial]) -> Iterator[Candidate]:
+def resolvent_identities(task: Task, aims: Sequence[Polynomial]) -> Iterator[Candidate]:
     """M - N = M (B - A) N for inverses M of A and N of B: it links two inverses that stand in no one monomial."""
     inverses = [atom for atom in atoms_in(*aims) if atom.operation == "inverse" and len(atom.slots) == 2]
     inverses = [atom for atom in inverses if not _inner_weights(of_atom(atom))]

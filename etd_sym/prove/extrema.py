@@ -71,9 +71,7 @@ def on_average(task: Task, goal: Statement) -> Proof:
         atom, (state,) = factor[0], along(factor[0])
         gap = by("minimum", atom.argument, state).because("extremum", atom)
         bound = simplify(theory, gap.polynomial).forward(gap)
-        others = [
-            a for a in task.atoms(goal.polynomial) if a.operation == "min" and a.slots == atom.slots and a != atom
-        ]
+        others = [a for a in task.atoms() if a.operation == "min" and a.slots == atom.slots and a != atom]
         for weight in (UNITY, *(conclusions("minimum", other.argument, state)[1] for other in others)):
             mean = total(multiply(bound, weight), [state])
             mass = -quotient(mean.polynomial, factor)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import combinations, groupby
+from itertools import combinations, groupby, islice
 from operator import add as plus
 from typing import TYPE_CHECKING
 
@@ -14,8 +14,8 @@ import numpy as np
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Polynomial, constant
 from etd_sym.kernel.statements import row
-from etd_sym.prove.algebra import Frame, atoms_in, closure, norms_in, of_atom, quotient
-from etd_sym.prove.decomposition import Decomposition, Word, applied, as_vector, both_ways, decompose
+from etd_sym.prove.algebra import Frame, atoms_in, closure, height, norms_in, of_atom, quotient
+from etd_sym.prove.decomposition import Decomposition, Word, applied, as_vector, both_ways, decompositions
 from etd_sym.prove.equations import express
 from etd_sym.prove.lemmas import Material, relevant_instances
 from etd_sym.prove.majorants import Majorant
@@ -25,6 +25,8 @@ from etd_sym.prove.vectors import Squared, measured_in, squared_in, under_bars
 if TYPE_CHECKING:
     from etd_sym.prove.task import Task
     from etd_sym.prove.theory import Theory
+
+_MAX_DECOMPOSITIONS = 2
 
 
 @dataclass
@@ -66,7 +68,7 @@ def norm_hints(task: Task, goal: Polynomial) -> Hints:
     greater = [each.vector for each in squares if each not in lesser]
     for target in lesser:
         sources = list(dict.fromkeys([*greater, target.vector]))
-        if greater and (found := maybe(decompose, task, target.vector, sources, matrices)):
+        if greater and (found := next(decompositions(task, target.vector, sources, matrices), None)):
             _add_decomposition(task, goal, target, found, hints)
 
     if any(lemma.step_id for lemma in task.lemmas):
@@ -78,7 +80,7 @@ def norm_hints(task: Task, goal: Polynomial) -> Hints:
         scalars=[of_atom(atom) for atom in closure(goal) if atom.operation == "symbol" and not atom.slots],
     )
     instances = relevant_instances(task, material)
-    hints.facts += instances + list(_coincidences(task, instances, material))
+    hints.facts = [fact.as_hint() for fact in (*hints.facts, *instances, *_coincidences(task, instances, material))]
     return hints
 
 
@@ -166,13 +168,13 @@ def abs_hints(task: Task, goal: Polynomial) -> list[Candidate]:
     matrices += [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
     sources = [as_vector(atom.argument) for atom in under_bars(atoms) if atom not in lesser]
     signed = [a for a in atoms if a.operation in ("symbol", "name") and len(a.slots) == 1 and theory.about(a).sign]
+    signed.sort(key=lambda atom: (atom not in atoms_in(goal), -height(atom)))
     facts = []
-    for atom in lesser:
-        target = as_vector(atom.argument)
-        found = maybe(decompose, task, target, sources, matrices) if sources else None
-        found = found or maybe(decompose, task, target, [as_vector(of_atom(a)) for a in reversed(signed)], matrices)
-        if found:
-            facts.append(_triangle(task, found))
+    for target in (as_vector(atom.argument) for atom in lesser):
+        for choice in (sources, sources + [as_vector(of_atom(atom)) for atom in signed]):
+            if found := list(islice(decompositions(task, target, choice, matrices), _MAX_DECOMPOSITIONS)):
+                facts += [_triangle(task, each).as_hint() for each in found]
+                break
     return facts
 
 

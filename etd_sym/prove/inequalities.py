@@ -10,6 +10,7 @@ from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import cone, hints
 from etd_sym.prove.algebra import Frame, atoms_in, closure, is_number_like, lone_factors, norms_in, of_atom, of_term
+from etd_sym.prove.equations import resolvent_identities
 from etd_sym.prove.networks import bound_in, network, opened
 from etd_sym.prove.nonzero import PositiveSums
 from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply
@@ -65,6 +66,8 @@ def _compares_two_norms(goal: Polynomial) -> bool:
 def by_saturation(task: Task, goal: Statement) -> Proof:
     if _compares_two_norms(goal.polynomial) and not task.extra:
         raise NoProof
+    if task.effort.hints:
+        task = task.supposing(*resolvent_identities(task, [goal.polynomial]))
     if task.effort.wide:
         task = task.supposing(*hints.products_under_bars(task, goal.polynomial))
     return _search(task, goal, wide=task.effort.wide)
@@ -93,9 +96,9 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
             yield from term_of_sum(theory, term)
 
     frame = Frame.around(polynomial)
-    pool = Pool(
-        theory, frame, [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1], suggest, masses
-    )
+    # A fact with one term is a sign, and signs are suggested where they apply.
+    usable = [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1]
+    pool = Pool(task, frame, usable, suggest, masses)
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
     for candidate in _squares_of_pairs(theory, polynomial, frame):
@@ -103,7 +106,7 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     # These hold no monomial of the goal for sure, and so might never be matched.
     for fact in facts if wide else ():
         if not fact.polynomial.free:
-            pool.offer(fact, depth=2)
+            pool.offer(fact, distance=4)
     for limit in task.effort.rounds:
         if not pool.grow(limit + len(frame.structures(polynomial))):
             break

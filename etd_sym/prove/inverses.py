@@ -90,9 +90,9 @@ def _neumann(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fou
     swap = {rows: columns, columns: rows}
     identity = delta(rows, columns)
     if found := maybe(_converges, task, identity - matrix, rows, columns):
-        return found
+        return found[0], found[2:]
     if found := maybe(_converges, task, identity - matrix.rename(swap), rows, columns):
-        return _from_transpose(found[0], matrix, rows, columns), found[1]
+        return _from_transpose(found[0], matrix, rows, columns), found[2:]
     # c I - B is c (I - B/c).
     size = quotient(unfold(task.theory, matrix).result, (DELTA, (rows, columns)))
     if size and size != ONE and is_scalar(size):
@@ -103,7 +103,14 @@ def _neumann(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fou
     raise NoProof
 
 
-def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> Found:
+def convergence(task: Task, atom: Atom) -> Proof:
+    rows, columns = along(atom)
+    ratios = atom.argument, atom.argument.rename({rows: columns, columns: rows})
+    return first_of(*(partial(_converges, task, ratio, rows, columns) for ratio in ratios))[1]
+
+
+def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> list[Proof]:
+    """The conclusions of the rule `neumann`: the law, the convergence, and perhaps a sign."""
     for bound in (ratio, -ratio, apply("abs", ratio)):
         conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", ONE - bound.total(columns))]
         if all(task.theory.plausible(*condition) for condition in conditions):
@@ -112,10 +119,8 @@ def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> Fo
                 premises = [NOTHING, add(nonnegative, nonnegative), task.prove(*conditions[2])]
             else:
                 premises = [task.prove(*condition) for condition in conditions]
-            law, *more = (
-                p.because("a Neumann series") for p in conclusions("neumann", *premises, ratio, rows, columns)
-            )
-            return law, more
+            found = conclusions("neumann", *premises, ratio, rows, columns)
+            return [proof.because("a Neumann series") for proof in found]
     raise NoProof
 
 

@@ -1,6 +1,8 @@
 """Polynomials in floating point, at values that meet the assumptions. They only guide the search."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -8,10 +10,12 @@ from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
 from etd_sym.kernel.statements import Translator
 from etd_sym.prove.algebra import atoms_in
-from etd_sym.terms import Assignment
+from etd_sym.refute.sampling import generic_assignment
+from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_children
 
 TOLERANCE = 1e-8
 _WORST_CONDITION = 1e7
+_NEAR_AN_EDGE = 1e-4
 
 
 class Model:
@@ -103,6 +107,8 @@ class Model:
                 return argument.min(axis=-1)
             case "argmin":
                 return np.eye(argument.shape[-1])[argument.argmin(axis=-1)]
+            case "converges":
+                return (abs(np.linalg.eigvals(np.nan_to_num(argument))).max(axis=-1) < 1).astype(float)
             case "inverse":
                 sound = np.isfinite(argument).all() and np.linalg.cond(argument).max() < _WORST_CONDITION
                 return np.linalg.inv(argument) if sound else np.full_like(argument, np.nan)
@@ -112,4 +118,19 @@ class Model:
 def is_moderate(assignment: Assignment) -> bool:
     """Whether floats can tell the values from the edges of their ranges."""
     entries = (abs(entry) for rows in assignment.values.values() for row in rows for entry in row)
-    return all(entry < 1e4 and not 0 < min(entry, abs(1 - entry)) < 2e-3 for entry in entries)
+    return all(entry < 1e5 and not 0 < min(entry, abs(1 - entry)) < _NEAR_AN_EDGE for entry in entries)
+
+
+def guiding_values(context: Context, generic: Assignment) -> Assignment:
+    """Where the assumptions force a value close to 0 or 1, the guide is drawn from a wider range."""
+    if is_moderate(generic):
+        return generic
+    wider = tuple(Relation(_rounder(each.left), each.sign, _rounder(each.right)) for each in context.assumptions)
+    return generic_assignment(replace(context, assumptions=wider)) or generic
+
+
+def _rounder(term: Term) -> Term:
+    for edge in (0, 1) if isinstance(term, Number) else ():
+        if 0 < abs(gap := term.parts[0] - edge) < Fraction(1, 100):
+            return Number(edge + gap / abs(gap) / 4)
+    return map_children(term, _rounder)

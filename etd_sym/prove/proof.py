@@ -145,6 +145,11 @@ class Candidate:
         self._build, self._source = build, source
         self._proof: Proof | None = None
         self._failed = False
+        self.is_hint: bool = source is not None and source.is_hint  # made for this very goal, and so worth following
+
+    def as_hint(self) -> Candidate:
+        self.is_hint = True
+        return self
 
     @classmethod
     def of(cls, proof: Proof) -> Candidate:

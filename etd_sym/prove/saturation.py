@@ -14,11 +14,10 @@ from etd_sym.prove.proof import Candidate
 from etd_sym.prove.weights import Masses, weight_of
 
 if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+    from etd_sym.prove.task import Task
 
-MAX_CANDIDATES = 4000
-_COST_OF_DEPTH = 3
-_MAX_GROWTH = 4  # in factors, beyond the goal's longest monomial
+_STEP = 2
+_MAX_GROWTH = 8  # in indices, beyond the goal's longest monomial
 
 Suggest = Callable[[Monomial], Iterable[Candidate]]
 
@@ -31,54 +30,71 @@ class _Pattern:
 
 
 class Pool:
-    """Grows best first: small monomials that are few steps from the goal are looked at soonest."""
+    """Grows nearest first. A step to a shorter monomial is short, and one to a longer monomial is long."""
 
     def __init__(
         self,
-        theory: Theory,
+        task: Task,
         frame: Frame,
         facts: Iterable[Candidate],
         suggest: Suggest = lambda _: (),
         masses: Masses | None = None,
     ):
-        self.theory, self.frame, self.suggest, self.masses = theory, frame, suggest, masses
+        self.task, self.frame, self.suggest, self.masses = task, frame, suggest, masses
         self.candidates: list[Candidate] = []
         self.expanded = 0
         self._longest = 0
         self._patterns = [pattern for fact in facts for pattern in self._patterns_of(fact)]
         self._statements: set[tuple[str, Polynomial]] = set()
-        self._seen: set[Monomial] = set()
+        self._distances: dict[Monomial, int] = {}
         self._waiting: list[tuple[int, int, int, Monomial]] = []
 
-    def aim_at(self, polynomial: Polynomial, depth: int = -3) -> None:
+    def aim_at(self, polynomial: Polynomial) -> None:
+        self._make_room_for(polynomial)
         for structure in self.frame.structures(polynomial):
-            length = len(factors_of(structure))
-            if depth < 0:
-                self._longest = max(self._longest, length + _MAX_GROWTH)
-            if structure not in self._seen and length <= self._longest:
-                self._seen.add(structure)
-                cost = depth * _COST_OF_DEPTH + length
-                heapq.heappush(self._waiting, (cost, len(self._seen), depth, structure))
+            self._reach(structure, 0)
 
-    def offer(self, candidate: Candidate, depth: int = 0) -> None:
+    def offer(self, candidate: Candidate, distance: int = _STEP, length: int | None = None) -> None:
+        """`distance` and `length` are those of the monomial that suggested the candidate."""
         statement = (candidate.sign, candidate.polynomial)
-        if candidate.polynomial and statement not in self._statements:
-            self._statements.add(statement)
-            self.candidates.append(candidate)
-            self.aim_at(candidate.polynomial, depth)
+        if not candidate.polynomial or statement in self._statements:
+            return
+        self._statements.add(statement)
+        self.candidates.append(candidate)
+        self.task.spent.candidates += 1
+        if candidate.is_hint and distance == 0:
+            self._make_room_for(candidate.polynomial)
+        for structure in self.frame.structures(candidate.polynomial):
+            growth = 0 if length is None else _length(structure) - length
+            step = 1 if growth < 0 or candidate.is_hint else _STEP + (growth + 1) // 2
+            self._reach(structure, distance + step)
 
     def grow(self, limit: int) -> bool:
         """Expands monomials until `limit` of them have been. Says whether there was any left to expand."""
         before = self.expanded
-        while self._waiting and self.expanded < limit and len(self.candidates) < MAX_CANDIDATES:
-            _, _, depth, structure = heapq.heappop(self._waiting)
-            self.expanded += 1
-            for candidate in (*self._instances(structure), *self.suggest(structure)):
-                self.offer(candidate, depth + 1)
+        while self._waiting and self.expanded < limit and self.task.can_go_on:
+            distance, length, _, structure = heapq.heappop(self._waiting)
+            if distance == self._distances[structure]:
+                self.expanded += 1
+                self._distances[structure] = -1  # done with
+                for candidate in (*self._instances(structure), *self.suggest(structure)):
+                    self.offer(candidate, distance, length)
         return self.expanded > before
 
+    def _make_room_for(self, polynomial: Polynomial) -> None:
+        self._longest = max([self._longest, *(_length(term) + _MAX_GROWTH for term in polynomial.terms)])
+
+    def _reach(self, structure: Monomial, distance: int) -> None:
+        length = _length(structure)
+        if length <= self._longest and distance < self._distances.get(structure, distance + 1):
+            self._distances[structure] = distance
+            heapq.heappush(self._waiting, (distance, length, len(self._distances), structure))
+
     def _patterns_of(self, fact: Candidate) -> Iterator[_Pattern]:
-        for structure in self.frame.structures(fact.polynomial):
+        for structure, coefficient in self.frame.rows(fact.polynomial).items():
+            # A hinted bound is for replacing what it bounds. Used backwards, it would feed itself without end.
+            if fact.is_hint and fact.sign != "=" and self.task.theory.orientation(coefficient * of_term(structure)) > 0:
+                continue
             atoms = frozenset(atom for atom, _ in factors_of(structure))
             # A match must say where every index of the fact goes.
             if structure and DELTA not in atoms and of_term(structure).free == fact.polynomial.free:
@@ -96,7 +112,7 @@ class Pool:
     def _instance(self, fact: Candidate, place: Place) -> Candidate | None:
         if fact.sign == "=":
             return Candidate("=", place.polynomial(fact.polynomial), lambda: place.equation(fact.proof()), fact)
-        weight = weight_of(self.theory, place.rest, place.summed, frozenset(place.indices.values()))
+        weight = weight_of(self.task.theory, place.rest, place.summed, frozenset(place.indices.values()))
         if weight is None:
             return None
         return Candidate(
@@ -105,3 +121,7 @@ class Pool:
             lambda: weight.times(place.at_indices(fact.proof()), self.masses),
             fact,
         )
+
+
+def _length(structure: Monomial) -> int:
+    return sum(len(indices) for _, indices in factors_of(structure))

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import permutations, product
 from typing import Any
 
 from etd_sym import terms
-from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.polynomial import DELTA, Rejected
 from etd_sym.kernel.statements import Statement, Translator, axes
 from etd_sym.prove.algebra import atoms_in, height, is_basic
 from etd_sym.prove.certificate import certificate_of
-from etd_sym.prove.inverses import inverse_facts
+from etd_sym.prove.inverses import convergence, inverse_facts
 from etd_sym.prove.lemmas import Lemma, instance, symbols_of
 from etd_sym.prove.method import Method, method_of
-from etd_sym.prove.model import Model, is_moderate
-from etd_sym.prove.proof import Candidate, NoProof, Proof, by, first_of, maybe, multiply, total
-from etd_sym.prove.task import DEEP, NORMAL, Effort, Task
+from etd_sym.prove.model import Model, guiding_values, is_moderate
+from etd_sym.prove.proof import Candidate, NoProof, Proof, by, first_of, maybe, multiply, rename, total
+from etd_sym.prove.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.theory import Theory
 from etd_sym.refute.sampling import generic_assignment, witnesses
 from etd_sym.shipped import LEMMAS
@@ -91,11 +92,12 @@ class Prover:
         if context not in self._theories:
             self._theories[context] = None
             if generic := generic_assignment(context):
-                guide = Model.at(generic, self.translator)
+                guiding = guiding_values(context, generic)
+                guide = Model.at(guiding, self.translator)
                 edges = [Model.at(each, self.translator) for each in witnesses(context) if is_moderate(each)]
                 statements = dict.fromkeys(self.translator.hypotheses(context))
                 hypotheses = [by("assume", each.sign, each.polynomial) for each in statements]
-                self._theories[context] = Theory(hypotheses, guide, [guide] * is_moderate(generic) + edges)
+                self._theories[context] = Theory(hypotheses, guide, [guide] * (guiding is generic) + edges)
         if (theory := self._theories[context]) is None:
             raise NoProof
         return theory
@@ -106,7 +108,9 @@ class Prover:
         theory = self._theory(step.context)
         proofs = []
         for need in dict.fromkeys(needs):
-            proof = maybe(theory.prove, need.sign, need.polynomial)
+            is_about_an_atom = any(atom.operation in ("inverse", "converges") for atom in atoms_in(need.polynomial))
+            proof = maybe(_prove_need, Task(theory, LIGHT), need) if is_about_an_atom else None
+            proof = proof or maybe(theory.prove, need.sign, need.polynomial)
             if proof is None:
                 # The rest of the search must then be told, since it makes only light attempts at such things.
                 proof = self._by_rising_effort(position, theory, need, _prove_need)
@@ -182,12 +186,21 @@ def _prove_statement(task: Task, goal: Statement) -> Proof:
 
 
 def _prove_need(task: Task, need: Statement) -> Proof:
-    """The one need that is an equation says that a matrix times its inverse, the outermost atom, is I."""
-    if need.sign != "=":
-        return _prove_statement(task, need)
-    atom = max(atoms_in(need.polynomial), key=height)
-    laws, _ = inverse_facts(task, atom)
-    return task.supposing(*map(Candidate.of, laws)).prove("=", need.polynomial)
+    """That an inverse or a series exists is a statement about its atom, the outermost one."""
+    atom = max(atoms_in(need.polynomial), key=height, default=DELTA)
+    if atom.operation == "converges":
+        return convergence(task, atom)
+    if atom.operation == "inverse" and need.sign == "=":
+        laws = task.theory.about(atom).inverse_laws or inverse_facts(task, atom)[0]
+        for law, order in product(laws, permutations(need.polynomial.free)):
+            pairs = list(zip(law.polynomial.free, order, strict=False))
+            if (
+                all(old.size == new.size for old, new in pairs)
+                and (moved := rename(law, dict(pairs))).statement == need
+            ):
+                return moved
+        task = task.supposing(*map(Candidate.of, laws))
+    return _prove_statement(task, need)
 
 
 @cache

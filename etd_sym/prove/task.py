@@ -26,13 +26,20 @@ class Effort:
     rounds: tuple[int, ...]  # how many monomials have been expanded at each try of the linear program
     equation_monomials: int
     goals: int  # subgoals in all
+    candidates: int  # in all pools together
     hints: bool = False  # whether vectors are decomposed and lemmas tried
     wide: bool = False  # whether less likely squares and products are tried
 
 
-LIGHT = Effort(rounds=(3, 12, 40), equation_monomials=120, goals=24)
-NORMAL = Effort(rounds=(4, 15, 45, 100), equation_monomials=300, goals=30, hints=True)
-DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, hints=True, wide=True)
+LIGHT = Effort(rounds=(3, 12, 40), equation_monomials=120, goals=24, candidates=2500)
+NORMAL = Effort(rounds=(4, 15, 45, 100), equation_monomials=300, goals=30, candidates=5000, hints=True)
+DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, candidates=10_000, hints=True, wide=True)
+
+
+@dataclass
+class Spent:
+    goals: int = 0
+    candidates: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,11 @@ class Task:
     effort: Effort
     extra: tuple[Candidate, ...] = ()
     lemmas: tuple[Lemma, ...] = ()
-    attempted: list[Statement] = field(default_factory=list)
+    spent: Spent = field(default_factory=Spent)
+
+    @property
+    def can_go_on(self) -> bool:
+        return self.spent.goals <= self.effort.goals and self.spent.candidates <= self.effort.candidates
 
     def supposing(self, *facts: Candidate) -> Task:
         return replace(self, extra=(*self.extra, *facts))
@@ -51,9 +62,9 @@ class Task:
         for hypothesis in self.theory.hypotheses:
             if hypothesis.statement.implies(goal):
                 return with_sign(hypothesis, sign)
-        if len(self.attempted) >= self.effort.goals or not self.theory.plausible(sign, polynomial):
+        if not self.can_go_on or not self.theory.plausible(sign, polynomial):
             raise NoProof
-        self.attempted.append(goal)
+        self.spent.goals += 1
         return with_sign(tactics.prove(self, goal), sign)
 
     def atoms(self, *aims: Polynomial) -> tuple[Atom, ...]:

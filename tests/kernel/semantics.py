@@ -5,6 +5,7 @@ from functools import cache
 from itertools import product
 from math import isqrt, prod
 
+import numpy
 import sympy
 
 from etd_sym.kernel.atoms import visible_slots
@@ -56,7 +57,7 @@ class Semantics:
         if atom.operation in ("min", "argmin"):
             entries = [self.value(atom.argument, at | state) for state in self.points(atom.slots[-1:])]
             return min(entries) if atom.operation == "min" else int(entries.index(min(entries)) == values[-1])
-        if atom.operation in ("inverse", "null"):
+        if atom.operation in ("inverse", "null", "converges"):
             return self._of_matrix(atom, at, values)
         inner = Fraction(self.value(atom.argument, at))
         match atom.operation:
@@ -70,9 +71,10 @@ class Semantics:
 
     def _of_matrix(self, atom, at, values):
         rows, columns = (self.points([slot]) for slot in atom.slots[-2:])
-        inverse, null = _inverse_and_null(
-            tuple(tuple(self.value(atom.argument, at | r | c) for c in columns) for r in rows)
-        )
+        entries = tuple(tuple(self.value(atom.argument, at | r | c) for c in columns) for r in rows)
+        if atom.operation == "converges":
+            return int(max(abs(numpy.linalg.eigvals(numpy.array(entries, dtype=float)))) < 1 + 1e-12)
+        inverse, null = _inverse_and_null(entries)
         entry = null[values[-1]] if atom.operation == "null" else inverse[values[-2], values[-1]]
         return Fraction(int(entry.p), int(entry.q))
 
