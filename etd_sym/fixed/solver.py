@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import Any, Literal
 
 from flint import fmpq
@@ -18,6 +19,7 @@ from etd_sym.evaluate.symbolic import (
     Polynomial,
     variables_of,
 )
+from etd_sym.fixed.backstop import with_z3
 from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, polynomials_in, variables_in
 
 # z3 does not count the growth of its numbers. So it is asked only questions of modest size, and the higher their
@@ -58,23 +60,31 @@ class Solver:
         variables = sorted(variables_in(*conditions))
         if self.left <= CALL_COST or len(variables) > MAX_VARIABLES or not all(map(is_small, conditions)):
             return Answer("unknown")
-        import z3
-
-        # A fresh context, so that no answer depends on earlier questions; and nlsat itself, which has no timers.
-        context = z3.Context()
-        solver = z3.Tactic("qfnra-nlsat", context).solver()
-        solver.set(rlimit=min(self.left, self.per_question, _safe_limit(conditions)), ctrl_c=False)
+        limit = min(self.left, self.per_question, _safe_limit(conditions))
         declarations = [f"(declare-const x{variable} Real)" for variable in variables]
-        solver.from_string("".join(declarations + [f"(assert {_text(condition)})" for condition in conditions]))
-        status = solver.check()
-        self.left -= CALL_COST + solver.statistics().get_key_value("rlimit count")
-        if status != z3.sat:
-            return Answer("unsat" if status == z3.unsat else "unknown")
-        model = solver.model()
-        numbers = {one: model.eval(z3.Real(f"x{one}", context), model_completion=True) for one in variables}
-        irrational = tuple(variable for variable in variables if z3.is_algebraic_value(numbers[variable]))
-        values = {one: _fraction(number, one in irrational) for one, number in numbers.items()}
-        return Answer("sat", values, irrational)
+        script = "".join(declarations + [f"(assert {_text(condition)})" for condition in conditions])
+        # A question that runs out of time uses up the budget, as the next ones would be no easier.
+        answer, effort = with_z3(partial(_run, script, variables, limit), (Answer("unknown"), self.left))
+        self.left -= CALL_COST + effort
+        return answer
+
+
+def _run(script: str, variables: list[int], limit: int, context: Any) -> tuple[Answer, int]:
+    """The answer, and the effort that it took. Unlike z3's default strategy, nlsat itself has no timers."""
+    import z3
+
+    solver = z3.Tactic("qfnra-nlsat", context).solver()
+    solver.set(rlimit=limit, ctrl_c=False)
+    solver.from_string(script)
+    status = solver.check()
+    effort = solver.statistics().get_key_value("rlimit count")
+    if status != z3.sat:
+        return Answer("unsat" if status == z3.unsat else "unknown"), effort
+    model = solver.model()
+    numbers = {one: model.eval(z3.Real(f"x{one}", context), model_completion=True) for one in variables}
+    irrational = tuple(variable for variable in variables if z3.is_algebraic_value(numbers[variable]))
+    values = {one: _fraction(number, one in irrational) for one, number in numbers.items()}
+    return Answer("sat", values, irrational), effort
 
 
 def _safe_limit(conditions: list[Condition]) -> int:

@@ -2,9 +2,11 @@
 
 import operator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from etd_sym import terms
+from etd_sym.fixed.backstop import with_z3
 from etd_sym.refute.dependence import symbols_of
 from etd_sym.refute.entries import Values
 from etd_sym.terms import SCALAR, Context, Relation, Symbol, Term, conditions_of_kind, subterms
@@ -31,9 +33,13 @@ def anchor(context: Context) -> Values | None:
     symbols = list(dict.fromkeys(symbol for assumption in assumptions for symbol in symbols_of(assumption)))
     if not symbols:
         return {}
+    return with_z3(partial(_solve, assumptions, symbols), out_of_time={})
+
+
+def _solve(assumptions: list[Relation], symbols: list[Symbol], z3_context: Any) -> Values | None:
     import z3
 
-    problem = _Problem(z3, symbols)
+    problem = _Problem(z3, z3_context, symbols)
     for relation in assumptions + [each for symbol in symbols for each in conditions_of_kind(symbol, symbol.kind)]:
         problem.require(relation)
     outcome = problem.solver.check()
@@ -52,12 +58,11 @@ def _is_plain_scalar(term: Term) -> bool:
 
 
 class _Problem:
-    def __init__(self, z3: Any, symbols: list[Symbol]):
+    def __init__(self, z3: Any, context: Any, symbols: list[Symbol]):
         self.z3 = z3
-        # A context of its own keeps the answer independent of what z3 was asked before.
-        self.context = z3.Context()
-        self.solver = z3.SolverFor("QF_NRA", ctx=self.context)
-        self.solver.set("rlimit", _EFFORT)
+        self.context = context
+        self.solver = z3.Tactic("qfnra-nlsat", context).solver()
+        self.solver.set(rlimit=_EFFORT, ctrl_c=False)
         self.unknowns = {symbol: self._fresh() for symbol in symbols}
 
     def require(self, relation: Relation) -> None:

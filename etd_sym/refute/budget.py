@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from math import prod
+from math import lcm, log2, prod
 
-from etd_sym.terms import Limit, Size, Term, free_indices, subterms
+from etd_sym import terms as nodes
+from etd_sym.terms import Assignment, Entries, Limit, Size, Symbol, Term, children, free_indices, subterms, symbols_in
 
 SECOND = 100_000
 """About as many units of effort as one core gets through in a second."""
 
+MAX_EXACT_COST = 2 * SECOND
+"""Values that would take more than this to evaluate are passed over."""
+
+_GROWTH = 1.5  # of the time for a product, with the length of the numbers
 _LIMIT_COST = SECOND // 200
 
 
@@ -53,3 +58,52 @@ def _evaluation_cost(terms: tuple[Term, ...], size_items: tuple[tuple[str, int],
         entries = prod(length(size, sizes) for size in term.shape)
         cost += repeats * (_LIMIT_COST if isinstance(term, Limit) else 0.7 + entries / 30)
     return cost
+
+
+def exact_cost(terms: tuple[Term, ...], assignment: Assignment) -> float:
+    """As `evaluation_cost`, and what long numbers add to it, as in a high power of a large matrix."""
+    values = assignment.values
+    # Rounding to powers of two lets most calls share a result.
+    bits = tuple((each, 2 ** round(log2(_bits(values[each])))) for each in _symbols(terms) if each in values)
+    size_items = tuple(assignment.sizes.items())
+    return _evaluation_cost(terms, size_items) + _long_number_cost(terms, size_items, bits)
+
+
+@lru_cache(maxsize=1024)
+def _symbols(terms: tuple[Term, ...]) -> list[Symbol]:
+    return symbols_in(*terms)
+
+
+def _bits(entries: Entries) -> int:
+    """Of the longest numerator over a common denominator."""
+    common = lcm(*{entry.denominator for row in entries for entry in row})
+    return common.bit_length() + max(entry.numerator.bit_length() for row in entries for entry in row)
+
+
+@lru_cache(maxsize=4096)
+def _long_number_cost(
+    terms: tuple[Term, ...], size_items: tuple[tuple[str, int], ...], bits: tuple[tuple[Symbol, int], ...]
+) -> float:
+    sizes = dict(size_items)
+    words: dict[Term, float] = {symbol: count / 64 for symbol, count in bits}
+    for term in subterms(*terms):
+        if term not in words:
+            words[term] = min(_words(term, [words[child] for child in children(term)]), 1e12)
+    return sum(_operations(term, sizes) * count**_GROWTH for term, count in words.items()) / 100
+
+
+def _operations(term: Term, sizes: Mapping[str, int]) -> float:
+    rows, columns = (length(size, sizes) for size in term.shape)
+    if isinstance(term, nodes.Power):
+        return rows * columns * (1 + rows / 8) * (abs(term.exponent).bit_length() + 3 * (term.exponent < 0))
+    return rows * columns
+
+
+def _words(term: Term, of_children: list[float]) -> float:
+    """About how many machine words its numbers take."""
+    match term:
+        case nodes.Multiply() | nodes.Divide() | nodes.Hadamard() | nodes.Inner():
+            return sum(of_children)
+        case nodes.Power(_, exponent):
+            return abs(exponent) * of_children[0]
+    return max(of_children, default=0)

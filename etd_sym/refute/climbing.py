@@ -1,21 +1,20 @@
 """Hill climbing on the violation through exact values. It reaches corners and far scales, which gradients do not."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from math import inf
 from random import Random
 
 from etd_sym.refute.budget import Budget
-from etd_sym.refute.draws import tiny
-from etd_sym.refute.entries import CHAINS, Values, flatten, map_entries, reshape, unit_row, with_entry, with_row
+from etd_sym.refute.draws import Style, tiny
+from etd_sym.refute.entries import CHAINS, Sizes, Values, flatten, map_entries, reshape, unit_row, with_entry, with_row
 from etd_sym.refute.hunt import TIE, Hunt, Point
-from etd_sym.refute.sizes import allows_sizes
 from etd_sym.terms import Entries, Symbol
-
-MAX_SIZE = 40
 
 _PATIENCE = 60
 _LONGEST_NUMBER = 200  # bits
+
+Visit = Callable[[Sizes, Values], Point | None]
 
 
 def height(point: Point, tie_width: float) -> float:
@@ -23,52 +22,17 @@ def height(point: Point, tie_width: float) -> float:
     return -inf if abs(point.violation) < tie_width else point.violation
 
 
-def climb(hunt: Hunt, start: Point, budget: Budget, tie_width: float) -> Point:
+def climb(hunt: Hunt, start: Point, budget: Budget, tie_width: float, visit: Visit) -> Point:
     best, failures = start, 0
     while hunt and budget and failures < _PATIENCE * (1 + len(hunt.context.symbols)) // 2:
         failures += 1
-        candidate = hunt.near(best.sizes, _mutated(best.values, hunt.rng))
+        values = hunt.solver.solve(best.sizes, _mutated(best.values, hunt.rng), Style.MIXED)
+        candidate = None if values is None else visit(best.sizes, values)
         if candidate and height(candidate, tie_width) >= height(best, tie_width):
             if height(candidate, tie_width) > height(best, tie_width) + TIE + abs(best.violation) / 100:
                 failures = 0
             best = candidate
     return best
-
-
-def grow(hunt: Hunt, start: Point) -> None:
-    """Add a state at a time for as long as that brings failure nearer, as it does if a constant hides a size."""
-    best = start
-    name = hunt.rng.choice(hunt.free_sizes)
-    while hunt and best.sizes[name] < MAX_SIZE:
-        sizes = {**best.sizes, name: best.sizes[name] + 1}
-        if not allows_sizes(hunt.step.context, sizes):
-            return
-        larger = (hunt.near(sizes, values) for values in _splittings(best, name, hunt.rng) if hunt)
-        better = (point for point in larger if point and point.violation > best.violation + TIE)
-        if (found := next(better, None)) is None:
-            return
-        best = found
-
-
-def _splittings(point: Point, name: str, rng: Random) -> Iterator[Values]:
-    count = point.sizes[name]
-    for state in rng.sample(range(count), min(count, 5)):
-        for in_series in (False, True):
-            yield {each: _split(each, entries, name, state, in_series) for each, entries in point.values.items()}
-
-
-def _split(symbol: Symbol, entries: Entries, name: str, state: int, in_series: bool) -> Entries:
-    """With a copy of the state as the last one. A chain reaches the copy from the state itself, or not at all."""
-    has_row, has_column = (size == name for size in symbol.shape)
-    if has_row:
-        entries = (*entries, entries[state])
-    if not has_column:
-        return entries
-    if symbol.kind not in CHAINS:
-        return tuple((*row, row[state]) for row in entries)
-    entries = tuple((*row, Fraction(0)) for row in entries)
-    columns = len(entries[0])
-    return with_row(entries, state, unit_row(columns, columns - 1)) if in_series and has_row else entries
 
 
 def _mutated(values: Values, rng: Random) -> Values:

@@ -8,7 +8,7 @@ import numpy as np
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
-from etd_sym.refute.budget import SECOND, Budget, evaluation_cost
+from etd_sym.refute.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import Sizes, Values, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
@@ -57,11 +57,11 @@ class Hunt:
         self.context = relevant_context(step)
         self.sampler = Sampler(self.context, budget, seed=3)
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
-        self.solver.max_probing = SECOND / 50
         self.finding: Finding | None = None
         self.surveyed: list[Point] = []
         sides = (side for relation in (step.relation, *self.context.assumptions) for side in relation.sides)
         self.free_sizes = [name for name in sizes_in(*sides) if name not in step.context.fixed_sizes]
+        self.solver.max_probing = SECOND / (30 if self.free_sizes else 4)
 
     def __bool__(self) -> bool:
         return bool(self.budget) and not is_refutation(self.finding)
@@ -70,8 +70,11 @@ class Hunt:
         self.budget.spend(5)
         return choose_sizes(self.step.context, largest, self.rng)
 
+    def draw(self, sizes: Sizes, style: Style) -> Values | None:
+        return self.sampler.draw(sizes, style, witnesses(self.step.context))
+
     def fresh(self, sizes: Sizes, style: Style) -> Point | None:
-        values = self.sampler.draw(sizes, style, witnesses(self.step.context))
+        values = self.draw(sizes, style)
         return None if values is None else self.visit(sizes, values)
 
     def near(self, sizes: Sizes, start: Values, style: Style = Style.MIXED) -> Point | None:
@@ -96,7 +99,11 @@ class Hunt:
         return Point(sizes, values, measured if measured < TIE else -inf)
 
     def examine(self, assignment: Assignment) -> None:
-        self.budget.spend(6 + 2 * self.cost(assignment.sizes))
+        cost = exact_cost(self.step.relation.sides, assignment)
+        self.budget.spend(6 + self.cost(assignment.sizes))
+        if cost > MAX_EXACT_COST:
+            return
+        self.budget.spend(cost)
         suspect = examine(self.step.relation, ExactEvaluator(assignment, self.context))
         if suspect and (self.finding is None or suspect.verdict is Verdict.REFUTED):
             self.budget.spend(20 * self.cost(assignment.sizes))

@@ -41,6 +41,9 @@ def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) 
     """The relation itself if it is affine in the symbol, and otherwise its tangent at the values."""
     form = dependence(relation, symbol)
     step, term = _STEPS[form], excess(relation)
+    if form is Dependence.AFFINE:
+        # Any point gives the same rows, and the origin has the shortest numbers.
+        values = values | {symbol: tabulate(*dimensions(symbol, sizes), lambda row, column: 0)}
     point = flatten(values[symbol])
     base = numbers_of(term, sizes, values)
     slopes: list[dict[int, Fraction]] = [{} for _ in base]
@@ -51,7 +54,7 @@ def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) 
                 row[position] = slope
     rows = []
     for row, value in zip(slopes, base, strict=True):
-        bound = sum(slope * point[position] for position, slope in row.items()) - value
+        bound = sum(slope * point[position] for position, slope in row.items() if point[position]) - value
         if form is Dependence.CURVED:
             # A tangent touches a convex set from outside, so only a point strictly behind it can get in.
             rows.append(Row(row, "<", _tidy(bound, form)))
@@ -67,6 +70,4 @@ def _tidy(number: Fraction, form: Dependence) -> Fraction:
 @lru_cache(maxsize=1024)
 def constant_rows(relation: Relation, symbol: Symbol, size_items: tuple[tuple[str, int], ...]) -> tuple[Row, ...]:
     """For a relation that is affine in its only symbol."""
-    sizes = dict(size_items)
-    origin = tabulate(*dimensions(symbol, sizes), lambda row, column: 0)
-    return tuple(linearise(relation, symbol, sizes, {symbol: origin}))
+    return tuple(linearise(relation, symbol, dict(size_items), {}))

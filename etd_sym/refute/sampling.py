@@ -36,6 +36,7 @@ _WITNESSES: tuple[Request, ...] = (
 )
 _ATTEMPTS = 6
 _GENERIC_CANDIDATES = 6
+_GENERIC_ENOUGH = 3
 
 
 class Sampler:
@@ -126,6 +127,8 @@ def generic_assignment(context: Context) -> Assignment | None:
         states = {state: 1 + place % length(state.size, sizes) for place, state in enumerate(context.states)}
         if values is not None and is_allowed(candidate := Assignment(sizes, values, states), context):
             candidates.append(candidate)
+        if len(candidates) == _GENERIC_ENOUGH or not sampler.budget:
+            break
     return min(candidates, key=_accidents) if candidates else max(known, key=lambda each: len(set(_numbers(each))))
 
 

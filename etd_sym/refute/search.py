@@ -2,33 +2,37 @@
 
 from functools import lru_cache
 from itertools import cycle
+from math import inf
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.refute.budget import SECOND, Budget, evaluation_cost
-from etd_sym.refute.climbing import climb, grow, height
+from etd_sym.refute.budget import SECOND, Budget, exact_cost
+from etd_sym.refute.climbing import Visit, climb, height
 from etd_sym.refute.draws import Style
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation
+from etd_sym.refute.growing import grow
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.refute.optimising import optimise
 from etd_sym.refute.sampling import Sampler, witnesses
 from etd_sym.refute.shrinking import shrink
+from etd_sym.refute.spectra import Spectrum
 from etd_sym.refute.surfaces import beyond_surface, critical_terms, cross_surface
 from etd_sym.terms import Context, Step
 
 __all__ = ["Finding", "confirm", "long_search", "quick_search", "shrink"]
 
-QUICK_EFFORT = SECOND / 25
-LIGHT_EFFORT = SECOND / 2
-LONG_EFFORT = 3 * SECOND
+QUICK_EFFORT = SECOND / 50
+LIGHT_EFFORT = SECOND / 7
+LONG_EFFORT = 4 * SECOND
 
 _POOL = [
     (states, style)
-    for states in (2, 3, 2, 1, 2, 3, 2, 4, 2, 3)
+    for states in (2, 3, 2, 1, 3)
     for style in (Style.MIXED, Style.STRUCTURED, Style.SMALL, Style.STRUCTURED, Style.EXTREME)
 ]
 _SMALL_SIZES = (2, 3, 2, 4, 1, 3, 2, 5, 4, 3)
 _LARGE_SIZES = (6, 5, 7, 16, 6, 8, 10, 6, 7, 13, 5, 9, 6, 8, 20)
 _CLIMB_SIZES = (2, 3, 2, 4, 2, 3, 6, 2, 3, 5, 2, 8, 3, 1, 12, 2)
+_SPECTRAL_SIZES = (2, 3, 2, 4, 6, 3, 5, 8, 12, 7, 16, 24, 20)
 _OPTIMISER_SIZES = (2, 3, 2, 4, 3, 2, 6, 3)
 _STYLES = (
     Style.STRUCTURED,
@@ -42,6 +46,7 @@ _STYLES = (
 )
 _TIE_WIDTHS = (1e-2, 1e-14, 1e-3, 1e-2, 0.0)  # some claims fail only next to a tie
 _STARTS = 8
+_TIE_WIDTH = 1e-3
 
 
 def quick_search(step: Step) -> Finding | None:
@@ -50,7 +55,10 @@ def quick_search(step: Step) -> Finding | None:
     for place, evaluator in enumerate(_pool(step.context)):
         if not budget and place >= 4:
             break
-        budget.spend(evaluation_cost(step.relation.sides, evaluator.assignment.sizes))
+        cost = exact_cost(step.relation.sides, evaluator.assignment)
+        if cost > SECOND / 2:
+            continue
+        budget.spend(cost)
         suspect = examine(step.relation, evaluator)
         if suspect and (undefined is None or is_refutation(suspect)):
             finding = confirm(step, suspect.assignment)
@@ -64,24 +72,23 @@ def quick_search(step: Step) -> Finding | None:
 def _pool(context: Context) -> tuple[ExactEvaluator, ...]:
     """Evaluators remember subterms, which the steps of a proof have in common."""
     known = witnesses(context)
-    more = Sampler(context, Budget(SECOND / 8), seed=4).assignments(_POOL, known) if known else ()
+    more = Sampler(context, Budget(SECOND / 16), seed=4).assignments(_POOL, known) if known else ()
     assignments = [*known, *more]
     distinct = [each for place, each in enumerate(assignments) if each not in assignments[:place]]
     return tuple(ExactEvaluator(assignment, context) for assignment in distinct)
 
 
 def long_search(step: Step, light: bool = False) -> Finding | None:
-    """Tries larger sizes, thin surfaces, and two ways of maximising the violation."""
+    """Tries larger sizes, thin surfaces, and ways of maximising the violation. A light search stays small."""
     if not witnesses(step.context):
         return None
     hunt = Hunt(step, Budget(LIGHT_EFFORT if light else LONG_EFFORT))
     if not hunt.context.symbols:
         _try_sizes(hunt)
         return hunt.finding
-    # Each takes its share of what the ones before it have left.
-    strategies = ((_survey, 0.15), (_survey_large, 0.15), (_cross_surfaces, 0.12), (_optimise, 0.55), (_climb, 1.0))
-    for strategy, share in strategies:
-        strategy(hunt, hunt.budget.part(share * hunt.budget.left))
+    for strategy, share in _LIGHT_PLAN if light else _LONG_PLAN:
+        if hunt:
+            strategy(hunt, hunt.budget.part(share * hunt.budget.left))
     return hunt.finding
 
 
@@ -109,6 +116,32 @@ def _survey_large(hunt: Hunt, budget: Budget) -> None:
             hunt.fresh(sizes, hunt.rng.choice((Style.STRUCTURED, Style.HIGH, Style.STRUCTURED, Style.MIXED)))
 
 
+def _survey_spectra(hunt: Hunt, budget: Budget) -> None:
+    """Each size gets the same effort."""
+    spectrum, effort = Spectrum(hunt), max(budget.left / len(_SPECTRAL_SIZES), SECOND / 50)
+    for states in _SPECTRAL_SIZES:
+        part = budget.part(effort)
+        while hunt and part and spectrum:
+            _best_of_a_few(hunt, states, 0.0, spectrum.visit, part)
+
+
+def _climb_spectra(hunt: Hunt, budget: Budget) -> None:
+    spectrum, effort = Spectrum(hunt), max(budget.left / 6, SECOND / 20)
+    for states, tie_width in zip(cycle(_CLIMB_SIZES), cycle(_TIE_WIDTHS)):
+        if not (hunt and budget and spectrum):
+            return
+        if start := _best_of_a_few(hunt, states, tie_width, spectrum.visit, budget):
+            climb(hunt, start, budget.part(effort), tie_width, spectrum.visit)
+
+
+def _grow(hunt: Hunt, budget: Budget) -> None:
+    """From the surveyed points that came nearest to failing, one for each height."""
+    starts = {round(point.violation, 3): point for point in hunt.surveyed if height(point, _TIE_WIDTH) > -inf}
+    for violation in sorted(starts if hunt.free_sizes else (), reverse=True):
+        if hunt and budget:
+            grow(hunt, starts[violation], budget)
+
+
 def _cross_surfaces(hunt: Hunt, budget: Budget) -> None:
     criticals = critical_terms(hunt.step.relation)
     effort = budget.left
@@ -130,10 +163,10 @@ def _climb(hunt: Hunt, budget: Budget) -> None:
         if not (hunt and budget):
             return
         tie_width = next(tie_widths)
-        if start := _promising_start(hunt, states, tie_width):
-            summit = climb(hunt, start, budget.part(max(whole / 10, SECOND / 20)), tie_width)
+        if start := _best_of_a_few(hunt, states, tie_width, hunt.visit, budget):
+            summit = climb(hunt, start, budget.part(max(whole / 10, SECOND / 20)), tie_width, hunt.visit)
             if hunt.free_sizes:
-                grow(hunt, summit)
+                grow(hunt, summit, budget)
 
 
 def _optimise(hunt: Hunt, budget: Budget) -> None:
@@ -143,9 +176,24 @@ def _optimise(hunt: Hunt, budget: Budget) -> None:
             optimise(hunt, sizes, budget.part(effort))
 
 
-def _promising_start(hunt: Hunt, states: int, tie_width: float) -> Point | None:
+def _best_of_a_few(hunt: Hunt, states: int, tie_width: float, visit: Visit, budget: Budget) -> Point | None:
     sizes = hunt.sizes(states)
     if sizes is None:
         return None
-    points = (hunt.fresh(sizes, hunt.rng.choice(_STYLES)) for _ in range(_STARTS) if hunt)
+    drawn = (hunt.draw(sizes, hunt.rng.choice(_STYLES)) for _ in range(_STARTS) if hunt and budget)
+    points = (visit(sizes, values) for values in drawn if values is not None)
     return max(filter(None, points), key=lambda point: height(point, tie_width), default=None)
+
+
+# Each strategy takes its share of what the ones before it have left.
+_LIGHT_PLAN = ((_survey_spectra, 0.3), (_survey, 0.4), (_cross_surfaces, 0.3), (_climb, 1.0))
+_LONG_PLAN = (
+    (_survey_spectra, 0.15),
+    (_survey, 0.1),
+    (_climb_spectra, 0.15),
+    (_grow, 0.2),
+    (_survey_large, 0.15),
+    (_cross_surfaces, 0.15),
+    (_optimise, 0.55),
+    (_climb, 1.0),
+)

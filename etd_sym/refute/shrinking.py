@@ -6,12 +6,13 @@ from itertools import product
 from math import lcm, log2
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.refute.budget import SECOND, Budget, evaluation_cost
+from etd_sym.refute.budget import SECOND, Budget, exact_cost
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import (
     CHAINS,
     Sizes,
     Values,
+    dimensions,
     flatten,
     map_entries,
     tabulate,
@@ -25,7 +26,7 @@ from etd_sym.refute.sizes import allows_sizes, relevant_context
 from etd_sym.terms import Assignment, Entries, Step, Symbol
 
 _DENOMINATORS = (1, 2, 3, 4, 10, 100, 10**3, 10**4, 10**5, 10**6, 10**9, 10**12, 10**16, 10**32)
-_FRESH_STYLES = (Style.SMALL, Style.STRUCTURED, Style.MIXED) * 12
+_FRESH_STYLES = (Style.SMALL, Style.STRUCTURED, Style.MIXED) * 6
 
 
 def complexity(assignment: Assignment) -> tuple[int, float]:
@@ -54,23 +55,30 @@ class _Shrinker:
         self.context = relevant_context(step)
         self.budget = Budget(SECOND)
         self.sampler = Sampler(self.context, self.budget)
+        self._tried: set[tuple[object, ...]] = set()
         values = {symbol: finding.assignment.values[symbol] for symbol in self.context.symbols}
         self.best = Finding(finding.verdict, Assignment(finding.assignment.sizes, values), finding.reason)
 
     def run(self) -> None:
         self._start_afresh()
-        while self.budget and (self._fewer_states() or self._smaller_numbers()):
+        while self.budget and (self._far_fewer_states() or self._fewer_states() or self._smaller_numbers()):
             pass
 
     def _offer(self, sizes: Sizes, start: Values, style: Style = Style.SIMPLEST) -> bool:
         """Whether the allowed values nearest to `start` are simpler than the best, and fail as badly."""
-        values = self.sampler.solver.solve(sizes, start, style) if self.budget else None
+        attempt = (tuple(sizes.items()), *start.values())
+        if not self.budget or (start and attempt in self._tried):
+            return False
+        self._tried.add(attempt)
+        values = self.sampler.solver.solve(sizes, start, style)
         if values is None:
             return False
         assignment = Assignment(sizes, values)
         if complexity(assignment) >= complexity(self.best.assignment):
             return False
-        self.budget.spend(10 + 2 * evaluation_cost(self.step.relation.sides, sizes))
+        self.budget.spend(10 + 2 * exact_cost(self.step.relation.sides, assignment))
+        if not self.budget:
+            return False
         finding = examine(self.step.relation, ExactEvaluator(assignment, self.context))
         if finding is None or finding.verdict.rank < self.best.verdict.rank:
             return False
@@ -85,6 +93,18 @@ class _Shrinker:
             if allows_sizes(self.step.context, sizes) and any(self._offer(sizes, {}, each) for each in _FRESH_STYLES):
                 return
 
+    def _far_fewer_states(self) -> bool:
+        """Strike out many of the last states at once."""
+        sizes, values = self.best.assignment.sizes, self.best.assignment.values
+        name = max(sizes, key=sizes.__getitem__)
+        for parts in (2, 4, 8, 32):
+            smaller = {**sizes, name: sizes[name] - sizes[name] // parts}
+            if sizes[name] <= 2 * parts or not allows_sizes(self.step.context, smaller):
+                continue
+            if self._offer(smaller, {each: _corner(each, entries, smaller) for each, entries in values.items()}):
+                return True
+        return False
+
     def _fewer_states(self) -> bool:
         sizes, values = self.best.assignment.sizes, self.best.assignment.values
         shrinkable = [name for name, size in sizes.items() if size > 1]
@@ -94,6 +114,8 @@ class _Shrinker:
             if not allows_sizes(self.step.context, smaller):
                 continue
             for position, bypass in product(reversed(range(min(sizes[name] for name in names))), (False, True)):
+                if not self.budget:
+                    return False
                 start = {each: _without(each, entries, names, position, bypass) for each, entries in values.items()}
                 if self._offer(smaller, start):
                     return True
@@ -110,6 +132,8 @@ class _Shrinker:
             self._try_each(symbol, _simpler_wholes(self._values()[symbol]))
         for symbol in self.context.symbols:
             for position in range(len(flatten(self._values()[symbol]))):
+                if not self.budget:
+                    return False
                 self._try_each(symbol, _simpler_parts(symbol, self._values()[symbol], position))
         return self.best is not before
 
@@ -122,6 +146,11 @@ class _Shrinker:
 
     def _values(self) -> Values:
         return dict(self.best.assignment.values)
+
+
+def _corner(symbol: Symbol, entries: Entries, sizes: Sizes) -> Entries:
+    rows, columns = dimensions(symbol, sizes)
+    return tuple(row[:columns] for row in entries[:rows])
 
 
 def _without(symbol: Symbol, entries: Entries, names: list[str], position: int, bypass: bool) -> Entries:

@@ -9,6 +9,9 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from etd_sym.refute.budget import Budget
+from etd_sym.refute.entries import from_flint, to_flint
+
+_FEW_UNKNOWNS = 4
 
 
 class Row(NamedTuple):
@@ -54,6 +57,7 @@ class Box:
 
 def feasible_point(rows: Sequence[Row], start: Sequence[Fraction], budget: Budget) -> list[Fraction] | None:
     """A point that meets the rows, with "<" read as "<=". None if there is none, or the budget ends."""
+    rows = _with_equations_solved(rows, len(start), budget)
     if any(not row.coefficients and not row.holds(start) for row in rows):
         return None
     tableau = _Tableau(rows, start)
@@ -65,6 +69,21 @@ def feasible_point(rows: Sequence[Row], start: Sequence[Fraction], budget: Budge
             return None
         budget.spend(tableau.pivot(basic, entering))
     return tableau.point[: len(start)]
+
+
+def _with_equations_solved(rows: Sequence[Row], count: int, budget: Budget) -> Sequence[Row]:
+    """FLINT reduces a system with no freedom to spare far faster than pivots in fractions would."""
+    equations = [row for row in rows if row.sign == "="]
+    if count < _FEW_UNKNOWNS or len(equations) < count:
+        return rows
+    budget.spend(len(equations) * count / 4)
+    table = [[*(row.coefficients.get(place, Fraction(0)) for place in range(count)), row.bound] for row in equations]
+    reduced, rank = to_flint(table).rref()
+    solved = [
+        Row({place: from_flint(factor) for place, factor in enumerate(factors) if factor}, "=", from_flint(bound))
+        for *factors, bound in reduced.tolist()[:rank]
+    ]
+    return solved + [row for row in rows if row.sign != "="]
 
 
 class _Tableau:

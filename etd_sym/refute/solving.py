@@ -1,14 +1,14 @@
 """Gives symbols values that meet the assumptions, by solving for one symbol after another."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from math import inf
 from random import Random
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
-from etd_sym.refute.budget import Budget, evaluation_cost
+from etd_sym.refute.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.refute.dependence import Dependence, Plan, Stage, dependence, plans, symbols_of
 from etd_sym.refute.draws import Style, draw, draw_between, resolve, tiny
 from etd_sym.refute.entries import (
@@ -22,12 +22,13 @@ from etd_sym.refute.entries import (
     reshape,
     with_entry,
 )
+from etd_sym.refute.forms import forms_for
 from etd_sym.refute.linearising import constant_rows, excess, linearise, numbers_of
 from etd_sym.refute.roots import rational_roots
 from etd_sym.refute.simplex import Box, Row, feasible_point
 from etd_sym.terms import Assignment, Context, Entries, Kind, Relation, Symbol, conditions_of_kind
 
-MAX_UNKNOWNS = 64
+MAX_UNKNOWNS = 256
 """A symbol with more entries is never solved for: its structured values meet the assumptions, or it fails."""
 
 _TANGENT_ROUNDS = 6
@@ -41,7 +42,7 @@ class Solver:
     def __init__(self, context: Context, rng: Random, budget: Budget):
         self.rng = rng
         self.budget = budget
-        self.max_probing = inf  # a search would rather draw again than spend long on one large system
+        self.max_probing: float = SECOND  # to draw again is better than to spend long on one large system
         self._plans = _plans_for(context)
 
     def solve(self, sizes: Sizes, start: Values, style: Style = Style.SIMPLEST) -> Values | None:
@@ -111,13 +112,29 @@ class _Unknown:
 
     def settle(self, start: Entries) -> Entries | None:
         """Entries near `start` that meet the kind and the assumptions."""
-        self.budget.spend(1 + self.count / 4)
+        self.budget.spend(1 + self.count / 3)
         entries = fit_kind(start, self.symbol.kind)
         if not self.assumptions or self._meets(entries, self.assumptions):
             return entries
+        if special := next((each for each in self._special_forms(entries) if self._fits(each)), None):
+            return special
         if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
             return None
         return next((moved for moved in self._moves(entries) if self._accepts(moved)), None)
+
+    def _special_forms(self, entries: Entries) -> Iterator[Entries]:
+        if self.count == 1 or not any(each.sign == "=" for each in self.bent):
+            return
+        forms = forms_for(self.rows, self.columns)
+        if self.style is not Style.GENERIC:
+            self.rng.shuffle(forms)
+        for form in forms:
+            self.budget.spend(4 + self.count + max(self.rows, self.columns) ** 4 / 200)
+            with suppress(ZeroDivisionError):
+                yield form(entries, self.rng)
+
+    def _fits(self, entries: Entries) -> bool:
+        return fit_kind(entries, self.symbol.kind) == entries and self._meets(entries, self.assumptions)
 
     def _accepts(self, entries: Entries) -> bool:
         if self.symbol.kind in RANK_KINDS and not has_full_rank(entries):
@@ -202,7 +219,8 @@ class _Unknown:
         return linearise(relation, self.symbol, self.sizes, self.values | {self.symbol: entries})
 
     def _probing_cost(self, relation: Relation) -> float:
-        return (self.count + 1) * (8 + 1.5 * evaluation_cost(relation.sides, self.sizes))
+        others = {each: self.values[each] for each in symbols_of(relation) if each != self.symbol}
+        return (self.count + 1) * (8 + 1.5 * exact_cost(relation.sides, Assignment(self.sizes, others)))
 
     def _meets(self, entries: Entries, assumptions: Sequence[Relation]) -> bool:
         """Bounds on a scalar are the usual case, and need no evaluator."""
@@ -210,9 +228,13 @@ class _Unknown:
         if not all(_all_hold(self._rows_of(bound, entries), entries) for bound in bounds):
             return False
         others = tuple(each for each in assumptions if each not in bounds)
-        self.budget.spend(2 * len(bounds) + sum(6 + evaluation_cost(each.sides, self.sizes) for each in others))
+        self.budget.spend(2 * len(bounds))
         assignment = Assignment(self.sizes, self.values | {self.symbol: entries})
-        return not others or ExactEvaluator(assignment, Context(assumptions=others)).allows()
+        if not others:
+            return True
+        cost = exact_cost(tuple(side for each in others for side in each.sides), assignment)
+        self.budget.spend(6 * len(others) + (cost if cost < MAX_EXACT_COST else SECOND / 10))
+        return cost < MAX_EXACT_COST and ExactEvaluator(assignment, Context(assumptions=others)).allows()
 
     def _is(self, relation: Relation, form: Dependence) -> bool:
         return dependence(relation, self.symbol) is form

@@ -10,7 +10,7 @@ from etd_sym import terms
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided
-from etd_sym.refute.budget import evaluation_cost
+from etd_sym.refute.budget import evaluation_cost, exact_cost
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import Sizes, Values, every_state, fit_kind, flatten, from_flint, to_flint, with_entry
 from etd_sym.refute.hunt import Hunt, Point
@@ -60,8 +60,9 @@ def cross_surface(hunt: Hunt, start: Point, critical: Term) -> None:
         return start.values | {symbol: fit_kind(with_entry(start.values[symbol], position, number), symbol.kind)}
 
     def measure(number: Fraction) -> Fraction | None:
-        hunt.budget.spend(25 + 2 * hunt.cost(sizes))
-        return _measure(hunt, critical, sizes, moved(number), states, entry_seed)
+        values = moved(number)
+        hunt.budget.spend(25 + hunt.cost(sizes) + exact_cost((critical,), Assignment(sizes, values)))
+        return _measure(hunt, critical, sizes, values, states, entry_seed) if hunt else None
 
     quotient = fit_quotient(measure)
     if quotient is None:

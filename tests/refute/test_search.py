@@ -3,10 +3,11 @@ from fractions import Fraction
 import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.refute.budget import SECOND, Budget
-from etd_sym.refute.climbing import grow
+from etd_sym.refute.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
+from etd_sym.refute.growing import grow
 from etd_sym.refute.hunt import Hunt
 from etd_sym.refute.optimising import optimise
+from etd_sym.refute.sampling import generic_assignment
 from etd_sym.refute.search import confirm, long_search, quick_search, shrink
 from etd_sym.refute.shrinking import complexity
 from etd_sym.terms import Assignment, Verdict
@@ -14,6 +15,12 @@ from etd_sym.terms import Assignment, Verdict
 DISCOUNT = r"let \gamma : real; assume 0 \le \gamma < 1"
 CHAIN = DISCOUNT + "; let P : stochastic matrix; let d : positive distribution; let v : vector"
 STATIONARY = CHAIN + r"; assume d^\top P = d^\top"
+WEIGHTED = STATIONARY + r"; define D = \operatorname{diag}(d)"
+FIXED_POINT = WEIGHTED + (
+    r"; let F : full column rank matrix(S, k); let w : vector(k); let r : vector"
+    r"; define \Pi = F (F^\top D F)^{-1} F^\top D; define V = (I - \gamma P)^{-1} r"
+    r"; assume F w = \Pi (r + \gamma P F w)"
+)
 
 PLAINLY_FALSE = {
     "off policy": (CHAIN, r"\|P v\|_d \le \|v\|_d"),
@@ -26,6 +33,12 @@ PLAINLY_FALSE = {
 HIDDEN = {
     "from 13 states": ("let v : vector", r"\|v\|_2 \le 3.5 \|v\|_\infty"),
     "from 16 states": ("let v : vector", r"S \le 15"),
+    "from 101 states": ("let v : vector", r"\|v\|_1 \le 10 \|v\|_2"),
+    "from 17 states, if stationary": (STATIONARY, r"\|P v\|_2 \le 4 \|v\|_2"),
+    "a cosine on a cycle": (WEIGHTED, r"v^\top D (I - P^3) v \le 3.9 v^\top D (I - P) v"),
+    "a fixed point's error": (FIXED_POINT, r"\|F w - V\|_d \le 5 \|\Pi V - V\|_d"),
+    "orthogonal": (r"let U : matrix; assume U^\top U = I; let v : vector", r"\|U v\|_\infty \le 1.3 \|v\|_\infty"),
+    "nilpotent": ("let Q : substochastic matrix; assume Q^{13} = 0", "Q^{12} = 0"),
     "near one": (CHAIN, r"\|(I - \gamma P)^{-1} v\|_\infty \le 10^9 \|v\|_\infty"),
     "a long path": (r"let Q : substochastic matrix; assume Q^7 = 0", "Q^6 = 0"),
     "an inner maximum": (DISCOUNT + r"; let b : real", r"\gamma (1 - \gamma^2) - (b - 3 \gamma)^2 \le 0.3849"),
@@ -46,6 +59,7 @@ UNDEFINED = {
 }
 TRUE = {
     "tight": (STATIONARY, r"\|P v\|_d \le \|v\|_d"),
+    "tight at a fixed point": (FIXED_POINT, r"(1 - \gamma^2) \|F w - V\|_d^2 \le \|\Pi V - V\|_d^2"),
     "badly conditioned": (CHAIN, r"(1 - \gamma) (I - \gamma P)^{-1} \mathbf{1} = \mathbf{1}"),
     "with roots": (DISCOUNT, r"\frac{1}{1 - \sqrt{\gamma}} < \frac{2}{1 - \gamma}"),
 }
@@ -126,5 +140,25 @@ def test_the_optimiser_alone_finds_a_narrow_cone(step_of):
 def test_growing_finds_a_constant_that_hides_a_size(step_of):
     step = step_of("let v : vector", r"\|v\|_1 \le 22 \|v\|_\infty")
     hunt = Hunt(step, Budget(SECOND))
-    grow(hunt, hunt.visit({"S": 1}, {step.context.symbols[0]: ((Fraction(1),),)}))
-    assert hunt.finding.assignment.sizes["S"] == 23
+    grow(hunt, hunt.visit({"S": 1}, {step.context.symbols[0]: ((Fraction(1),),)}), hunt.budget)
+    assert shrink(step, hunt.finding).assignment.sizes["S"] == 23
+
+
+def test_the_light_search_finds_a_refutation_beside_a_missing_value(step_of):
+    step = step_of(WEIGHTED, r"\frac{1}{\gamma} \|P v - v\|_d^2 \le \frac{3.99}{\gamma} \|v\|_d^2")
+    assert_refutes(step, long_search(step, light=True))
+
+
+def test_values_with_very_long_numbers_are_passed_over(step_of):
+    step = step_of(CHAIN + "; assume S = 30", r"P^{100} v = v")
+    generic = generic_assignment(step.context)
+    assert exact_cost(step.relation.sides, generic) > MAX_EXACT_COST > evaluation_cost(step.relation.sides, {"S": 30})
+    assert_refutes(step, long_search(step))
+
+
+@pytest.mark.parametrize("equation", [r"A^\top A = I", "A^2 = A", "A^2 = I", "A^2 = 0"])
+def test_curved_equations_have_generic_values(step_of, equation):
+    generic = generic_assignment(step_of(f"let A : matrix; assume {equation}").context)
+    (matrix,) = generic.values.values()
+    assert len(matrix) == 6
+    assert len({entry for row in matrix for entry in row}) >= 10
