@@ -166,6 +166,10 @@ def _identity(rows: int, columns: int, rng: Random) -> Entries:
     return tabulate(rows, columns, lambda row, column: row == column)
 
 
+def _uniform(rows: int, columns: int, rng: Random) -> Entries:
+    return tabulate(rows, columns, lambda row, column: 1)
+
+
 def _cycle(rows: int, columns: int, rng: Random) -> Entries:
     return tabulate(rows, columns, lambda row, column: column == (row + 1) % columns)
 
@@ -217,5 +221,5 @@ def _symmetric(rows: int, columns: int, rng: Random) -> Entries:
 
 _MATRIX_PATTERNS = (
     *(_cycle, _shift, _funnel, _deterministic, _permutations) * 2,
-    *(_identity, _walk, _triangular, _sparse, _rank_one, _symmetric),
+    *(_identity, _uniform, _walk, _triangular, _sparse, _rank_one, _symmetric),
 )

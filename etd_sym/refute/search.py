@@ -1,7 +1,7 @@
 """The search for values at which a step is false, or has no value."""
 
 from functools import lru_cache
-from itertools import cycle
+from itertools import chain, cycle
 from math import inf
 
 from etd_sym.evaluate.exact import ExactEvaluator
@@ -16,7 +16,7 @@ from etd_sym.refute.sampling import Sampler, witnesses
 from etd_sym.refute.shrinking import shrink
 from etd_sym.refute.spectra import Spectrum
 from etd_sym.refute.surfaces import beyond_surface, critical_terms, cross_surface
-from etd_sym.terms import Context, Step
+from etd_sym.terms import Context, Power, Step, subterms
 
 __all__ = ["Finding", "confirm", "long_search", "quick_search", "shrink"]
 
@@ -109,11 +109,19 @@ def _survey(hunt: Hunt, budget: Budget) -> None:
 
 
 def _survey_large(hunt: Hunt, budget: Budget) -> None:
-    for states in cycle(_LARGE_SIZES if hunt.free_sizes else ()):
+    hinted = cycle(_sizes_from_powers(hunt) or _LARGE_SIZES[::-1])
+    for states in chain.from_iterable(zip(cycle(_LARGE_SIZES), hinted)) if hunt.free_sizes else ():
         if not (hunt and budget):
             return
         if sizes := hunt.sizes(states):
             hunt.fresh(sizes, hunt.rng.choice((Style.STRUCTURED, Style.HIGH, Style.STRUCTURED, Style.MIXED)))
+
+
+def _sizes_from_powers(hunt: Hunt) -> list[int]:
+    """The power n of a chain tells apart paths and cycles of about n states."""
+    sides = [side for relation in (hunt.step.relation, *hunt.context.assumptions) for side in relation.sides]
+    exponents = [term.exponent for term in subterms(*sides) if isinstance(term, Power) and term.shape.axes]
+    return [exponent + extra for exponent in exponents if 5 <= exponent <= 40 for extra in (0, 1)]
 
 
 def _survey_spectra(hunt: Hunt, budget: Budget) -> None:
@@ -192,7 +200,7 @@ _LONG_PLAN = (
     (_survey, 0.1),
     (_climb_spectra, 0.15),
     (_grow, 0.2),
-    (_survey_large, 0.15),
+    (_survey_large, 0.22),
     (_cross_surfaces, 0.15),
     (_optimise, 0.55),
     (_climb, 1.0),
