@@ -196,6 +196,7 @@ def _best_of_a_few(hunt: Hunt, states: int, tie_width: float, visit: Visit, budg
 # Each strategy takes its share of what the ones before it have left.
 _LIGHT_PLAN = ((_survey_spectra, 0.3), (_survey, 0.4), (_cross_surfaces, 0.3), (_climb, 1.0))
 _LONG_PLAN = (
+    (_optimise, 0.1),
     (_survey_spectra, 0.15),
     (_survey, 0.1),
     (_climb_spectra, 0.15),
