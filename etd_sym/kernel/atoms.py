@@ -18,6 +18,7 @@ The last five act along some indices of p. Any other free index of p is a parame
 """
 
 from collections.abc import Mapping
+from fractions import Fraction
 from itertools import permutations
 
 from etd_sym.kernel.polynomial import (
@@ -73,6 +74,8 @@ def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
     require(not any(index.bound for index in along), "an operation acts along a bound index")
     if operation == "name" and _needs_no_name(argument):
         return argument
+    if operation == "reciprocal" and set(argument.terms) == {()}:
+        return constant(1 / Fraction(argument.terms[()]))
     parameters = [index for index in argument.free if index not in along]
     require(len(parameters) <= MAX_PARAMETERS, "an expression depends on too many states at once")
 

@@ -191,15 +191,17 @@ def injective(vanishes: Statement, matrix: Polynomial, rows: Index, columns: Ind
 
 
 def neumann(
-    above: Statement, below: Statement, row_sums: Statement, ratio: Polynomial, rows: Index, columns: Index
+    above: Statement, below: Statement, scales: Statement, shrinks: Statement, ratio: Polynomial, *indices: Index
 ) -> list[Statement]:
-    """If -B <= A <= B and each row of B sums to less than 1, then I + A + A^2 + ... converges to the inverse of I - A.
+    """If -B <= A <= B, and B w < w for some w > 0, then I + A + A^2 + ... converges to the inverse of I - A.
 
     Where B is A, the terms are nonnegative, and so the inverse is at least I.
     """
-    bound = above.polynomial + ratio
+    rows, columns = indices
+    bound, weights = above.polynomial + ratio, scales.polynomial
+    require(scales.sign == ">" and rows not in weights.free, "the weights are not a positive vector")
     _given(below, ">=", bound + ratio)
-    _given(row_sums, ">", ONE - bound.total(columns))
+    _given(shrinks, ">", weights.rename({columns: rows}) - (bound * weights).total(columns))
     matrix = delta(rows, columns) - ratio
     conclusions = [invertible(matrix, rows, columns), Statement(">", apply("converges", ratio, rows, columns))]
     if bound == ratio:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from etd_sym.kernel.atoms import apply, matrix_product
-from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Polynomial, monomial
+from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Polynomial, constant, monomial
 from etd_sym.kernel.statements import column, row
 from etd_sym.prove.algebra import closure, lone_factors, of_term, quotient
 from etd_sym.prove.equations import express
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MAX_WORD_LENGTH = 3
 MAX_POWER = 8
 MAX_WORDS = 3000
-MAX_GUESSES = 3
+MAX_GUESSES = 4
 _FLAT = 1e-7
 _PROBE = np.cos(np.arange(1024))
 
@@ -50,16 +50,18 @@ def applied(matrix: Polynomial, other: Polynomial) -> Polynomial:
 
 
 def multipliers(theory: Theory, target: Polynomial, sources: Sequence[Polynomial]) -> list[Polynomial]:
-    """The matrices A in target = A source + ..., read off the terms that hold one of the source's own symbols."""
+    """Up to its sign, each matrix A in target = A source + ..., read off the terms that hold one of the source's own symbols."""
     found = []
     for source in (unfold(theory, source).result for source in sources):
         own = [factor for factor in lone_factors(source) if factor[0].operation == "symbol" and len(factor[1]) == 1]
         if factor := next((factor for factor in own if quotient(source, factor) in (ONE, -ONE)), None):
-            found.append(_coefficient(theory, target, factor[0]) * quotient(source, factor))
+            matrix = linear_part(theory, target, factor[0])
+            found.append(matrix * constant(theory.orientation(matrix)))
     return [apply("name", matrix) for matrix in found if len(matrix.free) == 2]
 
 
-def _coefficient(theory: Theory, target: Polynomial, vector: Atom) -> Polynomial:
+def linear_part(theory: Theory, target: Polynomial, vector: Atom) -> Polynomial:
+    """What multiplies the vector in the terms that hold it once, with the vector's index as the column."""
     matrix = ZERO
     for term, number in unfold(
         theory, target, lambda name, _: vector not in closure(name.argument)
@@ -80,6 +82,7 @@ class Word:
     matrices: tuple[Polynomial, ...]
     size: str
     direction: np.ndarray
+    length: float  # of the last matrix times a unit vector, or of the source
     averages: bool  # whether some matrix in it is nonnegative
 
     @property
@@ -102,15 +105,17 @@ class Decomposition:
 def decompositions(
     task: Task, target: Polynomial, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]
 ) -> Iterator[Decomposition]:
-    """By the matrices given; failing that, also by nonnegative ones that can be read off the target."""
-    found = _decompositions(task, target, sources, matrices)
-    if first := next(found, None):
-        yield from chain([first], found)
-        return
-    theory = task.theory
-    further = [each for each in multipliers(theory, target, sources) if theory.plausible(">=", each)]
+    """By the matrices given. Where that takes several parts, one that can be read off the target is tried first."""
+    theory, found = task.theory, _decompositions(task, target, sources, matrices)
+    first = list(islice(found, 1))
+    is_single = bool(first) and len(first[0].parts) == 1
+    further = (
+        [] if is_single else [each for each in multipliers(theory, target, sources) if theory.plausible(">=", each)]
+    )
     if further:
-        yield from _decompositions(task, target, sources, [*further, *matrices])
+        others = _decompositions(task, target, sources, [*further, *matrices])
+        yield from (each for each in islice(others, 1) if not first or len(each.parts) == 1)
+    yield from chain(first, found)
 
 
 def _decompositions(
@@ -123,7 +128,7 @@ def _decompositions(
     words = [w for w in _words(task, sources, matrices) if w.size == target.free[0].size]
     # That a vector is its own projection plus the rest is true, but bounds nothing.
     words = [word for word in words if word.averages or word.source != target]
-    for guess in islice(_guesses(value / np.linalg.norm(value), words, target), MAX_GUESSES):
+    for guess in islice(_guesses(value, words, target), MAX_GUESSES):
         if found := maybe(express, task, target, [word.polynomial for word in guess]):
             parts = tuple((weight, word) for weight, word in zip(found[1], guess, strict=True) if weight)
             if parts:
@@ -142,7 +147,7 @@ def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynom
             fingerprint = round(abs(float(value @ _PROBE[: len(value)])) / length, 10)
             if (key := (source, size, averages, fingerprint)) not in seen:
                 seen.add(key)
-                words.append(Word(source, path, size, value / length, averages))
+                words.append(Word(source, path, size, value / length, length, averages))
 
     for source in sources:
         keep(source, (), source.free[0].size, guide.value(source), False)
@@ -157,25 +162,31 @@ def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynom
     return words
 
 
-def _guesses(target: np.ndarray, words: list[Word], itself: Polynomial) -> Iterator[list[Word]]:
+def _guesses(value: np.ndarray, words: list[Word], itself: Polynomial) -> Iterator[list[Word]]:
     if not words:
         return
     directions = np.array([word.direction for word in words])
-    across = _without(directions, target)
+    across = _without(directions, value / np.linalg.norm(value))
     for position in np.flatnonzero(np.linalg.norm(across, axis=1) < _FLAT):
         if words[position].source != itself:
             yield [words[position]]
     short = [position for position, word in enumerate(words) if len(word.matrices) <= 1]
     found = _parallel_pairs(across, directions, range(min(len(words), 150)))
-    if not found and len(target) > 4:
+    if not found and len(value) > 4:
         for first in short[:20]:
             if (length := np.linalg.norm(across[first])) > _FLAT:
                 pairs = _parallel_pairs(_without(across, across[first] / length), directions, short)
                 found += [(first, *pair) for pair in pairs if _independent(directions[[first, *pair]])]
 
-    def cost(positions: Sequence[int]) -> tuple[int, int]:
+    def cost(positions: Sequence[int]) -> tuple[int, bool, int]:
         chosen = [words[position] for position in positions]
-        return sum(word.source == itself for word in chosen), sum(len(word.matrices) for word in chosen)
+        recurring = sum(word.source == itself for word in chosen)
+        # A fixed-point equation has the form x = A x + b, with b as it stands.
+        amounts = np.linalg.lstsq(directions[list(positions)].T, value)[0] if recurring else []
+        as_it_stands = any(
+            not w.matrices and np.isclose(abs(a), w.length) for w, a in zip(chosen, amounts, strict=False)
+        )
+        return recurring, not as_it_stands, sum(len(word.matrices) for word in chosen)
 
     for positions in sorted({tuple(sorted(each)) for each in found}, key=lambda each: (cost(each), each)):
         if cost(positions)[0] < len(positions):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from etd_sym.kernel.polynomial import ZERO, Factor, Polynomial, entry, fresh
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import inequalities
-from etd_sym.prove.algebra import Frame, along, atoms_in, lone_factors, placing, quotient
+from etd_sym.prove.algebra import Frame, along, atoms_in, closure, lone_factors, placing, quotient
 from etd_sym.prove.proof import (
     UNITY,
     Candidate,
@@ -63,7 +63,7 @@ def where_attained(task: Task, goal: Statement) -> Proof:
 def on_average(task: Task, goal: Statement) -> Proof:
     """A minimum is at most a weighted mean. The weights are even, or pick the state where another minimum is."""
     theory = task.theory
-    if any(squared_in(goal.polynomial)):
+    if any(squared_in(goal.polynomial)) or under_bars(closure(goal.polynomial)):
         raise NoProof
     for factor in _minima(goal.polynomial):
         if factor[1]:

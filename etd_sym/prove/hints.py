@@ -19,23 +19,24 @@ from etd_sym.prove.decomposition import Decomposition, Word, applied, as_vector,
 from etd_sym.prove.equations import express
 from etd_sym.prove.lemmas import Material, relevant_instances
 from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.proof import Candidate, Proof, add, maybe, negate, scale
+from etd_sym.prove.proof import Candidate, Proof, add, conclusions, maybe, negate, scale, total
 from etd_sym.prove.vectors import Squared, measured_in, squared_in, under_bars
 
 if TYPE_CHECKING:
     from etd_sym.prove.task import Task
     from etd_sym.prove.theory import Theory
 
-_MAX_DECOMPOSITIONS = 2
+_MAX_DECOMPOSITIONS = 3
 
 
 @dataclass
 class Hints:
-    """`measured` are the goal's own vectors, whose definitions the hints replace; `introduced` are the new ones."""
+    """`measured` are the goal's own vectors, whose definitions the hints replace; `images` and `sums` are new ones."""
 
     facts: list[Candidate] = field(default_factory=list)
     measured: list[Polynomial] = field(default_factory=list)
-    introduced: list[Polynomial] = field(default_factory=list)
+    images: list[Polynomial] = field(default_factory=list)
+    sums: list[Polynomial] = field(default_factory=list)
     matrices: list[Polynomial] = field(default_factory=list)
 
 
@@ -61,8 +62,11 @@ def _assumed_bounds(task: Task, goal: Polynomial) -> list[Polynomial]:
 
 def norm_hints(task: Task, goal: Polynomial) -> Hints:
     theory = task.theory
-    squares = list(dict.fromkeys(each for p in (goal, *_assumed_bounds(task, goal)) for each in squared_in(p)))
-    lesser = list(dict.fromkeys(squared_in(lesser_part(theory, goal))))
+    bounds = _assumed_bounds(task, goal)
+    squares = list(dict.fromkeys(each for polynomial in (goal, *bounds) for each in squared_in(polynomial)))
+    # What is larger in a hypothesis has to be bounded in its turn.
+    to_bound = (lesser_part(theory, polynomial) for polynomial in (goal, *(-bound for bound in bounds)))
+    lesser = list(dict.fromkeys(each for polynomial in to_bound for each in squared_in(polynomial)))
     hints = Hints(measured=list(dict.fromkeys(each.vector for each in squares)))
     matrices = _matrices(task.atoms(goal))
     greater = [each.vector for each in squares if each not in lesser]
@@ -74,7 +78,7 @@ def norm_hints(task: Task, goal: Polynomial) -> Hints:
     if any(lemma.step_id for lemma in task.lemmas):
         hints.matrices += matrices
     material = Material(
-        vectors=list(dict.fromkeys(hints.introduced + hints.measured + measured_in(goal))),
+        vectors=list(dict.fromkeys(hints.images + hints.measured + hints.sums + measured_in(goal))),
         weights=list(dict.fromkeys(each.weight for each in squares)),
         matrices=list(dict.fromkeys(hints.matrices)),
         scalars=[of_atom(atom) for atom in closure(goal) if atom.operation == "symbol" and not atom.slots],
@@ -91,13 +95,13 @@ def _add_decomposition(task: Task, goal: Polynomial, target: Squared, found: Dec
         image = _name_images(task.theory, word, hints)
         part = apply("name", coefficient * image)
         hints.facts += _same_size(task, goal, target.weight, (ONE, part), (coefficient, image))
-        hints.introduced.append(part)
+        hints.sums.append(part)
         shares.setdefault(word.source, []).append(part)
     whole = ZERO
     for source, parts in shares.items():
         share = apply("name", reduce(plus, parts))
         whole = apply("name", whole + share)
-        hints.introduced += [share, whole]
+        hints.sums += [share, whole]
         hints.facts += _bound_on_share(task, goal, target, found.divisor, source, share)
     hints.facts += _same_size(task, goal, target.weight, (found.divisor, found.target), (ONE, whole))
 
@@ -110,7 +114,7 @@ def _name_images(theory: Theory, word: Word, hints: Hints) -> Polynomial:
         for matrix in [reduce(lambda first, then: applied(then, first), matrices)] if signed else matrices:
             image = apply("name", applied(matrix, image))
             hints.matrices.append(matrix)
-            hints.introduced.append(image)
+            hints.images.append(image)
     return image
 
 
@@ -163,19 +167,33 @@ def _coincidences(task: Task, instances: Sequence[Candidate], material: Material
 def abs_hints(task: Task, goal: Polynomial) -> list[Candidate]:
     """|A y + B z| <= |A| |y| + |B| |z|, for each |x| that has to be bounded."""
     theory, atoms = task.theory, task.atoms(goal)
-    lesser = under_bars(atoms_in(lesser_part(theory, goal)))
+    to_bound = atoms_in(lesser_part(theory, goal))
+    maxima = [atom for atom in atoms_in(goal) if _is_maximum_to_bound(theory, goal, atom)]
+    lesser = under_bars([*to_bound, *atoms_in(*(atom.argument for atom in maxima))])
     matrices = [matrix for matrix in _matrices(atoms) if _is_signed(theory, matrix)]
     matrices += [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
     sources = [as_vector(atom.argument) for atom in under_bars(atoms) if atom not in lesser]
     signed = [a for a in atoms if a.operation in ("symbol", "name") and len(a.slots) == 1 and theory.about(a).sign]
     signed.sort(key=lambda atom: (atom not in atoms_in(goal), -height(atom)))
-    facts = []
+    facts = [Candidate.of(_where_largest(atom)).as_hint() for atom in maxima]
     for target in (as_vector(atom.argument) for atom in lesser):
-        for choice in (sources, sources + [as_vector(of_atom(atom)) for atom in signed]):
+        for choice in (sources, sources + [as_vector(of_atom(atom)) for atom in signed], [*sources, target]):
             if found := list(islice(decompositions(task, target, choice, matrices), _MAX_DECOMPOSITIONS)):
                 facts += [_triangle(task, each).as_hint() for each in found]
                 break
     return facts
+
+
+def _is_maximum_to_bound(theory: Theory, goal: Polynomial, atom: Atom) -> bool:
+    """A maximum is kept as minus a minimum, so the goal gains from a larger value of the atom."""
+    slope = quotient(goal, (atom, ()))
+    return atom.operation == "min" and bool(slope) and theory.orientation(slope) > 0
+
+
+def _where_largest(atom: Atom) -> Proof:
+    """The maximum as the entry at the state that attains it. With this a bound may mention the maximum itself."""
+    _, _, sum_to_one, attained = conclusions("minimum", atom.argument, *atom.slots)
+    return add(total(attained, atom.slots), scale(sum_to_one, of_atom(atom))).because("extremum", atom)
 
 
 def _majorant(theory: Theory, value: Polynomial) -> Majorant:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations, product
 from typing import TYPE_CHECKING
 
-from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial
+from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial, fresh
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import cone, hints
 from etd_sym.prove.algebra import Frame, atoms_in, closure, is_number_like, lone_factors, norms_in, of_atom, of_term
 from etd_sym.prove.equations import resolvent_identities
 from etd_sym.prove.networks import bound_in, network, opened
 from etd_sym.prove.nonzero import PositiveSums
-from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply
+from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply, rename, total
 from etd_sym.prove.rewriting import simplify
 from etd_sym.prove.saturation import Pool
 from etd_sym.prove.squares import Extras, own_sign, squares, term_of_sum, weighted_square
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 def sides(theory: Theory, polynomial: Polynomial, norms: Sequence[Factor]) -> tuple[Polynomial, Polynomial]:
     """Writes it as larger - smaller, so that squaring both leaves fewer norms."""
-    groups: dict[Monomial, Polynomial] = {}
+    groups: dict[Monomial, Polynomial, fresh] = {}
     for term, number in polynomial.terms.items():
         held = tuple(component for component in term if component[0] in norms)
         groups[held] = groups.get(held, ZERO) + of_term(term, number)
@@ -51,7 +51,7 @@ def with_hints(task: Task, goal: Statement) -> Proof:
     if not found.facts:
         raise NoProof
     hinted = task.supposing(*found.facts)
-    measured, introduced = (frozenset(atoms_in(*vectors)) for vectors in (found.measured, found.introduced))
+    measured, introduced = (frozenset(atoms_in(*vectors)) for vectors in (found.measured, found.images + found.sums))
     return first_of(
         lambda: _search(hinted, goal, measured | introduced),
         lambda: _search(hinted, goal, frozenset() if norms else measured),
@@ -103,6 +103,8 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     pool.offer(Candidate.of(UNITY))
     for candidate in _squares_of_pairs(theory, polynomial, frame):
         pool.offer(candidate)
+    for candidate in _images_of_bounds(task, polynomial) if wide else ():
+        pool.offer(candidate)
     # These hold no monomial of the goal for sure, and so might never be matched.
     for fact in facts if wide else ():
         if not fact.polynomial.free:
@@ -145,6 +147,19 @@ def _squares_of_pairs(theory: Theory, goal: Polynomial, frame: Frame) -> Iterato
             x, y = (of_atom(atom).rename({atom.slots[-1]: opened(first[1][0])}) for atom in (first[0], second[0]))
             for base in (x - y, x + y):
                 yield from weighted_square(theory, base, rest, summed)
+
+
+def _images_of_bounds(task: Task, goal: Polynomial) -> Iterator[Candidate]:
+    """An assumed inequality between vectors, multiplied by a nonnegative inverse that the goal holds."""
+    theory = task.theory
+    inverses = [atom for atom in atoms_in(goal) if atom.operation == "inverse" and theory.about(atom).sign]
+    bounds = [h for h in theory.hypotheses if len(h.polynomial.free) == 1 and len(h.polynomial.terms) > 1]
+    for atom, bound in product(inverses, bounds):
+        (index,), inner = bound.polynomial.free, fresh(bound.polynomial.free[0].size, goal.free)
+        if len(goal.free) == 1 and [slot.size for slot in atom.slots] == [goal.free[0].size, index.size]:
+            for order in permutations((goal.free[0], inner)):
+                entries = rename(theory.signed(atom).proof, dict(zip(atom.slots, order, strict=True)))
+                yield Candidate.of(total(multiply(entries, rename(bound, {index: inner})), [inner]))
 
 
 def _extras(theory: Theory, goal: Polynomial) -> Extras:

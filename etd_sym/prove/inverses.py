@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply, matrix_product
@@ -12,7 +13,6 @@ from etd_sym.kernel.statements import column, invertible, row
 from etd_sym.prove.algebra import along, closure, is_scalar, of_atom, quotient
 from etd_sym.prove.nonzero import anything_from, entries_vanish
 from etd_sym.prove.proof import (
-    NOTHING,
     Candidate,
     NoProof,
     Proof,
@@ -74,8 +74,8 @@ def _assumed(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fou
 
 def _explicit(task: Task, matrix: Polynomial, other: Polynomial, rows: Index, columns: Index) -> Found:
     """Checks a guess at the inverse."""
-    product = task.prove("=", matrix_product(matrix, other, columns, rows) - delta(rows, columns))
-    law, _, value = conclusions("inverse", product, matrix, other, rows, columns)
+    checked = task.prove("=", matrix_product(matrix, other, columns, rows) - delta(rows, columns))
+    law, _, value = conclusions("inverse", checked, matrix, other, rows, columns)
     return law, [value]
 
 
@@ -111,15 +111,14 @@ def convergence(task: Task, atom: Atom) -> Proof:
 
 def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> list[Proof]:
     """The conclusions of the rule `neumann`: the law, the convergence, and perhaps a sign."""
-    for bound in (ratio, -ratio, apply("abs", ratio)):
-        conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", ONE - bound.total(columns))]
-        if all(task.theory.plausible(*condition) for condition in conditions):
-            if bound == ratio:
-                nonnegative = task.prove(">=", ratio)
-                premises = [NOTHING, add(nonnegative, nonnegative), task.prove(*conditions[2])]
-            else:
-                premises = [task.prove(*condition) for condition in conditions]
-            found = conclusions("neumann", *premises, ratio, rows, columns)
+    theory = task.theory
+    symbols = [a for a in closure(*(h.polynomial for h in theory.hypotheses)) if a.operation == "symbol"]
+    vectors = [of_atom(a).rename({a.slots[0]: columns}) for a in symbols if [s.size for s in a.slots] == [rows.size]]
+    for weights, bound in product([ONE, *vectors], (ratio, -ratio, apply("abs", ratio))):
+        shrinks = weights.rename({columns: rows}) - (bound * weights).total(columns)
+        conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", weights), (">", shrinks)]
+        if all(theory.plausible(*condition) for condition in conditions):
+            found = conclusions("neumann", *(task.prove(*condition) for condition in conditions), ratio, rows, columns)
             return [proof.because("a Neumann series") for proof in found]
     raise NoProof
 

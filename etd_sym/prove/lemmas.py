@@ -136,6 +136,7 @@ class _Matching:
 
     def __init__(self, task: Task, lemma: Lemma, material: Material):
         self.guide, self.lemma, self.material = task.theory.guide, lemma, material
+        self.wide = task.effort.wide
         self.trials = 0
 
     def bindings(
@@ -168,7 +169,10 @@ class _Matching:
             choices.append(ZERO)  # as the second vector of a contraction
         if variable in self.guide.symbols:
             outer = (row(variable.slots[0].size), column(variable.slots[-1].size)) if variable.slots else ()
-            choices.insert(0, of_atom(variable).rename(dict(zip(variable.slots, outer, strict=False))))
+            itself = of_atom(variable).rename(dict(zip(variable.slots, outer, strict=False)))
+            # A symbol with hypotheses of its own, in the same scope, is most likely meant as itself.
+            is_fixed = len(variable.slots) != 1 or any(variable in own for _, own in self.lemma.premises)
+            choices = [itself] if is_fixed and not self.wide else [itself, *choices]
         return list(dict.fromkeys(choices))
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply, matrix_product
-from etd_sym.kernel.polynomial import ONE, Index, Polynomial, constant, delta, fresh
+from etd_sym.kernel.polynomial import ONE, Index, Polynomial, delta, fresh
 from etd_sym.kernel.statements import Statement, column, invertible, row
 from etd_sym.prove.algebra import closure, factors_of, of_atom, of_term
 from etd_sym.prove.proof import (
@@ -76,41 +78,66 @@ def _as_positive_sum(fact: Candidate) -> Candidate | None:
     )
 
 
+@dataclass(frozen=True)
+class _Injective:
+    """A matrix B in the indices "image" and "column", a left inverse L of it, and the proof that L B = I."""
+
+    matrix: Polynomial
+    left: Polynomial
+    law: Proof
+
+
+def _injective_matrices(theory: Theory, goal: Polynomial) -> Iterator[_Injective]:
+    """Symbols of full rank, and named square matrices that have an inverse; each either way round."""
+    for atom in (each for each in closure(goal) if each.operation in ("symbol", "name") and len(each.slots) == 2):
+        for outer, own in permutations(atom.slots):
+            image, first, inner = Index(False, "image", outer.size), row(own.size), column(own.size)
+            matrix = of_atom(atom).rename({outer: image, own: inner})
+            if atom.operation == "symbol":
+                square = (matrix.rename({inner: first}) * matrix).total(image)
+                invertible_by = [h for h in theory.hypotheses if h.statement == invertible(square, first, inner)]
+                left = matrix_product(apply("inverse", square, first, inner), matrix, inner, inner)
+            elif outer.size == own.size and _looks_like_a_resolvent(theory, matrix):
+                square = matrix.rename({image: first})
+                statement = invertible(square, first, inner)
+                invertible_by = list(filter(None, [maybe(theory.prove, "=", statement.polynomial)]))
+                left = apply("inverse", square, first, inner).rename({inner: image})
+            else:
+                continue
+            for proof in invertible_by[:1]:
+                inverse = apply("inverse", square, first, inner)
+                yield _Injective(matrix, left, conclusions("inverse", proof, square, inverse, first, inner)[1])
+
+
+def _looks_like_a_resolvent(theory: Theory, matrix: Polynomial) -> bool:
+    return theory.plausible(">=", delta(*matrix.free) - matrix)
+
+
 def _images(theory: Theory, mass: Candidate, goal: Polynomial) -> Iterator[Candidate]:
     match factors_of(next(iter(mass.polynomial.terms))):
         case [(atom, (index,)), second] if second == (atom, (index,)) and index.bound:
-            inner = column(index.size)
+            layer = [(mass, of_atom(atom).rename({atom.slots[-1]: column(index.size)}))]
         case _:
             return
-    vector = of_atom(atom).rename({atom.slots[-1]: inner})
-    for features in (each for each in closure(goal) if each.operation == "symbol" and len(each.slots) == 2):
-        for outer, own in (features.slots, features.slots[::-1]):
-            if own.size == inner.size:
-                state = Index(False, "image", outer.size)
-                matrix = of_atom(features).rename({outer: state, own: inner})
-                gram = (matrix.rename({inner: row(inner.size)}) * matrix).total(state)
-                for hypothesis in theory.hypotheses:
-                    if hypothesis.statement == invertible(gram, row(inner.size), inner):
-                        yield _nonzero_image(mass, vector, matrix, gram, hypothesis, state)
+    matrices = list(_injective_matrices(theory, goal))
+    for _ in range(2):
+        layer = [_nonzero_image(*known, m) for known in layer for m in matrices if known[1].free[0] in m.matrix.free]
+        yield from (length for length, _ in layer)
 
 
-def _nonzero_image(
-    mass: Candidate, vector: Polynomial, matrix: Polynomial, gram: Polynomial, full_rank: Proof, state: Index
-) -> Candidate:
-    """Were B y = 0, then y = (B'B)^-1 B' B y would be 0 too."""
+def _nonzero_image(mass: Candidate, vector: Polynomial, injective: _Injective) -> tuple[Candidate, Polynomial]:
+    """Were B y = 0, then y = L B y would be 0 too."""
     (inner,) = vector.free
-    outer = row(inner.size)
-    image = (matrix * vector).total(inner)
+    outer, image = row(inner.size), (injective.matrix * vector).total(inner)
+    (state,) = image.free
     length = (image * image).total(state)
 
     def build() -> Proof:
-        inverse = apply("inverse", gram, outer, inner)
-        left_law = conclusions("inverse", full_rank, gram, inverse, outer, inner)[1]
         vanishes = entries_vanish(by("assume", ">=", -length), image, state)
-        mapped_back = total(scale(vanishes, matrix_product(inverse, matrix, inner, inner)), [state])
-        is_zero = add(mapped_back, negate(total(scale(left_law, vector), [inner])))
-        absurd = add(mass.proof(), total(scale(is_zero, vector.rename({inner: outer}) * constant(-1)), [outer]))
+        mapped_back = total(scale(vanishes, injective.left), [state])
+        is_zero = add(mapped_back, negate(total(scale(injective.law, vector), [inner])))
+        absurd = add(mass.proof(), total(scale(is_zero, -vector.rename({inner: outer})), [outer]))
         positive = by("assume", ">", length)
         return by("cases", anything_from(absurd, positive.statement), positive, -length).because("full rank")
 
-    return Candidate(">", length, build)
+    return Candidate(">", length, build), image.rename({state: column(state.size)})

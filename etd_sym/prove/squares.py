@@ -43,6 +43,8 @@ def squares(theory: Theory, term: Monomial, extras: Extras | None) -> Iterator[C
         for factor in first + second:
             rest.remove(factor)
         inside = [bound_in(one) - bound_in(other + rest) for one, other in ((first, second), (second, first))]
+        if product(first, inside[0]) == product(second, inside[1]) and len(first) == 1:
+            inside = [set(), set()]  # the square of a plain sum is compared entry by entry
         x, y = product(first, inside[0]), product(second, inside[1])
         bases = [x - y, x + y] if x != y else []
         if extras:

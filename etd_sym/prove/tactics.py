@@ -24,6 +24,7 @@ from etd_sym.prove.proof import (
     rename,
     with_sign,
 )
+from etd_sym.prove.quadratics import by_completing_the_square
 from etd_sym.prove.rewriting import simplify
 from etd_sym.prove.squares import own_sign
 
@@ -156,6 +157,7 @@ _FOR_SCALARS = (
     _without_a_root,
     scalars.by_products,
     extrema.where_attained,
+    inequalities.with_hints,
     extrema.on_average,
     inequalities.by_saturation_if_structured,
 )
@@ -164,6 +166,7 @@ _FOR_THE_REST = (
     _by_factors,
     _as_equation,
     extrema.where_attained,
+    by_completing_the_square,
     inequalities.with_hints,
     _by_both_signs,
     _by_squaring_norms,

@@ -132,9 +132,11 @@ def test_a_conclusion_is_no_stricter_than_its_premises_allow(rule, premises, arg
         ("null_vector", [], [A, other_size, j]),
         ("inverse", [("=", A - delta(i, j))], [A, A, i, j]),
         ("injective", [(">=", apply("null", A, i, j))], [A, i, j]),
-        ("neumann", [("=", ZERO), (">=", A + A), (">=", ROWS)], [A, i, j]),
-        ("neumann", [("=", ZERO), ("=", ZERO), (">", ROWS)], [A, i, j]),
-        ("neumann", [("=", ZERO), (">=", A + A), (">", ONE - A.total(i))], [A, i, j]),
+        ("neumann", [("=", ZERO), (">=", A + A), (">", ONE), (">=", ROWS)], [A, i, j]),
+        ("neumann", [("=", ZERO), ("=", ZERO), (">", ONE), (">", ROWS)], [A, i, j]),
+        ("neumann", [("=", ZERO), (">=", A + A), (">", ONE), (">", ONE - A.total(i))], [A, i, j]),
+        ("neumann", [("=", ZERO), (">=", A + A), (">=", ONE), (">", ROWS)], [A, i, j]),
+        ("neumann", [("=", ZERO), (">=", A + A), (">", v), (">", v * ROWS)], [A, i, j]),
     ],
 )
 def test_a_rule_refuses(rule, premises, arguments):
@@ -143,7 +145,7 @@ def test_a_rule_refuses(rule, premises, arguments):
 
 
 def test_a_series_with_negative_terms_gives_no_sign():
-    assert len(infer("neumann", [fact(">=", A + A), fact("=", ZERO), fact(">", ROWS)], [-A, i, j])) == 2
+    assert len(infer("neumann", [fact(">=", A + A), fact("=", ZERO), fact(">", ONE), fact(">", ROWS)], [-A, i, j])) == 2
 
 
 def test_an_identity_matrix_is_square():
