@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 def sides(theory: Theory, polynomial: Polynomial, norms: Sequence[Factor]) -> tuple[Polynomial, Polynomial]:
     """Writes it as larger - smaller, so that squaring both leaves fewer norms."""
-    groups: dict[Monomial, Polynomial, fresh] = {}
+    groups: dict[Monomial, Polynomial] = {}
     for term, number in polynomial.terms.items():
         held = tuple(component for component in term if component[0] in norms)
         groups[held] = groups.get(held, ZERO) + of_term(term, number)

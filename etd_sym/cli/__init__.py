@@ -1,0 +1,39 @@
+"""The command line: arguments in, one call, result out. Each command imports only what it needs."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from etd_sym.cli import formulas, proofs
+from etd_sym.errors import InputError
+
+app = typer.Typer(
+    help="Check each step of a proof written in LaTeX: proved, or here is the counterexample.",
+    epilog="Example: etd-sym verify",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+for command in (proofs.verify, proofs.check, proofs.replay, formulas.derive, formulas.latex):
+    app.command()(command)
+
+
+def main() -> None:
+    # Greek letters must survive a pipe whose default encoding has none.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="etd-sym")
+    except InputError as error:
+        print(f"etd-sym: {error}", file=sys.stderr)
+        sys.exit(2)
