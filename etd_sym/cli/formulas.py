@@ -9,7 +9,7 @@ import typer
 from etd_sym.cli.common import AsJson, show
 from etd_sym.errors import InputError
 
-Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Such as f, beta or example.ratio.")]
+Names = Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Such as f, beta or example.ratio.")]
 
 
 def derive(

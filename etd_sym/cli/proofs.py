@@ -50,7 +50,7 @@ def verify(
 
 
 def check(
-    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", help="LaTeX with % etd: comments.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="LaTeX with % etd: comments.")] = None,
     formula: Annotated[str | None, typer.Option(metavar="LATEX", help="One formula in the paper's notation.")] = None,
     as_json: AsJson = False,
     only: Only = None,
