@@ -123,7 +123,7 @@ class _Routes:
             self.proof_outcome = "none found"
             if found := self.prover.find(self.step):
                 try:
-                    replay(self.step, found.certificate, self.prover.translator)
+                    replay(self.step, found.certificate)
                     self.proof = found
                     self.proof_outcome = f"proved: the kernel accepts {len(found.certificate['lines'])} lines"
                 except Rejected as error:

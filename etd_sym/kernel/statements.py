@@ -65,9 +65,15 @@ class Translator:
 
     def __init__(self) -> None:
         self._polynomials: dict[t.Term, Polynomial] = {}
+        self._goals: dict[t.Relation, list[Statement]] = {}
 
     def goals(self, relation: t.Relation) -> list[Statement]:
         """That both sides have a value, and last, that the relation holds."""
+        if relation not in self._goals:
+            self._goals[relation] = self._new_goals(relation)
+        return self._goals[relation]
+
+    def _new_goals(self, relation: t.Relation) -> list[Statement]:
         require(relation.left.shape == relation.right.shape, "the sides have different shapes")
         difference = self(relation.left) - self(relation.right)
         if relation.sign == "!=":

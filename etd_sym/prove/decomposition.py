@@ -5,8 +5,10 @@ The products are guessed in the guide, where a coincidence is most unlikely; `ex
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -81,9 +83,12 @@ class Word:
     source: Polynomial
     matrices: tuple[Polynomial, ...]
     size: str
-    direction: np.ndarray
-    length: float  # of the last matrix times a unit vector, or of the source
-    averages: bool  # whether some matrix in it is nonnegative
+    value: np.ndarray  # in the guide, with each nonnegative matrix scaled so that no row sums to more than 1
+    averages: bool = False  # whether some matrix in it is nonnegative
+
+    @cached_property
+    def length(self) -> float:
+        return float(np.sqrt(self.value @ self.value))
 
     @property
     def polynomial(self) -> Polynomial:
@@ -136,36 +141,39 @@ def _decompositions(
 
 
 def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]) -> list[Word]:
-    """The shortest first, and for each source one for each direction."""
+    """The shortest first, and for each source one in each direction: the one that loses least, and so bounds best."""
     guide = task.theory.guide
-    arrays = [(matrix, guide.value(matrix, matrix.free[::-1])) for matrix in matrices]
-    words: list[Word] = []
-    seen = set()
+    arrays = []
+    for matrix in matrices:
+        array = guide.value(matrix, matrix.free[::-1])
+        nonnegative = bool((array > -_FLAT).all() and array.max() > _FLAT)
+        arrays.append((matrix, array / array.sum(axis=1).max() if nonnegative else array, nonnegative))
 
-    def keep(source: Polynomial, path: tuple[Polynomial, ...], size: str, value: np.ndarray, averages: bool) -> None:
-        if (length := np.sqrt(value @ value)) > _FLAT:
-            fingerprint = round(abs(float(value @ _PROBE[: len(value)])) / length, 10)
-            if (key := (source, size, averages, fingerprint)) not in seen:
-                seen.add(key)
-                words.append(Word(source, path, size, value / length, length, averages))
-
-    for source in sources:
-        keep(source, (), source.free[0].size, guide.value(source), False)
-    nonnegative = {matrix: bool((array > -_FLAT).all()) for matrix, array in arrays}
-    for word in words:
-        for matrix, array in arrays if len(words) < MAX_WORDS else ():
+    best: dict[tuple, Word] = {}
+    waiting = deque(Word(source, (), source.free[0].size, guide.value(source)) for source in sources)
+    while waiting and len(best) < MAX_WORDS:
+        word = waiting.popleft()
+        if not word.length > _FLAT:
+            continue
+        direction = round(abs(float(word.value @ _PROBE[: len(word.value)])) / word.length, 10)
+        kept = best.setdefault(key := (word.source, word.size, word.averages, direction), word)
+        if kept is not word:
+            if word.averages and word.length > kept.length * (1 + 1e-6) and word.matrices[-1] == kept.matrices[-1]:
+                best[key] = word
+            continue
+        for matrix, array, nonnegative in arrays:
             columns, rows = matrix.free
-            longest = MAX_POWER if set(word.matrices) == {matrix} else MAX_WORD_LENGTH
+            longest = MAX_POWER if word.matrices and all(each is matrix for each in word.matrices) else MAX_WORD_LENGTH
             if columns.size == word.size and len(word.matrices) < longest:
-                averages = word.averages or nonnegative[matrix]
-                keep(word.source, (*word.matrices, matrix), rows.size, array @ word.direction, averages)
-    return words
+                path = (*word.matrices, matrix)
+                waiting.append(Word(word.source, path, rows.size, array @ word.value, word.averages or nonnegative))
+    return list(best.values())
 
 
 def _guesses(value: np.ndarray, words: list[Word], itself: Polynomial) -> Iterator[list[Word]]:
     if not words:
         return
-    directions = np.array([word.direction for word in words])
+    directions = np.array([word.value / word.length for word in words])
     across = _without(directions, value / np.linalg.norm(value))
     for position in np.flatnonzero(np.linalg.norm(across, axis=1) < _FLAT):
         if words[position].source != itself:

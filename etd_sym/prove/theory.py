@@ -19,8 +19,11 @@ from etd_sym.prove.task import LIGHT, Task
 class Theory:
     """`guide` is a generic model, which suggests what to try; `models` also has the edges, which rule guesses out."""
 
-    def __init__(self, hypotheses: Sequence[Proof], guide: Model, models: Sequence[Model]):
+    def __init__(
+        self, hypotheses: Sequence[Proof], assumptions: Sequence[Proof], guide: Model, models: Sequence[Model]
+    ):
         self.hypotheses = [hypothesis for hypothesis in hypotheses if hypothesis.polynomial]
+        self.assumptions = assumptions  # those of the hypotheses that the author wrote as relations
         self.guide, self.models = guide, models
         self._about: dict[Atom, About] = {}
         self._proofs: dict[Statement, Proof | None] = {}
@@ -28,7 +31,7 @@ class Theory:
         self._definitions: dict[Atom, Proof] = {}
 
     def knowing(self, *proofs: Proof) -> Theory:
-        return Theory([*self.hypotheses, *proofs], self.guide, self.models)
+        return Theory([*self.hypotheses, *proofs], self.assumptions, self.guide, self.models)
 
     def prove(self, sign: str, polynomial: Polynomial) -> Proof:
         """A light attempt, as for a side condition."""

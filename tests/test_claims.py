@@ -1,0 +1,32 @@
+"""Claims from the literature, with known answers."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import etd_sym
+
+FOLDER = Path(__file__).parent / "claims"
+RIGHT = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "unknown"}
+LABELLED = {
+    path.parent / name: label
+    for path in sorted(FOLDER.glob("*/labels.json"))
+    for name, label in json.loads(path.read_text()).items()
+}
+
+
+def name_of(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+@pytest.mark.parametrize(
+    "path", [path for path, label in LABELLED.items() if not label.get("out of reach")], ids=name_of
+)
+def test_the_worst_verdict_is_the_right_one(path):
+    report = etd_sym.check(path)
+    if LABELLED[path]["truth"] == "error":
+        assert report.exit_status == 2
+    else:
+        assert not report.errors
+        assert list(report.counts)[-1] == RIGHT[LABELLED[path]["truth"]]
