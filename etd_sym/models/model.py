@@ -2,32 +2,19 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, NoReturn
 
 import numpy as np
 
-Kind = Literal["rational", "symbolic", "float"]
-
-
-@dataclass(frozen=True, eq=False)
-class MDP:
-    """What is needed to sample transitions. Entries are of the model's `kind`.
-
-    Attributes:
-        transitions: (states * actions) by states. Row `s * actions + a` is the distribution of the next state. It is a
-            `scipy.sparse.csr_array` in a sparse model. Where states were dropped, the row of an action that the
-            behaviour never takes may sum to less than 1.
-        rewards: states by actions, the expected reward.
-        target: states by actions, pi(a | s). It is 0 wherever `behavior` is.
-        behavior: states by actions, mu(a | s).
-    """
-
-    transitions: Any
-    rewards: np.ndarray
-    target: np.ndarray
-    behavior: np.ndarray
+from etd_sym.errors import InputError
+from etd_sym.models.building import MDP, build, read_only
+from etd_sym.models.chains import induced_chain
+from etd_sym.models.description import Description, describe_model
+from etd_sym.models.environments import describe_environment
+from etd_sym.models.reading import read_model_file
+from etd_sym.models.stationary import stationary_distribution
+from etd_sym.models.values import Kind
 
 
 class Model:
@@ -69,17 +56,81 @@ class Model:
     states: Sequence[str]
     notes: tuple[str, ...]
     mdp: MDP | None
+    _description: Description
 
-    @cached_property
-    def d_mu(self) -> np.ndarray:
-        """The behaviour's stationary distribution: n positive numbers that sum to 1. Solved for on first use."""
-        raise NotImplementedError
+    def __init__(
+        self,
+        *,
+        gamma: Any,
+        lam: Any = 0,
+        features: Any = None,
+        interest: Any = None,
+        states: Sequence[str] | None = None,
+        transitions: Any = None,
+        rewards: Any = None,
+        target: Any = None,
+        behavior: Any = None,
+        P_pi: Any = None,
+        d_mu: Any = None,
+        R_pi: Any = None,
+    ) -> None:
+        common = {"gamma": gamma, "lam": lam, "features": features, "interest": interest, "states": states}
+        mdp = {"transitions": transitions, "rewards": rewards, "target": target, "behavior": behavior}
+        chain = {"P_pi": P_pi, "d_mu": d_mu, "R_pi": R_pi}
+        self._fill(describe_model(common | mdp | chain))
 
     @classmethod
     def load(cls, source: str | os.PathLike[str], /, **values: Any) -> "Model":
         """From a TOML or JSON file, or a built-in name. `values` are as for `with_values`."""
-        raise NotImplementedError
+        try:
+            description = read_model_file(source)
+            return cls.__new__(cls)._fill(description.with_values(values) if values else description)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    @classmethod
+    def from_gymnasium(
+        cls,
+        environment: Any,
+        /,
+        *,
+        gamma: Any,
+        lam: Any = 0,
+        target: Any = None,
+        behavior: Any = None,
+        features: Any = None,
+        interest: Any = None,
+    ) -> "Model":
+        """From a tabular environment or its id, as a chain that restarts when an episode ends.
+
+        A policy that is left out is uniform. Each table has a row for every state of the environment.
+        """
+        policies = {"target": target, "behavior": behavior}
+        others = {"gamma": gamma, "lam": lam, "features": features, "interest": interest}
+        return cls.__new__(cls)._fill(describe_environment(environment, policies | others))
 
     def with_values(self, /, **values: Any) -> "Model":
-        """A new model with values for symbols, parameters, `gamma` or `lam`, checked again."""
-        raise NotImplementedError
+        """A new model with values for symbols, parameters, `gamma` or `lam`, checked again.
+
+        A value is a number or an expression. A name's own name makes it a symbol: `gamma="gamma"`.
+        """
+        return Model.__new__(Model)._fill(self._description.with_values(values))
+
+    @cached_property
+    def d_mu(self) -> np.ndarray:
+        """The behaviour's stationary distribution: n positive numbers that sum to 1. Solved for on first use."""
+        assert self.mdp is not None, "a model with no MDP was given its d_mu"
+        return read_only(stationary_distribution(induced_chain(self.mdp.transitions, self.mdp.behavior)))
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError("a Model cannot be changed: with_values gives a new one")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a Model cannot be changed: with_values gives a new one")
+
+    def __repr__(self) -> str:
+        return f"<Model: {len(self.states)} states, {self.kind}, gamma={self.gamma}, lam={self.lam}>"
+
+    def _fill(self, description: Description) -> "Model":
+        vars(self).update(build(description), _description=description)
+        return self

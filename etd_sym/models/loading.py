@@ -1,0 +1,19 @@
+"""What the commands and functions that take a model share."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from etd_sym.errors import InputError
+from etd_sym.models.model import Model
+
+ModelSource = Model | str | os.PathLike[str]
+
+
+def as_model(source: ModelSource, values: Mapping[str, Any] | None = None) -> Model:
+    """From a model, a path or a built-in name, with `values` set as by `Model.with_values`."""
+    if isinstance(source, Model):
+        return source.with_values(**values) if values else source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected a Model, a path or a built-in name, found a value of type {type(source).__name__}")
+    return Model.load(source, **(values or {}))
