@@ -12,9 +12,8 @@ from typing import Any
 
 from etd_sym.errors import InputError
 from etd_sym.files import Source, read_source, write_whole
-from etd_sym.kernel import replay as kernel
 from etd_sym.kernel.polynomial import Rejected
-from etd_sym.kernel.statements import Translator
+from etd_sym.kernel.replay import Replayer
 
 FORMAT = "etd-sym certificates"
 VERSION = 1
@@ -57,13 +56,13 @@ def replay(source: Source, certificates: str | os.PathLike[str]) -> Replay:
     if errors := [str(error) for error in document.errors if not error.expected]:
         raise InputError("\n".join(errors))
     steps = {step.id: step for claim in document.claims for step in claim.steps}
-    translator = Translator()
+    replayer = Replayer()
     accepted, rejected = [], {}
     for entry in _entries_for(document.file, _load(Path(certificates))):
         try:
             if entry["step"] not in steps:
                 raise Rejected(f"{document.file} has no such step")
-            kernel.replay(steps[entry["step"]], entry, translator)
+            replayer.replay(steps[entry["step"]], entry)
             accepted.append(entry["step"])
         except Rejected as error:
             rejected[entry["step"]] = str(error)

@@ -7,10 +7,13 @@ from difflib import get_close_matches
 from etd_sym.errors import InputError
 from etd_sym.files import Source, read_source
 from etd_sym.results import ClaimResult, Report, StepResult
-from etd_sym.scheduling import Job, run
+from etd_sym.running.checker import Job, Work
+from etd_sym.running.scheduling import run
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Claim, Document, Verdict
 from etd_sym.tex.document import read_text
+
+MAX_JOBS = 64
 
 Progress = Callable[[int, int], None]
 """Called with the number of steps done and the number in all."""
@@ -28,18 +31,21 @@ def check(
     only: str | Iterable[str] = (),
     require: str = "tested",
     all_routes: bool = False,
+    cache: bool = True,
+    jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Report:
     r"""Check proof files. A source is a path, or the LaTeX itself.
 
-    `only` names the claims to check; `require` is the worst verdict that passes. What cannot be read is listed in the
-    report's `errors`, and the other claims are still checked.
+    `only` names the claims to check, `require` is the worst verdict that passes, and `jobs` is the number of processes.
+    What cannot be read is listed in the report's `errors`, and the other claims are still checked.
 
     >>> report = check("% etd: let x : real\n% etd: claim square : x^2 \\ge x")
     >>> print(report["square.1"].verdict, report["square.1"].counterexample.values)
     refuted {'x': '1/2'}
     """
-    return check_documents([read_source(source) for source in sources], only, require, all_routes, progress)
+    work = Work([read_source(source) for source in sources], all_routes, cache)
+    return check_documents(work, only, require, jobs, progress)
 
 
 def verify(
@@ -47,6 +53,8 @@ def verify(
     only: str | Iterable[str] = (),
     require: str = "tested",
     all_routes: bool = False,
+    cache: bool = True,
+    jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Check the paper, and then the results that go beyond it, from the proof files that come with the package.
@@ -55,7 +63,7 @@ def verify(
     2
     """
     files = PROOFS / "paper.tex", PROOFS / "beyond.tex"
-    return check(*files, only=only, require=require, all_routes=all_routes, progress=progress)
+    return check(*files, only=only, require=require, all_routes=all_routes, cache=cache, jobs=jobs, progress=progress)
 
 
 def read_formula(formula: str) -> Document:
@@ -65,10 +73,13 @@ def read_formula(formula: str) -> Document:
 
 
 def check_documents(
-    documents: Sequence[Document], only: str | Iterable[str], require: str, all_routes: bool, progress: Progress | None
+    work: Work, only: str | Iterable[str], require: str, processes: int | None, progress: Progress | None
 ) -> Report:
+    documents = work.documents
     if not documents:
         raise InputError("there is nothing to check: name a proof file")
+    if processes is not None and not 1 <= processes <= MAX_JOBS:
+        raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {processes}")
     required = _verdict_named(require)
     chosen = _chosen(documents, only)
     jobs = [
@@ -80,7 +91,7 @@ def check_documents(
     ]
     done: dict[Job, StepResult] = {}
     try:
-        with closing(run(documents, jobs, all_routes)) as results:
+        with closing(run(work, jobs, processes)) as results:
             for job, result in results:
                 done[job] = result
                 if progress:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from etd_sym.terms import Claim, ReadError, Step, Verdict
+from etd_sym.terms import Claim, ReadError, Verdict
 
 Value = str | list[str] | list[list[str]]
 """Exact numbers as text: a scalar, a row or column, or a list of rows."""
@@ -50,7 +50,6 @@ class StepResult:
     uses: tuple[str, ...]
     routes: Mapping[str, str]
     contradiction: str | None
-    _step: Step = field(repr=False, compare=False)
     _certificate: Mapping[str, Any] | None = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:

@@ -1,59 +1,39 @@
 """Runs the routes on one step, gives it its verdict, and holds the routes against each other."""
 
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cached_property, reduce
 
 from etd_sym.counterexamples import describe
+from etd_sym.decisions import Decision
 from etd_sym.evaluate.crosscheck import CrossCheck, cross_check
 from etd_sym.fixed.route import FixedResult, decide, has_fixed_sizes
 from etd_sym.kernel.polynomial import Rejected
-from etd_sym.kernel.replay import replay
+from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.search import Found, Prover
+from etd_sym.refute.findings import worse
 from etd_sym.refute.sampling import witnesses
 from etd_sym.refute.search import Finding, confirm, long_search, quick_search, shrink
-from etd_sym.results import StepResult
 from etd_sym.terms import Claim, Step, Verdict, sizes_in
-from etd_sym.tex.printing import latex
 
 NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
 NOT_RUN = "not run"
 
 
-class Decision(NamedTuple):
-    verdict: Verdict
-    method: str
-    finding: Finding | None = None
-    proof: Found | None = None
-
-
-def judge(claim: Claim, step: Step, prover: Prover, all_routes: bool = False) -> StepResult:
-    routes = _Routes(step, prover)
+def judge(claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool) -> Decision:
+    routes = _Routes(step, prover, replayer)
     decision = routes.decision(failure_expected=any(each.rank >= Verdict.UNDEFINED.rank for each in claim.expected))
     if all_routes and routes.values:
         routes.run_the_rest()
-    contradiction = routes.contradiction() if routes.values else None
-    if contradiction:
-        decision = Decision(Verdict.UNKNOWN, "the routes contradict each other")
-    return StepResult(
-        id=step.id,
-        **vars(step.location),
-        read_as=latex(step.relation),
-        verdict=decision.verdict,
-        method=decision.method,
-        counterexample=describe(step, decision.finding.assignment) if decision.finding else None,
-        uses=decision.proof.method.steps_used if decision.proof else (),
-        routes=routes.outcomes(),
-        contradiction=contradiction,
-        _step=step,
-        _certificate=decision.proof.certificate if decision.proof else None,
-    )
+    if routes.values and (contradiction := routes.contradiction()):
+        decision = Decision(Verdict.UNKNOWN, "the routes contradict each other", contradiction=contradiction)
+    return replace(decision, routes=routes.outcomes())
 
 
 class _Routes:
     """Each route runs at most once, when it is first asked."""
 
-    def __init__(self, step: Step, prover: Prover):
-        self.step, self.prover = step, prover
+    def __init__(self, step: Step, prover: Prover, replayer: Replayer):
+        self.step, self.prover, self.replayer = step, prover, replayer
         self.values = witnesses(step.context)
         self.proof: Found | None = None
         self.proof_outcome = NOT_RUN
@@ -74,9 +54,9 @@ class _Routes:
             fixed = self._decide_fixed()
             if fixed.status == "proved" and not finding:
                 return Decision(Verdict.PROVED, fixed.method)
-            finding = _worst(finding, self._solver_finding())
+            finding = worse(finding, self._solver_finding())
         if not finding or finding.verdict is Verdict.UNDEFINED:
-            finding = _worst(finding, long_search(self.step, light=bool(finding)))
+            finding = worse(finding, long_search(self.step, light=bool(finding)))
         if not finding and (proved := self._by_kernel()):
             return proved
         if not finding:
@@ -123,14 +103,15 @@ class _Routes:
             self.proof_outcome = "none found"
             if found := self.prover.find(self.step):
                 try:
-                    replay(self.step, found.certificate)
+                    self.replayer.replay(self.step, found.certificate)
                     self.proof = found
                     self.proof_outcome = f"proved: the kernel accepts {len(found.certificate['lines'])} lines"
                 except Rejected as error:
                     self.rejection = self.proof_outcome = str(error)
         if self.proof is None:
             return None
-        return Decision(Verdict.PROVED, self.proof.method.words + self._single_sizes(), proof=self.proof)
+        words, uses = self.proof.method
+        return Decision(Verdict.PROVED, words + self._single_sizes(), certificate=self.proof.certificate, uses=uses)
 
     def _single_sizes(self) -> str:
         """A proof for all sizes says little if the assumptions leave only one."""
@@ -145,13 +126,13 @@ class _Routes:
 
     def _solver_finding(self) -> Finding | None:
         candidates = self.fixed.candidates if self.fixed else []
-        return _worst(*(confirm(self.step, candidate) for candidate in candidates))
+        return reduce(worse, (confirm(self.step, candidate) for candidate in candidates), None)
 
     def _by_finding(self, finding: Finding) -> Decision:
         self.failure = shrink(self.step, finding)
         refuted = self.failure.verdict is Verdict.REFUTED
         method = "a counterexample in exact rationals" if refuted else f"{self.failure.reason}, at exact values"
-        return Decision(self.failure.verdict, method, self.failure)
+        return Decision(self.failure.verdict, method, self.failure.assignment)
 
     def _without_counterexample(self) -> Decision:
         fixed, numeric = self._decide_fixed(), self.numeric
@@ -169,7 +150,3 @@ class _Routes:
         if numeric.mpmath.status == "holds":
             return Decision(Verdict.TESTED, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")
         return Decision(Verdict.UNKNOWN, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")
-
-
-def _worst(*findings: Finding | None) -> Finding | None:
-    return max(filter(None, findings), key=lambda finding: finding.verdict.rank, default=None)

@@ -4,6 +4,21 @@ import sys
 import pytest
 
 
+@pytest.fixture(autouse=True, scope="session")
+def never_the_users_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ETD_SYM_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("ETD_SYM_CACHE_DIR", str(folder))
+    return folder
+
+
 @pytest.fixture
 def run(tmp_path):
     """Runs the command in a fresh process, in an empty folder."""

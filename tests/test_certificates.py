@@ -8,7 +8,7 @@ import pytest
 
 import etd_sym
 from etd_sym.kernel.polynomial import Rejected
-from etd_sym.kernel.replay import replay
+from etd_sym.kernel.replay import Replayer
 from etd_sym.tex.document import read_text
 
 PROOF = r"""% etd: let \gamma : real
@@ -83,7 +83,7 @@ def test_a_certificate_that_is_cut_short_is_rejected(saved):
     (certificate,) = json.loads(saved.read_text())["certificates"]
     for length in range(0, len(certificate["lines"]), 7):
         with pytest.raises(Rejected):
-            replay(step_of(PROOF), certificate | {"lines": certificate["lines"][:length]})
+            Replayer().replay(step_of(PROOF), certificate | {"lines": certificate["lines"][:length]})
 
 
 def test_no_damage_makes_a_certificate_prove_a_false_step_or_crash(saved):
@@ -97,7 +97,7 @@ def test_no_damage_makes_a_certificate_prove_a_false_step_or_crash(saved):
             holder, position = holder[position], rng.randrange(len(holder[position]))
         holder[position] = rng.choice([0, 1, -1, 10**6, 0.5, None, "", ">", "#S|0", "add", [], {}, {"atom": 0}])
         with pytest.raises(Rejected):
-            replay(false_step, damaged)
+            Replayer().replay(false_step, damaged)
 
 
 def polynomial(*factors, top=1):
@@ -119,14 +119,14 @@ def polynomial(*factors, top=1):
 )
 def test_arguments_are_built_anew_and_checked(atoms, argument, message):
     with pytest.raises(Rejected, match=message):
-        replay(step_of(PROOF), {"atoms": atoms, "lines": [["square", [], [argument], 0]]})
+        Replayer().replay(step_of(PROOF), {"atoms": atoms, "lines": [["square", [], [argument], 0]]})
 
 
 def test_a_certificate_cannot_assume_its_own_conclusion():
     certificate = {"atoms": [["symbol", [], "0 x"]], "lines": [["assume", [], [">=", polynomial([2])], 0]]}
-    replay(step_of("% etd: let x : nonnegative real\n% etd: claim a : x \\ge 0"), certificate)
+    Replayer().replay(step_of("% etd: let x : nonnegative real\n% etd: claim a : x \\ge 0"), certificate)
     with pytest.raises(Rejected, match="hypothesis"):
-        replay(step_of("% etd: let x : real\n% etd: claim a : x \\ge 0"), certificate)
+        Replayer().replay(step_of("% etd: let x : real\n% etd: claim a : x \\ge 0"), certificate)
 
 
 def test_several_files_share_one_file_of_certificates(run, write):
@@ -149,10 +149,10 @@ def test_a_limit_in_an_ignored_argument_gives_no_hypothesis():
     )
     certificate = {"atoms": [["symbol", [], "0 e"]], "lines": [["assume", [], [">", polynomial([2], [2])], 0]]}
     with pytest.raises(Rejected, match="hypothesis"):
-        replay(step_of(text), certificate)
+        Replayer().replay(step_of(text), certificate)
 
 
 def test_a_term_with_too_many_factors_is_refused():
     chain = polynomial(*([2, f"#S|{n}", f"#S|{n + 1}"] for n in range(1500)))
     with pytest.raises(Rejected, match="too many factors"):
-        replay(step_of(PROOF), {"atoms": [["symbol", ["S", "S"], "0 P"]], "lines": [["square", [], [chain], 0]]})
+        Replayer().replay(step_of(PROOF), {"atoms": [["symbol", ["S", "S"], "0 P"]], "lines": [["square", [], [chain], 0]]})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +21,8 @@ INTERRUPTED = 130
 
 Require = Annotated[str, typer.Option(metavar="VERDICT", help="The worst verdict that still passes.")]
 Only = Annotated[list[str] | None, typer.Option(metavar="ID[,ID]", help="Check these claims only.")]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Use no stored result.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. By default, one for each core.")]
 AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route on every step.")]
 SaveCertificates = Annotated[Path | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
 
@@ -30,6 +32,7 @@ def verify(
     only: Only = None,
     require: Require = "tested",
     no_cache: NoCache = False,
+    jobs: Jobs = None,
     all_routes: AllRoutes = False,
     save_certificates: SaveCertificates = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show how each step was read.")] = False,
@@ -44,7 +47,9 @@ def verify(
 
     _refuse_bad_target(save_certificates, [])
     with _checking(as_json) as progress:
-        report = checking.verify(only=only or (), require=require, all_routes=all_routes, progress=progress)
+        report = checking.verify(
+            only=only or (), require=require, all_routes=all_routes, cache=not no_cache, jobs=jobs, progress=progress
+        )
     text = check_text(report, all_routes) if only else paper_text(report, verbose, all_routes)
     _finish(report, report.to_json() if as_json else text, save_certificates)
 
@@ -56,6 +61,7 @@ def check(
     only: Only = None,
     require: Require = "tested",
     no_cache: NoCache = False,
+    jobs: Jobs = None,
     all_routes: AllRoutes = False,
     save_certificates: SaveCertificates = None,
 ) -> None:
@@ -66,12 +72,15 @@ def check(
     from etd_sym import checking
     from etd_sym.files import read_source
     from etd_sym.report.terminal import check_text
+    from etd_sym.running.checker import Work
 
     _refuse_bad_target(save_certificates, files or [])
     with _checking(as_json) as progress:
         documents = [read_source(file) for file in files or ()]
         documents += [] if formula is None else [checking.read_formula(formula)]
-        report = checking.check_documents(documents, only or (), require, all_routes, progress)
+        report = checking.check_documents(
+            Work(documents, all_routes, not no_cache), only or (), require, jobs, progress
+        )
     _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
 
 
@@ -97,6 +106,8 @@ def _checking(as_json: bool) -> Iterator[Progress | None]:
     from etd_sym.report.console import progress_bar
     from etd_sym.report.terminal import step_lines
 
+    # The matrices are small, and idle threads would take the cores from the other processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with progress_bar("Checking") as progress:
             yield progress

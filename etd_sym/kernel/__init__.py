@@ -8,5 +8,5 @@ Read it in this order:
     rules.py         the rules of inference
     replay.py        runs a certificate's rules and holds the result against the step
 
-It imports the standard library and `etd_sym.terms`, and keeps nothing between calls. docs/trust.md is its companion.
+It imports the standard library and `etd_sym.terms`, and has no global state. docs/trust.md is its companion.
 """

@@ -10,7 +10,7 @@ Soundness needs only that every rewriting here keeps the value. That equal thing
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -164,7 +164,7 @@ def flatten(term: Monomial, renaming: Mapping[Index, Index] | None = None) -> li
     ]
 
 
-def monomial(factors: list[Factor]) -> Monomial:
+def monomial(factors: Sequence[Factor]) -> Monomial:
     """The normal form of a product of factors, summed over all its bound indices."""
     require(len(factors) <= MAX_FACTORS, "a product has too many factors")
     if any(atom == DELTA for atom, _ in factors):
@@ -192,7 +192,7 @@ def _times(left: Monomial, right: Monomial) -> Monomial:
     return tuple(sorted(product))
 
 
-def _without_bound_deltas(factors: list[Factor]) -> list[Factor]:
+def _without_bound_deltas(factors: Sequence[Factor]) -> list[Factor]:
     """Indices that deltas tie together are replaced by the least of them. Only free ones keep a delta to it."""
     parent: dict[Index, Index] = {}
 

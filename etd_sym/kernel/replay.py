@@ -4,7 +4,9 @@ A certificate is untrusted JSON (docs/certificates.md). It supplies only rule na
 built anew through the kernel's own constructors. What is to be shown and what may be assumed come from the step.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from etd_sym.kernel.atoms import KEEPS, slots_for, symbol, visible_slots
@@ -14,57 +16,63 @@ from etd_sym.kernel.polynomial import (
     Atom,
     Factor,
     Index,
+    Monomial,
     Polynomial,
     Rejected,
     monomial,
     require,
 )
 from etd_sym.kernel.rules import Fact, infer
-from etd_sym.kernel.statements import Translator
+from etd_sym.kernel.statements import Statement, Translator
 from etd_sym.terms import Step
 
 _DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
-def replay(step: Step, certificate: Any, translator: Translator | None = None) -> None:
-    """Returns if the step holds, and has a value, at all sizes and all allowed values. Else raises `Rejected`.
+class Replayer:
+    """Certificates have many lines in common, so one replayer remembers what the pure functions below gave it."""
 
-    Steps may share a translator, which saves translating their common terms again.
-    """
-    translator = translator or Translator()
-    try:
-        facts = _run(certificate)
-    except _DAMAGE as error:
-        raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
+    def __init__(self) -> None:
+        self._translator = Translator()
+        self._infer, self._monomial, self._atom = cache(infer), cache(monomial), cache(Atom)
 
-    hypotheses = translator.hypotheses(step.context)
-    goals = translator.goals(step.relation)
-    for goal in reversed(goals):
-        what = "the step's relation" if goal is goals[-1] else "that the step's formulas have a value"
-        proofs = [fact for fact in facts if fact.statement.implies(goal)]
-        require(proofs, f"the certificate does not show {what}")
-        require(
-            any(all(any(h.implies(needed) for h in hypotheses) for needed in fact.assumptions) for fact in proofs),
-            f"the certificate shows {what} only under a hypothesis that the file does not make",
-        )
-
-
-def _run(certificate: Any) -> list[Fact]:
-    reader = _ArgumentReader()
-    for description in certificate["atoms"]:
-        reader.add_atom(description)
-    facts: list[Fact] = []
-    for position, (rule, premises, arguments, conclusion) in enumerate(certificate["lines"]):
+    def replay(self, step: Step, certificate: Any) -> None:
+        """Returns if the step holds, and has a value, at all sizes and all allowed values. Else raises `Rejected`."""
         try:
-            facts.append(infer(rule, [facts[premise] for premise in premises], reader.value(arguments))[conclusion])
-        except Rejected as error:
-            raise Rejected(f"line {position} of the certificate ({rule!r}) fails: {error}") from None
-    return facts
+            facts = self.facts(certificate)
+        except _DAMAGE as error:
+            raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
+        given = set(self._translator.hypotheses(step.context))
+        given |= {Statement(">=", hypothesis.polynomial) for hypothesis in given}
+        goals = self._translator.goals(step.relation)
+        for goal in reversed(goals):
+            what = "the step's relation" if goal is goals[-1] else "that the step's formulas have a value"
+            proofs = [fact for fact in facts if fact.statement.implies(goal)]
+            require(proofs, f"the certificate does not show {what}")
+            require(
+                any(fact.assumptions <= given for fact in proofs),
+                f"the certificate shows {what} only under a hypothesis that the file does not make",
+            )
+
+    def facts(self, certificate: Any) -> list[Fact]:
+        """What each line concludes."""
+        reader = _ArgumentReader(self._monomial, self._atom)
+        for description in certificate["atoms"]:
+            reader.add_atom(description)
+        facts: list[Fact] = []
+        for position, (rule, premises, arguments, conclusion) in enumerate(certificate["lines"]):
+            try:
+                facts.append(self._infer(rule, tuple(facts[p] for p in premises), reader.value(arguments))[conclusion])
+            except Rejected as error:
+                raise Rejected(f"line {position} of the certificate ({rule!r}) fails: {error}") from None
+        return facts
 
 
 class _ArgumentReader:
-    def __init__(self) -> None:
+    def __init__(self, make_monomial: Callable[..., Monomial], make_atom: Callable[..., Atom]):
+        self.make_monomial, self.make_atom = make_monomial, make_atom
         self.atoms = [DELTA, UNIT]
+        self._factor = cache(self._new_factor)
 
     def add_atom(self, description: Any) -> None:
         operation, sizes, content = description
@@ -78,14 +86,14 @@ class _ArgumentReader:
             len(along) == len(KEEPS[operation]) and len({slot.size for slot in along}) <= 1, "an atom's shape is off"
         )
         require(set(argument.free) <= set(slots), "an atom has an index that is not among its slots")
-        self.atoms.append(Atom(operation, argument, slots))
+        self.atoms.append(self.make_atom(operation, argument, slots))
 
     def value(self, data: Any) -> Any:
         match data:
             case str():
                 return data
             case list():
-                return [self.value(item) for item in data]
+                return tuple(map(self.value, data))
             case {"polynomial": terms}:
                 return self._polynomial(terms)
             case {"index": text}:
@@ -97,13 +105,14 @@ class _ArgumentReader:
         raise Rejected("an argument is of no known kind")
 
     def _polynomial(self, terms: Any) -> Polynomial:
-        return Polynomial(
-            (monomial([self._factor(*factor) for factor in factors]), top if bottom == 1 else Fraction(top, bottom))
-            for top, bottom, factors in terms
-            if _whole(top, bottom)
-        )
+        read = []
+        for top, bottom, factors in terms:
+            require(type(top) is type(bottom) is int, "a coefficient is not a ratio of whole numbers")
+            term = self.make_monomial(tuple(self._factor(*factor) for factor in factors))
+            read.append((term, top if bottom == 1 else Fraction(top, bottom)))
+        return Polynomial(read)
 
-    def _factor(self, position: int, *texts: str) -> Factor:
+    def _new_factor(self, position: int, *texts: str) -> Factor:
         atom, indices = self.atoms[position], tuple(map(_index, texts))
         sizes = [index.size for index in indices]
         if atom in (DELTA, UNIT):
@@ -111,11 +120,6 @@ class _ArgumentReader:
         else:
             require(sizes == [slot.size for slot in visible_slots(atom)], "a factor has the wrong indices")
         return atom, indices
-
-
-def _whole(*numbers: Any) -> bool:
-    require(all(type(number) is int for number in numbers), "a coefficient is not a ratio of whole numbers")
-    return True
 
 
 def _index(text: str) -> Index:

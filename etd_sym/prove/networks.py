@@ -58,7 +58,7 @@ class Place:
 
 @lru_cache(maxsize=1 << 16)
 def _monomial(factors: tuple[Factor, ...]) -> Monomial:
-    return monomial(list(factors))
+    return monomial(factors)
 
 
 def places(pattern: Sequence[Factor], target: Sequence[Factor]) -> Iterator[Place]:

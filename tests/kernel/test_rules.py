@@ -50,7 +50,7 @@ def test_every_fact_holds_on_edge_models_where_its_assumptions_do():
     for step, certificate in exercises():
         for assignment in small_models(step.context):
             semantics = Semantics(assignment)
-            for fact in replay._run(certificate):
+            for fact in replay.Replayer().facts(certificate):
                 try:
                     if all(map(semantics.holds, fact.assumptions)):
                         assert semantics.holds(fact.statement), step.id

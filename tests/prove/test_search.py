@@ -4,7 +4,7 @@ import pytest
 
 import etd_sym
 from etd_sym import routes
-from etd_sym.kernel.replay import replay
+from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.model import Model
 from etd_sym.prove.search import Found, Prover, standard_lemmas
 from etd_sym.shipped import LEMMAS
@@ -26,7 +26,7 @@ def last_proof(text):
     assert not document.errors
     step = document.claims[-1].steps[-1]
     if found := Prover(document.claims).find(step):
-        replay(step, found.certificate)
+        Replayer().replay(step, found.certificate)
     return found
 
 

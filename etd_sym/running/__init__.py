@@ -1,0 +1,1 @@
+"""Getting through many steps quickly: the cache, and the other cores. Neither changes a verdict."""
