@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from etd_sym.cli import formulas, proofs
+from etd_sym.cli import analyze, formulas, proofs, simulate
 from etd_sym.errors import InputError
 
 app = typer.Typer(
@@ -19,7 +19,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-for command in (proofs.verify, proofs.check, proofs.replay, formulas.derive, formulas.latex):
+for command in (
+    proofs.verify,
+    proofs.check,
+    proofs.replay,
+    formulas.derive,
+    formulas.latex,
+    analyze.analyze,
+    simulate.simulate,
+):
     app.command()(command)
 
 

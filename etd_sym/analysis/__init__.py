@@ -1,0 +1,1 @@
+"""The paper's quantities for one model: one algorithm, over several arithmetics."""
