@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from etd_sym.errors import InputError
 from etd_sym.files import Source, read_source
 from etd_sym.results import ClaimResult, Report, StepResult
-from etd_sym.running.checker import Job, Work
+from etd_sym.running.checker import Job, Work, seldom_collecting
 from etd_sym.running.scheduling import run
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Claim, Document, Verdict
@@ -44,7 +44,8 @@ def check(
     >>> print(report["square.1"].verdict, report["square.1"].counterexample.values)
     refuted {'x': '1/2'}
     """
-    work = Work([read_source(source) for source in sources], all_routes, cache)
+    with seldom_collecting():
+        work = Work([read_source(source) for source in sources], all_routes, cache)
     return check_documents(work, only, require, jobs, progress)
 
 

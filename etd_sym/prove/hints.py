@@ -83,7 +83,7 @@ def norm_hints(task: Task, goal: Polynomial) -> Hints:
         matrices=list(dict.fromkeys(hints.matrices)),
         scalars=[of_atom(atom) for atom in closure(goal) if atom.operation == "symbol" and not atom.slots],
     )
-    instances = relevant_instances(task, material)
+    instances = relevant_instances(task, material, unsquared=bool(norms_in(goal)))
     hints.facts = [fact.as_hint() for fact in (*hints.facts, *instances, *_coincidences(task, instances, material))]
     return hints
 

@@ -17,7 +17,7 @@ import numpy as np
 from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import ZERO, Atom, Index, Polynomial
 from etd_sym.kernel.statements import Statement, column, row
-from etd_sym.prove.algebra import closure, of_atom
+from etd_sym.prove.algebra import closure, norms_in, of_atom, quotient
 from etd_sym.prove.model import Model
 from etd_sym.prove.proof import Candidate, Proof, by, maybe
 from etd_sym.prove.vectors import measured_in, squared_in
@@ -57,6 +57,11 @@ class Lemma:
         return [(h, symbols) for h in self.hypotheses if (symbols := set(symbols_of(h.polynomial))) <= own]
 
     @cached_property
+    def is_unsquared(self) -> bool:
+        polynomial = self.statement.polynomial
+        return any(not quotient(polynomial, norm, norm) for norm in norms_in(polynomial))
+
+    @cached_property
     def measured(self) -> list[Polynomial]:
         return measured_in(self.statement.polynomial)
 
@@ -93,8 +98,10 @@ def instances(task: Task, lemma: Lemma, material: Material) -> Iterator[Candidat
             yield instance(task, lemma, binding, sizes)
 
 
-def relevant_instances(task: Task, material: Material) -> list[Candidate]:
-    return [each for lemma in task.lemmas for each in islice(instances(task, lemma, material), MAX_INSTANCES)]
+def relevant_instances(task: Task, material: Material, unsquared: bool) -> list[Candidate]:
+    """A standard lemma is offered only if it speaks of norms as the goal does, squared or not."""
+    fitting = [lemma for lemma in task.lemmas if lemma.step_id or lemma.is_unsquared == unsquared]
+    return [each for lemma in fitting for each in islice(instances(task, lemma, material), MAX_INSTANCES)]
 
 
 def instance(task: Task, lemma: Lemma, binding: Binding, sizes: Mapping[str, str]) -> Candidate:

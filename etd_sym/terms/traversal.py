@@ -31,8 +31,9 @@ def _leaves(part: Any) -> Iterator[Any]:
         yield part
 
 
-def children(term: Term) -> list[Term]:
-    return [leaf for leaf in _leaves(term.parts) if isinstance(leaf, Term)]
+@lru_cache(maxsize=1 << 16)
+def children(term: Term) -> tuple[Term, ...]:
+    return tuple(leaf for leaf in _leaves(term.parts) if isinstance(leaf, Term))
 
 
 def subterms(*terms: Term) -> list[Term]:

@@ -82,7 +82,10 @@ class Term:
     def __eq__(self, other: object) -> bool:
         if self is other:
             return True
-        return type(other) is type(self) and self._hash == other._hash and self.parts == other.parts
+        if type(other) is not type(self) or self._hash != other._hash or self.parts != other.parts:
+            return False
+        other.__dict__["parts"] = self.parts  # equal already; being the same makes the next comparison quick
+        return True
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A stored hash would be wrong in another process.
