@@ -52,7 +52,7 @@ def test_a_second_run_searches_nothing_and_says_the_same(searched):
         ("g^2 > 0", "g^3 > 0", ["false"]),
         (r"\|P v\|_d \le", r"\|P v\|_d / 2 \le", ["lemma", "follows"]),
         ("g < 1", "g < 2", ["false", "valueless", "fixed"]),
-        ("% etd: let P", "Some words.\n% etd: let unrelated : real\n% etd: let P", []),
+        ("% etd: let P", "Some words.\n% etd: let z : real\n% etd: let P", []),
     ],
 )
 def test_an_edit_redoes_only_what_depends_on_it(searched, old, new, redone):
