@@ -77,7 +77,7 @@ def _check_exact_row(key: str, row: int, entries: dict[int, Any], layout: Layout
     for column, entry in entries.items():
         if _is_negative(entry):
             raise _error_type(entry)(_negative_message(layout.cell(key, row, column), entry))
-    total = sum(entries.values())
+    total: Any = sum(entries.values())
     if getattr(total, "free_symbols", None):
         total = total.cancel()
     if total != 1:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
@@ -35,20 +36,21 @@ class Description:
 
     def names(self) -> Iterator[Name]:
         for entry in self.loose_entries():
-            if not isinstance(entry, float) and not hasattr(entry, "denominator"):
+            if type(entry) not in (Fraction, float):  # Passing numbers over here saves most of the time.
                 yield from names_in(entry)
 
     def with_values(self, values: Mapping[str, Any]) -> "Description":
         read = {canonical_name(name): _read_value(name, value) for name, value in values.items()}
         if len(read) < len(values):
             raise InputError(f"two of {', '.join(values)} are the same name: set it once")
-        changed = replace(self, values={**self.values, **read})
-        known = {*self.values, *(each.name for each in changed.names())}
+        known = {*self.values, *(each.name for each in self.names())}
+        # A value may bring in a name that another one sets, as in gamma=1-h with h=0.1.
+        brought_in = {each.name for name in known & read.keys() for each in names_in(read[name])}
         for name in read:
-            if name not in known:
+            if name not in known | brought_in:
                 listed = ", ".join(sorted(map(shown_name, known)))
                 raise InputError(f'cannot set "{name}": the names in this model are {listed}')
-        return changed
+        return replace(self, values={**self.values, **read})
 
 
 def shown_name(name: str) -> str:

@@ -25,7 +25,7 @@ MAX_DECIMAL_EXPONENT = 400
 MAX_BITS = 10_000
 
 _TYPOGRAPHY = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*"})
-_NOT_NUMBERS = {"nan", "inf", "infinity", "true", "false", "none", "null"}
+_NOT_NUMBERS = {"nan", "inf", "infinity", "true", "false", "none", "null", "n/a"}
 _GRAMMAR = "write numbers and names joined by + - * / ^ and parentheses, with a point for decimals"
 
 
@@ -162,6 +162,8 @@ def _power(base: Any, exponent: int) -> Any:
 def _parse(text: str) -> Entry:
     if len(text) > MAX_LENGTH:
         raise InputError(f"an expression may have {MAX_LENGTH} characters, and this has {len(text)}")
+    if text.strip().lower() in _NOT_NUMBERS:
+        raise InputError(f'"{text}" is not a finite number')
     source = re.sub(r"\blambda\b", "lam", " ".join(text.translate(_TYPOGRAPHY).split()))
     try:
         # Python's parser warns about text such as "1or", which is refused in any case.

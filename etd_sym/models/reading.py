@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterable
 from decimal import Decimal
@@ -47,13 +48,22 @@ def _parse(path: Path) -> Any:
             return tomllib.loads(text, parse_float=Decimal)
         return json.loads(text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_without_repeats)
     except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
-        raise InputError(f'not valid {form}: {error}; a fraction or a name needs quotes, as in "1/3"') from None
+        raise InputError(f"not valid {form}: {error}{_syntax_advice(text)}") from None
     except InputError:
         raise
     except (ValueError, ArithmeticError):
         raise InputError("a number in it is too long") from None
     except RecursionError:
         raise InputError("its lists are nested too deeply") from None
+
+
+def _syntax_advice(text: str) -> str:
+    bare = re.sub(r'"[^"\n]*"|#.*', "", text)
+    if "\N{NO-BREAK SPACE}" in bare:
+        return "; it holds a no-break space, which must be a plain one"
+    if re.search(r"\w *[-+*/] *\w|[=:\[,] *[a-z]+ *[,\]\n]", bare):
+        return '; a fraction or an expression needs quotes, as in "1/3"'
+    return ""
 
 
 def _read_text(path: Path) -> str:
