@@ -1,0 +1,65 @@
+"""Check each step of a reinforcement-learning proof written in LaTeX.
+
+Only the names in `__all__` are public. They load on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from etd_sym.analysis.analysis import Analysis, analyze
+    from etd_sym.certificates import Replay, replay
+    from etd_sym.checking import check, verify
+    from etd_sym.emphatic.closed_forms import derive, to_latex
+    from etd_sym.errors import InputError
+    from etd_sym.models.model import Model
+    from etd_sym.report.formulas import formulas_latex
+    from etd_sym.results import Counterexample, Report, StepResult
+    from etd_sym.simulation.result import Simulation
+    from etd_sym.simulation.simulation import simulate
+    from etd_sym.terms import Verdict
+
+__all__ = [
+    "Analysis",
+    "Counterexample",
+    "InputError",
+    "Model",
+    "Replay",
+    "Report",
+    "Simulation",
+    "StepResult",
+    "Verdict",
+    "analyze",
+    "check",
+    "derive",
+    "formulas_latex",
+    "replay",
+    "simulate",
+    "to_latex",
+    "verify",
+]
+
+_MODULES = {
+    "analysis.analysis": ("Analysis", "analyze"),
+    "certificates": ("Replay", "replay"),
+    "checking": ("check", "verify"),
+    "emphatic.closed_forms": ("derive", "to_latex"),
+    "errors": ("InputError",),
+    "models.model": ("Model",),
+    "report.formulas": ("formulas_latex",),
+    "results": ("Counterexample", "Report", "StepResult"),
+    "simulation.result": ("Simulation",),
+    "simulation.simulation": ("simulate",),
+    "terms": ("Verdict",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
