@@ -14,6 +14,7 @@ EPSILON = float(np.finfo(float).eps)
 MAX_RELATIVE_ERROR = 1e-6
 MAX_FEATURE_ENTRIES = 50_000_000
 MAX_STATES_FOR_SVD = 500
+MAX_STATES_FOR_SEVEN_DIGITS = 10_000
 LANCZOS_VECTORS = 40
 LANCZOS_RESTARTS = 100
 USE_MORE_DIGITS = "use --arithmetic exact or --arithmetic mpmath"
@@ -104,9 +105,10 @@ class DenseFloats(Backend):
 
         operator = LinearOperator((self.size, self.size), matvec=squared, dtype=float)
         vectors = min(self.size, LANCZOS_VECTORS)
+        tolerance = 1e-7 if self.size <= MAX_STATES_FOR_SEVEN_DIGITS else 1e-5
         try:
             # The operator has no negative entry, so a positive start cannot miss its top eigenvector.
-            (top,), _ = eigsh(operator, k=1, v0=roots[:, 0], ncv=vectors, maxiter=LANCZOS_RESTARTS, tol=1e-7)
+            (top,), _ = eigsh(operator, k=1, v0=roots[:, 0], ncv=vectors, maxiter=LANCZOS_RESTARTS, tol=tolerance)
         except ArpackNoConvergence:
             raise Unavailable("the Lanczos iteration did not converge; the bounds still hold") from None
         # ARPACK restarts from random vectors, which would show in the last digits.

@@ -1,7 +1,8 @@
 """Closed forms, for a model with free symbols. They hold wherever their denominators are not 0."""
 
 from collections.abc import Iterable
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
+from itertools import islice
 from operator import add, mul
 from typing import Any
 
@@ -21,6 +22,8 @@ from etd_sym.models.model import Model
 
 # Longer polynomials seldom have factors, and no one reads them.
 MAX_TERMS_TO_FACTOR = 16
+MAX_NODES_UNDER_A_ROOT = 2_000
+MAX_STATES_FOR_A_MODULUS = 4
 
 
 class ClosedForms(Backend):
@@ -31,7 +34,8 @@ class ClosedForms(Backend):
     def __init__(self, model: Model):
         self.context = fmpq_mpoly_ctx.get(("x", len(model.symbols)))
         self.generators = dict(zip(model.symbols, self.context.gens(), strict=True))
-        self.ring = sympy.QQ[model.symbols].ring
+        self._factors = cache(self._monomial_factors)
+        self._last_denominator, self._last_reciprocal = self.context.constant(1), sympy.S.One
         super().__init__(model)
 
     def entry(self, value: sympy.Expr) -> Quotient:
@@ -77,7 +81,7 @@ class ClosedForms(Backend):
     def modulus(self, weights: Matrix, basis: Matrix | None) -> Any:
         """Its square is the top eigenvalue of the operator times its adjoint: a quadratic's root up to rank 2."""
         span = self._identity() if basis is None else basis
-        if span.shape[1] > 2:
+        if span.shape[1] > 2 or self.size > MAX_STATES_FOR_A_MODULUS:
             raise self._needs_values()
         adjoint = self.bootstrapped(weights * span, transposed=True)
         square = self.solve(self.multiply(span.T, weights * span), self.multiply(adjoint.T, adjoint / weights))
@@ -93,7 +97,7 @@ class ClosedForms(Backend):
     def scalar(self, value: Quotient) -> sympy.Expr:
         if len(value.numerator) + len(value.denominator) <= MAX_TERMS_TO_FACTOR:
             return tidy_quotient(self._in_ring(value.numerator), self._in_ring(value.denominator))
-        return self._expanded(value.numerator) * self._expanded(value.denominator) ** -1
+        return _unevaluated_Mul(self._expanded(value.numerator), self._reciprocal(value.denominator))
 
     def table(self, values: Matrix) -> sympy.ImmutableMatrix:
         return sympy.ImmutableMatrix(super().table(values).tolist())
@@ -105,6 +109,8 @@ class ClosedForms(Backend):
         return sympy.Min(*candidates, evaluate=False)
 
     def root(self, scalar: sympy.Expr) -> sympy.Expr:
+        if len(list(islice(sympy.preorder_traversal(scalar), MAX_NODES_UNDER_A_ROOT))) == MAX_NODES_UNDER_A_ROOT:
+            raise self._needs_values()
         return sympy.sqrt(scalar)
 
     def number(self, scalar: sympy.Expr) -> Any:
@@ -117,15 +123,27 @@ class ClosedForms(Backend):
         """The terms are built as they stand: letting sympy simplify each would cost more than the solve."""
         terms = []
         for exponents, coefficient in polynomial.terms():
-            factors = [symbol ** int(power) for symbol, power in zip(self.generators, exponents, strict=True) if power]
-            if coefficient != 1:
-                factors.append(sympy.Rational(int(coefficient.p), int(coefficient.q)))
-            terms.append(_unevaluated_Mul(*factors))
+            number = [] if coefficient == 1 else [sympy.Rational(int(coefficient.p), int(coefficient.q))]
+            terms.append(sympy.Mul._from_args((*number, *self._factors(exponents)), is_commutative=True))
         return _unevaluated_Add(*terms)
+
+    def _monomial_factors(self, exponents: tuple[int, ...]) -> tuple[sympy.Expr, ...]:
+        monomial = sympy.Mul(*(symbol ** int(power) for symbol, power in zip(self.generators, exponents, strict=True)))
+        return sympy.Mul.make_args(monomial) if any(exponents) else ()
+
+    def _reciprocal(self, denominator: fmpq_mpoly) -> sympy.Expr:
+        """The entries of a vector mostly share their denominator."""
+        if denominator != self._last_denominator:
+            self._last_denominator, self._last_reciprocal = denominator, self._expanded(denominator) ** -1
+        return self._last_reciprocal
+
+    @cached_property
+    def _ring(self) -> Any:
+        return sympy.QQ[self.model.symbols].ring
 
     def _in_ring(self, polynomial: fmpq_mpoly) -> PolyElement:
         terms = polynomial.terms()
-        return self.ring.from_dict({tuple(map(int, powers)): sympy.QQ(int(c.p), int(c.q)) for powers, c in terms})
+        return self._ring.from_dict({tuple(map(int, powers)): sympy.QQ(int(c.p), int(c.q)) for powers, c in terms})
 
     def _needs_values(self) -> Unavailable:
         names = ", ".join(map(str, self.model.symbols))

@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -176,7 +177,10 @@ def _scalar_text(value: Any) -> str:
         return f"{value:.7g}"
     if not isinstance(value, sympy.Basic):
         return str(value)
-    text = to_python(value)
     if value.is_Rational:
-        return text if len(text) <= MAX_FRACTION_CHARACTERS else f"≈{value.evalf(7)}"
-    return text if len(text) <= MAX_CHARACTERS else f"a closed form of {len(text):,} characters; see --json or --latex"
+        return str(value) if len(str(value)) <= MAX_FRACTION_CHARACTERS else f"≈{value.evalf(7)}"
+    # Counting nodes spares printing a form that is sure to be too long.
+    nodes = list(islice(sympy.preorder_traversal(value), MAX_CHARACTERS))
+    if len(nodes) < MAX_CHARACTERS and len(text := to_python(value)) <= MAX_CHARACTERS:
+        return text
+    return "a long closed form; see --json or --latex"

@@ -56,6 +56,16 @@ def test_symbols_may_be_anywhere_but_in_the_chain():
     assert r"\lambda" in closed.to_latex().split(r"\beta")[1].splitlines()[0]
 
 
+def test_long_closed_forms_are_ordinary_expressions_and_are_abridged():
+    model = ring(30, gamma="g", R_pi=list(range(30)), features=[[1]] * 30)
+    result = analyze(model)
+    numerator, denominator = sympy.fraction(result.V[0])
+    assert result.V[0] == sympy.Poly(numerator).as_expr() / sympy.Poly(denominator).as_expr()
+    assert result.V.subs("g", sympy.Rational(1, 2)) == analyze(model, values={"g": "1/2"}).V
+    assert "a long closed form" in str(result)
+    assert result.projected_modulus is None
+
+
 def test_a_closed_form_too_large_to_read_is_refused():
     rows = [[f"p{row}{column}" for column in range(6)] for row in range(7)]
     model = ring(7, P_pi=[[*row, "1-" + "-".join(row)] for row in rows])
