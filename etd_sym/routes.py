@@ -100,8 +100,7 @@ class _Routes:
     def _by_kernel(self) -> Decision | None:
         """The search's word counts for nothing until the kernel has replayed its certificate."""
         if self.proof_outcome == NOT_RUN:
-            self.proof_outcome = "none found"
-            if found := self.prover.find(self.step):
+            if found := self._search():
                 try:
                     self.replayer.replay(self.step, found.certificate)
                     self.proof = found
@@ -112,6 +111,15 @@ class _Routes:
             return None
         words, uses = self.proof.method
         return Decision(Verdict.PROVED, words + self._single_sizes(), certificate=self.proof.certificate, uses=uses)
+
+    def _search(self) -> Found | None:
+        self.proof_outcome = "none found"
+        try:
+            return self.prover.find(self.step)
+        except Exception as fault:
+            # Nothing rests on the search, so a fault in it costs one proof and not the other routes or steps.
+            self.proof_outcome = f"none found: the search failed ({type(fault).__name__}: {fault})"
+            return None
 
     def _single_sizes(self) -> str:
         """A proof for all sizes says little if the assumptions leave only one."""

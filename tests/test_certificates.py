@@ -3,6 +3,7 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -155,4 +156,13 @@ def test_a_limit_in_an_ignored_argument_gives_no_hypothesis():
 def test_a_term_with_too_many_factors_is_refused():
     chain = polynomial(*([2, f"#S|{n}", f"#S|{n + 1}"] for n in range(1500)))
     with pytest.raises(Rejected, match="too many factors"):
-        Replayer().replay(step_of(PROOF), {"atoms": [["symbol", ["S", "S"], "0 P"]], "lines": [["square", [], [chain], 0]]})
+        Replayer().replay(
+            step_of(PROOF), {"atoms": [["symbol", ["S", "S"], "0 P"]], "lines": [["square", [], [chain], 0]]}
+        )
+
+
+def test_certificates_of_every_released_version_still_replay():
+    stored = sorted((Path(__file__).parent / "stored").glob("*.json"))
+    results = [etd_sym.replay(path.with_suffix(".tex"), path) for path in stored]
+    assert results
+    assert all(result.ok and result.accepted and not result.without_certificate for result in results)

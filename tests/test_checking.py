@@ -115,3 +115,10 @@ def test_a_file_that_is_input_and_then_used_is_read_once(write):
     whole = write(r"\input{notation} \input{part}")
     assert etd_sym.check(part).ok
     assert etd_sym.check(whole).ok
+
+
+def test_a_fault_in_the_search_is_shown_and_costs_only_the_certificate(monkeypatch):
+    monkeypatch.setattr(routes.Prover, "find", lambda *_: 1 / 0)
+    step = only_step("% etd: let v : vector\n% etd: claim a : v + v = 2 v")
+    assert step.verdict == "proved-for-sizes"
+    assert "ZeroDivisionError" in step.routes["certificate"]

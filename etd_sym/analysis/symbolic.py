@@ -17,7 +17,7 @@ from etd_sym.analysis import quotients
 from etd_sym.analysis.backend import Backend, Matrix, Resolvent, Unavailable
 from etd_sym.analysis.quotients import Quotient
 from etd_sym.analysis.rational import has_stable_spectrum, to_flint
-from etd_sym.emphatic.algebra import _divide as tidy_quotient
+from etd_sym.emphatic.algebra import tidy_quotient
 from etd_sym.models.model import Model
 
 # Longer polynomials seldom have factors, and no one reads them.

@@ -40,7 +40,7 @@ def work_out(expression: sympy.MatrixExpr, values: Mapping[sympy.MatrixSymbol, s
         return adjugate * denominator, determinant
 
     matrix, denominator = fraction(expression)
-    return sympy.ImmutableMatrix([[_divide(entry, denominator) for entry in row] for row in matrix.to_list()])
+    return sympy.ImmutableMatrix([[tidy_quotient(entry, denominator) for entry in row] for row in matrix.to_list()])
 
 
 def _product(scale: PolyElement, factors: list[Quotient]) -> Quotient:
@@ -60,10 +60,10 @@ def _sum(terms: list[Quotient]) -> Quotient:
 def tidy(quotient: sympy.Expr) -> sympy.Expr:
     """A quotient of polynomials in lowest terms and factored, with 1 - gamma rather than gamma - 1."""
     _, element = sympy.sfield(quotient, domain=sympy.QQ)
-    return _divide(element.numer, element.denom)
+    return tidy_quotient(element.numer, element.denom)
 
 
-def _divide(numerator: PolyElement, denominator: PolyElement) -> sympy.Expr:
+def tidy_quotient(numerator: PolyElement, denominator: PolyElement) -> sympy.Expr:
     """Constants are applied last, since sympy multiplies a lone one into a sum and would undo the choice of sign."""
     (upper_constant, upper), (lower_constant, lower) = _factored(numerator), _factored(denominator)
     return upper_constant / lower_constant * (upper / lower)

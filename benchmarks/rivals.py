@@ -1,0 +1,46 @@
+"""Theorem 1's inequality, gamma |P v|_f^2 <= (1 - kappa) |v|_f^2, at one size, as a user of z3 or sympy would try it.
+
+python benchmarks/rivals.py z3|sympy STATES
+"""
+
+import sys
+from typing import Any
+
+
+def gap(gamma: Any, kappa: Any, P: Any, f: Any, v: Any) -> Any:
+    states = range(len(v))
+    moved = [sum(P[s][t] * v[t] for t in states) for s in states]
+    return sum(f[s] * ((1 - kappa) * v[s] * v[s] - gamma * moved[s] * moved[s]) for s in states)
+
+
+def by_z3(size: int) -> bool:
+    """f is given by its balance equation, and kappa is any lower bound on d/f: both spare z3 a division."""
+    import z3
+
+    gamma, kappa = z3.Reals("gamma kappa")
+    d, f, v = (z3.RealVector(name, size) for name in "dfv")
+    P = [z3.RealVector(f"P{s}", size) for s in range(size)]
+    solver = z3.SolverFor("QF_NRA")
+    solver.add(gamma >= 0, gamma < 1, sum(d) == 1, gap(gamma, kappa, P, f, v) < 0)
+    for s in range(size):
+        solver.add(d[s] > 0, f[s] > 0, kappa * f[s] <= d[s], sum(P[s]) == 1, *(entry >= 0 for entry in P[s]))
+        solver.add(f[s] == d[s] + gamma * sum(f[t] * P[t][s] for t in range(size)))
+    return solver.check() == z3.unsat
+
+
+def by_sympy(size: int) -> bool:
+    """Ranges are built into the symbols, since sympy knows signs and no other bounds."""
+    import sympy
+
+    odds = sympy.Symbol("odds", nonnegative=True)
+    gamma = odds / (1 + odds)
+    weights = [sympy.symbols(f"w{s}_:{size}", positive=True) for s in range(size + 1)]
+    d, *P = ([weight / sum(row) for weight in row] for row in weights)
+    f = (sympy.eye(size) - gamma * sympy.Matrix(P).T).LUsolve(sympy.Matrix(d))
+    kappa = sympy.Min(*(d[s] / f[s] for s in range(size)))
+    difference = gap(gamma, kappa, P, list(f), sympy.symbols(f"v:{size}", real=True))
+    return bool(sympy.simplify(difference).is_nonnegative)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if {"z3": by_z3, "sympy": by_sympy}[sys.argv[1]](int(sys.argv[2])) else 1)
