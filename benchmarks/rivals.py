@@ -14,17 +14,17 @@ def gap(gamma: Any, kappa: Any, P: Any, f: Any, v: Any) -> Any:
 
 
 def by_z3(size: int) -> bool:
-    """f is given by its balance equation, and kappa is any lower bound on d/f: both spare z3 a division."""
+    """As kind to z3 as we could make it: no division, no equation, and kappa any lower bound on d/f."""
     import z3
 
     gamma, kappa = z3.Reals("gamma kappa")
-    d, f, v = (z3.RealVector(name, size) for name in "dfv")
-    P = [z3.RealVector(f"P{s}", size) for s in range(size)]
+    f, v = z3.RealVector("f", size), z3.RealVector("v", size)
+    P = [[*row, 1 - sum(row)] for row in (z3.RealVector(f"P{s}", size - 1) for s in range(size))]
     solver = z3.SolverFor("QF_NRA")
-    solver.add(gamma >= 0, gamma < 1, sum(d) == 1, gap(gamma, kappa, P, f, v) < 0)
+    solver.add(gamma >= 0, gamma < 1, gap(gamma, kappa, P, f, v) < 0)
     for s in range(size):
-        solver.add(d[s] > 0, f[s] > 0, kappa * f[s] <= d[s], sum(P[s]) == 1, *(entry >= 0 for entry in P[s]))
-        solver.add(f[s] == d[s] + gamma * sum(f[t] * P[t][s] for t in range(size)))
+        d = f[s] - gamma * sum(f[t] * P[t][s] for t in range(size))
+        solver.add(d > 0, f[s] > 0, kappa * f[s] <= d, *(entry >= 0 for entry in P[s]))
     return solver.check() == z3.unsat
 
 

@@ -99,14 +99,13 @@ class _Routes:
 
     def _by_kernel(self) -> Decision | None:
         """The search's word counts for nothing until the kernel has replayed its certificate."""
-        if self.proof_outcome == NOT_RUN:
-            if found := self._search():
-                try:
-                    self.replayer.replay(self.step, found.certificate)
-                    self.proof = found
-                    self.proof_outcome = f"proved: the kernel accepts {len(found.certificate['lines'])} lines"
-                except Rejected as error:
-                    self.rejection = self.proof_outcome = str(error)
+        if self.proof_outcome == NOT_RUN and (found := self._search()):
+            try:
+                self.replayer.replay(self.step, found.certificate)
+                self.proof = found
+                self.proof_outcome = f"proved: the kernel accepts {len(found.certificate['lines'])} lines"
+            except Rejected as error:
+                self.rejection = self.proof_outcome = str(error)
         if self.proof is None:
             return None
         words, uses = self.proof.method
