@@ -24,8 +24,7 @@ INEQUALITY = r"""
 % etd: let d : positive distribution
 % etd: let v : vector
 % etd: define f^\top = d^\top (I - \gamma P)^{-1}
-% etd: define \kappa = \min_s \frac{d(s)}{f(s)}
-% etd: claim inequality : \gamma \|P v\|_f^2 \le (1 - \kappa) \|v\|_f^2
+% etd: claim inequality : \|v\|_f^2 - \gamma \|P v\|_f^2 \ge \|v\|_d^2
 """
 
 

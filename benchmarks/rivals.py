@@ -1,4 +1,4 @@
-"""Theorem 1's inequality, gamma |P v|_f^2 <= (1 - kappa) |v|_f^2, at one size, as a user of z3 or sympy would try it.
+"""Theorem 1's inequality, |v|_f^2 - gamma |P v|_f^2 >= |v|_d^2, at one size, as a user of z3 or sympy would try it.
 
 python benchmarks/rivals.py z3|sympy STATES
 """
@@ -7,24 +7,22 @@ import sys
 from typing import Any
 
 
-def gap(gamma: Any, kappa: Any, P: Any, f: Any, v: Any) -> Any:
+def gap(gamma: Any, P: Any, d: Any, f: Any, v: Any) -> Any:
     states = range(len(v))
     moved = [sum(P[s][t] * v[t] for t in states) for s in states]
-    return sum(f[s] * ((1 - kappa) * v[s] * v[s] - gamma * moved[s] * moved[s]) for s in states)
+    return sum((f[s] - d[s]) * v[s] * v[s] - gamma * f[s] * moved[s] * moved[s] for s in states)
 
 
 def by_z3(size: int) -> bool:
-    """As kind to z3 as we could make it: no division, no equation, and kappa any lower bound on d/f."""
+    """As kind to z3 as we could make it: d is written by way of f, so there is no division and no equation."""
     import z3
 
-    gamma, kappa = z3.Reals("gamma kappa")
-    f, v = z3.RealVector("f", size), z3.RealVector("v", size)
+    gamma, f, v = z3.Real("gamma"), z3.RealVector("f", size), z3.RealVector("v", size)
     P = [[*row, 1 - sum(row)] for row in (z3.RealVector(f"P{s}", size - 1) for s in range(size))]
+    d = [f[s] - gamma * sum(f[t] * P[t][s] for t in range(size)) for s in range(size)]
     solver = z3.SolverFor("QF_NRA")
-    solver.add(gamma >= 0, gamma < 1, gap(gamma, kappa, P, f, v) < 0)
-    for s in range(size):
-        d = f[s] - gamma * sum(f[t] * P[t][s] for t in range(size))
-        solver.add(d > 0, f[s] > 0, kappa * f[s] <= d, *(entry >= 0 for entry in P[s]))
+    solver.add(gamma >= 0, gamma < 1, *(weight > 0 for weight in d + f), *(p >= 0 for row in P for p in row))
+    solver.add(gap(gamma, P, d, f, v) < 0)
     return solver.check() == z3.unsat
 
 
@@ -37,8 +35,7 @@ def by_sympy(size: int) -> bool:
     weights = [sympy.symbols(f"w{s}_:{size}", positive=True) for s in range(size + 1)]
     d, *P = ([weight / sum(row) for weight in row] for row in weights)
     f = (sympy.eye(size) - gamma * sympy.Matrix(P).T).LUsolve(sympy.Matrix(d))
-    kappa = sympy.Min(*(d[s] / f[s] for s in range(size)))
-    difference = gap(gamma, kappa, P, list(f), sympy.symbols(f"v:{size}", real=True))
+    difference = gap(gamma, P, d, list(f), sympy.symbols(f"v:{size}", real=True))
     return bool(sympy.simplify(difference).is_nonnegative)
 
 

@@ -163,9 +163,10 @@ def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynom
             continue
         for matrix, array, nonnegative in arrays:
             columns, rows = matrix.free
-            longest = MAX_POWER if word.matrices and all(each is matrix for each in word.matrices) else MAX_WORD_LENGTH
-            if columns.size == word.size and len(word.matrices) < longest:
-                path = (*word.matrices, matrix)
+            path = (*word.matrices, matrix)
+            # A longer product is tried only if it repeats itself, as when an operator is iterated.
+            may_grow = len(path) <= MAX_WORD_LENGTH or (len(path) <= MAX_POWER and path[2:] == path[:-2])
+            if columns.size == word.size and may_grow:
                 waiting.append(Word(word.source, path, rows.size, array @ word.value, word.averages or nonnegative))
     return list(best.values())
 

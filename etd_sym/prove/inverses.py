@@ -136,7 +136,7 @@ def _definite(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fo
                 vanishes = entries_vanish(by("assume", ">=", -mass), null, columns)
                 impossible = anything_from(add(positive, negate(form)), vanishes.statement)
                 law = by("injective", by("cases", vanishes, impossible, -mass), matrix, rows, columns)
-                return law.because("a definite matrix is invertible"), []
+                return law.because("the invertibility of a definite matrix"), []
     raise NoProof
 
 

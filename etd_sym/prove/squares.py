@@ -106,7 +106,7 @@ def term_of_sum(theory: Theory, term: Monomial) -> Iterator[Candidate]:
 
 def _others(weight: Weight, factors: list[Factor], differs: Polynomial) -> Candidate:
     def build() -> Proof:
-        return weight.times(by("square", differs)).because("a term is at most the sum")
+        return weight.times(by("square", differs)).because("bounding a term by its sum")
 
     polynomial = differs * product(factors) * constant(weight.orientation)
     return Candidate(">=", polynomial.total(*sorted(map(opened, weight.summed))), build)

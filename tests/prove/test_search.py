@@ -46,6 +46,7 @@ def last_proof(text):
         r"claim a : (I - g P^\top)^{-1} = ((I - g P)^{-1})^\top",
         r"claim a : \operatorname{diag}(d)^{-1} d = \mathbf{1}",
         r"claim a : \|u - v\|_d \le \|u - P w\|_d + \|P w - v\|_d",
+        r"let Q : stochastic matrix ; claim a : \|P Q P Q u - P Q P Q v\|_\infty \le \|u - v\|_\infty",
         r"claim a : x^2 - 2 x y + y^2 \ge 0",
         r"claim a : g P \mathbf{1} \ne \mathbf{1}",
         r"assume g u = g w ; assume u - w = g z ; claim a : u = w",
