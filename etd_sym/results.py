@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any
 
 from etd_sym.terms import Claim, ReadError, Verdict
@@ -30,6 +31,18 @@ class Counterexample:
 
     def to_json(self) -> dict[str, Any]:
         return {"values": dict(self.values), "lhs": self.lhs, "rhs": self.rhs}
+
+    def __str__(self) -> str:
+        from etd_sym.report.terminal import counterexample_lines
+
+        return "\n".join(counterexample_lines(self))
+
+    def __repr__(self) -> str:
+        line = "; ".join(str(self).splitlines())
+        return f"<Counterexample {shorten(line, 200)}>"
+
+    def _repr_html_(self) -> str:
+        return _notebook_html(self)
 
 
 @dataclass(frozen=True)
@@ -60,6 +73,17 @@ class StepResult:
             "uses": list(self.uses),
             "routes": dict(self.routes),
         }
+
+    def __str__(self) -> str:
+        from etd_sym.report.terminal import step_details, step_heading
+
+        return "\n".join(line.plain for line in (step_heading(self), *step_details(self)))
+
+    def __repr__(self) -> str:
+        return f"<StepResult {self.id} {self.verdict}: {self.method}>"
+
+    def _repr_html_(self) -> str:
+        return _notebook_html(self)
 
 
 @dataclass(frozen=True)
@@ -144,6 +168,12 @@ class Report:
             "exit_status": self.exit_status,
         }
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a report to pass on: one HTML page or a LaTeX appendix, as the path ends in .html or .tex."""
+        from etd_sym.report.saving import save
+
+        save(self, path)
+
     def save_certificates(self, path: str | os.PathLike[str]) -> None:
         """Write the certificates of the steps that the kernel proved, for `replay`."""
         from etd_sym.certificates import save
@@ -155,3 +185,18 @@ class Report:
         from etd_sym.report.terminal import check_text
 
         return check_text(self).plain
+
+    def __repr__(self) -> str:
+        from etd_sym.report.terminal import counted, tally
+
+        errors = sum(not error.expected for error in self.errors)
+        return f"<Report of {tally(self.counts)}" + (f"; {counted(errors, 'error')}>" if errors else ">")
+
+    def _repr_html_(self) -> str:
+        return _notebook_html(self)
+
+
+def _notebook_html(subject: Report | StepResult | Counterexample) -> str:
+    from etd_sym.report.rendering import notebook_html
+
+    return notebook_html(subject)

@@ -1,0 +1,82 @@
+"""Formulas as MathML that browsers set well, and that holds no markup of an author's."""
+
+import html
+import unicodedata
+from functools import lru_cache
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+from etd_sym.report.escaping import safe_formula
+
+_ATTRIBUTES = {"accent", "form", "mathvariant", "stretchy", "width"}
+_FENCES = set("()[]|‖⟨⟩")
+_ALPHABETS = {
+    "bold": "BOLD",
+    "bold-italic": "BOLD ITALIC",
+    "double-struck": "DOUBLE-STRUCK",
+    "fraktur": "FRAKTUR",
+    "sans-serif": "SANS-SERIF",
+    "script": "SCRIPT",
+}
+
+
+@lru_cache(maxsize=4096)
+def mathml(latex: str, display: bool = True) -> Markup:
+    """`display` sets fractions and sums at full size."""
+    root = convert_to_element(safe_formula(latex, unicode=True) or "{}")
+    for element in root.iter():
+        element.attrib = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
+        # The converter writes characters as entities. ElementTree escapes the text again.
+        element.text = html.unescape(element.text or "")
+        _set_alphabet(element)
+        _set_operator(element)
+    for element in list(root.iter()):
+        _fence_matrices(element)
+    if display:
+        root.set("displaystyle", "true")
+    return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
+
+
+def _set_alphabet(element: Element) -> None:
+    """Chromium ignores `mathvariant`, so a bold 1 has to be the character for a bold 1."""
+    if alphabet := _ALPHABETS.get(element.get("mathvariant", "")):
+        element.text = "".join(_styled(character, alphabet) for character in element.text or "")
+        del element.attrib["mathvariant"]
+    elif element.tag == "mi" and element.text in list("ΓΔΘΛΞΠΣΥΦΨΩ"):
+        element.set("mathvariant", "normal")
+
+
+def _styled(character: str, alphabet: str) -> str:
+    name = [word for word in unicodedata.name(character, "").split() if word not in ("LATIN", "GREEK", "LETTER")]
+    try:
+        return unicodedata.lookup(" ".join(["MATHEMATICAL", alphabet, *name]))
+    except KeyError:
+        return character
+
+
+def _set_operator(element: Element) -> None:
+    """TeX's spacing, where a browser would take a bar or a transpose for a binary operator."""
+    if element.text in _FENCES:
+        element.tag = "mo"
+        element.attrib = {"stretchy": element.get("stretchy", "false"), "lspace": "0", "rspace": "0"}
+    elif element.text in ("⊤", "∞"):
+        element.tag, element.attrib = "mi", {"mathvariant": "normal"}
+    elif element.text in ("′", "″", "‴"):
+        element.tag, element.attrib = "mo", {"lspace": "0", "rspace": "0"}
+    elif element.text == "*":
+        element.text = "∗"
+    elif element.tag == "mo" and (element.text or "").isalpha():
+        element.attrib = {"lspace": "0.1em", "rspace": "0.1em"}
+
+
+def _fence_matrices(parent: Element) -> None:
+    """A matrix and its brackets get a row of their own, so that the brackets grow with it and with nothing else."""
+    for position in reversed(range(1, len(parent) - 1)):
+        if parent[position].tag == "mtable":
+            row = Element("mrow")
+            row.extend(parent[position - 1 : position + 2])
+            for bracket in (row[0], row[-1]):
+                bracket.set("stretchy", "true")
+            parent[position - 1 : position + 2] = [row]

@@ -1,0 +1,167 @@
+"""What a report says and in which order, whatever form it takes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+
+from etd_sym.report import paper
+from etd_sym.report.terminal import counted, tally
+from etd_sym.results import ClaimResult, Report, StepResult
+from etd_sym.shipped import PROOFS
+from etd_sym.terms import Location, ReadError, Verdict
+from etd_sym.tex.document import read_file
+
+PAPER_TITLE = "Emphatic TD Bellman Operator is a Contraction"
+MEANINGS = {
+    Verdict.PROVED: "true at every size that the assumptions allow",
+    Verdict.PROVED_FOR_SIZES: "proved only at the sizes named, with no counterexample found at others",
+    Verdict.TESTED: "no counterexample was found, and no proof",
+    Verdict.UNKNOWN: "neither proved nor tested",
+    Verdict.UNDEFINED: "a side has no value in a case that the assumptions allow",
+    Verdict.REFUTED: "false, with a counterexample",
+}
+
+
+@dataclass
+class Row:
+    """One step. `uses` pairs each cited ID with its anchor, or with None if that step is not in the report."""
+
+    step: StepResult
+    anchor: str
+    continues: bool = False
+    is_continued: bool = False
+    uses: list[tuple[str, str | None]] = field(default_factory=list)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.step.verdict is not Verdict.PROVED or bool(self.step.contradiction)
+
+
+@dataclass
+class Entry:
+    """One claim."""
+
+    result: ClaimResult
+    anchor: str
+    rows: list[Row]
+    shortfall: str | None
+    repairs: list[Entry] = field(default_factory=list)
+
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.shortfall or self.result.error) or any(row.needs_attention for row in self.rows)
+
+
+@dataclass
+class Part:
+    """One document, with its claims under the titles of their sections."""
+
+    title: str
+    counts: dict[Verdict, int]
+    sections: list[tuple[str, list[Entry]]]
+
+
+@dataclass
+class Outline:
+    """`errors` are those that no claim shows. Only a report on the whole paper has `errata`."""
+
+    title: str
+    conclusion: str
+    parts: list[Part]
+    entries: list[Entry]
+    errors: list[ReadError]
+    unchecked_displays: int
+    errata: list[Entry] = field(default_factory=list)
+
+    @property
+    def flagged(self) -> list[Entry]:
+        """The claims that need attention, apart from the errata."""
+        errata = {erratum.anchor for erratum in self.errata}
+        return [entry for entry in self.entries if entry.needs_attention and entry.anchor not in errata]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for verdict in Verdict if any(verdict in part.counts for part in self.parts)]
+
+
+def outline(report: Report) -> Outline:
+    entries = [_entry(result, number, report._required) for number, result in enumerate(report._claims, 1)]
+    documents = [list(group) for _, group in groupby(entries, lambda entry: entry.result.position)]
+    is_paper = _is_whole_paper(report)
+    # What goes beyond the paper cites the paper. Elsewhere, the same ID in another file may be another claim.
+    for linked in [entries] if is_paper else documents:
+        _link(linked)
+    shown = [entry.result.error for entry in entries]
+    errors = [error for error in report.errors if error not in shown]
+    parts = [_part(report, its_entries) for its_entries in documents]
+    whole = Outline("Proof check", _conclusion(report), parts, entries, errors, report.unchecked_displays)
+    return _as_paper(whole, report) if is_paper else whole
+
+
+def place(location: Location | StepResult) -> str:
+    return f"{_file_name(location.file)}:{location.line}:{location.column}"
+
+
+def _file_name(file: str) -> str:
+    """Where the package is installed means nothing to a reader."""
+    return Path(file).name if Path(file).parent == PROOFS else file
+
+
+def _entry(result: ClaimResult, number: int, required: Verdict) -> Entry:
+    written = {step.id: step for step in result.claim.steps}
+    rows: list[Row] = []
+    for position, step in enumerate(result.steps, 1):
+        # An interrupted run may lack the step before.
+        follows = bool(rows) and list(written).index(step.id) == list(written).index(rows[-1].step.id) + 1
+        continues = follows and written[step.id].continues
+        if continues:
+            rows[-1].is_continued = True
+        rows.append(Row(step, f"step-{number}-{position}", continues))
+    return Entry(result, f"claim-{number}", rows, result.shortfall(required))
+
+
+def _link(entries: list[Entry]) -> None:
+    earlier: dict[str, str] = {}
+    for entry in entries:
+        entry.repairs = [other for other in entries if entry.result.claim.id in other.result.claim.repairs]
+        for row in entry.rows:
+            row.uses = [(used, earlier.get(used)) for used in row.step.uses]
+            earlier[row.step.id] = row.anchor
+
+
+def _part(report: Report, entries: list[Entry]) -> Part:
+    counts = replace(report, _claims=tuple(entry.result for entry in entries)).counts
+    sections = [(title, list(group)) for title, group in groupby(entries, lambda entry: entry.result.claim.section)]
+    return Part(_file_name(entries[0].result.document), counts, sections)
+
+
+def _conclusion(report: Report) -> str:
+    sentences = [tally(report.counts)]
+    if unexpected := sum(not error.expected for error in report.errors):
+        sentences.append(counted(unexpected, "error"))
+    if report.exit_status == 3:
+        sentences.append("The checker contradicts itself, so do not rely on this report")
+    return " ".join(f"{sentence}." for sentence in sentences)
+
+
+def _is_whole_paper(report: Report) -> bool:
+    """Nothing may be concluded from a part of it."""
+    files = [PROOFS / "paper.tex", PROOFS / "beyond.tex"]
+    if list(dict.fromkeys(Path(result.document) for result in report._claims)) != files:
+        return False
+    written = [(claim.id, len(claim.steps)) for file in files for claim in read_file(file).claims]
+    return written == [(result.claim.id, len(result.steps)) for result in report._claims]
+
+
+def _as_paper(whole: Outline, report: Report) -> Outline:
+    errata = {result.claim.id for result in paper.confirmed_errata(paper.paper_and_beyond(report)[0])}
+    own, beyond = whole.parts
+    return replace(
+        whole,
+        title=f"A check of “{PAPER_TITLE}”",
+        conclusion=paper.conclusion(report),
+        parts=[replace(own, title="The paper"), replace(beyond, title="Beyond the paper")],
+        errata=[entry for entry in whole.entries if entry.result.claim.id in errata],
+    )

@@ -1,0 +1,101 @@
+"""The formulas that a report shows, as LaTeX: a step cut at its sign, a counterexample, the declarations in force."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple, TypeVar
+
+from etd_sym.results import Counterexample, StepResult
+from etd_sym.terms import SCALAR, Context, Kind, Symbol
+from etd_sym.tex.printing import latex
+
+MOST_ROWS = 8
+MOST_DIGITS = 24
+
+_SIGN = re.compile(r" (=|<|>|\\le|\\ge|\\ne) ")
+_MATRIX = re.compile(r"\\begin\{pmatrix\} (.*) \\end\{pmatrix\}")
+_Item = TypeVar("_Item")
+
+
+class Sides(NamedTuple):
+    left: str
+    sign: str
+    right: str
+
+
+class Example(NamedTuple):
+    """A side with no value is None. `others` are the values on which the step does not depend."""
+
+    values: list[str]
+    others: list[str]
+    left: str | None
+    right: str | None
+    is_abridged: bool
+
+
+def sides(step: StepResult) -> Sides:
+    """The relation's own sign is the one outside all braces; a sum may have another beneath it."""
+    text = step.read_as
+    sign = next(s for s in _SIGN.finditer(text) if _is_balanced(text[: s.start()]))
+    return Sides(text[: sign.start()], sign[1], text[sign.end() :])
+
+
+def _is_balanced(text: str) -> bool:
+    bare = re.sub(r"\\.", "", text)
+    return bare.count("{") == bare.count("}")
+
+
+def example(found: Counterexample) -> Example:
+    values = {name: f"{name} = {_abridged(found._latex_values[name])}" for name in found.values}
+    left, right = (side and _abridged(side) for side in found._latex_sides)
+    in_full = filter(None, [*map(found._latex_values.get, found.relevant), *found._latex_sides])
+    return Example(
+        [values[name] for name in found.relevant],
+        [value for name, value in values.items() if name not in found.relevant],
+        left,
+        right,
+        any(_abridged(value) != value for value in in_full),
+    )
+
+
+def _abridged(value: str) -> str:
+    value = re.sub(rf"\d{{{MOST_DIGITS + 1},}}", _leading_digits, value)
+    matrix = _MATRIX.fullmatch(value)
+    if not matrix:
+        return value
+    rows = [_ends(row.split(" & "), r"\cdots") for row in matrix[1].split(r" \\ ")]
+    dots = [r"\ddots" if entry == r"\cdots" else r"\vdots" for entry in rows[0]]
+    return r"\begin{pmatrix} " + r" \\ ".join(map(" & ".join, _ends(rows, dots))) + r" \end{pmatrix}"
+
+
+def _leading_digits(number: re.Match[str]) -> str:
+    digits = number[0]
+    return rf"{digits[0]}.{digits[1:9]}\ldots \times 10^{{{len(digits) - 1}}}"
+
+
+def _ends(items: list[_Item], dots: _Item) -> list[_Item]:
+    return items if len(items) <= MOST_ROWS else [*items[:4], dots, *items[-2:]]
+
+
+def declarations(context: Context) -> list[tuple[str, str]]:
+    """The names in scope, grouped by what they are."""
+    kinds = {symbol.name: _kind(symbol) for symbol in context.symbols}
+    kinds |= {state.name: f"index from 1 to {state.size}" for state in context.states}
+    names = defaultdict(list)
+    for name, kind in kinds.items():
+        names[kind].append(name)
+    return [(", ".join(its_names), kind) for kind, its_names in names.items()]
+
+
+def _kind(symbol: Symbol) -> str:
+    rows, columns = symbol.shape
+    if symbol.shape == SCALAR:
+        shape = "real"
+    elif 1 in symbol.shape:
+        shape = f"vector of size {rows}" if columns == 1 else f"row of size {columns}"
+    else:
+        shape = f"{rows} × {columns} matrix"
+    return shape if symbol.kind is Kind.ANY else f"{shape}, {symbol.kind}"
+
+
+def assumptions(context: Context) -> list[str]:
+    return [latex(assumption) for assumption in context.assumptions]

@@ -1,0 +1,82 @@
+"""Reports as an HTML page, as a LaTeX appendix, and in a notebook."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from etd_sym.report import paper, pieces
+from etd_sym.report.escaping import escape_text, safe_formula
+from etd_sym.report.mathml import mathml
+from etd_sym.report.outline import MEANINGS, Row, outline, place
+from etd_sym.report.terminal import counted, tally
+from etd_sym.results import Counterexample, Report, StepResult
+
+_HELPERS = {
+    "MEANINGS": MEANINGS,
+    "SOURCE_CAVEAT": paper.SOURCE_CAVEAT,
+    "assumptions": pieces.assumptions,
+    "counted": counted,
+    "declarations": pieces.declarations,
+    "example": pieces.example,
+    "fault": paper.fault,
+    "place": place,
+    "sides": pieces.sides,
+    "tally": tally,
+}
+
+
+class _Latex(str):
+    """What a LaTeX template prints as it is. Any other value is escaped."""
+
+
+def html_page(report: Report) -> str:
+    return _html().get_template("page.html").render(outline=outline(report))
+
+
+def latex_appendix(report: Report) -> str:
+    return _latex().get_template("appendix.tex").render(outline=outline(report))
+
+
+def notebook_html(subject: Report | StepResult | Counterexample) -> str:
+    template = _html().get_template("notebook.html")
+    if isinstance(subject, Report):
+        return template.render(outline=outline(subject))
+    if isinstance(subject, StepResult):
+        return template.render(row=Row(subject, "", uses=[(used, None) for used in subject.uses]))
+    return template.render(found=subject)
+
+
+@cache
+def _html() -> Environment:
+    environment = _environment(autoescape=True)
+    environment.filters["math"] = mathml
+    return environment
+
+
+@cache
+def _latex() -> Environment:
+    environment = _environment(
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        finalize=lambda value: value if isinstance(value, _Latex) else escape_text(value),
+    )
+    environment.filters["math"] = lambda formula: _Latex(safe_formula(formula))
+    return environment
+
+
+def _environment(**options: Any) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("etd_sym.report"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.globals.update(_HELPERS)
+    return environment
