@@ -29,7 +29,7 @@ def analyze(
     >>> analyze("theta-2theta").kappa
     1/19
     """
-    return Analysis(backend_for(as_model(model, values or {}), arithmetic, digits))
+    return Analysis(backend_for(as_model(model, values), arithmetic, digits))
 
 
 def _where_available(compute: Callable[[Any], Any]) -> Any:
@@ -214,10 +214,21 @@ class Analysis(_FixedPoint):
 
         return analysis_latex(self)
 
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.model!r}, {self.arithmetic}>"
+
     def __str__(self) -> str:
         from etd_sym.report.analysis import analysis_text
 
         return analysis_text(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_markdown_(self) -> str:
+        from etd_sym.report.notebook import analysis_markdown
+
+        return analysis_markdown(self)
 
     @cached_property
     def _f(self) -> Matrix:

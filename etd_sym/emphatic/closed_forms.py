@@ -1,6 +1,7 @@
 """The paper's quantities in closed form, derived by sympy from definitions (1) and (2).
 
-The symbols carry no assumptions, so `.subs("gamma", 0.9)` works, and likewise for "lambda" and "epsilon".
+The symbols are those of `analyze`. They carry no assumptions, so `.subs("gamma", 0.9)` works, and likewise for "lam"
+and "epsilon".
 """
 
 import operator
@@ -11,8 +12,9 @@ from typing import Any
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from etd_sym.arguments import require_each, require_type
 from etd_sym.emphatic.algebra import limit_at_zero, tidy, work_out
-from etd_sym.emphatic.printing import MinOverStates, to_latex, to_python
+from etd_sym.emphatic.printing import MinOverStates, display_as_written, to_latex, to_python
 from etd_sym.errors import InputError
 
 __all__ = ["MAX_STATES", "NAMES", "derive", "derived_as_json", "derived_as_text", "notation_for", "to_latex"]
@@ -20,7 +22,7 @@ __all__ = ["MAX_STATES", "NAMES", "derive", "derived_as_json", "derived_as_text"
 # At five states, f alone runs to tens of thousands of characters.
 MAX_STATES = 4
 
-gamma, lam, epsilon = sympy.symbols("gamma lambda epsilon")
+gamma, lam, epsilon = sympy.symbols("gamma lam epsilon")
 
 _SIZE = sympy.Symbol("S")
 _I = sympy.Identity(_SIZE)
@@ -120,7 +122,12 @@ NAMES = tuple(_QUANTITIES)
 
 
 class _Derived(dict[str, Any]):
-    """A dictionary that Jupyter shows as equations."""
+    """A dictionary that Jupyter shows as equations, whole or one at a time."""
+
+    def __getitem__(self, name: str) -> Any:
+        value = super().__getitem__(name)
+        display_as_written(value)
+        return value
 
     def _repr_latex_(self) -> str:
         rows = [f"{notation_for(name)} &= {to_latex(value)}" for name, value in self.items()]
@@ -130,16 +137,19 @@ class _Derived(dict[str, Any]):
 def derive(*names: str, states: int | None = None) -> dict[str, Any]:
     """Closed forms by name, as sympy objects; with no name, all of them.
 
-    Without `states`, f, m, P_lambda and kappa hold at every size. With it, from 1 to `MAX_STATES`, they are given entry
+    Without `states`, f, m, P_lambda and kappa hold at every size. With it, from 1 to 4, they are given entry
     by entry, over the transition probabilities p_11, p_12, ..., the distribution d_1, ... and the interest i_1, ....
+    The other symbols are named gamma, lam and epsilon, as in the results of `analyze`.
 
     >>> derive("example.ratio_limit")
     {'example.ratio_limit': 1/gamma}
     """
+    require_each("name", names, str, "a string")
+    require_type("states", states, int | None, "a whole number")
     for name in names:
         if name not in _QUANTITIES:
             raise InputError(f"there is no quantity named {name!r}; choose from {', '.join(NAMES)}")
-    if states is not None and not (isinstance(states, int) and 1 <= states <= MAX_STATES):
+    if states is not None and not 1 <= states <= MAX_STATES:
         raise InputError(
             f"the number of states must be from 1 to {MAX_STATES}, not {states!r}; "
             "leave it out for matrix expressions that hold at every size"

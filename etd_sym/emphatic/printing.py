@@ -1,11 +1,14 @@
 """Derived expressions in the paper's notation, and in Python syntax."""
 
+import sys
 from typing import Any
 
 import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
+
+from etd_sym.arguments import require_type
 
 
 class MinOverStates(sympy.Function):
@@ -19,13 +22,29 @@ class MinOverStates(sympy.Function):
 
 
 def to_latex(expression: sympy.Basic | sympy.MatrixBase) -> str:
-    """LaTeX in the paper's notation, which needs only amsmath."""
+    r"""LaTeX in the paper's notation, which needs only amsmath, for a sympy value from `derive` or `analyze`.
+
+    >>> from etd_sym import derive
+    >>> print(to_latex(derive("beta")["beta"]))
+    \frac{\gamma \left(1 - \lambda\right)}{1 - \gamma \lambda}
+    """
+    require_type("expression", expression, sympy.Basic | sympy.MatrixBase, "a sympy expression or matrix")
+    expression = expression.xreplace({sympy.Symbol("lam"): sympy.Symbol("lambda")})
     return _PaperPrinter({"mat_str": "pmatrix", "mat_delim": ""}).doprint(expression)
 
 
 def to_python(expression: sympy.Basic) -> str:
     """Python syntax, in which lambda is `lam`."""
     return _PythonPrinter().doprint(expression)
+
+
+def display_as_written(expression: sympy.Basic) -> None:
+    """Have a running Jupyter kernel show this one object by `to_latex`. It stays a plain sympy object."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is not None:
+        printers = shell.display_formatter.formatters["text/latex"].singleton_printers
+        # The closure keeps the expression alive, so that no other object can take its id.
+        printers[id(expression)] = lambda _: rf"$\displaystyle {to_latex(expression)}$"
 
 
 def _in_reading_order(total: sympy.Expr) -> list[sympy.Expr]:
@@ -58,6 +77,9 @@ class _ReadableSums(Printer):
 
 
 class _PaperPrinter(_ReadableSums, LatexPrinter):
+    def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
+        return r"\lambda" if symbol.name == "lam" else super()._print_Symbol(symbol, style)
+
     def _print_Identity(self, _: sympy.Identity) -> str:
         return "I"
 

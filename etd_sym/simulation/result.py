@@ -52,6 +52,7 @@ class Simulation:
 
     @property
     def runs(self) -> int:
+        """How many independent trajectories there were."""
         return self.distances.shape[1]
 
     @property
@@ -78,7 +79,7 @@ class Simulation:
         return figure
 
     def to_json(self) -> dict[str, Any]:
-        """A number that overflowed is None."""
+        """The object that `--json` prints. A number that overflowed is None."""
         return {
             "algorithm": self.algorithm,
             "lambda": self.lam,
@@ -119,6 +120,14 @@ class Simulation:
             *self.notes,
         ]
         return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        from etd_sym.report.notebook import simulation_html
+
+        return simulation_html(self)
 
     def _heading(self) -> str:
         name = "ETD" if self.algorithm == "etd" else "Off-policy TD"

@@ -50,7 +50,7 @@ def as_entries(array):
 
 
 def substituted(value, problem):
-    numbers = {"gamma": problem.gamma, "lambda": problem.lam}
+    numbers = {"gamma": problem.gamma, "lam": problem.lam}
     for row, chances in enumerate(problem.P_pi):
         numbers |= {f"d_{row + 1}": problem.d_mu[row], f"i_{row + 1}": problem.interest[row]}
         numbers |= {f"p_{row + 1}{column + 1}": chance for column, chance in enumerate(chances)}
@@ -103,7 +103,7 @@ def test_matrix_expressions_hold_past_the_limit_on_states(name):
     problem = random_problem(5, MAX_STATES + 2)
     expression = derive(name)[name]
     arrays = {"P_pi": problem.P_pi, "d_mu": problem.d_mu, "ibold": problem.interest * problem.d_mu}
-    sized = expression.subs({"S": len(problem.d_mu), "gamma": problem.gamma, "lambda": problem.lam})
+    sized = expression.subs({"S": len(problem.d_mu), "gamma": problem.gamma, "lam": problem.lam})
     entries = {symbol: sympy.ImmutableMatrix(arrays[symbol.name]) for symbol in sized.atoms(sympy.MatrixSymbol)}
     assert_close(sized.xreplace(entries).doit().as_explicit(), getattr(problem, name))
 
@@ -121,4 +121,4 @@ def test_the_example_agrees_with_its_mdp(epsilon):
     expected |= {"v_norm2": before, "Pv_norm2": after, "ratio": after / before}
     for name, floats in expected.items():
         (derived,) = derive(f"example.{name}").values()
-        assert_close(derived.subs({"gamma": 0.75, "lambda": 0.25, "epsilon": epsilon}), floats)
+        assert_close(derived.subs({"gamma": 0.75, "lam": 0.25, "epsilon": epsilon}), floats)

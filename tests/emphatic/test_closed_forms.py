@@ -8,7 +8,7 @@ from etd_sym.emphatic.closed_forms import MAX_STATES, NAMES, derive, derived_as_
 from etd_sym.errors import InputError
 
 gamma, epsilon = sympy.symbols("gamma epsilon")
-PYTHON_NAMES = {"gamma": gamma, "lam": sympy.Symbol("lambda")}
+PYTHON_NAMES = {"gamma": gamma, "lam": sympy.Symbol("lam")}
 
 
 @pytest.mark.parametrize(
