@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial, fresh
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove import cone, hints
+from etd_sym.prove import cone
+from etd_sym.prove.abs_hints import abs_hints, products_under_bars
 from etd_sym.prove.algebra import Frame, atoms_in, closure, is_number_like, lone_factors, norms_in, of_atom, of_term
 from etd_sym.prove.equations import resolvent_identities
 from etd_sym.prove.networks import bound_in, network, opened
 from etd_sym.prove.nonzero import PositiveSums
+from etd_sym.prove.norm_hints import norm_hints
 from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply, rename, total
 from etd_sym.prove.rewriting import simplify
 from etd_sym.prove.saturation import Pool
@@ -42,12 +44,12 @@ def with_hints(task: Task, goal: Statement) -> Proof:
     if not task.effort.hints or _compares_two_norms(polynomial):
         raise NoProof
     has_bars = bool(under_bars(closure(polynomial)))
-    bounds = hints.abs_hints(task, polynomial) if has_bars else []
+    bounds = abs_hints(task, polynomial) if has_bars else []
     if bounds and (proof := maybe(_search, task.supposing(*bounds), goal)):
         return proof
     if not any(squared_in(polynomial)) and not (has_bars and any(each.step_id for each in task.lemmas)):
         raise NoProof
-    found = hints.norm_hints(task, polynomial)
+    found = norm_hints(task, polynomial)
     if not found.facts:
         raise NoProof
     hinted = task.supposing(*found.facts)
@@ -69,7 +71,7 @@ def by_saturation(task: Task, goal: Statement) -> Proof:
     if task.effort.hints:
         task = task.supposing(*resolvent_identities(task, [goal.polynomial]))
     if task.effort.wide:
-        task = task.supposing(*hints.products_under_bars(task, goal.polynomial))
+        task = task.supposing(*products_under_bars(task, goal.polynomial))
     return _search(task, goal, wide=task.effort.wide)
 
 

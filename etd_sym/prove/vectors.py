@@ -1,16 +1,19 @@
-"""The vectors whose size a goal is about: those that stand squared under a weight, or under bars."""
+"""What a goal is about: the vectors that stand squared or under bars, which are to be bounded, and the matrices."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from etd_sym.kernel.atoms import apply
-from etd_sym.kernel.polynomial import Atom, Polynomial
+from etd_sym.kernel.polynomial import ZERO, Atom, Polynomial
 from etd_sym.kernel.statements import row
-from etd_sym.prove.algebra import closure, of_atom
-from etd_sym.prove.decomposition import as_vector
+from etd_sym.prove.algebra import Frame, atoms_in, closure, of_atom, of_term
+from etd_sym.prove.decomposition import as_vector, both_ways
 from etd_sym.prove.networks import bound_in, network, opened, product
+
+if TYPE_CHECKING:
+    from etd_sym.prove.theory import Theory
 
 
 class Squared(NamedTuple):
@@ -46,3 +49,19 @@ def under_bars(atoms: Iterable[Atom], indices: int = 1) -> list[Atom]:
 def measured_in(polynomial: Polynomial) -> list[Polynomial]:
     squared = [each.vector for each in squared_in(polynomial)]
     return list(dict.fromkeys(squared + [as_vector(atom.argument) for atom in under_bars(closure(polynomial))]))
+
+
+def lesser_part(theory: Theory, goal: Polynomial) -> Polynomial:
+    """The terms of the goal that have to be bounded from above."""
+    rows = Frame(frozenset(atom for atom in atoms_in(goal) if atom.operation == "min")).rows(goal)
+    terms = (coefficient * of_term(structure) for structure, coefficient in rows.items())
+    return sum((term for term in terms if theory.orientation(term) < 0), ZERO)
+
+
+def matrices_among(atoms: Sequence[Atom]) -> list[Polynomial]:
+    usable = (atom for atom in atoms if len(atom.slots) == 2 and atom.operation in ("symbol", "name", "inverse"))
+    return [matrix for atom in reversed(list(usable)) for matrix in both_ways(of_atom(atom))]
+
+
+def all_signed(theory: Theory, polynomial: Polynomial) -> bool:
+    return all(theory.about(atom).sign for atom in atoms_in(polynomial))

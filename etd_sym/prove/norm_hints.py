@@ -1,32 +1,28 @@
-"""Facts that saturation would not think of: a vector's decomposition, and the lemmas that bound its parts."""
+"""Hints for Euclidean norms: a vector's decomposition, and the lemmas that bound its parts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import combinations, groupby, islice
+from itertools import groupby
 from operator import add as plus
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from etd_sym.kernel.atoms import apply
-from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Polynomial, constant
-from etd_sym.kernel.statements import row
-from etd_sym.prove.algebra import Frame, atoms_in, closure, height, norms_in, of_atom, quotient
-from etd_sym.prove.decomposition import Decomposition, Word, applied, as_vector, both_ways, decompositions
+from etd_sym.kernel.polynomial import ONE, ZERO, Polynomial, constant
+from etd_sym.prove.algebra import closure, norms_in, of_atom, quotient
+from etd_sym.prove.decomposition import Decomposition, Word, applied, decompositions
 from etd_sym.prove.equations import express
 from etd_sym.prove.lemmas import Material, relevant_instances
-from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.proof import Candidate, Proof, add, conclusions, maybe, negate, scale, total
-from etd_sym.prove.vectors import Squared, measured_in, squared_in, under_bars
+from etd_sym.prove.proof import Candidate, maybe, scale
+from etd_sym.prove.vectors import Squared, all_signed, lesser_part, matrices_among, measured_in, squared_in
 
 if TYPE_CHECKING:
     from etd_sym.prove.task import Task
     from etd_sym.prove.theory import Theory
-
-_MAX_DECOMPOSITIONS = 3
 
 
 @dataclass
@@ -38,22 +34,6 @@ class Hints:
     images: list[Polynomial] = field(default_factory=list)
     sums: list[Polynomial] = field(default_factory=list)
     matrices: list[Polynomial] = field(default_factory=list)
-
-
-def lesser_part(theory: Theory, goal: Polynomial) -> Polynomial:
-    """The terms of the goal that have to be bounded from above."""
-    rows = Frame(frozenset(atom for atom in atoms_in(goal) if atom.operation == "min")).rows(goal)
-    terms = (coefficient * Polynomial([(structure, 1)]) for structure, coefficient in rows.items())
-    return sum((term for term in terms if theory.orientation(term) < 0), ZERO)
-
-
-def _matrices(atoms: Sequence[Atom]) -> list[Polynomial]:
-    usable = (atom for atom in atoms if len(atom.slots) == 2 and atom.operation in ("symbol", "name", "inverse"))
-    return [matrix for atom in reversed(list(usable)) for matrix in both_ways(of_atom(atom))]
-
-
-def _is_signed(theory: Theory, polynomial: Polynomial) -> bool:
-    return all(theory.about(atom).sign for atom in atoms_in(polynomial))
 
 
 def _assumed_bounds(task: Task, goal: Polynomial) -> list[Polynomial]:
@@ -68,7 +48,7 @@ def norm_hints(task: Task, goal: Polynomial) -> Hints:
     to_bound = (lesser_part(theory, polynomial) for polynomial in (goal, *(-bound for bound in bounds)))
     lesser = list(dict.fromkeys(each for polynomial in to_bound for each in squared_in(polynomial)))
     hints = Hints(measured=list(dict.fromkeys(each.vector for each in squares)))
-    matrices = _matrices(task.atoms(goal))
+    matrices = matrices_among(task.atoms(goal))
     greater = [each.vector for each in squares if each not in lesser]
     for target in lesser:
         sources = list(dict.fromkeys([*greater, target.vector]))
@@ -109,7 +89,7 @@ def _add_decomposition(task: Task, goal: Polynomial, target: Squared, found: Dec
 def _name_images(theory: Theory, word: Word, hints: Hints) -> Polynomial:
     """Nonnegative matrices in a row count as one, since Jensen's inequality takes them together."""
     image = word.source
-    for signed, run in groupby(word.matrices, lambda matrix: _is_signed(theory, matrix)):
+    for signed, run in groupby(word.matrices, lambda matrix: all_signed(theory, matrix)):
         matrices = list(run)
         for matrix in [reduce(lambda first, then: applied(then, first), matrices)] if signed else matrices:
             image = apply("name", applied(matrix, image))
@@ -162,70 +142,3 @@ def _coincidences(task: Task, instances: Sequence[Candidate], material: Material
             if parallel and (found := maybe(express, task, new, [old])):
                 yield from _same_size(task, ZERO, ONE, (found[0], new), (found[1][0], old))
                 break
-
-
-def abs_hints(task: Task, goal: Polynomial) -> list[Candidate]:
-    """|A y + B z| <= |A| |y| + |B| |z|, for each |x| that has to be bounded."""
-    theory, atoms = task.theory, task.atoms(goal)
-    to_bound = atoms_in(lesser_part(theory, goal))
-    maxima = [atom for atom in atoms_in(goal) if _is_maximum_to_bound(theory, goal, atom)]
-    lesser = under_bars([*to_bound, *atoms_in(*(atom.argument for atom in maxima))])
-    matrices = [matrix for matrix in _matrices(atoms) if _is_signed(theory, matrix)]
-    matrices += [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
-    sources = [as_vector(atom.argument) for atom in under_bars(atoms) if atom not in lesser]
-    signed = [a for a in atoms if a.operation in ("symbol", "name") and len(a.slots) == 1 and theory.about(a).sign]
-    signed.sort(key=lambda atom: (atom not in atoms_in(goal), -height(atom)))
-    facts = [Candidate.of(_where_largest(atom)).as_hint() for atom in maxima]
-    for target in (as_vector(atom.argument) for atom in lesser):
-        for choice in (sources, sources + [as_vector(of_atom(atom)) for atom in signed], [*sources, target]):
-            if found := list(islice(decompositions(task, target, choice, matrices), _MAX_DECOMPOSITIONS)):
-                facts += [_triangle(task, each).as_hint() for each in found]
-                break
-    return facts
-
-
-def _is_maximum_to_bound(theory: Theory, goal: Polynomial, atom: Atom) -> bool:
-    """A maximum is kept as minus a minimum, so the goal gains from a larger value of the atom."""
-    slope = quotient(goal, (atom, ()))
-    return atom.operation == "min" and bool(slope) and theory.orientation(slope) > 0
-
-
-def _where_largest(atom: Atom) -> Proof:
-    """The maximum as the entry at the state that attains it. With this a bound may mention the maximum itself."""
-    _, _, sum_to_one, attained = conclusions("minimum", atom.argument, *atom.slots)
-    return add(total(attained, atom.slots), scale(sum_to_one, of_atom(atom))).because("extremum", atom)
-
-
-def _majorant(theory: Theory, value: Polynomial) -> Majorant:
-    orientation = theory.orientation(value)
-    signed = maybe(theory.prove, ">=", value * constant(orientation))
-    return Majorant.by_sign(signed, orientation) if signed else Majorant.by_abs(value)
-
-
-def _triangle(task: Task, found: Decomposition) -> Candidate:
-    bounds, value = [], ZERO
-    for coefficient, word in found.parts:
-        bound = _majorant(task.theory, word.source)
-        for matrix in word.matrices:
-            inner = matrix.free[0]
-            bound = (_majorant(task.theory, matrix) * bound.renamed({row(inner.size): inner})).summed([inner])
-        bounds.append(_majorant(task.theory, coefficient) * bound)
-        value += coefficient * word.polynomial
-    whole = reduce(plus, bounds)
-
-    def build() -> Proof:
-        same = task.prove("=", value - found.divisor * found.target)
-        moved = Majorant(add(whole.above, same), add(whole.below, negate(same)))
-        return moved.bounding_abs(found.divisor, found.target).because("the triangle inequality")
-
-    return Candidate(">=", whole.bound - found.divisor * apply("abs", found.target), build)
-
-
-def products_under_bars(task: Task, goal: Polynomial) -> list[Candidate]:
-    """x y <= |x| |y|, entry by entry, as Hölder's inequality needs it."""
-    atoms = task.atoms(goal)
-    vectors = [as_vector(atom.argument) for atom in under_bars(atoms)]
-    matrices = [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
-    pairs = [*combinations(vectors, 2), *((matrix, vector) for matrix in matrices for vector in vectors)]
-    products = [Majorant.by_abs(x) * Majorant.by_abs(y) for x, y in pairs if set(y.free) <= set(x.free)]
-    return [Candidate.of(fact) for product in products for fact in (product.above, product.below)]
