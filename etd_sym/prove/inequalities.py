@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, permutations, product
 from typing import TYPE_CHECKING
 
@@ -54,10 +55,9 @@ def with_hints(task: Task, goal: Statement) -> Proof:
         raise NoProof
     hinted = task.supposing(*found.facts)
     measured, introduced = (frozenset(atoms_in(*vectors)) for vectors in (found.measured, found.images + found.sums))
-    return first_of(
-        lambda: _search(hinted, goal, measured | introduced),
-        lambda: _search(hinted, goal, frozenset() if norms else measured),
-    )
+    # Definitions are opened by stages, since each makes the search much wider.
+    stages = [measured | introduced, *([] if norms else [measured]), frozenset()]
+    return first_of(*(partial(_search, hinted, goal, opaque) for opaque in dict.fromkeys(stages)))
 
 
 def _compares_two_norms(goal: Polynomial) -> bool:

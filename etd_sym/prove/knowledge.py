@@ -9,7 +9,7 @@ import numpy as np
 
 from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Polynomial, constant
-from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom
+from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom, quotient
 from etd_sym.prove.equations import express
 from etd_sym.prove.inverses import inverse_facts
 from etd_sym.prove.majorants import Majorant
@@ -64,7 +64,17 @@ def _proved_sign(theory: Theory, polynomial: Polynomial) -> Signed | None:
 
 
 def _symbol(theory: Theory, atom: Atom, about: About) -> None:
-    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
+    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom)) or _sign_as_a_bound(theory, atom)
+
+
+def _sign_as_a_bound(theory: Theory, atom: Atom) -> Signed | None:
+    """A scalar that is assumed to bound something nonnegative, as R does in |r| <= R 1."""
+    for hypothesis in theory.hypotheses if not atom.slots and theory.plausible(">=", of_atom(atom)) else ():
+        if hypothesis.sign != "=" and quotient(hypothesis.polynomial, (atom, ())) == ONE:
+            bounded = of_atom(atom) - hypothesis.polynomial
+            if nonnegative := maybe(theory.prove, ">=", bounded):
+                return Signed(add(hypothesis, nonnegative), 1)
+    return None
 
 
 def _name(theory: Theory, atom: Atom, about: About) -> None:

@@ -79,6 +79,13 @@ def _halves(theory: Theory, factors: Sequence[Factor], wide: bool) -> Iterator[H
         yield groups[0], groups[1]
     elif wide and len(groups) == 1:
         yield groups[0], []
+    # The halves may take in signed matrices too, as v and P v do in the sum of d v (P v).
+    for pivot in sorted(bound_in(factors)) if wide and len(groups) == 2 else ():
+        sides = [
+            group for group in clusters(factors, bound_in(factors) - {pivot}) if not set(group).isdisjoint(unsigned)
+        ]
+        if len(sides) == 2:
+            yield sides[0], sides[1]
     if len(unsigned) in (2, 4, 6) and (len(groups) != 2 or (wide and len(unsigned) > 2)):
         for chosen in combinations(range(1, len(unsigned)), len(unsigned) // 2 - 1):
             first = [unsigned[position] for position in (0, *chosen)]

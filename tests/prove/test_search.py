@@ -47,6 +47,9 @@ def last_proof(text):
         r"claim a : \operatorname{diag}(d)^{-1} d = \mathbf{1}",
         r"claim a : \|u - v\|_d \le \|u - P w\|_d + \|P w - v\|_d",
         r"let Q : stochastic matrix ; claim a : \|P Q P Q u - P Q P Q v\|_\infty \le \|u - v\|_\infty",
+        r"assume |v| \le x \mathbf{1} ; claim a : \|g P v\|_\infty \le x",
+        r"assume \operatorname{diag}(d) P = P^\top \operatorname{diag}(d) ; "
+        r"claim a : \langle v, (I - P^2) v \rangle_d \le 2 \langle v, (I - P) v \rangle_d",
         r"claim a : x^2 - 2 x y + y^2 \ge 0",
         r"claim a : g P \mathbf{1} \ne \mathbf{1}",
         r"assume g u = g w ; assume u - w = g z ; claim a : u = w",
