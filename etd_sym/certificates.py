@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
+from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
 from etd_sym.files import Source, read_source, write_whole
 from etd_sym.kernel.polynomial import Rejected
@@ -30,6 +31,7 @@ class Replay:
 
     @property
     def ok(self) -> bool:
+        """Whether no certificate was rejected. Steps that have none do not count."""
         return not self.rejected
 
     def __str__(self) -> str:
@@ -48,10 +50,18 @@ def save(path: Source, certificates: Iterable[tuple[str, str, Mapping[str, Any]]
 
 
 def replay(source: Source, certificates: str | os.PathLike[str]) -> Replay:
-    """Check saved certificates against a proof file, with the kernel alone.
+    r"""Check saved certificates against a proof file, or its LaTeX, with the kernel alone.
 
     Statements and hypotheses come from the proof file. Whether any values meet the hypotheses is not looked at.
+
+    >>> from etd_sym import check
+    >>> proof = "% etd: let x : real\n% etd: claim square : x^2 \\ge 0"
+    >>> check(proof).save_certificates("square.json")
+    >>> replay(proof, "square.json").accepted
+    ('square.1',)
     """
+    require_path("source", source)
+    require_path("certificates", certificates)
     document = read_source(source)
     if errors := [str(error) for error in document.errors if not error.expected]:
         raise InputError("\n".join(errors))

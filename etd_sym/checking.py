@@ -1,9 +1,11 @@
 """From proof files to a report."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from difflib import get_close_matches
 
+from etd_sym.arguments import Progress, require_each, require_progress, require_type
 from etd_sym.errors import InputError
 from etd_sym.files import Source, read_source
 from etd_sym.results import ClaimResult, Report, StepResult
@@ -14,9 +16,6 @@ from etd_sym.terms import Claim, Document, Verdict
 from etd_sym.tex.document import read_text
 
 MAX_JOBS = 64
-
-Progress = Callable[[int, int], None]
-"""Called with the number of steps done and the number in all."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -37,13 +36,21 @@ def check(
 ) -> Report:
     r"""Check proof files. A source is a path, or the LaTeX itself.
 
-    `only` names the claims to check, `require` is the worst verdict that passes, and `jobs` is the number of processes.
     What cannot be read is listed in the report's `errors`, and the other claims are still checked.
+
+    Args:
+        only: the IDs of the claims to check; by default all.
+        require: the worst verdict that passes.
+        all_routes: run every route on every step, and not only until one decides.
+        cache: whether to read and write the cache.
+        jobs: how many processes to use; by default one for each core.
+        progress: called after each step with the steps done and the steps in all.
 
     >>> report = check("% etd: let x : real\n% etd: claim square : x^2 \\ge x")
     >>> print(report["square.1"].verdict, report["square.1"].counterexample.values)
     refuted {'x': '1/2'}
     """
+    require_each("source", sources, str | os.PathLike, "a path or LaTeX text")
     with seldom_collecting():
         work = Work([read_source(source) for source in sources], all_routes, cache)
     return check_documents(work, only, require, jobs, progress)
@@ -60,8 +67,10 @@ def verify(
 ) -> Report:
     """Check the paper, and then the results that go beyond it, from the proof files that come with the package.
 
-    >>> print(verify(only="eq9").counts[Verdict.PROVED])
-    2
+    The options are those of `check`.
+
+    >>> [f"{step.id} {step.verdict}" for step in verify(only="eq9").steps]
+    ['eq9.1 proved', 'eq9.2 proved']
     """
     files = PROOFS / "paper.tex", PROOFS / "beyond.tex"
     return check(*files, only=only, require=require, all_routes=all_routes, cache=cache, jobs=jobs, progress=progress)
@@ -79,6 +88,8 @@ def check_documents(
     documents = work.documents
     if not documents:
         raise InputError("there is nothing to check: name a proof file")
+    require_progress(progress)
+    require_type("jobs", processes, int | None, "a whole number")
     if processes is not None and not 1 <= processes <= MAX_JOBS:
         raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {processes}")
     required = _verdict_named(require)
@@ -120,7 +131,7 @@ def _report(
 def _chosen(documents: Sequence[Document], only: str | Iterable[str]) -> set[str]:
     claims: list[Claim] = [claim for document in documents for claim in document.claims]
     known = [claim.id for claim in claims]
-    wanted = [name.strip() for names in ([only] if isinstance(only, str) else only) for name in names.split(",")]
+    wanted = _claim_ids(only)
     # A file that cannot be read has a better message of its own.
     for name in wanted if known else ():
         if name not in known:
@@ -130,7 +141,16 @@ def _chosen(documents: Sequence[Document], only: str | Iterable[str]) -> set[str
     return set(wanted or known)
 
 
+def _claim_ids(only: str | Iterable[str]) -> list[str]:
+    require_type("only", only, Iterable, "a claim's ID or a list of them")
+    given = [only] if isinstance(only, str) else list(only)
+    for names in given:
+        require_type("each ID in only", names, str, "a string")
+    return [name.strip() for names in given for name in names.split(",")]
+
+
 def _verdict_named(name: str) -> Verdict:
+    require_type("require", name, str, 'a verdict, such as "proved"')
     try:
         return Verdict(name.strip().lower())
     except ValueError:

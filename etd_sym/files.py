@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
 from etd_sym.terms import Document
 from etd_sym.tex.document import read_file, read_text
@@ -19,6 +20,7 @@ def read_source(source: Source) -> Document:
 
 def write_whole(path: Source, content: str | bytes) -> None:
     """Writes all of it or nothing, so that a kill in the middle costs no earlier file."""
+    require_path("path", path)
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{target.name}.{os.getpid()}.part"
     if target.exists() and not target.is_file():

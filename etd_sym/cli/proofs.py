@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +15,7 @@ import typer
 from etd_sym.cli.common import AsJson, show
 
 if TYPE_CHECKING:
-    from etd_sym.checking import Progress
+    from etd_sym.arguments import Progress
     from etd_sym.results import Report
 
 INTERRUPTED = 130
@@ -82,6 +83,34 @@ def check(
             Work(documents, all_routes, not no_cache), only or (), require, jobs, progress
         )
     _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
+
+
+def report(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A name that ends in .html or .tex.")],
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="With none, the paper.")] = None,
+    only: Only = None,
+    require: Require = "tested",
+    no_cache: NoCache = False,
+    jobs: Jobs = None,
+) -> None:
+    """Write a report to pass on: one HTML page, or a LaTeX appendix.
+
+    Example: etd-sym report paper.tex -o report.html
+    """
+    from etd_sym import checking
+    from etd_sym.report.saving import refuse_bad_report_path
+    from etd_sym.report.terminal import tally
+
+    refuse_bad_report_path(output, files or [])
+    run = partial(checking.check, *files) if files else checking.verify
+    with _checking(as_json=False) as progress:
+        result = run(only=only or (), require=require, cache=not no_cache, jobs=jobs, progress=progress)
+    result.save(output)
+    for error in result.errors:
+        if not error.expected:
+            print(error, file=sys.stderr)
+    show(f"Wrote {output}, on {tally(result.counts)}.")
+    raise typer.Exit(result.exit_status)
 
 
 def replay(

@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from etd_sym.arguments import require_each, require_type
+from etd_sym.arguments import require_each
 from etd_sym.emphatic.algebra import limit_at_zero, tidy, work_out
 from etd_sym.emphatic.printing import MinOverStates, display_as_written, to_latex, to_python
 from etd_sym.errors import InputError
@@ -145,11 +145,10 @@ def derive(*names: str, states: int | None = None) -> dict[str, Any]:
     {'example.ratio_limit': 1/gamma}
     """
     require_each("name", names, str, "a string")
-    require_type("states", states, int | None, "a whole number")
     for name in names:
         if name not in _QUANTITIES:
             raise InputError(f"there is no quantity named {name!r}; choose from {', '.join(NAMES)}")
-    if states is not None and not 1 <= states <= MAX_STATES:
+    if states is not None and not (type(states) is int and 1 <= states <= MAX_STATES):
         raise InputError(
             f"the number of states must be from 1 to {MAX_STATES}, not {states!r}; "
             "leave it out for matrix expressions that hold at every size"

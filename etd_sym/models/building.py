@@ -69,7 +69,7 @@ def _build(description: Description, numbers: Valuation, notes: list[str]) -> di
         "features": None,
         "states": layout.states,
         "notes": (*description.notes, *notes),
-        "mdp": mdp,
+        "_mdp": mdp,
         **{key: read_only(table) for key, table in tables.items()},
     }
 

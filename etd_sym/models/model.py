@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
 from etd_sym.models.building import MDP, build, read_only
 from etd_sym.models.chains import induced_chain
@@ -42,7 +43,10 @@ class Model:
             dependent. None means one feature for each state.
         states: the n names. Unnamed states are "1", "2", ..., numbered before any was dropped.
         notes: sentences to show with any result, such as which states were dropped.
-        mdp: the actions and both policies, or None if only `P_pi` and `d_mu` were given.
+
+    >>> model = Model(gamma=0.9, P_pi=[[0, 1], [0, 1]], d_mu=["1/2", "1/2"], features=[1, 2])
+    >>> model.with_values(lam="1/2")
+    <Model: 2 states, rational, gamma=9/10, lam=1/2>
     """
 
     kind: Kind
@@ -55,7 +59,7 @@ class Model:
     features: Any
     states: Sequence[str]
     notes: tuple[str, ...]
-    mdp: MDP | None
+    _mdp: MDP | None  # None if only P_pi and d_mu were given
     _description: Description
 
     def __init__(
@@ -82,6 +86,7 @@ class Model:
     @classmethod
     def load(cls, source: str | os.PathLike[str], /, **values: Any) -> "Model":
         """From a TOML or JSON file, or a built-in name. `values` are as for `with_values`."""
+        require_path("source", source)
         try:
             description = read_model_file(source)
             return cls.__new__(cls)._fill(description.with_values(values) if values else description)
@@ -119,8 +124,8 @@ class Model:
     @cached_property
     def d_mu(self) -> np.ndarray:
         """The behaviour's stationary distribution: n positive numbers that sum to 1. Solved for on first use."""
-        assert self.mdp is not None, "a model with no MDP was given its d_mu"
-        return read_only(stationary_distribution(induced_chain(self.mdp.transitions, self.mdp.behavior)))
+        assert self._mdp is not None, "a model with no MDP was given its d_mu"
+        return read_only(stationary_distribution(induced_chain(self._mdp.transitions, self._mdp.behavior)))
 
     def __setattr__(self, name: str, value: Any) -> NoReturn:
         raise AttributeError("a Model cannot be changed: with_values gives a new one")

@@ -96,7 +96,7 @@ def _latex(value: Any) -> str:
     """With its sign of equality."""
     if isinstance(value, sympy.Basic):
         with sympy.evaluate(False):
-            return "= " + to_latex(value.xreplace({sympy.Symbol("lam"): sympy.Symbol("lambda")}))
+            return "= " + to_latex(value)
     if _is_vector(value):
         entries = [r"\vdots" if index is None else _latex_decimal(value[index]) for index in _shown(len(value))]
         return r"\approx \begin{pmatrix}" + r" \\ ".join(entries) + r"\end{pmatrix}"

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
+from etd_sym.arguments import require_each
 from etd_sym.emphatic import closed_forms
 from etd_sym.errors import InputError
 from etd_sym.shipped import PROOFS
@@ -56,7 +57,14 @@ class _Formula:
 
 
 def formulas_latex(*names: str, form: Form = "fragment") -> str:
-    """The named claims of the paper and quantities of `derive`; with no name, all of them."""
+    r"""LaTeX for the named claims of the paper and quantities of `derive`; with no name, all of them.
+
+    `form` is "fragment", "standalone" for a whole document, or "macros" for a file to \input.
+
+    >>> print(formulas_latex("example.ratio_limit").splitlines()[2])
+    \lim_{\epsilon \to 0} \frac{\|P_\pi v\|_f^2}{\|v\|_f^2} = \frac{1}{\gamma}
+    """
+    require_each("name", names, str, "a string")
     if form not in ("fragment", "standalone", "macros"):
         raise InputError(f"the form must be fragment, standalone or macros, not {form!r}")
     formulas = _select(names)

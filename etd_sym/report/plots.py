@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
 from etd_sym.files import Source, refuse_bad_target, write_whole
 
@@ -21,6 +22,7 @@ LOG_SCALE_RATIO = 100
 
 
 def refuse_bad_plot_target(path: Source, inputs: list[Path]) -> None:
+    require_path("path", path)
     if Path(path).suffix.lower() not in METADATA:
         raise InputError(f"cannot write a plot to {path}: its name must end in .png, .pdf or .svg")
     refuse_bad_target(path, inputs)

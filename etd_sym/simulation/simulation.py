@@ -1,13 +1,14 @@
 """Runs a learner on a model, and records how far it is from its fixed point."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from etd_sym.analysis.analysis import Analysis, analyze
+from etd_sym.arguments import Progress, require_progress
 from etd_sym.errors import InputError
 from etd_sym.models.loading import as_model
 from etd_sym.models.model import Model
@@ -18,7 +19,6 @@ from etd_sym.simulation.result import Simulation
 from etd_sym.simulation.sampled import SampledLearner
 from etd_sym.simulation.sampling import Sampler
 
-Progress = Callable[[int, int], None]
 Learner = ExpectedLearner | SampledLearner
 
 INTERVALS = 200
@@ -51,7 +51,13 @@ def simulate(
         expected: run the expected update, once, and sample nothing.
         theta0: the starting weights; by default zeros, or ones where the fixed point is 0.
         progress: called now and then with the steps done and the steps in all.
+
+    >>> simulate("baird", algorithm="td", expected=True).diverged
+    True
+    >>> simulate("baird", algorithm="etd", expected=True).diverged
+    False
     """
+    require_progress(progress)
     algorithm = settings.checked_algorithm(algorithm)
     steps = settings.checked_whole_number("steps", steps, 1, settings.MAX_STEPS)
     runs = settings.checked_whole_number("runs", runs, 1, settings.MAX_RUNS)
@@ -76,10 +82,10 @@ def simulate(
         alpha = alpha or settings.default_alpha(problem, weights, expected)
         theta = np.tile(start, (runs, 1))
         learner: Learner
-        if expected or model.mdp is None:
+        if expected or model._mdp is None:
             learner = ExpectedLearner(problem, weights, theta, alpha)
         else:
-            sampler = Sampler(model.mdp, problem.d_mu, runs, seed)
+            sampler = Sampler(model._mdp, problem.d_mu, runs, seed)
             learner = SampledLearner(problem, sampler.draw, theta, alpha, emphatic)
         checkpoints, distances = _record(learner, problem, goal, steps, progress)
         return Simulation(
@@ -100,7 +106,7 @@ def simulate(
 
 
 def _refuse_unfit(model: Model, expected: bool) -> None:
-    if model.mdp is None and not expected:
+    if model._mdp is None and not expected:
         raise InputError(
             "this model gives only P_pi and d_mu, so it has no transitions to sample. "
             "Give it transitions, target and behavior, or run the expected update with --expected"
@@ -140,7 +146,7 @@ def _record(
 
 def _divergence_threshold(model: Model, problem: Problem, first_distance: float) -> float:
     """The largest possible return keeps noise around a nearby fixed point from counting as growth."""
-    rewards = problem.R_pi if model.mdp is None else floats(model.mdp.rewards)
+    rewards = problem.R_pi if model._mdp is None else floats(model._mdp.rewards)
     largest_return = np.abs(rewards).max() / (1 - problem.gamma)
     return DIVERGENCE_FACTOR * float(max(first_distance, largest_return))
 

@@ -27,15 +27,15 @@ def test_real_environments(name, visited, states):
 
 def test_frozen_lake_has_exact_thirds_and_the_restarting_value():
     model = Model.from_gymnasium(gymnasium.make("FrozenLake-v1"), gamma=0.99)
-    assert {entry.denominator for entry in model.mdp.transitions.flat} == {1, 3}
-    assert model.mdp.rewards[list(model.states).index("14")].tolist() == [0, *[Fraction(1, 3)] * 3]
+    assert {entry.denominator for entry in model._mdp.transitions.flat} == {1, 3}
+    assert model._mdp.rewards[list(model.states).index("14")].tolist() == [0, *[Fraction(1, 3)] * 3]
     V = np.linalg.solve(np.eye(11) - 0.99 * model.P_pi.astype(float), model.R_pi.astype(float))
     assert V[0] == pytest.approx(0.16968, abs=5e-6)
 
 
 def test_a_successor_listed_twice_gives_the_expected_reward():
     model = Model.from_gymnasium(gymnasium.make("CliffWalking-v1", is_slippery=True), gamma=0.9)
-    assert model.mdp.rewards[list(model.states).index("36"), 0] == Fraction(-1 - 1 - 100, 3)
+    assert model._mdp.rewards[list(model.states).index("36"), 0] == Fraction(-1 - 1 - 100, 3)
 
 
 def test_policies_and_features_have_a_row_for_every_state_of_the_environment():

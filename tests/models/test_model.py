@@ -50,7 +50,7 @@ def test_what_the_policies_induce(form):
     assert dense(model.P_pi).tolist() == [[0, 1], [0.25, 0.75]]
     assert model.R_pi.tolist() == [2, 7]
     assert dense(model.d_mu) == pytest.approx([1 / 3, 2 / 3])
-    assert dense(model.mdp.transitions).tolist() == [[1, 0], [0, 1], [1, 0], [0, 1]]
+    assert dense(model._mdp.transitions).tolist() == [[1, 0], [0, 1], [1, 0], [0, 1]]
     assert (model.interest.tolist(), model.features, model.notes) == ([1, 1], None, ())
 
 
@@ -60,7 +60,7 @@ def test_what_the_policies_induce(form):
 )
 def test_every_number_is_of_the_models_kind(changes, number_type):
     model = Model(**MDP | changes, features=np.array([[1], [2]]))
-    tables = [model.P_pi, model.R_pi, model.d_mu, model.interest, model.features, *vars(model.mdp).values()]
+    tables = [model.P_pi, model.R_pi, model.d_mu, model.interest, model.features, *vars(model._mdp).values()]
     numbers = [model.gamma, model.lam, *(entry for table in tables for entry in table.flat)]
     assert all(isinstance(number, number_type) for number in numbers)
 

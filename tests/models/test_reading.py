@@ -27,7 +27,7 @@ def test_files_as_people_save_them(tmp_path, name, text, saved):
     model = load(tmp_path, name, saved(text))
     assert (model.gamma, model.lam) == (Fraction(9, 10), Fraction(1, 2))
     assert model.P_pi.tolist() == [[Fraction(1, 10), Fraction(9, 10)], [0, 1]]
-    assert model.mdp is None
+    assert model._mdp is None
 
 
 def test_british_spelling(tmp_path):

@@ -31,7 +31,7 @@ def evaluation_of(problem):
 
 def every_trajectory(model, steps):
     """Each as one run, with its probability under the behaviour started from d_mu."""
-    possible, probability = possible_transitions(model.mdp)
+    possible, probability = possible_transitions(model._mdp)
     paths = np.arange(len(probability))[None, :]
     for _ in range(steps - 1):
         path, following = np.nonzero(possible.successor[paths[-1], None] == possible.state)
@@ -100,7 +100,7 @@ def test_a_few_steps_equal_a_scalar_transcription(lam, emphatic, monkeypatch):
     monkeypatch.setattr(sampled, "NUMBERS_IN_A_BLOCK", 24)
     model = Model(gamma=0.9, lam=lam, **TABLES)
     problem = Problem.of(model)
-    sampler, twin = (Sampler(model.mdp, problem.d_mu, runs=3, seed=1) for _ in range(2))
+    sampler, twin = (Sampler(model._mdp, problem.d_mu, runs=3, seed=1) for _ in range(2))
     learner = SampledLearner(problem, sampler.draw, np.tile([0.5, -1.0], (3, 1)), 0.05, emphatic)
     learner.advance(11)
 
@@ -125,7 +125,7 @@ def test_samples_follow_the_behaviour_and_never_take_an_impossible_transition():
         target=[[0.5, 0.5], [0, 1]],
         behavior=[[0.8, 0.2], [0, 1]],
     )
-    drawn = Sampler(model.mdp, Problem.of(model).d_mu, runs=200, seed=0).draw(500)
+    drawn = Sampler(model._mdp, Problem.of(model).d_mu, runs=200, seed=0).draw(500)
 
     assert (drawn.state[1:] == drawn.successor[:-1]).all()
     # The reward names the state and the action.
