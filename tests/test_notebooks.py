@@ -1,3 +1,8 @@
+"""To renew the outputs:
+
+jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+"""
+
 import re
 from pathlib import Path
 
@@ -34,7 +39,9 @@ def complaints(notebook):
 
 
 def printed(notebook):
-    return ["".join(output.get("text", "") for output in cell.outputs) for cell in code_cells(notebook)]
+    """Without the reason for a proof, which may change while the story stays true."""
+    text = "".join(output.get("text", "") for cell in code_cells(notebook) for output in cell.outputs)
+    return re.sub("proved: .*", "proved", text)
 
 
 def test_there_are_three():
