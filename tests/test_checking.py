@@ -122,3 +122,14 @@ def test_a_fault_in_the_search_is_shown_and_costs_only_the_certificate(monkeypat
     step = only_step("% etd: let v : vector\n% etd: claim a : v + v = 2 v")
     assert step.verdict == "proved-for-sizes"
     assert "ZeroDivisionError" in step.routes["certificate"]
+
+
+def test_matrices_too_large_for_mpmath_leave_the_cross_check_inconclusive():
+    step = only_step("% etd: assume S = 60\n% etd: let P : stochastic matrix\n% etd: claim a : P^4 \\ge 0")
+    assert step.verdict == "proved"
+    assert "too large" in step.routes["mpmath"]
+
+
+def test_a_product_too_long_for_the_search_is_left_to_the_other_routes():
+    step = only_step("% etd: let P : stochastic matrix\n% etd: claim a : P^{40} \\mathbf{1} = \\mathbf{1}")
+    assert (step.verdict.rank <= etd_sym.Verdict.TESTED.rank, step.routes["certificate"]) == (True, "none found")

@@ -3,17 +3,33 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from math import prod
 from typing import Literal
 
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.intervals import FloatErrorArithmetic
 from etd_sym.evaluate.precise import Comparison, PreciseEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, Walk
-from etd_sym.terms import STATES, Assignment, Context, Relation, Step, Term
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Assignment,
+    Context,
+    Multiply,
+    Power,
+    Relation,
+    Series,
+    Size,
+    Step,
+    Term,
+    free_indices,
+    subterms,
+)
 
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 KEPT_EVALUATORS = 128
+MAX_MULTIPLICATIONS = 400_000  # for one step, over all its values
 
 
 @dataclass(frozen=True)
@@ -37,7 +53,12 @@ def cross_check(step: Step, assignments: Iterable[Assignment]) -> CrossCheck:
     """Values at which a side has none, or at which an arithmetic cannot tell, are left out of its outcome."""
     compared: list[tuple[_Point, Comparison]] = []
     obstacle = "there are no values to try"
+    allowance = MAX_MULTIPLICATIONS
     for assignment in assignments:
+        if (cost := _multiplications(step.relation, assignment)) > allowance:
+            obstacle = "the matrices are too large for mpmath"
+            continue
+        allowance -= cost
         point = _kept(_Point(assignment, id(assignment), step.context))
         try:
             compared.append((point, point.compare(step.relation)))
@@ -48,6 +69,26 @@ def cross_check(step: Step, assignments: Iterable[Assignment]) -> CrossCheck:
     if not compared:
         return CrossCheck(_inconclusive(obstacle), _inconclusive("mpmath gave nothing to compare with"))
     return CrossCheck(_mpmath_outcome(compared), _numpy_outcome(step.relation, compared))
+
+
+def _multiplications(relation: Relation, assignment: Assignment) -> int:
+    """Roughly, at these sizes."""
+
+    def count(*sizes: Size) -> int:
+        return prod(assignment.sizes[size] if isinstance(size, str) else size for size in sizes)
+
+    total = 0
+    for term in subterms(*relation.sides):
+        each = count(*term.shape, *(index.size for index in free_indices(term)))
+        match term:
+            case Multiply(left, right) if SCALAR not in (left.shape, right.shape):
+                each *= count(left.shape.columns)
+            case Power(_, exponent):
+                each *= count(term.shape.rows) * 2 * abs(exponent).bit_length()
+            case Series(_, ratio):
+                each += 2 * count(ratio.shape.rows) ** 3
+        total += each
+    return total
 
 
 @dataclass(frozen=True)

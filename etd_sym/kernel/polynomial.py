@@ -16,7 +16,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
-MAX_PRODUCT_TERMS = 50_000
+MAX_PRODUCT_TERMS = 5_000
 MAX_FACTORS = 200
 MAX_COEFFICIENT_BITS = 12_000
 

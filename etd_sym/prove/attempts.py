@@ -9,13 +9,16 @@ from itertools import permutations, product
 
 from etd_sym.kernel.polynomial import DELTA
 from etd_sym.kernel.statements import Statement, Translator, axes
-from etd_sym.prove.algebra import atoms_in, height, is_basic
+from etd_sym.prove.algebra import atoms_in, factors_of, height, is_basic
 from etd_sym.prove.inverses import convergence, inverse_facts
 from etd_sym.prove.lemmas import Lemma, instance, symbols_of
 from etd_sym.prove.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
 from etd_sym.prove.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.theory import Theory
 from etd_sym.terms import Relation
+
+MAX_FACTORS_IN_A_TERM = 24
+MAX_FACTORS_IN_ALL = 1500
 
 Tactic = Callable[[Task, Statement], Proof]
 
@@ -40,6 +43,10 @@ class Library:
 def prove_relation(theory: Theory, translator: Translator, relation: Relation, library: Library) -> list[Proof]:
     """A proof of each of the kernel's goals, the relation's last."""
     *needs, goal = translator.goals(relation)
+    sizes = [len(factors_of(term)) for term in goal.polynomial.terms]
+    if max(sizes, default=0) > MAX_FACTORS_IN_A_TERM or sum(sizes) > MAX_FACTORS_IN_ALL:
+        # The budgets count facts and not their size, and would not bound the time.
+        raise NoProof
     proofs = []
     for need in dict.fromkeys(needs):
         proof = maybe(_prove_need, Task(theory, LIGHT), need)

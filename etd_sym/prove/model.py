@@ -10,12 +10,14 @@ from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
 from etd_sym.kernel.statements import Translator
 from etd_sym.prove.algebra import atoms_in
+from etd_sym.prove.proof import NoProof
 from etd_sym.refute.sampling import generic_assignment
 from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_children
 
 TOLERANCE = 1e-8
 _WORST_CONDITION = 1e7
 _NEAR_AN_EDGE = 1e-4
+_MAX_INDICES = 24  # under one sum
 
 
 class Model:
@@ -76,6 +78,8 @@ class Model:
             operands: list = []
             for atom, own in component:
                 operands += [self._array(atom, own), [labels.setdefault(index, len(labels)) for index in own]]
+            if len(labels) > _MAX_INDICES:
+                raise NoProof
             result = np.einsum(*operands, [labels[i] for i in indices if i in labels], optimize=len(labels) > 5)
             self._components[key] = result.reshape([self.length(i) if i in labels else 1 for i in indices])
         return self._components[key]
