@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from math import prod
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_child
 TOLERANCE = 1e-8
 _WORST_CONDITION = 1e7
 _NEAR_AN_EDGE = 1e-4
+_DIRECT_SUM = 10_000  # terms, past which it pays to plan the order of a sum
 _MAX_INDICES = 24  # under one sum
 
 
@@ -80,7 +82,8 @@ class Model:
                 operands += [self._array(atom, own), [labels.setdefault(index, len(labels)) for index in own]]
             if len(labels) > _MAX_INDICES:
                 raise NoProof
-            result = np.einsum(*operands, [labels[i] for i in indices if i in labels], optimize=len(labels) > 5)
+            is_large = prod(map(self.length, labels)) > _DIRECT_SUM
+            result = np.einsum(*operands, [labels[i] for i in indices if i in labels], optimize=is_large)
             self._components[key] = result.reshape([self.length(i) if i in labels else 1 for i in indices])
         return self._components[key]
 
