@@ -1,9 +1,12 @@
 """From exact values to a counterexample as users see it."""
 
+from flint import arb
+
 from etd_sym.evaluate.exact import ExactEvaluator, format_value, latex_value
+from etd_sym.evaluate.surds import Real, Surd
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.results import Counterexample, Value
-from etd_sym.terms import Assignment, Index, Limit, Step, Symbol, Term, free_indices, subterms, symbols_in
+from etd_sym.terms import SCALAR, Assignment, Index, Limit, Step, Symbol, Term, free_indices, subterms, symbols_in
 
 
 def describe(step: Step, assignment: Assignment) -> Counterexample:
@@ -14,7 +17,8 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
             value = evaluator.value(term)
         except (NoValue, Undecided):
             return None, None
-        return format_value(value, term.shape), latex_value(value, term.shape)
+        decimal = _in_decimals(value[0][0]) if term.shape == SCALAR else ""
+        return format_value(value, term.shape), latex_value(value, term.shape) + decimal
 
     sides = step.relation.sides
     tending = {term.variable for term in subterms(*sides) if isinstance(term, Limit)}
@@ -39,3 +43,18 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
     (lhs, left_latex), (rhs, right_latex) = map(written, sides)
     in_order = dict(reversed(values.items()))
     return Counterexample(in_order, lhs, rhs, tuple(reversed(relevant)), typeset, (left_latex, right_latex))
+
+
+def _in_decimals(number: Real) -> str:
+    """Lets a reader compare two sides that hold roots or awkward fractions."""
+    ball = _enclosure(number)
+    if (not isinstance(number, Surd) and number.q <= 10) or ball.rel_accuracy_bits() < 24:
+        return ""
+    digits, _, exponent = ball.str(5, radius=False).partition("e")
+    return rf" \approx {digits}" + (exponent and rf" \times 10^{{{int(exponent)}}}")
+
+
+def _enclosure(number: Real) -> arb:
+    if not isinstance(number, Surd):
+        return arb(number)
+    return _enclosure(number.rest) + _enclosure(number.coefficient) * _enclosure(number.root.radicand).sqrt()

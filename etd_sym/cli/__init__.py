@@ -22,6 +22,7 @@ app = typer.Typer(
 for command in (
     proofs.verify,
     proofs.check,
+    proofs.report,
     proofs.replay,
     formulas.derive,
     formulas.latex,

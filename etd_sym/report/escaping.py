@@ -7,12 +7,13 @@ known commands, with every argument, brace and delimiter in place, and any other
 import re
 import unicodedata
 from collections import deque
+from itertools import pairwise
 
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
     psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
 _SYMBOLS = """varepsilon vartheta varkappa varpi varrho varsigma varphi ell hbar imath jmath aleph nabla partial infty
     top bot perp star ast dagger ddagger prime circ bullet sharp flat pm mp le ge ne leq geq neq approx sim to in mid
-    cdot odot otimes oplus times ldots cdots vdots ddots langle rangle sum prod max min sup inf lim quad"""
+    doteq cdot odot otimes oplus times ldots cdots vdots ddots langle rangle sum prod max min sup inf lim quad"""
 _WITH_ARGUMENT = """hat widehat tilde widetilde bar overline underline dot ddot check breve vec sqrt mathrm mathbf
     mathit mathsf mathtt mathcal mathbb mathfrak boldsymbol operatorname"""
 _ARGUMENTS = (
@@ -23,7 +24,8 @@ _ARGUMENTS = (
 _SYNONYMS = {"text": "mathrm", "bm": "boldsymbol", "mathds": "mathbb", "mathbbm": "mathbb", "mathscr": "mathcal"}
 _DELIMITERS = r"[()\[\]|]|\\\||\\[lr]angle"
 _TOKEN = re.compile(rf"\\(?:begin|end)\{{pmatrix\}}|\\(?:left|right)(?:{_DELIMITERS})|\\[A-Za-z]+|\\.|[0-9.]+|\S", re.S)
-_BEGIN, _END = r"\begin{pmatrix}", r"\end{pmatrix}"
+_BRACE, _END = re.compile("}"), re.compile(r"\\end\{pmatrix\}")
+_BEFORE_A_PREFIX = {*"([,=<>", r"\le", r"\ge", r"\ne", r"\approx", r"\doteq", r"\langle"}
 _LEFT, _RIGHT = (re.compile(rf"\\{side}(?:{_DELIMITERS})") for side in ("left", "right"))
 
 _IN_MATH = {
@@ -48,7 +50,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030
 
 def escape_text(text: object) -> str:
     """A character that pdflatex has no glyph for is given by its code point."""
-    return "".join(map(_character, unicodedata.normalize("NFC", " ".join(str(text).split()))))
+    return "".join(map(_character, unicodedata.normalize("NFC", re.sub(r"\s+", " ", str(text)))))
 
 
 def _character(character: str) -> str:
@@ -56,7 +58,7 @@ def _character(character: str) -> str:
         return _IN_TEXT[character]
     if character.isascii() and character.isprintable():
         return character
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if len(accents) == 1 and accents[0] in _ACCENTS and letter.isascii():
         return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"
@@ -64,7 +66,17 @@ def _character(character: str) -> str:
 
 def safe_formula(latex: str, unicode: bool = False) -> str:
     """`unicode` keeps the letters that a browser can show and pdflatex cannot."""
-    return _Rewriter(latex, unicode).sequence(None)[0]
+    return " ".join(_Rewriter(latex, unicode).atoms(None))
+
+
+def safe_summands(latex: str) -> list[str]:
+    """A safe formula, cut before each outermost plus and minus, where a line may be broken."""
+    summands = [""]
+    for before, atom in pairwise(["(", *_Rewriter(latex, unicode=False).atoms(None)]):
+        if atom in ("+", "-") and before not in _BEFORE_A_PREFIX:
+            summands.append("{}")
+        summands[-1] += f"{atom} "
+    return summands
 
 
 class _Rewriter:
@@ -72,15 +84,19 @@ class _Rewriter:
         self.tokens = deque(_TOKEN.findall(latex))
         self.unicode = unicode
 
-    def sequence(self, end: re.Pattern[str] | str | None) -> tuple[str, str]:
-        """What comes before the token `end`, and that token, or "" if the enclosing braces close first."""
+    def enclosed(self, end: re.Pattern[str], missing_end: str) -> str:
+        """Up to and with the closing token."""
+        atoms = self.atoms(end)
+        is_closed = self.tokens and end.fullmatch(self.tokens[0])
+        return " ".join([*atoms, self.tokens.popleft() if is_closed else missing_end])
+
+    def atoms(self, end: re.Pattern[str] | None) -> list[str]:
+        """Each with its scripts, up to the token `end` or the brace that closes the group."""
         parts: list[str] = []
         scripts = ""  # those that the last atom has
         while self.tokens:
             token = self.tokens[0]
-            if token == end or (isinstance(end, re.Pattern) and end.fullmatch(token)):
-                return " ".join(parts), self.tokens.popleft()
-            if token == "}" and end:
+            if end and (token == "}" or end.fullmatch(token)):
                 break
             if token in ("^", "_", "'"):
                 place = "_" if token == "_" else "^"
@@ -89,17 +105,15 @@ class _Rewriter:
                 parts[-1] += self.script()
                 scripts += place
             else:
-                parts.append(self.tokens.popleft() if end == _END and token in ("&", r"\\") else self.atom())
+                parts.append(self.tokens.popleft() if end is _END and token in ("&", r"\\") else self.atom())
                 scripts = ""
-        return " ".join(parts), ""
+        return parts
 
     def script(self) -> str:
         primes = ""
         while self.tokens and self.tokens[0] == "'":
             primes += self.tokens.popleft()
-        if not primes:
-            return self.tokens.popleft() + self.argument()
-        return primes
+        return primes or self.tokens.popleft() + self.argument()
 
     def argument(self) -> str:
         if not self.tokens or self.tokens[0] == "}":
@@ -110,26 +124,24 @@ class _Rewriter:
     def atom(self) -> str:
         token = self.tokens.popleft()
         if token == "{":
-            return "{" + self.sequence("}")[0] + "}"
-        if token == _BEGIN:
-            return f"{_BEGIN} {self.sequence(_END)[0]} {_END}"
+            return "{" + self.enclosed(_BRACE, "}")
+        if token == r"\begin{pmatrix}":
+            return f"{token} " + self.enclosed(_END, r"\end{pmatrix}")
         if _LEFT.fullmatch(token):
-            inside, closing = self.sequence(_RIGHT)
-            return f"{token} {inside} " + (closing or r"\right.")
+            return f"{token} " + self.enclosed(_RIGHT, r"\right.")
+        if re.fullmatch(r"\\?[%&#_$]", token):
+            return "\\" + token[-1] if self.unicode else rf"\mbox{{{escape_text(token[-1])}}}"
         if token.startswith("\\"):
             return self.command(token[1:])
         if token in _IN_MATH:
             return "\\" + _IN_MATH[token]
         if re.fullmatch(r"[A-Za-z0-9.,;:!?()\[\]|+*/=<>-]+", token) or (self.unicode and token.isalpha()):
             return token
-        if token in "%&#_$":
-            return "\\" + token if self.unicode else rf"\mbox{{{escape_text(token)}}}"
         return rf"\mathrm{{U{ord(token):04X}}}"
 
     def command(self, name: str) -> str:
         name = _SYNONYMS.get(name, name)
         if name in _ARGUMENTS:
-            written = "\\" + name + "".join(self.argument() for _ in range(_ARGUMENTS[name]))
-            return "{" + written + "}" if name == "operatorname" else written
+            return "\\" + name + "".join(self.argument() for _ in range(_ARGUMENTS[name]))
         letters = re.sub("[^A-Za-z]", "", name)
         return rf"\mathrm{{{letters}}}" if letters else r"\,"

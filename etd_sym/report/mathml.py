@@ -3,6 +3,7 @@
 import html
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -12,6 +13,7 @@ from etd_sym.report.escaping import safe_formula
 
 _ATTRIBUTES = {"accent", "form", "mathvariant", "stretchy", "width"}
 _FENCES = set("()[]|‖⟨⟩")
+_BEFORE_A_PREFIX = set("([⟨,=<>≤≥≠≈≐→")
 _ALPHABETS = {
     "bold": "BOLD",
     "bold-italic": "BOLD ITALIC",
@@ -25,7 +27,7 @@ _ALPHABETS = {
 @lru_cache(maxsize=4096)
 def mathml(latex: str, display: bool = True) -> Markup:
     """`display` sets fractions and sums at full size."""
-    root = convert_to_element(safe_formula(latex, unicode=True) or "{}")
+    root = convert_to_element(safe_formula(latex, unicode=True) or "{}", display="block" if display else "inline")
     for element in root.iter():
         element.attrib = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
         # The converter writes characters as entities. ElementTree escapes the text again.
@@ -34,9 +36,30 @@ def mathml(latex: str, display: bool = True) -> Markup:
         _set_operator(element)
     for element in list(root.iter()):
         _fence_matrices(element)
-    if display:
-        root.set("displaystyle", "true")
-    return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
+        _set_signs(element)
+    return Markup("<wbr>".join(_written(summand, display) for summand in _summands(root[0])))
+
+
+def _written(elements: list[Element], display: bool) -> str:
+    formula = Element("math", {"displaystyle": "true"} if display else {})
+    formula.extend(elements)
+    return tostring(formula, encoding="unicode", short_empty_elements=False)
+
+
+def _summands(row: Element) -> list[list[Element]]:
+    """Chromium never breaks a line inside a formula, so a sum is several formulas, which print can break between."""
+    summands: list[list[Element]] = [[]]
+    for element in row:
+        if element.get("form") == "infix":
+            summands.append([])
+        summands[-1].append(element)
+    return summands
+
+
+def _set_signs(row: Element) -> None:
+    for before, element in pairwise(row if row.tag == "mrow" else ()):
+        if element.text in ("+", "−"):
+            element.set("form", "prefix" if before.text in _BEFORE_A_PREFIX else "infix")
 
 
 def _set_alphabet(element: Element) -> None:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
-from etd_sym.report import paper
+from etd_sym.report import paper, pieces
 from etd_sym.report.terminal import counted, tally
 from etd_sym.results import ClaimResult, Report, StepResult
 from etd_sym.shipped import PROOFS
-from etd_sym.terms import Location, ReadError, Verdict
+from etd_sym.terms import Context, Location, ReadError, Verdict
 from etd_sym.tex.document import read_file
 
 PAPER_TITLE = "Emphatic TD Bellman Operator is a Contraction"
@@ -26,13 +26,13 @@ MEANINGS = {
 
 @dataclass
 class Row:
-    """One step. `uses` pairs each cited ID with its anchor, or with None if that step is not in the report."""
+    """One step. `cited` has the anchors of the steps that it uses, where they are in the report."""
 
     step: StepResult
     anchor: str
     continues: bool = False
     is_continued: bool = False
-    uses: list[tuple[str, str | None]] = field(default_factory=list)
+    cited: dict[str, str] = field(default_factory=dict)
 
     @property
     def needs_attention(self) -> bool:
@@ -41,13 +41,29 @@ class Row:
 
 @dataclass
 class Entry:
-    """One claim."""
+    """One claim. `new_definitions` are those that differ from what the report last gave for their names."""
 
     result: ClaimResult
     anchor: str
     rows: list[Row]
     shortfall: str | None
+    definitions: dict[str, str]
+    new_definitions: list[str] = field(default_factory=list)
     repairs: list[Entry] = field(default_factory=list)
+
+    @property
+    def context(self) -> Context | None:
+        steps = self.result.claim.steps
+        return steps[0].context if steps else None
+
+    def beyond(self, standing: Context) -> Context:
+        """What is in force here, and not throughout."""
+        own = self.context or Context()
+        return Context(
+            tuple(symbol for symbol in own.symbols if symbol not in standing.symbols),
+            tuple(state for state in own.states if state not in standing.states),
+            tuple(assumption for assumption in own.assumptions if assumption not in standing.assumptions),
+        )
 
     @property
     def needs_attention(self) -> bool:
@@ -56,11 +72,16 @@ class Entry:
 
 @dataclass
 class Part:
-    """One document, with its claims under the titles of their sections."""
+    """One document, with its claims under the titles of their sections. `standing` is in force in all of them."""
 
     title: str
     counts: dict[Verdict, int]
     sections: list[tuple[str, list[Entry]]]
+    standing: Context
+
+    @property
+    def needs_attention(self) -> bool:
+        return any(entry.needs_attention for _, entries in self.sections for entry in entries)
 
 
 @dataclass
@@ -93,6 +114,7 @@ def outline(report: Report) -> Outline:
     # What goes beyond the paper cites the paper. Elsewhere, the same ID in another file may be another claim.
     for linked in [entries] if is_paper else documents:
         _link(linked)
+        _introduce_definitions(linked)
     shown = [entry.result.error for entry in entries]
     errors = [error for error in report.errors if error not in shown]
     parts = [_part(report, its_entries) for its_entries in documents]
@@ -119,7 +141,7 @@ def _entry(result: ClaimResult, number: int, required: Verdict) -> Entry:
         if continues:
             rows[-1].is_continued = True
         rows.append(Row(step, f"step-{number}-{position}", continues))
-    return Entry(result, f"claim-{number}", rows, result.shortfall(required))
+    return Entry(result, f"claim-{number}", rows, result.shortfall(required), pieces.definitions(result.claim))
 
 
 def _link(entries: list[Entry]) -> None:
@@ -127,14 +149,30 @@ def _link(entries: list[Entry]) -> None:
     for entry in entries:
         entry.repairs = [other for other in entries if entry.result.claim.id in other.result.claim.repairs]
         for row in entry.rows:
-            row.uses = [(used, earlier.get(used)) for used in row.step.uses]
+            row.cited = {used: earlier[used] for used in row.step.uses if used in earlier}
             earlier[row.step.id] = row.anchor
+
+
+def _introduce_definitions(entries: list[Entry]) -> None:
+    given: dict[str, str] = {}
+    for entry in entries:
+        entry.new_definitions = [text for name, text in entry.definitions.items() if given.get(name) != text]
+        given |= entry.definitions
 
 
 def _part(report: Report, entries: list[Entry]) -> Part:
     counts = replace(report, _claims=tuple(entry.result for entry in entries)).counts
     sections = [(title, list(group)) for title, group in groupby(entries, lambda entry: entry.result.claim.section)]
-    return Part(_file_name(entries[0].result.document), counts, sections)
+    return Part(_file_name(entries[0].result.document), counts, sections, _shared(entries))
+
+
+def _shared(entries: list[Entry]) -> Context:
+    first, *others = [entry.context for entry in entries if entry.context] or [Context()]
+    return Context(
+        tuple(symbol for symbol in first.symbols if all(symbol in other.symbols for other in others)),
+        tuple(state for state in first.states if all(state in other.states for other in others)),
+        tuple(each for each in first.assumptions if all(each in other.assumptions for other in others)),
+    )
 
 
 def _conclusion(report: Report) -> str:

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from etd_sym.results import Counterexample, StepResult
-from etd_sym.terms import SCALAR, Context, Kind, Symbol
+from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, Kind, ReadError, Symbol, subterms
 from etd_sym.tex.printing import latex
 
 MOST_ROWS = 8
@@ -13,6 +13,8 @@ MOST_DIGITS = 24
 
 _SIGN = re.compile(r" (=|<|>|\\le|\\ge|\\ne) ")
 _MATRIX = re.compile(r"\\begin\{pmatrix\} (.*) \\end\{pmatrix\}")
+# As in P_π^λ or T^(λ).
+_SCRIPTED_NAME = r"(?<= )[^\W\d_](?:[_^](?:[^\W_]|\*|\([^\W_]\)))+(?![^ ,])"
 _Item = TypeVar("_Item")
 
 
@@ -30,6 +32,32 @@ class Example(NamedTuple):
     left: str | None
     right: str | None
     is_abridged: bool
+
+
+class Phrase(NamedTuple):
+    text: str
+    kind: Literal["words", "formula", "step"]
+
+
+def method(step: StepResult) -> list[Phrase]:
+    """How the verdict was reached, with every step that the proof rests on."""
+    text = step.method
+    unnamed = [used for used in step.uses if not re.search(_whole_word(used), text)]
+    text += f"; rests on {', '.join(unnamed)}" if unnamed else ""
+    pattern = "|".join([*map(_whole_word, step.uses), _SCRIPTED_NAME])
+    phrases = []
+    for position, part in enumerate(re.split(f"({pattern})", text)):
+        if part in step.uses:
+            phrases.append(Phrase(part, "step"))
+        elif position % 2:
+            phrases.append(Phrase(part.replace("(", "{(").replace(")", ")}"), "formula"))
+        else:
+            phrases.append(Phrase(part, "words"))
+    return phrases
+
+
+def _whole_word(word: str) -> str:
+    return f"(?<![^ ]){re.escape(word)}(?![^ ,;])"
 
 
 def sides(step: StepResult) -> Sides:
@@ -99,3 +127,16 @@ def _kind(symbol: Symbol) -> str:
 
 def assumptions(context: Context) -> list[str]:
     return [latex(assumption) for assumption in context.assumptions]
+
+
+def definitions(claim: Claim) -> dict[str, str]:
+    """What each defined name in a claim stands for. An operator is shown at one of its uses."""
+    terms = subterms(*(side for step in claim.steps for side in step.relation.sides))
+    named = {term.name: term for term in terms if isinstance(term, Defined | Apply)}
+    return {name: rf"{latex(term)} \doteq {latex(term.body)}" for name, term in named.items()}
+
+
+def excerpt(error: ReadError) -> tuple[str, str, str]:
+    """The source before, at and after an error. A paragraph is often one long line."""
+    line, at = error.source_line, error.location.column - 1
+    return line[:at][-120:], line[at : at + 1], line[at + 1 :][:120]

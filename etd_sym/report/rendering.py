@@ -6,20 +6,25 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from etd_sym.report import paper, pieces
-from etd_sym.report.escaping import escape_text, safe_formula
+from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
 from etd_sym.report.outline import MEANINGS, Row, outline, place
 from etd_sym.report.terminal import counted, tally
 from etd_sym.results import Counterexample, Report, StepResult
 
+APPENDIX_MARK = "Written by etd-sym report, which replaces this file when it is run again."
+
 _HELPERS = {
+    "APPENDIX_MARK": APPENDIX_MARK,
     "MEANINGS": MEANINGS,
     "SOURCE_CAVEAT": paper.SOURCE_CAVEAT,
     "assumptions": pieces.assumptions,
     "counted": counted,
     "declarations": pieces.declarations,
     "example": pieces.example,
+    "excerpt": pieces.excerpt,
     "fault": paper.fault,
+    "method": pieces.method,
     "place": place,
     "sides": pieces.sides,
     "tally": tally,
@@ -43,7 +48,7 @@ def notebook_html(subject: Report | StepResult | Counterexample) -> str:
     if isinstance(subject, Report):
         return template.render(outline=outline(subject))
     if isinstance(subject, StepResult):
-        return template.render(row=Row(subject, "", uses=[(used, None) for used in subject.uses]))
+        return template.render(row=Row(subject, ""))
     return template.render(found=subject)
 
 
@@ -66,7 +71,12 @@ def _latex() -> Environment:
         finalize=lambda value: value if isinstance(value, _Latex) else escape_text(value),
     )
     environment.filters["math"] = lambda formula: _Latex(safe_formula(formula))
+    environment.filters["fitted"] = _fitted
     return environment
+
+
+def _fitted(formula: str) -> _Latex:
+    return _Latex("\\allowbreak\n".join(rf"\etdmath{{{summand}}}" for summand in safe_summands(formula)))
 
 
 def _environment(**options: Any) -> Environment:
