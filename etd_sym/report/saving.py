@@ -33,4 +33,5 @@ def _holds_other_work(path: Path) -> bool:
 def save(report: Report, path: Source) -> None:
     files = {file for result in report._claims for file in (result.document, result.claim.location.file)}
     refuse_bad_report_path(path, files | {error.location.file for error in report.errors})
-    write_whole(path, _FORMS[Path(path).suffix.lower()](report))
+    text = _FORMS[Path(path).suffix.lower()](report)
+    write_whole(path, text.encode(errors="replace"))  # a file's name need not be Unicode
