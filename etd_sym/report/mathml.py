@@ -13,6 +13,7 @@ from etd_sym.report.escaping import safe_formula
 
 _ATTRIBUTES = {"accent", "form", "mathvariant", "stretchy", "width"}
 _FENCES = set("()[]|‖⟨⟩")
+_PRIMES = set("′″‴")
 _BEFORE_A_PREFIX = set("([⟨,=<>≤≥≠≈≐→")
 _ALPHABETS = {
     "bold": "BOLD",
@@ -37,6 +38,7 @@ def mathml(latex: str, display: bool = True) -> Markup:
     for element in list(root.iter()):
         _fence_matrices(element)
         _set_signs(element)
+        _lower_prime(element)
     return Markup("<wbr>".join(_written(summand, display) for summand in _summands(root[0])))
 
 
@@ -60,6 +62,12 @@ def _set_signs(row: Element) -> None:
     for before, element in pairwise(row if row.tag == "mrow" else ()):
         if element.text in ("+", "−"):
             element.set("form", "prefix" if before.text in _BEFORE_A_PREFIX else "infix")
+
+
+def _lower_prime(element: Element) -> None:
+    """A font's prime is small and raised already, and Chromium would shrink and raise it again."""
+    if element.tag == "msup" and element[-1].text in _PRIMES:
+        element.tag = "mrow"
 
 
 def _set_alphabet(element: Element) -> None:
@@ -86,7 +94,7 @@ def _set_operator(element: Element) -> None:
         element.attrib = {"stretchy": element.get("stretchy", "false"), "lspace": "0", "rspace": "0"}
     elif element.text in ("⊤", "∞"):
         element.tag, element.attrib = "mi", {"mathvariant": "normal"}
-    elif element.text in ("′", "″", "‴"):
+    elif element.text in _PRIMES:
         element.tag, element.attrib = "mo", {"lspace": "0", "rspace": "0"}
     elif element.text == "*":
         element.text = "∗"
