@@ -1,0 +1,125 @@
+"""The claims of the campaign: mutants of true steps, and random ones."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+from random import Random
+
+from benchmarks.campaign.mutants import OTHER_SIGNS, mutate
+from etd_sym import terms as t
+from etd_sym.terms import SCALAR, Context, Relation, Step, Term, Verdict
+from etd_sym.tex.document import read_file
+from tests.random_terms import COLUMN, DECLARED_STATES, SQUARE, SYMBOLS, random_term
+
+ROOT = Path(__file__).parents[2]
+PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex")
+MUTANTS_OF_A_STEP = 4
+
+_, GAMMA, _, WEIGHTS, DISTRIBUTION, _, CHAIN, _, _ = SYMBOLS
+ZERO, ONE, TWO = (t.Number(Fraction(number)) for number in range(3))
+CONTEXT = Context(SYMBOLS, DECLARED_STATES, (Relation(GAMMA, "<", ONE),))
+
+
+@dataclass(frozen=True)
+class Case:
+    family: str
+    step: Step
+    original: Step | None = None  # the true step that this is a mutant of
+
+
+def true_steps() -> list[Step]:
+    paths = [ROOT / "proofs" / name for name in PROOF_FILES]
+    for labels in sorted(ROOT.glob("tests/claims/*/labels.json")):
+        labelled = json.loads(labels.read_text(encoding="utf-8"))
+        paths += [labels.parent / name for name, label in labelled.items() if label["truth"] == "true"]
+    claims = [claim for path in paths for claim in read_file(path).claims]
+    return [step for claim in claims if set(claim.expected) <= {Verdict.PROVED} for step in claim.steps]
+
+
+def mutant_cases(seed: int) -> Iterator[Case]:
+    """Without end. Mutants of one step come together, since they share its values and its certificate."""
+    rng, steps = Random(seed), true_steps()
+    while True:
+        for step in rng.sample(steps, len(steps)):
+            for _ in range(MUTANTS_OF_A_STEP):
+                yield Case(*mutate(step, rng), original=step)
+
+
+def random_cases(seed: int) -> Iterator[Case]:
+    """Without end: a law of random terms, two mutants of it, and a relation drawn blindly."""
+    rng = Random(seed)
+    for number in count():
+        law = _step(number, rng.choice(_laws(rng)))
+        yield Case("random law", law)
+        for _ in range(2):
+            yield Case("random near-law", mutate(law, rng)[1], original=law)
+        shape = rng.choice((SCALAR, SCALAR, COLUMN, SQUARE))
+        relation = Relation(_term(rng, shape, 2), rng.choice(list(OTHER_SIGNS)), _term(rng, shape, 1))
+        yield Case("random relation", _step(number, relation))
+
+
+def distinct(cases: Iterator[Case]) -> Iterator[Case]:
+    seen = set()
+    for case in cases:
+        if (content := (case.step.relation, case.step.context)) not in seen:
+            seen.add(content)
+            yield case
+
+
+def _step(number: int, relation: Relation) -> Step:
+    return Step(f"random.{number}", relation, CONTEXT, t.Location("random", number, 1))
+
+
+def _term(rng: Random, shape: t.Shape, depth: int) -> Term:
+    return random_term(rng, shape, rng.randint(0, depth), also=(t.Expectation,))
+
+
+def _laws(rng: Random) -> list[Relation]:
+    """Each is true wherever it has a value."""
+    a, b = (_term(rng, SCALAR, 2) for _ in range(2))
+    x, y = (_term(rng, COLUMN, 1) for _ in range(2))
+    first, second = (_term(rng, SQUARE, 1) for _ in range(2))
+    weight = rng.choice((None, WEIGHTS, DISTRIBUTION))
+    return [*_scalar_laws(a, b), *_vector_laws(a, x, y, weight), *_matrix_laws(first, second, x)]
+
+
+def _scalar_laws(a: Term, b: Term) -> list[Relation]:
+    return [
+        Relation(t.Multiply(TWO, t.Multiply(a, b)), "<=", t.Add(t.Power(a, 2), t.Power(b, 2))),
+        Relation(t.Abs(t.Add(a, b)), "<=", t.Add(t.Abs(a), t.Abs(b))),
+        Relation(t.Sqrt(t.Power(a, 2)), "=", t.Abs(a)),
+        Relation(t.Power(t.Sqrt(a), 2), "=", a),
+        Relation(t.Multiply(t.Divide(a, b), b), "=", a),
+        Relation(t.Extremum("min", a, b), "<=", a),
+        Relation(t.Divide(ONE, t.Add(ONE, t.Power(a, 2))), ">", ZERO),
+        Relation(t.Multiply(GAMMA, t.Abs(a)), "<=", t.Abs(a)),
+    ]
+
+
+def _vector_laws(a: Term, x: Term, y: Term, weight: Term | None) -> list[Relation]:
+    def norm(vector: Term) -> Term:
+        return t.Norm(vector, "2", weight)
+
+    return [
+        Relation(norm(t.Add(x, y)), "<=", t.Add(norm(x), norm(y))),
+        Relation(t.Inner(x, y, weight), "<=", t.Multiply(norm(x), norm(y))),
+        Relation(norm(t.Multiply(a, x)), "=", t.Multiply(t.Abs(a), norm(x))),
+        Relation(t.Norm(t.Multiply(CHAIN, x), "inf"), "<=", t.Norm(x, "inf")),
+        Relation(t.Abs(t.Entry(x, DECLARED_STATES)), "<=", t.Norm(x, "1")),
+        Relation(t.Power(t.Inner(DISTRIBUTION, x), 2), "<=", t.Inner(x, x, DISTRIBUTION)),
+    ]
+
+
+def _matrix_laws(first: Term, second: Term, x: Term) -> list[Relation]:
+    identity, discounted = t.Identity(t.STATES), t.Multiply(GAMMA, CHAIN)
+    resolvent = t.Power(t.Subtract(identity, discounted), -1)
+    return [
+        Relation(t.Transpose(t.Multiply(first, second)), "=", t.Multiply(t.Transpose(second), t.Transpose(first))),
+        Relation(t.Multiply(t.Power(first, -1), t.Multiply(first, x)), "=", x),
+        Relation(t.Inner(x, t.Multiply(t.Multiply(t.Transpose(first), first), x)), ">=", ZERO),
+        Relation(t.Multiply(resolvent, t.Abs(x)), ">=", t.Abs(x)),
+        Relation(t.Series(None, discounted, x), "=", t.Multiply(resolvent, x)),
+    ]

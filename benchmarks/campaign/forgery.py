@@ -1,0 +1,78 @@
+"""Offers the kernel a true step's certificate, intact and damaged, for a false step."""
+
+import json
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.replay import Replayer
+from etd_sym.kernel.rules import LOGIC, MATHEMATICS
+from etd_sym.terms import Step
+
+Certificate = dict[str, Any]
+JUNK: tuple[Any, ...] = (
+    0,
+    1,
+    -1,
+    10**6,
+    0.5,
+    True,
+    None,
+    "",
+    ">",
+    "#S|0",
+    "add",
+    [],
+    {},
+    {"atom": 0},
+    {"polynomial": []},
+)
+SIGNS = ("=", ">=", ">")
+
+
+def accepts(replayer: Replayer, step: Step, certificate: Certificate) -> bool:
+    try:
+        replayer.replay(step, certificate)
+    except Rejected:
+        return False
+    return True
+
+
+def forgeries(certificate: Certificate, rng: Random) -> Iterator[Certificate]:
+    """The certificate itself, and then one copy for each kind of damage."""
+    yield certificate
+    for damage in (_insert_junk, _change_rule, _change_premises, _change_hypothesis, _change_coefficient):
+        copy = json.loads(json.dumps(certificate))
+        damage(copy, rng)
+        yield copy
+
+
+def _insert_junk(certificate: Certificate, rng: Random) -> None:
+    holder = rng.choice([certificate["lines"], certificate["atoms"] or certificate["lines"]])
+    place = rng.randrange(len(holder))
+    while isinstance(holder[place], list) and holder[place] and rng.random() < 0.8:
+        holder, place = holder[place], rng.randrange(len(holder[place]))
+    holder[place] = rng.choice(JUNK)
+
+
+def _change_rule(certificate: Certificate, rng: Random) -> None:
+    rng.choice(certificate["lines"])[0] = rng.choice([*LOGIC, *MATHEMATICS])
+
+
+def _change_premises(certificate: Certificate, rng: Random) -> None:
+    place = rng.randrange(len(certificate["lines"]))
+    if premises := certificate["lines"][place][1]:
+        premises[rng.randrange(len(premises))] = rng.randrange(place)
+
+
+def _change_hypothesis(certificate: Certificate, rng: Random) -> None:
+    if assumed := [arguments for rule, _, arguments, _ in certificate["lines"] if rule == "assume"]:
+        arguments = rng.choice(assumed)
+        arguments[0] = rng.choice([sign for sign in SIGNS if sign != arguments[0]])
+
+
+def _change_coefficient(certificate: Certificate, rng: Random) -> None:
+    arguments = [each for line in certificate["lines"] for each in line[2] if isinstance(each, dict)]
+    if terms := [term for argument in arguments for term in argument.get("polynomial", ())]:
+        rng.choice(terms)[0] *= rng.choice((-1, 0, 2))

@@ -1,0 +1,145 @@
+"""Each condition and sign that test_rules.py leaves open. benchmarks/campaign/weaken.py sees that none is missed."""
+
+from fractions import Fraction
+
+import pytest
+
+from etd_sym import terms as t
+from etd_sym.kernel.atoms import apply, matrix_product, symbol
+from etd_sym.kernel.polynomial import (
+    MAX_COEFFICIENT_BITS,
+    MAX_FACTORS,
+    ONE,
+    ZERO,
+    Index,
+    Polynomial,
+    Rejected,
+    constant,
+    delta,
+    entry,
+    monomial,
+)
+from etd_sym.kernel.replay import Replayer
+from etd_sym.kernel.rules import Fact, infer
+from etd_sym.kernel.statements import Statement, Translator
+
+i, j, bound = Index(False, "i", "S"), Index(False, "j", "S"), Index(True, "0", "S")
+X = symbol("x", [])
+x, y, v, A = entry(X), entry(symbol("y", [])), entry(symbol("v", ["S"]), i), entry(symbol("A", ["S", "S"]), i, j)
+A_SQUARED_LESS_I = matrix_product(A, A, j, i) - delta(i, j)
+
+
+def conclusions(rule, premises, arguments):
+    return infer(rule, [Fact(Statement(*premise), frozenset()) for premise in premises], arguments)
+
+
+@pytest.mark.parametrize(
+    ("rule", "premises", "arguments", "signs"),
+    [
+        ("instantiate", [(">=", x)], [[(X, y)], []], ">="),
+        ("add", [("=", x), ("=", y)], [], "="),
+        ("scale", [("=", x)], [y], "="),
+        ("weaken", [("=", x)], [], ">="),
+        ("squeeze", [(">=", x), (">=", -x)], [], "="),
+        ("rename", [(">=", v)], [[(i, j)]], ">="),
+        ("definition", [], [v + ONE], "="),
+        ("reciprocal", [(">", x * x)], [x], "="),
+        ("square_root", [(">=", x)], [], ">= ="),
+        ("absolute_value", [], [x], ">= ="),
+        ("minimum", [], [v, i], ">= >= = ="),
+        ("inverse", [("=", A_SQUARED_LESS_I)], [A, A, i, j], "= = ="),
+        ("null_vector", [], [A, i, j], "="),
+        ("neumann", [("=", ZERO), (">=", A + A), (">", ONE), (">", ONE - A.total(j))], [A, i, j], "= > >="),
+    ],
+)
+def test_the_signs_of_a_rules_conclusions(rule, premises, arguments, signs):
+    assert [fact.statement.sign for fact in conclusions(rule, premises, arguments)] == signs.split()
+
+
+@pytest.mark.parametrize(
+    ("rule", "premises", "arguments", "message"),
+    [
+        ("guess", [], [], "no rule"),
+        ("inverse", [(">=", A_SQUARED_LESS_I)], [A, A, i, j], "premise"),
+        ("rename", [(">=", v.total(i))], [[(bound, i)]], "unlike"),
+        ("minimum", [], [v, bound], "acts along a bound index"),
+    ],
+)
+def test_a_rule_says_why_it_refuses(rule, premises, arguments, message):
+    with pytest.raises(Rejected, match=message):
+        conclusions(rule, premises, arguments)
+
+
+def test_an_atom_has_few_parameters():
+    indices = [Index(False, name, "S") for name in "abcde"]
+    with pytest.raises(Rejected, match="too many states"):
+        apply("abs", entry(symbol("T", ["S"] * 5), *indices))
+
+
+def test_a_product_has_a_limited_size():
+    longest = Polynomial([(monomial([(X, ())] * MAX_FACTORS), 1)])
+    wide = Polynomial((monomial([(symbol(str(number), []), ())]), 1) for number in range(225))
+    large = constant(2 ** (MAX_COEFFICIENT_BITS // 2))
+    for factor, message in ((longest, "too many factors"), (wide, "too many terms"), (large, "too long")):
+        with pytest.raises(Rejected, match=message):
+            factor * factor
+    with pytest.raises(Rejected, match="too many factors"):
+        monomial([(X, ())] * (MAX_FACTORS + 1))
+
+
+def test_an_atom_in_a_certificate_has_the_slots_that_it_acts_along():
+    with pytest.raises(Rejected, match="shape is off"):
+        Replayer().facts({"atoms": [["inverse", ["S"], []]], "lines": []})
+
+
+NUMBER, COLUMN, SQUARE = t.Symbol("x"), t.Symbol("v", t.Shape("S", 1)), t.Symbol("A", t.Shape("S", "S"))
+STATE, NOUGHT = t.Index("s", bound=True), t.Number(Fraction(0))
+
+
+@pytest.mark.parametrize(
+    ("term", "signs"),
+    [
+        (t.Power(SQUARE, -1), "="),
+        (t.Power(NUMBER, -1), ">"),
+        (t.Divide(COLUMN, NUMBER), ">"),
+        (t.Sqrt(NUMBER), ">="),
+        (t.Norm(COLUMN, "2", COLUMN), ">="),
+        (t.Expectation(STATE, t.Entry(COLUMN, (STATE,)), NUMBER), ">= ="),
+        (t.Series(None, NUMBER, None), ">"),
+        (t.Series(None, SQUARE, None), ">"),
+    ],
+)
+def test_what_it_takes_to_have_a_value(term, signs):
+    needs = Translator().needs(term)
+    assert [need.sign for need in needs] == signs.split()
+    assert all(need.polynomial for need in needs)
+
+
+@pytest.mark.parametrize(("written", "sign"), [("=", "="), ("<=", ">="), ("<", ">"), (">", ">"), ("!=", ">")])
+def test_a_goal_is_as_strict_as_its_relation(written, sign):
+    (goal,) = Translator().goals(t.Relation(NUMBER, written, NOUGHT))
+    assert goal.sign == sign
+
+
+@pytest.mark.parametrize(
+    ("term", "message"),
+    [
+        (t.Series(None, NUMBER, None, -1), "starts below 0"),
+        (t.Entry(SQUARE, (STATE,)), "wrong number of indices"),
+        (t.Multiply(SQUARE, t.Symbol("w", t.Shape("k", 1))), "do not fit"),
+        (t.Power(COLUMN, 2), "not square"),
+        (t.Norm(SQUARE), "a vector is needed"),
+    ],
+)
+def test_an_ill_formed_term_is_refused_with_its_cause(term, message):
+    with pytest.raises(Rejected, match=message):
+        Translator()(term)
+
+
+@pytest.mark.parametrize("sign", ["=", ">"])
+def test_a_weak_hypothesis_gives_no_strong_one(sign):
+    context = t.Context((NUMBER,), (), (t.Relation(NUMBER, ">=", NOUGHT),))
+    step = t.Step("a.1", t.Relation(NUMBER, sign, NOUGHT), context, t.Location("a.tex", 1, 1))
+    assumed = ["assume", [], [sign, {"polynomial": [[1, 1, [[2]]]]}], 0]
+    with pytest.raises(Rejected, match="hypothesis"):
+        Replayer().replay(step, {"atoms": [["symbol", [], "0 x"]], "lines": [assumed]})
