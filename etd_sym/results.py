@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from textwrap import shorten
 from typing import Any
@@ -41,8 +41,10 @@ class Counterexample:
         line = "; ".join(str(self).splitlines())
         return f"<Counterexample {shorten(line, 200)}>"
 
-    def _repr_html_(self) -> str:
-        return _notebook_html(self)
+    def _repr_markdown_(self) -> str:
+        from etd_sym.report.markdown import counterexample_markdown
+
+        return counterexample_markdown(self)
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,10 @@ class StepResult:
     def __repr__(self) -> str:
         return f"<StepResult {self.id} {self.verdict}: {self.method}>"
 
-    def _repr_html_(self) -> str:
-        return _notebook_html(self)
+    def _repr_markdown_(self) -> str:
+        from etd_sym.report.markdown import step_markdown
+
+        return step_markdown(self)
 
 
 @dataclass(frozen=True)
@@ -136,6 +140,12 @@ class Report:
             if step.id == step_id:
                 return step
         raise KeyError(f"no step is called {step_id}; the steps are {', '.join(step.id for step in self.steps)}")
+
+    def __contains__(self, step_id: object) -> bool:
+        return any(step.id == step_id for step in self.steps)
+
+    def __iter__(self) -> Iterator[StepResult]:
+        return iter(self.steps)
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -192,11 +202,7 @@ class Report:
         errors = sum(not error.expected for error in self.errors)
         return f"<Report of {tally(self.counts)}" + (f"; {counted(errors, 'error')}>" if errors else ">")
 
-    def _repr_html_(self) -> str:
-        return _notebook_html(self)
+    def _repr_markdown_(self) -> str:
+        from etd_sym.report.markdown import report_markdown
 
-
-def _notebook_html(subject: Report | StepResult | Counterexample) -> str:
-    from etd_sym.report.rendering import notebook_html
-
-    return notebook_html(subject)
+        return report_markdown(self)

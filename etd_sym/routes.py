@@ -138,7 +138,7 @@ class _Routes:
     def _by_finding(self, finding: Finding) -> Decision:
         self.failure = shrink(self.step, finding)
         refuted = self.failure.verdict is Verdict.REFUTED
-        method = "a counterexample in exact rationals" if refuted else f"{self.failure.reason}, at exact values"
+        method = "a counterexample, evaluated exactly" if refuted else f"{self.failure.reason}, at exact values"
         return Decision(self.failure.verdict, method, self.failure.assignment)
 
     def _without_counterexample(self) -> Decision:

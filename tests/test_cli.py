@@ -90,3 +90,7 @@ def test_ctrl_c_shows_what_is_known(write, monkeypatch):
     done = CliRunner().invoke(app, ["check", str(write(PROOF)), "--no-cache"])
     assert (done.exit_code, "a.1 proved" in done.stdout) == (130, True)
     assert "after 1 of 2 steps" in done.stderr
+
+
+def test_version(run):
+    assert run("--version").stdout.startswith("etd-sym 0.")

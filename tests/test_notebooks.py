@@ -40,8 +40,10 @@ def complaints(notebook):
 
 def printed(notebook):
     """Without the reason for a proof, which may change while the story stays true."""
-    text = "".join(output.get("text", "") for cell in code_cells(notebook) for output in cell.outputs)
-    return re.sub("proved: .*", "proved", text)
+    outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
+    marked_down = "".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
+    text = "".join(output.get("text", "") for output in outputs)
+    return re.sub("proved: .*", "proved", text), re.findall(r"\*\*(?:proved|refuted|undefined)\*\*", marked_down)
 
 
 def test_there_are_three():

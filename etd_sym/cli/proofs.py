@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from etd_sym.cli.common import AsJson, show
+from etd_sym.errors import InputError
 
 if TYPE_CHECKING:
     from etd_sym.arguments import Progress
@@ -105,10 +106,12 @@ def report(
     run = partial(checking.check, *files) if files else checking.verify
     with _checking(as_json=False) as progress:
         result = run(only=only or (), require=require, cache=not no_cache, jobs=jobs, progress=progress)
+    errors = "\n".join(str(error) for error in result.errors if not error.expected)
+    if errors and not result._claims:
+        raise InputError(errors)  # a mistyped name must not cost an earlier report
     result.save(output)
-    for error in result.errors:
-        if not error.expected:
-            print(error, file=sys.stderr)
+    if errors:
+        print(errors, file=sys.stderr)
     show(f"Wrote {output}, on {tally(result.counts)}.")
     raise typer.Exit(result.exit_status)
 

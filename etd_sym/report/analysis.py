@@ -23,7 +23,7 @@ MAX_CHARACTERS = 300
 MAX_FRACTION_CHARACTERS = 40
 LINE_WIDTH = 100
 
-_NOTATION = {
+NOTATION = {
     "d_mu": r"d_\mu",
     "f": "f",
     "m": "m",
@@ -45,7 +45,7 @@ _TD_KEYS = ("stable", "theta", "fitted", "projected_modulus")
 
 
 @contextmanager
-def _long_integers() -> Iterator[None]:
+def long_integers() -> Iterator[None]:
     """Exact results can have more digits than Python prints by default."""
     limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
@@ -55,11 +55,11 @@ def _long_integers() -> Iterator[None]:
         sys.set_int_max_str_digits(limit)
 
 
-def _is_vector(value: Any) -> bool:
+def is_vector(value: Any) -> bool:
     return isinstance(value, np.ndarray | sympy.MatrixBase)
 
 
-@_long_integers()
+@long_integers()
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
     result = {"arithmetic": analysis.arithmetic, "states": list(analysis.model.states), "theorem": analysis.theorem}
     result |= _quantities(analysis, as_digits=False)
@@ -70,13 +70,13 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
 
 def _quantities(analysis: Analysis, as_digits: bool) -> dict[str, Any]:
     td = {key: _json_value(getattr(analysis.td, key), as_digits) for key in _TD_KEYS}
-    return {key: _json_value(getattr(analysis, key), as_digits) for key in _NOTATION} | {"td": td}
+    return {key: _json_value(getattr(analysis, key), as_digits) for key in NOTATION} | {"td": td}
 
 
 def _json_value(value: Any, as_digits: bool) -> Any:
     if value is None or isinstance(value, bool):
         return value
-    if _is_vector(value):
+    if is_vector(value):
         return [_json_value(entry, as_digits) for entry in value]
     if isinstance(value, sympy.Basic):
         return to_python(value)
@@ -85,9 +85,9 @@ def _json_value(value: Any, as_digits: bool) -> Any:
     return float(value) if math.isfinite(value) else None
 
 
-@_long_integers()
+@long_integers()
 def analysis_latex(analysis: Analysis) -> str:
-    values = {notation: getattr(analysis, key) for key, notation in _NOTATION.items()}
+    values = {notation: getattr(analysis, key) for key, notation in NOTATION.items()}
     displays = [rf"\[ {notation} {_latex(value)} \]" for notation, value in values.items() if value is not None]
     return "\n".join([*(f"% {line}" for note in analysis.notes for line in note.splitlines()), *displays])
 
@@ -97,40 +97,40 @@ def _latex(value: Any) -> str:
     if isinstance(value, sympy.Basic):
         with sympy.evaluate(False):
             return "= " + to_latex(value)
-    if _is_vector(value):
-        entries = [r"\vdots" if index is None else _latex_decimal(value[index]) for index in _shown(len(value))]
+    if is_vector(value):
+        entries = [r"\vdots" if index is None else latex_decimal(value[index]) for index in shown_positions(len(value))]
         return r"\approx \begin{pmatrix}" + r" \\ ".join(entries) + r"\end{pmatrix}"
-    return rf"\approx {_latex_decimal(value)}"
+    return rf"\approx {latex_decimal(value)}"
 
 
-def _latex_decimal(value: Any) -> str:
-    mantissa, _, exponent = _scalar_text(value).partition("e")
+def latex_decimal(value: Any) -> str:
+    mantissa, _, exponent = scalar_text(value).partition("e")
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
 
 
-@_long_integers()
+@long_integers()
 def analysis_text(analysis: Analysis) -> str:
-    lines = _heading(analysis)
-    for title, rows in _sections(analysis.theorem).items():
+    lines = heading_lines(analysis)
+    for title, rows in section_keys(analysis.theorem).items():
         lines += ["", title]
         width = max(map(len, rows))
         for label, key in rows.items():
-            first, *rest = _value_lines(attrgetter(key)(analysis))
+            first, *rest = value_lines(attrgetter(key)(analysis))
             lines += [f"  {label:{width}}  {first}", *(" " * (width + 4) + line for line in rest)]
     return "\n".join([*lines, "", *analysis.notes]).rstrip()
 
 
-def _heading(analysis: Analysis) -> list[str]:
+def heading_lines(analysis: Analysis) -> list[str]:
     model = analysis.model
     features = "tabular" if model.features is None else f"{model.features.shape[1]:,}"
-    names = ("..." if index is None else model.states[index] for index in _shown(len(model.states)))
+    names = ("..." if index is None else model.states[index] for index in shown_positions(len(model.states)))
     return [
         f"States: {len(model.states):,} ({', '.join(names)}). Features: {features}.",
         f"gamma = {model.gamma}, lambda = {model.lam}. Arithmetic: {analysis.arithmetic}.",
     ]
 
 
-def _sections(theorem: int) -> dict[str, dict[str, str]]:
+def section_keys(theorem: int) -> dict[str, dict[str, str]]:
     """For each title, the label and the attribute of each row."""
     return {
         "Weights and values": {key: key for key in ("d_mu", "f", "m", "kappa", "beta", "V")},
@@ -151,28 +151,28 @@ def _sections(theorem: int) -> dict[str, dict[str, str]]:
     }
 
 
-def _shown(length: int) -> list[int | None]:
+def shown_positions(length: int) -> list[int | None]:
     """The positions that are shown of a vector, with None for the gap in a long one."""
     if length <= MAX_ENTRIES:
         return list(range(length))
     return [0, 1, 2, None, length - 2, length - 1]
 
 
-def _value_lines(value: Any) -> list[str]:
+def value_lines(value: Any) -> list[str]:
     if value is None:
         return ["none (see below)"]
     if isinstance(value, bool):
         return ["yes" if value else "no: the expected update does not converge to a unique point"]
     if isinstance(value, sympy.Gt):
-        return [f"if {_scalar_text(value)}"]
-    if not _is_vector(value):
-        return [_scalar_text(value)]
-    entries = ["..." if index is None else _scalar_text(value[index]) for index in _shown(len(value))]
+        return [f"if {scalar_text(value)}"]
+    if not is_vector(value):
+        return [scalar_text(value)]
+    entries = ["..." if index is None else scalar_text(value[index]) for index in shown_positions(len(value))]
     line = f"({', '.join(entries)})"
     return [line] if len(line) <= LINE_WIDTH else entries
 
 
-def _scalar_text(value: Any) -> str:
+def scalar_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.7g}"
     if not isinstance(value, sympy.Basic):

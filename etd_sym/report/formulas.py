@@ -9,6 +9,7 @@ from typing import Literal
 from etd_sym.arguments import require_each
 from etd_sym.emphatic import closed_forms
 from etd_sym.errors import InputError
+from etd_sym.report.pieces import cut_at_sign
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Apply, Claim, Defined, Definition, Document, Relation, Transpose
 from etd_sym.tex.document import read_file
@@ -18,7 +19,6 @@ Form = Literal["fragment", "standalone", "macros"]
 
 _LONGEST_LINE = 110  # characters of LaTeX
 
-_SIGN = re.compile(r" (?=(?:[=<>]|\\le|\\ge|\\ne) )")
 _TAG = re.compile(r"\\tag\{[^{}]*\}")
 _GREEK = re.compile(r"\b(?:beta|gamma|kappa|lambda|theta)\b\*?", re.IGNORECASE)
 
@@ -127,7 +127,8 @@ def _aligned(claim: Claim) -> str:
     """One line if that is short, and otherwise a row for each relation sign, with the signs beneath one another."""
     line, rows = "", []
     for step in claim.steps:
-        left, rest = _SIGN.split(latex(step.relation), maxsplit=1)
+        left, sign, right = cut_at_sign(latex(step.relation))
+        rest = f"{sign} {right}"
         if step.continues:
             line += f" {rest}"
             rows.append(f"  &{rest}")

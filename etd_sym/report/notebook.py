@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 PLOT_DPI = 90
 
 
-@text._long_integers()
+@text.long_integers()
 def analysis_markdown(analysis: Analysis) -> str:
     """A table with the rows of `str(analysis)`, typeset."""
     rows = ["| | quantity | value |", "| :-- | :-- | :-- |"]
-    for title, quantities in text._sections(analysis.theorem).items():
+    for title, quantities in text.section_keys(analysis.theorem).items():
         for position, (label, key) in enumerate(quantities.items()):
-            name = f"${text._NOTATION[key]}$" if label == key else label
+            name = f"${text.NOTATION[key]}$" if label == key else label
             section = f"**{title}**" if position == 0 else ""
             rows.append(f"| {section} | {name} | {_cell(attrgetter(key)(analysis))} |")
-    blocks = [_verbatim("\n".join(text._heading(analysis))), "\n".join(rows), _verbatim("\n".join(analysis.notes))]
+    blocks = [_verbatim("\n".join(text.heading_lines(analysis))), "\n".join(rows), _verbatim("\n".join(analysis.notes))]
     return "\n\n".join(blocks).rstrip()
 
 
@@ -49,9 +49,9 @@ def _verbatim(lines: str) -> str:
 
 def _cell(value: Any) -> str:
     if value is None or isinstance(value, bool):
-        return text._value_lines(value)[0]
-    if text._is_vector(value):
-        entries = (r"\ldots" if index is None else _number(value[index]) for index in text._shown(len(value)))
+        return text.value_lines(value)[0]
+    if text.is_vector(value):
+        entries = (r"\ldots" if index is None else _number(value[index]) for index in text.shown_positions(len(value)))
         formula = r"\left(" + r",\ ".join(entries) + r"\right)"
     else:
         formula = _number(value)
@@ -62,9 +62,9 @@ def _cell(value: Any) -> str:
 
 def _number(value: Any) -> str:
     if not isinstance(value, sympy.Basic):
-        return text._latex_decimal(value)
+        return text.latex_decimal(value)
     if value.is_Rational and len(str(value)) > text.MAX_FRACTION_CHARACTERS:
-        return r"\approx " + text._latex_decimal(value.evalf(7))
-    if text._scalar_text(value).startswith("a long closed form"):
+        return r"\approx " + text.latex_decimal(value.evalf(7))
+    if text.scalar_text(value).startswith("a long closed form"):
         return r"\text{a long closed form}"
     return to_latex(value)

@@ -61,8 +61,11 @@ def _whole_word(word: str) -> str:
 
 
 def sides(step: StepResult) -> Sides:
+    return cut_at_sign(step.read_as)
+
+
+def cut_at_sign(text: str) -> Sides:
     """The relation's own sign is the one outside all braces; a sum may have another beneath it."""
-    text = step.read_as
     sign = next(s for s in _SIGN.finditer(text) if _is_balanced(text[: s.start()]))
     return Sides(text[: sign.start()], sign[1], text[sign.end() :])
 

@@ -1,4 +1,4 @@
-"""Reports as an HTML page, as a LaTeX appendix, and in a notebook."""
+"""Reports as an HTML page and as a LaTeX appendix."""
 
 from functools import cache
 from typing import Any
@@ -8,9 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from etd_sym.report import paper, pieces
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
-from etd_sym.report.outline import MEANINGS, Row, outline, place
+from etd_sym.report.outline import MEANINGS, outline, place
 from etd_sym.report.terminal import counted, tally
-from etd_sym.results import Counterexample, Report, StepResult
+from etd_sym.results import Report
 
 APPENDIX_MARK = "Written by etd-sym report, which replaces this file when it is run again."
 
@@ -41,15 +41,6 @@ def html_page(report: Report) -> str:
 
 def latex_appendix(report: Report) -> str:
     return _latex().get_template("appendix.tex").render(outline=outline(report))
-
-
-def notebook_html(subject: Report | StepResult | Counterexample) -> str:
-    template = _html().get_template("notebook.html")
-    if isinstance(subject, Report):
-        return template.render(outline=outline(subject))
-    if isinstance(subject, StepResult):
-        return template.render(row=Row(subject, ""))
-    return template.render(found=subject)
 
 
 @cache

@@ -22,14 +22,22 @@ def test_results_display_themselves():
     assert repr(step.counterexample) == "<Counterexample at x = 1/2; left 1/4; right 1/2>"
     assert str(step) in str(report)
     for subject in (report, step, step.counterexample):
-        assert mathml(r"\frac{1}{4}") in subject._repr_html_()
+        assert r"left side is $\frac{1}{4}$" in subject._repr_markdown_().replace(" }", "}")
+    assert ("square.1" in report, "other.1" in report, list(report)) == (True, False, [step])
 
 
-def test_a_notebook_display_keeps_to_itself(marked_up):
-    html = marked_up._repr_html_()
-    rules = html.split("<style>")[1].split("</style>")[0].strip().splitlines()
-    assert all(rule.startswith(".etd-sym") for rule in rules)
-    assert not any(markup in html for markup in (" id=", "<script", "<img", "<s>", "<a "))
+def test_markup_stays_text_in_a_notebook(marked_up):
+    assert "<" not in marked_up._repr_markdown_()
+
+
+def test_a_notebook_shows_the_papers_conclusion_and_errata(whole_paper):
+    assert all(words in whole_paper._repr_markdown_() for words in ("theorems stand", "| eq10-printed | false |"))
+
+
+def test_a_file_with_no_claim_replaces_no_report(run, write):
+    earlier = write("an earlier report", "out.html")
+    done = run("report", "typo.tex", "-o", earlier)
+    assert (done.returncode, "typo.tex" in done.stderr, earlier.read_text()) == (2, True, "an earlier report")
 
 
 @pytest.mark.parametrize("form", [html_page, latex_appendix])

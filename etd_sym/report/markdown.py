@@ -1,0 +1,64 @@
+"""Verdicts as Markdown, for Jupyter.
+
+Not as HTML: a saved notebook that is not yet trusted loses its MathML, and 1/2 then reads as 12.
+"""
+
+import re
+
+from etd_sym.report import pieces
+from etd_sym.report.escaping import safe_formula
+from etd_sym.report.outline import outline, place
+from etd_sym.report.paper import SOURCE_CAVEAT, fault
+from etd_sym.results import Counterexample, Report, StepResult
+from etd_sym.terms import ReadError
+
+MOST_STEPS = 30  # past this, the proved ones are only counted
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>$|&#~!]")
+
+
+def report_markdown(report: Report) -> str:
+    whole = outline(report)
+    blocks = [f"**{_text(whole.conclusion)}**"]
+    if whole.errata:
+        rows = [
+            f"| {_text(e.result.claim.id)} | {fault(e.result)} | {_text(e.result.claim.note)} |" for e in whole.errata
+        ]
+        return "\n\n".join(
+            [*blocks, "\n".join(["| line | as printed | why |", "| :-- | :-- | :-- |", *rows]), SOURCE_CAVEAT]
+        )
+    rows = [row for entry in whole.entries for row in entry.rows]
+    if len(rows) > MOST_STEPS:
+        blocks.append("The proved steps are not shown.")
+    blocks += [step_markdown(row.step) for row in rows if row.needs_attention or len(rows) <= MOST_STEPS]
+    return "\n\n".join([*blocks, *map(_error, report.errors)])
+
+
+def step_markdown(step: StepResult) -> str:
+    method = "".join(f"${_math(text)}$" if kind == "formula" else _text(text) for text, kind in pieces.method(step))
+    blocks = [f"{_text(step.id)} **{step.verdict}**: {method}", f"$${_math(step.read_as)}$$"]
+    if step.contradiction:
+        blocks.append(f"**The checker contradicts itself. Please report this.** {_text(step.contradiction)}")
+    if step.counterexample:
+        blocks.append(counterexample_markdown(step.counterexample))
+    return "\n\n".join(blocks)
+
+
+def counterexample_markdown(found: Counterexample) -> str:
+    shown = pieces.example(found)
+    left, right = (f"is ${_math(side)}$" if side else "has no value" for side in (shown.left, shown.right))
+    at = ", ".join(f"${_math(value)}$" for value in shown.values)
+    opening = f"At {at}, the" if at else "The"
+    return f"> {opening} left side {left} and the right side {right}." + " (Abridged.)" * shown.is_abridged
+
+
+def _error(error: ReadError) -> str:
+    return f"{_text(place(error.location))} **{'expected ' * error.expected}error**: {_text(error.message)}"
+
+
+def _text(words: str) -> str:
+    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", " ".join(words.split()))
+
+
+def _math(formula: str) -> str:
+    return safe_formula(formula).replace("<", r"\lt ").replace(">", r"\gt ").replace(r"\$", "").strip()
