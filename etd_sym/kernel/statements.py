@@ -98,7 +98,7 @@ class Translator:
         return statements
 
     def needs(self, term: t.Term) -> list[Statement]:
-        """What is enough for this node to have a value, given that its parts have. But for a series, it is needed too."""
+        """What gives this node a value, if its parts have one. It is necessary too, except for a series."""
         match term:
             case t.Power(base, exponent) if exponent < 0 and base.shape != t.SCALAR:
                 return [invertible(self(base), *axes(base.shape))]

@@ -52,7 +52,7 @@ def applied(matrix: Polynomial, other: Polynomial) -> Polynomial:
 
 
 def multipliers(theory: Theory, target: Polynomial, sources: Sequence[Polynomial]) -> list[Polynomial]:
-    """Up to its sign, each matrix A in target = A source + ..., read off the terms that hold one of the source's own symbols."""
+    """Each A, up to its sign, in target = A source + ...: read off the terms that hold a symbol of the source."""
     found = []
     for source in (unfold(theory, source).result for source in sources):
         own = [factor for factor in lone_factors(source) if factor[0].operation == "symbol" and len(factor[1]) == 1]

@@ -21,12 +21,10 @@ def report_markdown(report: Report) -> str:
     whole = outline(report)
     blocks = [f"**{_text(whole.conclusion)}**"]
     if whole.errata:
-        rows = [
-            f"| {_text(e.result.claim.id)} | {fault(e.result)} | {_text(e.result.claim.note)} |" for e in whole.errata
-        ]
-        return "\n\n".join(
-            [*blocks, "\n".join(["| line | as printed | why |", "| :-- | :-- | :-- |", *rows]), SOURCE_CAVEAT]
-        )
+        errata = (entry.result for entry in whole.errata)
+        lines = [f"| {_text(each.claim.id)} | {fault(each)} | {_text(each.claim.note)} |" for each in errata]
+        table = "\n".join(["| line | as printed | why |", "| :-- | :-- | :-- |", *lines])
+        return "\n\n".join([*blocks, table, SOURCE_CAVEAT])
     rows = [row for entry in whole.entries for row in entry.rows]
     if len(rows) > MOST_STEPS:
         blocks.append("The proved steps are not shown.")
