@@ -145,7 +145,7 @@ def test_a_proof_file_is_not_overwritten(run, write):
 
 def test_a_limit_in_an_ignored_argument_gives_no_hypothesis():
     text = (
-        "% etd: let x, e : real\n% etd: let u : real\n% etd: define T(u) = x\n% etd: assume T(\\lim_{e \\to 0} e / e) = x\n"
+        "% etd: let x, e, u : real\n% etd: define T(u) = x\n% etd: assume T(\\lim_{e \\to 0} e / e) = x\n"
         "% etd: claim a : e^2 > 0"
     )
     certificate = {"atoms": [["symbol", [], "0 e"]], "lines": [["assume", [], [">", polynomial([2], [2])], 0]]}
