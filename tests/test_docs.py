@@ -40,7 +40,7 @@ def shell_examples(page):
 
 
 def checks_the_whole_paper(arguments):
-    """That is slow, and test_whole_paper.py does it."""
+    """That is slow, and test_paper.py does it."""
     command, *rest = arguments
     options = COMMANDS[command].make_context(command, rest).params
     return command in ("verify", "report") and not options.get("files") and not options.get("only")
