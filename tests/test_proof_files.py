@@ -8,7 +8,7 @@ from etd_sym.tex.document import read_file, read_text
 RESULTS = [path for path in sorted(PROOFS.glob("*.tex")) if path.read_text().startswith("% etd: use notation")]
 
 
-@pytest.mark.parametrize("path", [*RESULTS, PROOFS / "paper.tex"], ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*RESULTS, PROOFS / "paper.tex", PROOFS / "beyond.tex"], ids=lambda path: path.name)
 def test_each_file_reads_alone_and_leaves_no_display_unchecked(path):
     document = read_file(path)
     assert [str(error) for error in document.errors if not error.expected] == []
