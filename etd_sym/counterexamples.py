@@ -2,7 +2,8 @@
 
 from flint import arb
 
-from etd_sym.evaluate.exact import ExactEvaluator, format_value, latex_value
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.formatting import format_value, latex_value
 from etd_sym.evaluate.surds import Real, Surd
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.results import Counterexample, Value

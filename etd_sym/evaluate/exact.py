@@ -20,13 +20,11 @@ from etd_sym.evaluate.walk import (
     Walk,
 )
 from etd_sym.terms import (
-    SCALAR,
     Assignment,
     Context,
     Kind,
     Limit,
     Relation,
-    Shape,
     Symbol,
     Term,
     conditions_of_kind,
@@ -101,46 +99,8 @@ class ExactEvaluator:
         return all(self.holds(relation, dict(zip(free, states, strict=True))) for states in choices)
 
 
-def format_value(value: ExactValue, shape: Shape) -> str | list[str] | list[list[str]]:
-    """As in JSON output: a string, a list for a row or a column, or a list of rows."""
-    rows = map_entries(_format_number, value)
-    if shape == SCALAR:
-        return rows[0][0]
-    return [entry for row in rows for entry in row] if len(shape.axes) == 1 else rows
-
-
-def latex_value(value: ExactValue, shape: Shape) -> str:
-    rows = map_entries(_latex_number, value)
-    if shape == SCALAR:
-        return rows[0][0]
-    return r"\begin{pmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{pmatrix}"
-
-
 def _as_fraction(number: Real) -> Fraction | Surd:
     return number if isinstance(number, Surd) else Fraction(int(number.p), int(number.q))
-
-
-def _format_number(number: Real) -> str:
-    return str(_to_sympy(number) if isinstance(number, Surd) else number)
-
-
-def _latex_number(number: Real) -> str:
-    if isinstance(number, Surd):
-        import sympy
-
-        return sympy.latex(_to_sympy(number))
-    if number.q == 1:
-        return str(number)
-    return ("-" if number < 0 else "") + rf"\frac{{{abs(number.p)}}}{{{number.q}}}"
-
-
-def _to_sympy(number: Real) -> Any:
-    import sympy
-
-    if not isinstance(number, Surd):
-        return sympy.Rational(int(number.p), int(number.q))
-    root = sympy.sqrt(_to_sympy(number.root.radicand))
-    return _to_sympy(number.rest) + sympy.expand_mul(_to_sympy(number.coefficient) * root)
 
 
 def _is_rational(value: ExactValue) -> bool:

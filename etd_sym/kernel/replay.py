@@ -6,7 +6,7 @@ built anew through the kernel's own constructors. What is to be shown and what m
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from etd_sym.kernel.atoms import KEEPS, slots_for, symbol, visible_slots
@@ -34,7 +34,8 @@ class Replayer:
 
     def __init__(self) -> None:
         self._translator = Translator()
-        self._infer, self._monomial, self._atom = cache(infer), cache(monomial), cache(Atom)
+        remembered = lru_cache(maxsize=10_000)
+        self._infer, self._monomial, self._atom = remembered(infer), remembered(monomial), remembered(Atom)
 
     def replay(self, step: Step, certificate: Any) -> None:
         """Returns if the step holds, and has a value, at all sizes and all allowed values. Else raises `Rejected`."""

@@ -26,6 +26,7 @@ from etd_sym.tex.printing import plain_name
 
 MAX_EARLIER_STEPS = 40
 KEPT_THEORIES = 12
+KEPT_PROOFS = 200
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Prover:
         self._translator = Translator()
         self._theory = lru_cache(KEPT_THEORIES)(self._new_theory)
         self._lemma = cache(self._new_lemma)
-        self._proofs = cache(self._search)
+        self._proofs = lru_cache(KEPT_PROOFS)(self._search)
 
     def find(self, step: Step) -> Found | None:
         proofs = self._proofs(self._positions[id(step)])

@@ -7,7 +7,8 @@ import pytest
 import sympy
 
 from etd_sym import terms as t
-from etd_sym.evaluate.exact import ExactEvaluator, format_value, latex_value
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.formatting import format_value, latex_value
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.terms import Context, Kind, Relation, Shape, Symbol
 from tests.evaluate.builders import A, P, assign, i, number, s, v, w, x
