@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -137,12 +138,14 @@ def _checking(as_json: bool) -> Iterator[Progress | None]:
     from etd_sym.checking import Interrupted
     from etd_sym.report.console import progress_bar
     from etd_sym.report.terminal import step_lines
+    from etd_sym.running.checker import seldom_collecting
 
     # The matrices are small, and idle threads would take the cores from the other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        with progress_bar("Checking") as progress:
+        with seldom_collecting(), progress_bar("Checking") as progress:
             yield progress
+            gc.freeze()  # the process is about to end, and tidying up first would take a tenth of a cached run
     except Interrupted as stop:
         show(stop.report.to_json() | {"exit_status": INTERRUPTED} if as_json else step_lines(stop.report))
         print(f"etd-sym: interrupted after {len(stop.report.steps)} of {stop.steps_in_all} steps", file=sys.stderr)
