@@ -106,7 +106,7 @@ class ClaimResult:
     @property
     def is_erratum(self) -> bool:
         """Whether the claim is kept for the record as one that is known not to hold as written."""
-        return self.claim.expects_error or any(v.rank >= Verdict.UNDEFINED.rank for v in self.claim.expected)
+        return self.claim.expects_error or self.claim.expects_counterexample
 
     def shortfall(self, required: Verdict) -> str | None:
         """How the claim misses what it expects, or else the required verdict."""

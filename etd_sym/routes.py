@@ -21,7 +21,7 @@ NOT_RUN = "not run"
 
 def judge(claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool) -> Decision:
     routes = _Routes(step, prover, replayer)
-    decision = routes.decision(failure_expected=any(each.rank >= Verdict.UNDEFINED.rank for each in claim.expected))
+    decision = routes.decision(failure_expected=claim.expects_counterexample)
     if all_routes and routes.values:
         routes.run_the_rest()
     if routes.values and (contradiction := routes.contradiction()):

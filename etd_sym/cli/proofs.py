@@ -53,8 +53,8 @@ def verify(
         report = checking.verify(
             only=only or (), require=require, all_routes=all_routes, cache=not no_cache, jobs=jobs, progress=progress
         )
-    text = check_text(report, all_routes) if only else paper_text(report, verbose, all_routes)
-    _finish(report, report.to_json() if as_json else text, save_certificates)
+    as_text = check_text if only else partial(paper_text, verbose=verbose)
+    _finish(report, report.to_json() if as_json else as_text(report, all_routes=all_routes), save_certificates)
 
 
 def check(

@@ -5,7 +5,8 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from etd_sym.terms import Claim, Context, Index, Relation, Step, Term, symbols_in
+from etd_sym.refute.dependence import symbols_of
+from etd_sym.terms import Claim, Context, Index, Relation, Step, Term
 
 # Raise this when the wording of methods or the layout of entries changes. Stale evidence needs no such care.
 LAYOUT = 1
@@ -21,18 +22,13 @@ def context_key(context: Context) -> str:
 
 def _bearing_on(step: Step) -> tuple[Relation, ...]:
     """The assumptions that reach the step through shared symbols, and those about sizes alone."""
-    symbols = set(_symbols_of(step.relation))
+    symbols = set(symbols_of(step.relation))
     while True:
-        near = [each for each in step.context.assumptions if not (own := _symbols_of(each)) or own & symbols]
-        reached = symbols.union(*map(_symbols_of, near))
+        near = [each for each in step.context.assumptions if not (own := set(symbols_of(each))) or own & symbols]
+        reached = symbols.union(*map(symbols_of, near))
         if reached == symbols:
             return tuple(near)
         symbols = reached
-
-
-@lru_cache(maxsize=4096)
-def _symbols_of(relation: Relation) -> frozenset[Term]:
-    return frozenset(symbols_in(*relation.sides))
 
 
 def _digest(part: Any) -> str:

@@ -131,6 +131,10 @@ class Claim:
     hints: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
 
+    @property
+    def expects_counterexample(self) -> bool:
+        return Verdict.REFUTED in self.expected or Verdict.UNDEFINED in self.expected
+
 
 @dataclass(frozen=True)
 class Definition:
