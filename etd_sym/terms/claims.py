@@ -59,7 +59,7 @@ class Relation:
 class Context:
     """The declarations in force, in their order. Of two namesakes, the later one is in scope.
 
-    An assumption holds, and has a value, for every value of the states that are free in it.
+    An assumption holds, and has a value, for every value of the states that are free in it, but for the chosen ones.
     """
 
     symbols: tuple[Symbol, ...] = ()
@@ -105,19 +105,34 @@ class ReadError:
 
 
 @dataclass(frozen=True)
+class ReadWarning:
+    """Something that is read as the manual says, which the author may well not mean."""
+
+    location: Location
+    message: str
+    source_line: str = ""
+    claim: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}"
+
+
+@dataclass(frozen=True)
 class Step:
-    """One relation sign, located at the sign. `continues` says that its left side ended the step before it."""
+    """One relation sign, located at the sign."""
 
     id: str
     relation: Relation
     context: Context
     location: Location
-    continues: bool = False
+    continues: bool = False  # its left side ended the step before it
+    premises: tuple[Relation, ...] = ()  # the formula's own hypotheses, which are the last of the context's
+    dropped: tuple[str, ...] = ()  # the reasons, labels and quantifiers beside it, in LaTeX, that played no part
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A checked formula. One that cannot be read has no steps, and an error that names it."""
+    """A checked formula. A sign beside something that cannot be read has no step, and an error names the claim."""
 
     id: str
     steps: tuple[Step, ...]
@@ -157,6 +172,8 @@ class Document:
     used_claims: tuple[Claim, ...] = ()
     errors: tuple[ReadError, ...] = ()
     unchecked_displays: int = 0
+    warnings: tuple[ReadWarning, ...] = ()
+    files: tuple[str, ...] = ()  # every file that was read for it
 
 
 def zero(shape: Shape) -> Term:

@@ -58,6 +58,7 @@ class Index:
     size: Size = STATES
     bound: bool = False
     serial: int = 0
+    chosen: bool = False  # one fixed state: an assumption constrains it, and does not range over it
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,6 +59,7 @@ def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], p
         used_claims=tuple(shared.used_claims),
         errors=tuple(replace(error, source_line=shared.sources.line_at(error.location)) for error in errors),
         unchecked_displays=reader.unchecked_displays,
+        files=tuple(shared.sources.folders),
     )
 
 

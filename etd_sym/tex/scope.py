@@ -51,9 +51,9 @@ class Scope:
         self._blocks[-1].symbols.append(symbol)
         return symbol
 
-    def declare_state(self, name_tokens: Sequence[Token]) -> Index:
+    def declare_state(self, name_tokens: Sequence[Token], chosen: bool = False) -> Index:
         name = name_of(name_tokens)
-        state = Index(spell(name_tokens), serial=self.next_serial(name))
+        state = Index(spell(name_tokens), serial=self.next_serial(name), chosen=chosen)
         self.bind(name, state, name_tokens[0].location)
         self._blocks[-1].states.append(state)
         return state
