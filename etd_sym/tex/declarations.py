@@ -70,13 +70,15 @@ class Declarations:
             raise ReadFailure(location, f"{MAX_ASSUMPTIONS} assumptions may be in force; use `begin` and `end`")
         self.scope.assume(relation)
 
-    def declare(self, names: Sequence[Sequence[Token]], written_kind: Passage) -> None:
+    def declare(self, names: Sequence[Sequence[Token]], written_kind: Passage, chosen: bool) -> None:
         """Names that fail are marked, so that none of them falls back to an outer meaning."""
         try:
             kind = parse_kind(written_kind)
+            if chosen and kind is not None:
+                raise ReadFailure(written_kind.location, "`choose` is for a state; one vector or number takes `let`")
             for name in names:
                 if kind is None:
-                    self.scope.declare_state(name)
+                    self.scope.declare_state(name, chosen)
                 else:
                     self.scope.declare(name, *kind)
         except ReadFailure as failure:

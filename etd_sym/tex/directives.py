@@ -12,7 +12,7 @@ from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
 from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
 
 MODIFIERS = ("expect", "by", "note", "repairs")
-WORDS = ("let", "assume", "define", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)
+WORDS = ("let", "choose", "assume", "define", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)
 
 _PREFIX = re.compile(r"%+\s*etd\s*:\s*(?P<word>[A-Za-z]*)\s*", re.IGNORECASE)
 _NEAR_MISS = re.compile(

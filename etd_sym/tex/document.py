@@ -28,7 +28,7 @@ MAX_DIRECTIVES = 5_000
 MAX_STEPS = 2_000
 
 _HOLD_NO_HYPOTHESIS = ("check", "claim", "section", *MODIFIERS)
-_LOCAL_TO_A_BLOCK = ("let", "assume", "define", "use")
+_LOCAL_TO_A_BLOCK = ("let", "choose", "assume", "define", "use")
 
 
 def read_file(path: str | os.PathLike[str]) -> Document:
@@ -174,8 +174,8 @@ class _FileReader:
         """A failure that leaves this method makes a gap, if the directive is one that can hold a hypothesis."""
         argument = directive.argument
         match directive.word:
-            case "let":
-                self._let(argument)
+            case "let" | "choose":
+                self._let(directive.word, argument)
             case "assume":
                 for relation in read_assumptions(self._mathematics(argument), self._scope):
                     self._declarations.assume(relation, argument.location)
@@ -206,11 +206,11 @@ class _FileReader:
             raise ReadFailure(passage.location, "a name or a formula is missing here")
         return tokens
 
-    def _let(self, argument: Passage) -> None:
-        written_names, kind = split_at_colon(argument, "let NAMES : KIND")
+    def _let(self, word: str, argument: Passage) -> None:
+        written_names, kind = split_at_colon(argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
         names = declared_names(self._mathematics(written_names))
         try:
-            self._declarations.declare(names, kind)
+            self._declarations.declare(names, kind, chosen=word == "choose")
         except ReadFailure as failure:
             self._entries.append(failure)
 
