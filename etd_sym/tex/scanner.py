@@ -68,6 +68,10 @@ class Input:
 Event = Directive | Formula | Obscure | Lost | Input
 
 
+def _takes_formula(directive: Directive) -> bool:
+    return directive.word == "check" or (directive.word in ("define", "assume") and not directive.argument.text)
+
+
 class Scanner:
     """Lazy, so that the macros are those in force at the event last given."""
 
@@ -133,8 +137,7 @@ class Scanner:
 
     def _directive(self, comment: Token) -> Directive:
         directive = parse_directive(comment)
-        takes_formula = directive.word == "check" or (directive.word == "define" and not directive.argument.text)
-        if takes_formula and self._last_formula_line == (comment.location.file, comment.location.line):
+        if _takes_formula(directive) and self._last_formula_line == (comment.location.file, comment.location.line):
             message = f"`{directive.word}` takes the next formula, not the one on its line; give it a line of its own"
             return replace(directive, failure=ReadFailure(comment.location, message))
         return directive
