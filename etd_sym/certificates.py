@@ -12,13 +12,16 @@ from typing import Any
 
 from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
-from etd_sym.files import Source, read_source, write_whole
+from etd_sym.files import FileKind, Source, files_read, read_source, refuse_bad_target, write_whole
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
+from etd_sym.terms import Document
 
 FORMAT = "etd-sym certificates"
 VERSION = 1
 MAX_BYTES = 100_000_000
+
+_KIND = FileKind("a file of certificates", rb'\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,15 @@ class Replay:
         return "\n".join([*lines, "", "Certificates: {} hold, {} rejected. Steps without one: {}.".format(*counts)])
 
 
-def save(path: Source, certificates: Iterable[tuple[str, str, Mapping[str, Any]]]) -> None:
+def refuse_bad_certificates_path(path: Source, documents: Iterable[Document]) -> None:
+    refuse_bad_target(path, _KIND, files_read(documents))
+
+
+def save(
+    path: Source, certificates: Iterable[tuple[str, str, Mapping[str, Any]]], documents: Iterable[Document]
+) -> None:
     """Each certificate comes with the name of its proof file and the ID of its step."""
+    refuse_bad_certificates_path(path, documents)
     entries = [{"file": file, "step": step, **certificate} for file, step, certificate in certificates]
     content = {"format": FORMAT, "version": VERSION, "certificates": entries}
     write_whole(path, json.dumps(content, separators=(",", ":")) + "\n")

@@ -1,6 +1,7 @@
 """From proof files to a report."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from difflib import get_close_matches
@@ -11,8 +12,8 @@ from etd_sym.files import Source, read_source
 from etd_sym.results import ClaimResult, Report, StepResult
 from etd_sym.running.checker import Job, Work, seldom_collecting
 from etd_sym.running.scheduling import run
-from etd_sym.shipped import PROOFS
-from etd_sym.terms import Claim, Document, Verdict
+from etd_sym.shipped import PAPER
+from etd_sym.terms import Claim, Document, ReadError, ReadWarning, Verdict
 from etd_sym.tex.document import read_text
 
 MAX_JOBS = 64
@@ -29,6 +30,7 @@ def check(
     *sources: Source,
     only: str | Iterable[str] = (),
     require: str = "tested",
+    strict: bool = False,
     all_routes: bool = False,
     cache: bool = True,
     jobs: int | None = None,
@@ -41,6 +43,7 @@ def check(
     Args:
         only: the IDs of the claims to check; by default all.
         require: the worst verdict that passes.
+        strict: whether a warning fails the check.
         all_routes: run every route on every step, and not only until one decides.
         cache: whether to read and write the cache.
         jobs: how many processes to use; by default one for each core.
@@ -53,13 +56,14 @@ def check(
     require_each("source", sources, str | os.PathLike, "a path or LaTeX text")
     with seldom_collecting():
         work = Work([read_source(source) for source in sources], all_routes, cache)
-    return check_documents(work, only, require, jobs, progress)
+    return check_documents(work, only, require, strict, jobs, progress)
 
 
 def verify(
     *,
     only: str | Iterable[str] = (),
     require: str = "tested",
+    strict: bool = False,
     all_routes: bool = False,
     cache: bool = True,
     jobs: int | None = None,
@@ -72,18 +76,28 @@ def verify(
     >>> [f"{step.id} {step.verdict}" for step in verify(only="eq9").steps]
     ['eq9.1 proved', 'eq9.2 proved']
     """
-    files = PROOFS / "paper.tex", PROOFS / "beyond.tex"
-    return check(*files, only=only, require=require, all_routes=all_routes, cache=cache, jobs=jobs, progress=progress)
+    return check(
+        *PAPER,
+        only=only,
+        require=require,
+        strict=strict,
+        all_routes=all_routes,
+        cache=cache,
+        jobs=jobs,
+        progress=progress,
+    )
 
 
-def read_formula(formula: str) -> Document:
-    """One formula in the paper's notation."""
-    relation = " ".join(formula.split()).strip("$")
-    return read_text(f"% etd: use etd\n% etd: claim formula : {relation}", "<formula>")
+def read_formula(formula: str, number: int = 1) -> Document:
+    """One formula in the paper's notation. Its number tells it from those given before it."""
+    # Once the lines are joined, a comment would take the later ones with it.
+    relation = " ".join(re.sub(r"(\\.)|%.*", r"\1", formula).split()).strip("$")
+    name = "formula" if number == 1 else f"formula-{number}"
+    return read_text(f"% etd: use etd\n% etd: claim {name} : {relation}", f"<{name}>")
 
 
 def check_documents(
-    work: Work, only: str | Iterable[str], require: str, processes: int | None, progress: Progress | None
+    work: Work, only: str | Iterable[str], require: str, strict: bool, processes: int | None, progress: Progress | None
 ) -> Report:
     documents = work.documents
     if not documents:
@@ -109,23 +123,39 @@ def check_documents(
                 if progress:
                     progress(len(done), len(jobs))
     except KeyboardInterrupt:
-        raise Interrupted(_report(documents, chosen, done, required), len(jobs)) from None
-    return _report(documents, chosen, done, required)
+        raise Interrupted(_report(documents, chosen, done, required, strict), len(jobs)) from None
+    return _report(documents, chosen, done, required, strict)
 
 
 def _report(
-    documents: Sequence[Document], chosen: Collection[str], done: dict[Job, StepResult], required: Verdict
+    documents: Sequence[Document], chosen: Collection[str], done: dict[Job, StepResult], required: Verdict, strict: bool
 ) -> Report:
     claims = []
     for number, document in enumerate(documents):
-        errors = {error.claim: error for error in reversed(document.errors)}
         for position, claim in enumerate(document.claims):
             jobs = [Job(number, position, step) for step in range(len(claim.steps))]
             steps = tuple(done[job] for job in jobs if job in done)
             if claim.id in chosen and (steps or not jobs):
-                claims.append(ClaimResult(number, document.file, claim, steps, errors.get(claim.id)))
-    relevant = (e for document in documents for e in document.errors if e.claim is None or e.claim in chosen)
-    return Report(tuple(claims), tuple(relevant), sum(each.unchecked_displays for each in documents), required)
+                errors = tuple(error for error in document.errors if error.claim == claim.id)
+                warnings = tuple(warning for warning in document.warnings if warning.claim == claim.id)
+                claims.append(ClaimResult(number, document.file, claim, steps, errors, warnings))
+    is_whole = all(claim.id in chosen for document in documents for claim in document.claims)
+
+    def is_relevant(remark: ReadError | ReadWarning) -> bool:
+        return is_whole or remark.claim is None or remark.claim in chosen
+
+    return Report(
+        tuple(claims),
+        errors=tuple(error for each in documents for error in each.errors if is_relevant(error)),
+        unchecked_displays=sum(each.unchecked_displays for each in documents),
+        _required=required,
+        # Two documents may load the same file.
+        warnings=tuple(
+            dict.fromkeys(warning for each in documents for warning in each.warnings if is_relevant(warning))
+        ),
+        _strict=strict,
+        _documents=tuple(documents),
+    )
 
 
 def _chosen(documents: Sequence[Document], only: str | Iterable[str]) -> set[str]:

@@ -32,4 +32,6 @@ class Decision:
             routes=self.routes,
             contradiction=self.contradiction,
             _certificate=self.certificate,
+            premises=tuple(map(latex, step.premises)),
+            dropped=step.dropped,
         )

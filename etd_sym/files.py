@@ -1,7 +1,13 @@
 """Reading what the user names, and writing what the user asks for."""
 
 import os
+import re
+import stat
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
@@ -9,6 +15,15 @@ from etd_sym.terms import Document
 from etd_sym.tex.document import read_file, read_text
 
 Source = str | os.PathLike[str]
+
+_START_BYTES = 4096
+
+
+class FileKind(NamedTuple):
+    """Told by a pattern for how its content starts, since a name may be a slip or a link."""
+
+    name: str
+    start: bytes
 
 
 def read_source(source: Source) -> Document:
@@ -18,27 +33,55 @@ def read_source(source: Source) -> Document:
     return read_file(source)
 
 
+def files_read(documents: Iterable[Document]) -> list[str]:
+    return [file for document in documents for file in (document.file, *document.files)]
+
+
 def write_whole(path: Source, content: str | bytes) -> None:
     """Writes all of it or nothing, so that a kill in the middle costs no earlier file."""
-    require_path("path", path)
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".{target.name}.{os.getpid()}.part"
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a file")
-    try:
+    with _writing(path) as target:
+        draft = target.parent / f".etd-sym.{os.urandom(8).hex()}.part"
         try:
             draft.write_bytes(content.encode() if isinstance(content, str) else content)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def refuse_bad_target(path: Source, kind: FileKind, read: Iterable[Source] = ()) -> None:
+    """Before long work, and before a slip of the hand costs a file that was read, or one of another kind."""
+    with _writing(path) as target:
+        if not target.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
+        if any(_is_same_file(target, each) for each in read):
+            raise InputError(f"{path} is one of the files to be read, and is not overwritten")
+        if not os.access(target.parent, os.W_OK):
+            raise InputError(f"cannot write {path}: its folder is read-only")
+        if target.exists():
+            with target.open("rb") as file:
+                start = file.read(_START_BYTES).removeprefix(BOM_UTF8).lstrip()
+            if (start or target.stat().st_size > _START_BYTES) and not re.match(kind.start, start):
+                raise InputError(f"{path} is not {kind.name}, and is not overwritten; choose another name")
+
+
+@contextmanager
+def _writing(path: Source) -> Iterator[Path]:
+    """Yields the file that a path leads to, and turns what the system says of it into a message."""
+    require_path("path", path)
+    if "\0" in str(path):
+        raise InputError(f"cannot write {path!r}: a name cannot hold a null character")
+    try:
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(os.stat(path).st_mode):
+                raise InputError(f"cannot write {path}: it is not a file")
+        yield Path(os.path.realpath(path))
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
-def refuse_bad_target(path: Source, inputs: list[Path]) -> None:
-    """Before long work, and before a slip of the hand overwrites a proof."""
-    target = Path(path)
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {target.parent}")
-    if target.resolve() in [each.resolve() for each in inputs]:
-        raise InputError(f"{path} is one of the files to be read, and is not overwritten")
+def _is_same_file(target: Path, other: Source) -> bool:
+    """By name, which holds for a file that is missing, or else by identity, which holds for a hard link."""
+    try:
+        return target == Path(os.path.realpath(other)) or target.samefile(other)
+    except (OSError, ValueError):
+        return False

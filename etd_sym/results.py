@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from textwrap import shorten
 from typing import Any
 
-from etd_sym.terms import Claim, ReadError, Verdict
+from etd_sym.terms import Claim, Document, ReadError, ReadWarning, Verdict
 
 Value = str | list[str] | list[list[str]]
 """Exact numbers as text: a scalar, a row or column, or a list of rows."""
@@ -51,7 +51,8 @@ class Counterexample:
 class StepResult:
     """The verdict on one relation sign.
 
-    `uses` names the earlier steps that its proof cites, and `routes` says what each route found.
+    `uses` names the earlier steps that its proof cites, and `routes` says what each route found. `premises` are the
+    relations of the formula that were taken as hypotheses, and `dropped` is the text beside it that played no part.
     """
 
     id: str
@@ -66,6 +67,8 @@ class StepResult:
     routes: Mapping[str, str]
     contradiction: str | None
     _certificate: Mapping[str, Any] | None = field(repr=False, compare=False)
+    premises: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         keys = ("id", "file", "line", "column", "read_as", "method", "contradiction")
@@ -74,6 +77,8 @@ class StepResult:
             "counterexample": self.counterexample and self.counterexample.to_json(),
             "uses": list(self.uses),
             "routes": dict(self.routes),
+            "premises": list(self.premises),
+            "dropped": list(self.dropped),
         }
 
     def __str__(self) -> str:
@@ -96,12 +101,19 @@ class ClaimResult:
     document: str  # that file, which may have input the claim's own
     claim: Claim
     steps: tuple[StepResult, ...]
-    error: ReadError | None = None
+    errors: tuple[ReadError, ...] = ()
+    warnings: tuple[ReadWarning, ...] = ()
 
     @property
     def verdict(self) -> Verdict | None:
-        """That of the worst step, or None for a claim that could not be read."""
-        return max((step.verdict for step in self.steps), key=lambda verdict: verdict.rank, default=None)
+        """That of the worst step, or None for a claim that could not be read in full."""
+        verdicts = [] if self.errors else [step.verdict for step in self.steps]
+        return max(verdicts, key=lambda verdict: verdict.rank, default=None)
+
+    @property
+    def outcome(self) -> str:
+        """The verdict, or why there is none."""
+        return self.verdict or ("cannot be read in part" if self.steps else "cannot be read")
 
     @property
     def is_erratum(self) -> bool:
@@ -111,7 +123,7 @@ class ClaimResult:
     def shortfall(self, required: Verdict) -> str | None:
         """How the claim misses what it expects, or else the required verdict."""
         if self.verdict is None:
-            return None if self.claim.expects_error else "cannot be read"
+            return None if self.claim.expects_error else self.outcome
         if self.claim.expects_error:
             return f"expected an error, but it can be read, and is {self.verdict}"
         expected = self.claim.expected
@@ -129,6 +141,9 @@ class Report:
     errors: tuple[ReadError, ...]
     unchecked_displays: int = 0
     _required: Verdict = field(default=Verdict.TESTED, repr=False)
+    warnings: tuple[ReadWarning, ...] = ()
+    _strict: bool = field(default=False, repr=False)
+    _documents: tuple[Document, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def steps(self) -> tuple[StepResult, ...]:
@@ -155,11 +170,16 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        """0 if all is well, 1 if a step falls short, 2 if something cannot be read, 3 if the routes contradict."""
+        """0 if all is well, 1 if a step falls short, 2 if something cannot be read, 3 if the routes contradict.
+
+        In a strict check, a warning gives 1.
+        """
         if any(step.contradiction for step in self.steps):
             return 3
         if any(not error.expected for error in self.errors):
             return 2
+        if self._strict and self.warnings:
+            return 1
         return int(any(claim.shortfall(self._required) for claim in self._claims))
 
     @property
@@ -174,6 +194,7 @@ class Report:
                 vars(error.location) | {"message": error.message, "claim": error.claim, "expected": error.expected}
                 for error in self.errors
             ],
+            "warnings": [vars(warning.location) | {"message": warning.message} for warning in self.warnings],
             "unchecked_displays": self.unchecked_displays,
             "exit_status": self.exit_status,
         }
@@ -189,7 +210,8 @@ class Report:
         from etd_sym.certificates import save
 
         steps = ((claim.document, step) for claim in self._claims for step in claim.steps)
-        save(path, ((document, step.id, step._certificate) for document, step in steps if step._certificate))
+        found = ((document, step.id, step._certificate) for document, step in steps if step._certificate)
+        save(path, found, self._documents)
 
     def __str__(self) -> str:
         from etd_sym.report.terminal import check_text
@@ -197,10 +219,9 @@ class Report:
         return check_text(self).plain
 
     def __repr__(self) -> str:
-        from etd_sym.report.terminal import counted, tally
+        from etd_sym.report.terminal import totals
 
-        errors = sum(not error.expected for error in self.errors)
-        return f"<Report of {tally(self.counts)}" + (f"; {counted(errors, 'error')}>" if errors else ">")
+        return f"<Report of {'; '.join(totals(self))}>"
 
     def _repr_markdown_(self) -> str:
         from etd_sym.report.markdown import report_markdown

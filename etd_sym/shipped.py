@@ -12,3 +12,6 @@ ETD = PROOFS / "etd.tex"
 
 # The standard lemmas, which the prover may use in any file.
 LEMMAS = PROOFS / "lemmas.tex"
+
+# What `verify` checks: the paper, and the results that go beyond it.
+PAPER = (PROOFS / "paper.tex", PROOFS / "beyond.tex")

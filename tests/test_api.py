@@ -12,7 +12,7 @@ from etd_sym import InputError, Model, analyze, check, derive, formulas_latex, r
 PAGE = (Path(__file__).parent.parent / "docs" / "python.md").read_text(encoding="utf-8")
 PROOF = "% etd: let x : real\n% etd: claim a : x^2 \\ge x"
 
-CHECK_OPTIONS = 'only=(), require="tested", all_routes=False, cache=True, jobs=None, progress=None'
+CHECK_OPTIONS = 'only=(), require="tested", strict=False, all_routes=False, cache=True, jobs=None, progress=None'
 FUNCTIONS = {
     "analyze": "(model, *, values=None, arithmetic=None, digits=50)",
     "check": f"(*sources, {CHECK_OPTIONS})",
@@ -38,10 +38,12 @@ ATTRIBUTES = {
     "Model": "P_pi R_pi d_mu features from_gymnasium gamma interest kind lam load notes states symbols "
     "with_values(**values)",
     "Replay": "accepted ok rejected without_certificate",
-    "Report": "counts errors exit_status ok save(path) save_certificates(path) steps to_json() unchecked_displays",
+    "Report": "counts errors exit_status ok save(path) save_certificates(path) steps to_json() "
+    "unchecked_displays warnings",
     "Simulation": "algorithm alpha checkpoints distances diverged diverged_runs divergence_threshold expected "
     "fixed_point lam notes plot(path=None) runs seed steps theta theta0 to_json()",
-    "StepResult": "column contradiction counterexample file id line method read_as routes to_json() uses verdict",
+    "StepResult": "column contradiction counterexample dropped file id line method premises read_as routes "
+    "to_json() uses verdict",
 }
 
 

@@ -94,3 +94,9 @@ def test_ctrl_c_shows_what_is_known(write, monkeypatch):
 
 def test_version(run):
     assert run("--version").stdout.startswith("etd-sym 0.")
+
+
+def test_every_formula_is_checked(run):
+    done = run("check", "--formula", "\\gamma % the discount\n < 0", "--formula", r"\gamma \ge 0", "--json")
+    steps = [(step["id"], step["verdict"]) for step in json.loads(done.stdout)["steps"]]
+    assert (done.returncode, steps) == (1, [("formula.1", "refuted"), ("formula-2.1", "proved")])

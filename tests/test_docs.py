@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from typer.main import get_command
 import etd_sym
 from etd_sym.cli import app
 from etd_sym.emphatic.closed_forms import NAMES
+from etd_sym.terms import Location, ReadWarning
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
@@ -123,10 +125,11 @@ def test_each_verdict_and_derived_name_is_documented():
 
 
 def test_the_keys_of_the_json_are_those_documented():
-    whole = etd_sym.check("% etd: let x : real\n% etd: claim a : x < x\n% etd: claim b : y = y").to_json()
-    (step,), (error,) = whole["steps"], whole["errors"]
+    report = etd_sym.check("% etd: let x : real\n% etd: claim a : x < x\n% etd: claim b : y = y")
+    whole = replace(report, warnings=(ReadWarning(Location("a.tex", 1, 1), "a doubt"),)).to_json()
+    (step,), (error,), (warning,) = whole["steps"], whole["errors"], whole["warnings"]
     tables = section("JSON").split("\n| key")[1:]
-    for table, keys in zip(tables, (whole, step, step["counterexample"], error), strict=True):
+    for table, keys in zip(tables, (whole, step, step["counterexample"], error, warning), strict=True):
         first_column = "".join(re.findall(r"^\|(.*?)\|", table, re.MULTILINE))
         assert set(re.findall(r"`(\w+)`", first_column)) == set(keys)
 

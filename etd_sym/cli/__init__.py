@@ -7,7 +7,9 @@ import sys
 import typer
 
 from etd_sym.cli import analyze, formulas, proofs, simulate
+from etd_sym.cli.streams import Stream
 from etd_sym.errors import InputError
+from etd_sym.report.controls import spelled_out_lines
 
 app = typer.Typer(
     help="Check each step of a proof written in LaTeX: proved, or here is the counterexample.",
@@ -49,11 +51,21 @@ for command in (
 
 
 def main() -> None:
-    # Greek letters must survive a pipe whose default encoding has none.
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    output = Stream(sys.stdout)
+    sys.stdout, sys.stderr = output, Stream(sys.stderr)
+    status = 0
     try:
         app(prog_name="etd-sym")
+    except SystemExit as stop:
+        status = int(stop.code or 0)
     except InputError as error:
-        print(f"etd-sym: {error}", file=sys.stderr)
-        sys.exit(2)
+        status = _complain(str(error))
+    output.flush()
+    if output.fault:
+        status = max(status, _complain(f"cannot write to standard output: {output.fault}"))
+    sys.exit(status)
+
+
+def _complain(message: str) -> int:
+    print(f"etd-sym: {spelled_out_lines(message)}", file=sys.stderr)
+    return 2

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from etd_sym.errors import InputError
+from etd_sym.report.controls import spelled_out_lines
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SetValues = Annotated[
@@ -32,7 +33,7 @@ def show(result: Any) -> None:
     if isinstance(result, dict):
         print(json.dumps(result, indent=1))
     elif isinstance(result, str):
-        print(result.rstrip("\n"))
+        print(spelled_out_lines(result.rstrip("\n")))
     else:
         from etd_sym.report.console import show
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,26 +14,29 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from etd_sym.cli.common import AsJson, show
-from etd_sym.errors import InputError
+from etd_sym.shipped import PAPER
 
 if TYPE_CHECKING:
     from etd_sym.arguments import Progress
     from etd_sym.results import Report
+    from etd_sym.terms import Document
 
 INTERRUPTED = 130
 
 Require = Annotated[str, typer.Option(metavar="VERDICT", help="The worst verdict that still passes.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Let a warning fail the check.")]
 Only = Annotated[list[str] | None, typer.Option(metavar="ID[,ID]", help="Check these claims only.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. By default, one for each core.")]
 AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route on every step.")]
-SaveCertificates = Annotated[Path | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
+SaveCertificates = Annotated[list[Path] | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
 
 
 def verify(
     as_json: AsJson = False,
     only: Only = None,
     require: Require = "tested",
+    strict: Strict = False,
     no_cache: NoCache = False,
     jobs: Jobs = None,
     all_routes: AllRoutes = False,
@@ -44,25 +47,28 @@ def verify(
 
     Example: etd-sym verify --verbose
     """
-    from etd_sym import checking
+    from etd_sym.certificates import refuse_bad_certificates_path
+    from etd_sym.checking import check_documents
     from etd_sym.report.paper import paper_text
     from etd_sym.report.terminal import check_text
+    from etd_sym.running.checker import Work
 
-    _refuse_bad_target(save_certificates, [])
     with _checking(as_json) as progress:
-        report = checking.verify(
-            only=only or (), require=require, all_routes=all_routes, cache=not no_cache, jobs=jobs, progress=progress
-        )
+        documents = _read(PAPER, (), save_certificates, refuse_bad_certificates_path)
+        report = check_documents(Work(documents, all_routes, not no_cache), only or (), require, strict, jobs, progress)
     as_text = check_text if only else partial(paper_text, verbose=verbose)
     _finish(report, report.to_json() if as_json else as_text(report, all_routes=all_routes), save_certificates)
 
 
 def check(
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="LaTeX with % etd: comments.")] = None,
-    formula: Annotated[str | None, typer.Option(metavar="LATEX", help="One formula in the paper's notation.")] = None,
+    formulas: Annotated[
+        list[str] | None, typer.Option("--formula", metavar="LATEX", help="A formula in the paper's notation.")
+    ] = None,
     as_json: AsJson = False,
     only: Only = None,
     require: Require = "tested",
+    strict: Strict = False,
     no_cache: NoCache = False,
     jobs: Jobs = None,
     all_routes: AllRoutes = False,
@@ -72,26 +78,25 @@ def check(
 
     Example: etd-sym check paper.tex --only lemma-2 --require proved
     """
-    from etd_sym import checking
-    from etd_sym.files import read_source
+    from etd_sym.certificates import refuse_bad_certificates_path
+    from etd_sym.checking import check_documents
     from etd_sym.report.terminal import check_text
     from etd_sym.running.checker import Work
 
-    _refuse_bad_target(save_certificates, files or [])
     with _checking(as_json) as progress:
-        documents = [read_source(file) for file in files or ()]
-        documents += [] if formula is None else [checking.read_formula(formula)]
-        report = checking.check_documents(
-            Work(documents, all_routes, not no_cache), only or (), require, jobs, progress
-        )
+        documents = _read(files or (), formulas or (), save_certificates, refuse_bad_certificates_path)
+        report = check_documents(Work(documents, all_routes, not no_cache), only or (), require, strict, jobs, progress)
     _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
 
 
 def report(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A name that ends in .html or .tex.")],
+    outputs: Annotated[
+        list[Path], typer.Option("--output", "-o", metavar="OUT", help="A name that ends in .html or .tex.")
+    ],
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="With none, the paper.")] = None,
     only: Only = None,
     require: Require = "tested",
+    strict: Strict = False,
     no_cache: NoCache = False,
     jobs: Jobs = None,
 ) -> None:
@@ -99,21 +104,19 @@ def report(
 
     Example: etd-sym report paper.tex -o report.html
     """
-    from etd_sym import checking
+    from etd_sym.checking import check_documents
     from etd_sym.report.saving import refuse_bad_report_path
-    from etd_sym.report.terminal import tally
+    from etd_sym.report.terminal import remark_lines, tally
+    from etd_sym.running.checker import Work
 
-    refuse_bad_report_path(output, files or [])
-    run = partial(checking.check, *files) if files else checking.verify
     with _checking(as_json=False) as progress:
-        result = run(only=only or (), require=require, cache=not no_cache, jobs=jobs, progress=progress)
-    errors = "\n".join(str(error) for error in result.errors if not error.expected)
-    if errors and not result._claims:
-        raise InputError(errors)  # a mistyped name must not cost an earlier report
-    result.save(output)
-    if errors:
-        print(errors, file=sys.stderr)
-    show(f"Wrote {output}, on {tally(result.counts)}.")
+        documents = _read(files or PAPER, (), outputs, refuse_bad_report_path)
+        result = check_documents(Work(documents, False, not no_cache), only or (), require, strict, jobs, progress)
+    for line in remark_lines(result, with_expected=False):
+        print(line.plain, file=sys.stderr)
+    for output in outputs if result._claims else ():  # a mistyped name must not cost an earlier report
+        result.save(output)
+        show(f"Wrote {output}, on {tally(result.counts)}.")
     raise typer.Exit(result.exit_status)
 
 
@@ -152,15 +155,28 @@ def _checking(as_json: bool) -> Iterator[Progress | None]:
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _refuse_bad_target(path: Path | None, inputs: list[Path]) -> None:
-    from etd_sym.files import refuse_bad_target
+def _read(
+    files: Sequence[Path],
+    formulas: Sequence[str],
+    targets: list[Path] | None,
+    refuse_bad_target: Callable[[Path, list[Document]], None],
+) -> list[Document]:
+    """Only reading shows which files a paper loads, so the targets are looked at between that and the long work."""
+    from etd_sym.checking import read_formula
+    from etd_sym.files import read_source
 
-    if path:
-        refuse_bad_target(path, inputs)
+    documents = [read_source(file) for file in files]
+    documents += [read_formula(formula, number) for number, formula in enumerate(formulas, 1)]
+    for target in targets or ():
+        refuse_bad_target(target, documents)
+    return documents
 
 
-def _finish(report: Report, output: Any, certificates: Path | None) -> None:
-    show(output)
-    if certificates:
-        report.save_certificates(certificates)
+def _finish(report: Report, output: Any, certificates: list[Path] | None) -> None:
+    try:
+        if report._claims:  # a mistyped name must not cost earlier certificates
+            for path in certificates or ():
+                report.save_certificates(path)
+    finally:
+        show(output)
     raise typer.Exit(report.exit_status)

@@ -22,8 +22,9 @@ def simulate(
     runs: Annotated[int, typer.Option(metavar="N", help="Independent trajectories.")] = DEFAULT_RUNS,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")] = 0,
     expected: Annotated[bool, typer.Option("--expected", help="Run the expected update, without sampling.")] = False,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Plot the distance to the fixed point: .png, .pdf or .svg.")
+    plots: Annotated[
+        list[Path] | None,
+        typer.Option("--plot", metavar="FILE", help="Plot the distance to the fixed point: .png, .pdf or .svg."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -34,10 +35,10 @@ def simulate(
     from etd_sym.report.console import progress_bar
     from etd_sym.simulation import simulation
 
-    if plot is not None:
+    for plot in plots or ():
         from etd_sym.report.plots import refuse_bad_plot_target
 
-        refuse_bad_plot_target(plot, [Path(model)])
+        refuse_bad_plot_target(plot)
     with progress_bar("Steps") as progress:
         result = simulation.simulate(
             model,
@@ -50,6 +51,8 @@ def simulate(
             expected=expected,
             progress=progress,
         )
-    show(result.to_json() if as_json else str(result))
-    if plot is not None:
-        result.plot(plot)
+    try:
+        for plot in plots or ():
+            result.plot(plot)
+    finally:
+        show(result.to_json() if as_json else str(result))

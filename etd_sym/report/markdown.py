@@ -6,11 +6,13 @@ Not as HTML: a saved notebook that is not yet trusted loses its MathML, and 1/2 
 import re
 
 from etd_sym.report import pieces
+from etd_sym.report.controls import spelled_out
 from etd_sym.report.escaping import safe_formula
 from etd_sym.report.outline import outline, place
 from etd_sym.report.paper import SOURCE_CAVEAT, fault
+from etd_sym.report.terminal import remark_label
 from etd_sym.results import Counterexample, Report, StepResult
-from etd_sym.terms import ReadError
+from etd_sym.terms import ReadError, ReadWarning
 
 MOST_STEPS = 30  # past this, the proved ones are only counted
 
@@ -23,18 +25,21 @@ def report_markdown(report: Report) -> str:
     if whole.errata:
         errata = (entry.result for entry in whole.errata)
         lines = [f"| {_text(each.claim.id)} | {fault(each)} | {_text(each.claim.note)} |" for each in errata]
+        unexpected = [error for error in report.errors if not error.expected]
         table = "\n".join(["| line | as printed | why |", "| :-- | :-- | :-- |", *lines])
-        return "\n\n".join([*blocks, table, SOURCE_CAVEAT])
+        return "\n\n".join([*blocks, table, SOURCE_CAVEAT, *map(_remark, unexpected), *map(_remark, report.warnings)])
     rows = [row for entry in whole.entries for row in entry.rows]
     if len(rows) > MOST_STEPS:
         blocks.append("The proved steps are not shown.")
     blocks += [step_markdown(row.step) for row in rows if row.needs_attention or len(rows) <= MOST_STEPS]
-    return "\n\n".join([*blocks, *map(_error, report.errors)])
+    return "\n\n".join([*blocks, *map(_remark, report.errors), *map(_remark, report.warnings)])
 
 
 def step_markdown(step: StepResult) -> str:
     method = "".join(f"${_math(text)}$" if kind == "formula" else _text(text) for text, kind in pieces.method(step))
     blocks = [f"{_text(step.id)} **{step.verdict}**: {method}", f"$${_math(step.read_as)}$$"]
+    blocks += [f"Premise: ${_math(premise)}$" for premise in step.premises]
+    blocks += [f"Dropped: {_text(text)}" for text in step.dropped]
     if step.contradiction:
         blocks.append(f"**The checker contradicts itself. Please report this.** {_text(step.contradiction)}")
     if step.counterexample:
@@ -50,12 +55,12 @@ def counterexample_markdown(found: Counterexample) -> str:
     return f"> {opening} left side {left} and the right side {right}." + " (Abridged.)" * shown.is_abridged
 
 
-def _error(error: ReadError) -> str:
-    return f"{_text(place(error.location))} **{'expected ' * error.expected}error**: {_text(error.message)}"
+def _remark(remark: ReadError | ReadWarning) -> str:
+    return f"{_text(place(remark.location))} **{remark_label(remark)}**: {_text(remark.message)}"
 
 
 def _text(words: str) -> str:
-    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", " ".join(words.split()))
+    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", spelled_out(" ".join(words.split())))
 
 
 def _math(formula: str) -> str:

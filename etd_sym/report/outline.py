@@ -7,11 +7,10 @@ from itertools import groupby
 from pathlib import Path
 
 from etd_sym.report import paper, pieces
-from etd_sym.report.terminal import counted, tally
+from etd_sym.report.terminal import totals
 from etd_sym.results import ClaimResult, Report, StepResult
-from etd_sym.shipped import PROOFS
-from etd_sym.terms import Context, Location, ReadError, Verdict
-from etd_sym.tex.document import read_file
+from etd_sym.shipped import PAPER, PROOFS
+from etd_sym.terms import Context, Location, ReadError, ReadWarning, Verdict
 
 PAPER_TITLE = "Emphatic TD Bellman Operator is a Contraction"
 MEANINGS = {
@@ -53,8 +52,16 @@ class Entry:
 
     @property
     def context(self) -> Context | None:
-        steps = self.result.claim.steps
-        return steps[0].context if steps else None
+        """Without the premises, which each step shows for itself."""
+        if not self.result.claim.steps:
+            return None
+        first = self.result.claim.steps[0]
+        assumptions = first.context.assumptions
+        return replace(first.context, assumptions=assumptions[: len(assumptions) - len(first.premises)])
+
+    @property
+    def remarks(self) -> list[ReadError | ReadWarning]:
+        return [*self.result.errors, *self.result.warnings]
 
     def beyond(self, standing: Context) -> Context:
         """What is in force here, and not throughout."""
@@ -67,7 +74,7 @@ class Entry:
 
     @property
     def needs_attention(self) -> bool:
-        return bool(self.shortfall or self.result.error) or any(row.needs_attention for row in self.rows)
+        return bool(self.shortfall or self.remarks) or any(row.needs_attention for row in self.rows)
 
 
 @dataclass
@@ -86,13 +93,13 @@ class Part:
 
 @dataclass
 class Outline:
-    """`errors` are those that no claim shows. Only a report on the whole paper has `errata`."""
+    """`remarks` are the errors and warnings that no claim shows. Only a report on the whole paper has `errata`."""
 
     title: str
     conclusion: str
     parts: list[Part]
     entries: list[Entry]
-    errors: list[ReadError]
+    remarks: list[ReadError | ReadWarning]
     unchecked_displays: int
     errata: list[Entry] = field(default_factory=list)
 
@@ -115,10 +122,11 @@ def outline(report: Report) -> Outline:
     for linked in [entries] if is_paper else documents:
         _link(linked)
         _introduce_definitions(linked)
-    shown = [entry.result.error for entry in entries]
-    errors = [error for error in report.errors if error not in shown]
+    shown = {remark for entry in entries for remark in entry.remarks}
+    remarks: list[ReadError | ReadWarning] = [*report.errors, *report.warnings]
+    remarks = [remark for remark in remarks if remark not in shown]
     parts = [_part(report, its_entries) for its_entries in documents]
-    whole = Outline("Proof check", _conclusion(report), parts, entries, errors, report.unchecked_displays)
+    whole = Outline("Proof check", _conclusion(report), parts, entries, remarks, report.unchecked_displays)
     return _as_paper(whole, report) if is_paper else whole
 
 
@@ -135,13 +143,17 @@ def _entry(result: ClaimResult, number: int, required: Verdict) -> Entry:
     written = {step.id: step for step in result.claim.steps}
     rows: list[Row] = []
     for position, step in enumerate(result.steps, 1):
-        # An interrupted run may lack the step before.
-        follows = bool(rows) and list(written).index(step.id) == list(written).index(rows[-1].step.id) + 1
+        # The step before is missing if it cannot be read, or if the run was interrupted.
+        follows = bool(rows) and _number(step) == _number(rows[-1].step) + 1
         continues = follows and written[step.id].continues
         if continues:
             rows[-1].is_continued = True
         rows.append(Row(step, f"step-{number}-{position}", continues))
     return Entry(result, f"claim-{number}", rows, result.shortfall(required), pieces.definitions(result.claim))
+
+
+def _number(step: StepResult) -> int:
+    return int(step.id.rpartition(".")[2])
 
 
 def _link(entries: list[Entry]) -> None:
@@ -176,9 +188,7 @@ def _shared(entries: list[Entry]) -> Context:
 
 
 def _conclusion(report: Report) -> str:
-    sentences = [tally(report.counts)]
-    if unexpected := sum(not error.expected for error in report.errors):
-        sentences.append(counted(unexpected, "error"))
+    sentences = totals(report)
     if report.exit_status == 3:
         sentences.append("The checker contradicts itself, so do not rely on this report")
     return " ".join(f"{sentence}." for sentence in sentences)
@@ -186,10 +196,9 @@ def _conclusion(report: Report) -> str:
 
 def _is_whole_paper(report: Report) -> bool:
     """Nothing may be concluded from a part of it."""
-    files = [PROOFS / "paper.tex", PROOFS / "beyond.tex"]
-    if list(dict.fromkeys(Path(result.document) for result in report._claims)) != files:
+    if tuple(dict.fromkeys(Path(result.document) for result in report._claims)) != PAPER:
         return False
-    written = [(claim.id, len(claim.steps)) for file in files for claim in read_file(file).claims]
+    written = [(claim.id, len(claim.steps)) for document in report._documents for claim in document.claims]
     return written == [(result.claim.id, len(result.steps)) for result in report._claims]
 
 

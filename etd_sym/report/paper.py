@@ -9,7 +9,8 @@ from etd_sym.report.terminal import (
     STYLES,
     by_section,
     counted,
-    error_lines,
+    line,
+    remark_lines,
     shortfall_lines,
     step_details,
     tally,
@@ -23,9 +24,9 @@ SOURCE_CAVEAT = "These lines were read from a text conversion of the paper, so s
 def paper_text(report: Report, verbose: bool = False, all_routes: bool = False) -> Text:
     """For a report on the whole paper. Nothing may be concluded from a part of it."""
     paper, beyond = paper_and_beyond(report)
-    errors = [line for error in report.errors if not error.expected for line in error_lines(error)]
+    remarks = remark_lines(report, with_expected=False)
     table, more = (_table(part, verbose, all_routes) for part in (paper, beyond))
-    return Text("\n").join([*table, *_errata(paper), *more, *errors, *_summary(report)])
+    return Text("\n").join([*table, *_errata(paper), *more, *remarks, *_summary(report)])
 
 
 def paper_and_beyond(report: Report) -> tuple[Report, Report]:
@@ -70,43 +71,42 @@ def _table(report: Report, verbose: bool, all_routes: bool) -> list[Text]:
     verdict_width = max(map(len, report.counts), default=0)
     lines = []
     for title, results in by_section(report):
-        lines.append(Text(title, "bold"))
+        lines.append(line((title, "bold")))
         for result in results:
             number = equation_number(result)
-            if result.error:
-                lines.append(Text(f"  {number:5}{result.claim.id:{id_width}}  cannot be read as printed"))
+            if result.errors:
+                lines.append(line(f"  {number:5}{result.claim.id:{id_width}}  {result.outcome} as printed"))
             for step in result.steps:
                 verdict = (f"{step.verdict:{verdict_width}}", STYLES[step.verdict])
-                lines.append(Text.assemble(f"  {number:5}{step.id:{id_width}}  ", verdict, f"  {step.method}"))
+                lines.append(line(f"  {number:5}{step.id:{id_width}}  ", verdict, f"  {step.method}"))
                 if verbose or all_routes or step.contradiction:
-                    lines += [Text(INDENT) + line for line in step_details(step, all_routes)]
+                    lines += [line(INDENT) + each for each in step_details(step, all_routes)]
                 number = ""
-        lines.append(Text())
+        lines.append(line())
     return lines
 
 
 def _errata(report: Report) -> list[Text]:
     lines = []
     for number, erratum in enumerate(confirmed_errata(report), 1):
-        lines.append(Text.assemble((f"Erratum {number}, {erratum.claim.id}", "bold"), f": {erratum.claim.note}"))
-        if erratum.error:
-            lines.append(Text(f"  cannot be read: {erratum.error.message}"))
+        lines.append(line((f"Erratum {number}, {erratum.claim.id}", "bold"), f": {erratum.claim.note}"))
+        lines += [line(f"  cannot be read: {error.message}") for error in erratum.errors]
         for step in erratum.steps:
             if step.counterexample:
-                lines.append(Text.assemble(f"  {step.id} is ", (step.verdict.value, STYLES[step.verdict])))
+                lines.append(line(f"  {step.id} is ", (step.verdict.value, STYLES[step.verdict])))
                 lines += step_details(step)
         for repair in repairs_of(erratum, report):
-            lines.append(Text(f"  repair, {repair.claim.id} ({repair.verdict or 'not read'}): {repair.claim.note}"))
-        lines.append(Text())
+            lines.append(line(f"  repair, {repair.claim.id} ({repair.outcome}): {repair.claim.note}"))
+        lines.append(line())
     return lines
 
 
 def _summary(report: Report) -> list[Text]:
     paper, beyond = paper_and_beyond(report)
-    lines = [Text("Summary", "bold"), Text(f"The paper, {tally(paper.counts)}.")]
-    lines += [Text(f"Beyond the paper, {tally(beyond.counts)}."), *shortfall_lines(report)]
+    lines = [line(("Summary", "bold")), line(f"The paper, {tally(paper.counts)}.")]
+    lines += [line(f"Beyond the paper, {tally(beyond.counts)}."), *shortfall_lines(report)]
     if errata := confirmed_errata(report):
-        lines.append(Text(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
-        lines += [Text(f"  {erratum.claim.id} ({fault(erratum)}): {erratum.claim.note}") for erratum in errata]
-        lines.append(Text(SOURCE_CAVEAT))
-    return [*lines, Text(conclusion(report), "bold")]
+        lines.append(line(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
+        lines += [line(f"  {erratum.claim.id} ({fault(erratum)}): {erratum.claim.note}") for erratum in errata]
+        lines.append(line(SOURCE_CAVEAT))
+    return [*lines, line((conclusion(report), "bold"))]

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from typing import Literal, NamedTuple, TypeVar
 
+from etd_sym.report.controls import spelled_out
 from etd_sym.results import Counterexample, StepResult
-from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, Kind, ReadError, Symbol, subterms
+from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, Kind, ReadError, ReadWarning, Symbol, subterms
 from etd_sym.tex.printing import latex
 
 MOST_ROWS = 8
@@ -139,7 +140,7 @@ def definitions(claim: Claim) -> dict[str, str]:
     return {name: rf"{latex(term)} \doteq {latex(term.body)}" for name, term in named.items()}
 
 
-def excerpt(error: ReadError) -> tuple[str, str, str]:
-    """The source before, at and after an error. A paragraph is often one long line."""
-    line, at = error.source_line, error.location.column - 1
-    return line[:at][-120:], line[at : at + 1], line[at + 1 :][:120]
+def excerpt(remark: ReadError | ReadWarning) -> list[str]:
+    """The source before, at and after an error or a warning. A paragraph is often one long line."""
+    line, at = remark.source_line, remark.location.column - 1
+    return [spelled_out(part) for part in (line[:at][-120:], line[at : at + 1], line[at + 1 :][:120])]

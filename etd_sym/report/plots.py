@@ -12,20 +12,26 @@ from matplotlib.ticker import MaxNLocator
 
 from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
-from etd_sym.files import Source, refuse_bad_target, write_whole
+from etd_sym.files import FileKind, Source, refuse_bad_target, write_whole
 
 # Without a date, the same figure gives the same bytes.
 METADATA: dict[str, dict[str, Any]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+_KINDS = {
+    ".png": FileKind("a PNG image", rb"\x89PNG"),
+    ".pdf": FileKind("a PDF file", rb"%PDF-"),
+    ".svg": FileKind("an SVG image", rb"(?s)(<[?!][^>]*>\s*)*<svg"),
+}
 COLOUR = "#1f5fa8"
 # Over a narrower range, a logarithmic axis has too few ticks to read.
 LOG_SCALE_RATIO = 100
 
 
-def refuse_bad_plot_target(path: Source, inputs: list[Path]) -> None:
+def refuse_bad_plot_target(path: Source) -> None:
     require_path("path", path)
     if Path(path).suffix.lower() not in METADATA:
         raise InputError(f"cannot write a plot to {path}: its name must end in .png, .pdf or .svg")
-    refuse_bad_target(path, inputs)
+    # No model file is an image, so this protects the one that was read as well.
+    refuse_bad_target(path, _KINDS[Path(path).suffix.lower()])
 
 
 def write_figure(figure: Figure, path: Source) -> None:

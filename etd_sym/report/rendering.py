@@ -9,7 +9,7 @@ from etd_sym.report import paper, pieces
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
 from etd_sym.report.outline import MEANINGS, outline, place
-from etd_sym.report.terminal import counted, tally
+from etd_sym.report.terminal import counted, remark_label, tally
 from etd_sym.results import Report
 
 APPENDIX_MARK = "Written by etd-sym report, which replaces this file when it is run again."
@@ -26,6 +26,7 @@ _HELPERS = {
     "fault": paper.fault,
     "method": pieces.method,
     "place": place,
+    "remark_label": remark_label,
     "sides": pieces.sides,
     "tally": tally,
 }

@@ -1,37 +1,40 @@
 """Writing a report to the file that the user names."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
-from etd_sym.files import Source, refuse_bad_target, write_whole
+from etd_sym.files import FileKind, Source, files_read, refuse_bad_target, write_whole
 from etd_sym.report.rendering import APPENDIX_MARK, html_page, latex_appendix
 from etd_sym.results import Report
+from etd_sym.terms import Document
 
-_FORMS: dict[str, Callable[[Report], str]] = {".html": html_page, ".tex": latex_appendix}
-
-
-def refuse_bad_report_path(path: Source, inputs: Iterable[Source]) -> None:
-    if Path(path).suffix.lower() not in _FORMS:
-        raise InputError(f"cannot write {path}: the name of a report ends in .html or .tex")
-    refuse_bad_target(path, [Path(each) for each in inputs])
-    if Path(path).suffix.lower() == ".tex" and _holds_other_work(Path(path)):
-        raise InputError(f"{path} is not a report of etd-sym, and is not overwritten; choose another name")
+_PAGE = FileKind("a web page", rb"(?is)(<!--.*?-->\s*)?<(!doctype\s+html|html)")
+# Any other LaTeX may be a part of the user's paper.
+_APPENDIX = FileKind("a report of etd-sym", re.escape(f"% {APPENDIX_MARK}").encode())
 
 
-def _holds_other_work(path: Path) -> bool:
-    r"""Any LaTeX file may be an input, by way of \input or `use`, so only an earlier report is replaced."""
-    if not path.is_file():
-        return False
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-    return bool(content.strip()) and APPENDIX_MARK.encode() not in content
+def refuse_bad_report_path(path: Source, documents: Sequence[Document]) -> None:
+    require_path("path", path)
+    match Path(path).suffix.lower():
+        case ".html":
+            refuse_bad_target(path, _PAGE, files_read(documents))
+        case ".tex":
+            # A paper may \input its own report, which could then never be renewed if being loaded protected it.
+            refuse_bad_target(path, _APPENDIX, [file for document in documents for file in _own_work(document)])
+        case _:
+            raise InputError(f"cannot write {path}: the name of a report ends in .html or .tex")
+
+
+def _own_work(document: Document) -> set[str]:
+    """The file that was named, and those that hold a claim or a definition."""
+    places = [each.location for each in (*document.claims, *document.used_claims)]
+    return {document.file, *(place.file for place in places), *(each.location.file for each in document.definitions)}
 
 
 def save(report: Report, path: Source) -> None:
-    files = {file for result in report._claims for file in (result.document, result.claim.location.file)}
-    refuse_bad_report_path(path, files | {error.location.file for error in report.errors})
-    text = _FORMS[Path(path).suffix.lower()](report)
-    write_whole(path, text.encode(errors="replace"))  # a file's name need not be Unicode
+    refuse_bad_report_path(path, report._documents)
+    form = html_page if Path(path).suffix.lower() == ".html" else latex_appendix
+    write_whole(path, form(report).encode(errors="replace"))  # a file's name need not be Unicode

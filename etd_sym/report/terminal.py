@@ -1,12 +1,13 @@
 """Results as text for a terminal. The styles drop out when the text is piped."""
 
 from collections.abc import Mapping
-from itertools import groupby
+from itertools import chain, groupby
 
 from rich.text import Text
 
+from etd_sym.report.controls import spelled_out
 from etd_sym.results import ClaimResult, Counterexample, Report, StepResult, Value
-from etd_sym.terms import ReadError, Verdict
+from etd_sym.terms import ReadError, ReadWarning, Verdict
 from etd_sym.tex.printing import plain_name
 
 STYLES = {
@@ -17,7 +18,14 @@ STYLES = {
     Verdict.UNDEFINED: "magenta",
     Verdict.REFUTED: "bold red",
 }
+REMARK_STYLES = {"error": "bold red", "expected error": "dim", "warning": "bold yellow"}
 INDENT = "    "
+
+
+def line(*parts: str | tuple[str, str]) -> Text:
+    """From words, with or without a style. Every line is made here, since any of them may quote the user's file."""
+    styled = (part if isinstance(part, tuple) else (part, "") for part in parts)
+    return Text.assemble(*((spelled_out(words), style) for words, style in styled))
 
 
 def counted(number: int, noun: str) -> str:
@@ -28,6 +36,18 @@ def tally(counts: Mapping[Verdict, int]) -> str:
     """As in "7 steps: 6 proved, 1 refuted"."""
     parts = ", ".join(f"{number} {verdict}" for verdict, number in counts.items())
     return counted(sum(counts.values()), "step") + (f": {parts}" if parts else "")
+
+
+def totals(report: Report) -> list[str]:
+    """The tally of steps, and how many errors and warnings there are, if any."""
+    remarks = {"error": sum(not error.expected for error in report.errors), "warning": len(report.warnings)}
+    return [tally(report.counts), *(counted(number, noun) for noun, number in remarks.items() if number)]
+
+
+def remark_label(remark: ReadError | ReadWarning) -> str:
+    if isinstance(remark, ReadWarning):
+        return "warning"
+    return "expected error" if remark.expected else "error"
 
 
 def value_text(value: Value | int | None) -> str:
@@ -43,30 +63,40 @@ def counterexample_lines(example: Counterexample) -> list[str]:
 
 
 def step_details(step: StepResult, all_routes: bool = False) -> list[Text]:
-    lines = [Text(f"read as  {step.read_as}", "dim")]
+    reading = [f"read as  {step.read_as}", *(f"premise  {premise}" for premise in step.premises)]
+    reading += [f"dropped  {' '.join(text.split())}" for text in step.dropped]
+    lines = [line((words, "dim")) for words in reading]
     if step.counterexample:
-        lines += map(Text, counterexample_lines(step.counterexample))
+        lines += map(line, counterexample_lines(step.counterexample))
     if all_routes or step.contradiction:
-        lines += [Text(f"{route}: {outcome}", "dim") for route, outcome in step.routes.items()]
+        lines += [line((f"{route}: {outcome}", "dim")) for route, outcome in step.routes.items()]
     if step.contradiction:
-        lines.append(Text(f"The checker contradicts itself. Please report this. {step.contradiction}", "bold red"))
-    return [Text(INDENT) + line for line in lines]
+        lines.append(line((f"The checker contradicts itself. Please report this. {step.contradiction}", "bold red")))
+    return [line(INDENT) + each for each in lines]
 
 
-def error_lines(error: ReadError) -> list[Text]:
-    label = ("expected error", "dim") if error.expected else ("error", "bold red")
-    lines = [Text.assemble(f"{error.location}: ", label, f": {error.message}")]
-    if error.source_line.strip():
+def remark_lines(report: Report, with_expected: bool = True) -> list[Text]:
+    """The errors and then the warnings, each with the line that it is about."""
+    errors = [error for error in report.errors if with_expected or not error.expected]
+    return [*chain(*map(_remark, errors), *map(_remark, report.warnings))]
+
+
+def _remark(remark: ReadError | ReadWarning) -> list[Text]:
+    label = remark_label(remark)
+    lines = [line(f"{remark.location}: ", (label, REMARK_STYLES[label]), f": {remark.message}")]
+    if remark.source_line.strip():
         # A paragraph is often one long line: show the part around the column.
-        start = max(0, error.location.column - 61)
-        lines.append(Text(INDENT + error.source_line[start : start + 110].replace("\t", " "), "dim"))
-        lines.append(Text(INDENT + " " * (error.location.column - 1 - start) + "^", "red"))
+        at = remark.location.column - 1
+        start = max(0, at - 60)
+        before = spelled_out(remark.source_line[start:at].ljust(at - start))
+        lines.append(line((INDENT + remark.source_line[start : start + 110], "dim")))
+        lines.append(line((INDENT + " " * len(before) + "^", REMARK_STYLES[label])))
     return lines
 
 
 def shortfall_lines(report: Report) -> list[Text]:
     return [
-        Text(f"{result.claim.location}: {result.claim.id} {shortfall}", "red")
+        line((f"{result.claim.location}: {result.claim.id} {shortfall}", "red"))
         for result in report._claims
         if (shortfall := result.shortfall(report._required))
     ]
@@ -74,22 +104,20 @@ def shortfall_lines(report: Report) -> list[Text]:
 
 def step_heading(step: StepResult) -> Text:
     verdict = (step.verdict.value, STYLES[step.verdict])
-    return Text.assemble(f"{step.file}:{step.line}:{step.column}: {step.id} ", verdict, f": {step.method}")
+    return line(f"{step.file}:{step.line}:{step.column}: {step.id} ", verdict, f": {step.method}")
 
 
 def step_lines(report: Report, all_routes: bool = False) -> Text:
-    """Every step under a `file:line:column:` heading that editors follow, and then the errors."""
-    lines = [line for step in report.steps for line in (step_heading(step), *step_details(step, all_routes))]
-    return Text("\n").join(lines + [line for error in report.errors for line in error_lines(error)])
+    """Every step under a `file:line:column:` heading that editors follow, and then the errors and warnings."""
+    lines = [each for step in report.steps for each in (step_heading(step), *step_details(step, all_routes))]
+    return Text("\n").join(lines + remark_lines(report))
 
 
 def check_text(report: Report, all_routes: bool = False) -> Text:
-    summary = tally(report.counts) + "."
-    if unexpected := sum(not error.expected for error in report.errors):
-        summary += f" {counted(unexpected, 'error')}."
+    summary = ". ".join(totals(report)) + "."
     if report.unchecked_displays:
         summary += f" Not checked: {counted(report.unchecked_displays, 'displayed formula')}."
-    return Text("\n").join([step_lines(report, all_routes), Text(), *shortfall_lines(report), Text(summary, "bold")])
+    return Text("\n").join([step_lines(report, all_routes), line(), *shortfall_lines(report), line((summary, "bold"))])
 
 
 def by_section(report: Report) -> list[tuple[str, list[ClaimResult]]]:

@@ -71,7 +71,7 @@ class Simulation:
         from etd_sym.report import plots
 
         if path is not None:
-            plots.refuse_bad_plot_target(path, [])
+            plots.refuse_bad_plot_target(path)
         verdict = f"\n{self._who_diverged()} diverged" if self.diverged else ""
         figure = plots.distance_figure(self.checkpoints, self.distances, self._heading() + verdict, self._measure())
         if path is not None:

@@ -35,9 +35,9 @@ def test_a_notebook_shows_the_papers_conclusion_and_errata(whole_paper):
 
 
 def test_a_file_with_no_claim_replaces_no_report(run, write):
-    earlier = write("an earlier report", "out.html")
+    earlier = write("<html>an earlier report", "out.html")
     done = run("report", "typo.tex", "-o", earlier)
-    assert (done.returncode, "typo.tex" in done.stderr, earlier.read_text()) == (2, True, "an earlier report")
+    assert (done.returncode, "typo.tex" in done.stderr, earlier.read_text()) == (2, True, "<html>an earlier report")
 
 
 @pytest.mark.parametrize("form", [html_page, latex_appendix])
