@@ -14,8 +14,9 @@ from etd_sym.arguments import require_type
 class MinOverStates(sympy.Function):
     """The least value of its argument as the state s varies, however many states there are."""
 
-    def _latex(self, printer: LatexPrinter) -> str:
-        return rf"\min_s {printer._print(self.args[0])}"
+    def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
+        text = rf"\min_s {printer._print(self.args[0])}"
+        return rf"\left({text}\right)^{{{exp}}}" if exp else text
 
     def _sympystr(self, printer: StrPrinter) -> str:
         return f"min_s({printer._print(self.args[0])})"
@@ -67,16 +68,40 @@ def _is_negated(term: sympy.Expr) -> bool:
 
 
 class _ReadableSums(Printer):
+    """`subs` leaves sums within sums and products within products, whose brackets sympy's printers can lose."""
+
+    _brackets: str
+    _times: str
+
     def _as_ordered_terms(self, total: sympy.Expr, order: str | None = None) -> list[sympy.Expr]:
         return _in_reading_order(total)
 
     def _print_MatAdd(self, total: sympy.MatAdd) -> str:
         first, *rest = _in_reading_order(total)
-        signed = [f"- {self._print(-term)}" if _is_negated(term) else f"+ {self._print(term)}" for term in rest]
-        return " ".join([self._print(first), *signed])
+        return " ".join([self._print(first), *map(self._signed, rest)])
+
+    def _print_MatMul(self, product: sympy.MatMul) -> str:
+        return self._signed(product).removeprefix("+ ")
+
+    def _signed(self, term: sympy.MatrixExpr) -> str:
+        scale, matrices = term.as_coeff_matrices() if isinstance(term, sympy.MatMul) else (sympy.S.One, [term])
+        sign, scale = ("-", -scale) if _is_negated(term) else ("+", scale)
+        factors = matrices if scale == 1 else [scale, *matrices]
+        return f"{sign} {self._times.join(map(self._factor, factors))}"
+
+    def _factor(self, factor: sympy.Expr) -> str:
+        text = self._print(factor)
+        is_loose = isinstance(factor, sympy.Add | sympy.MatMul | sympy.HadamardProduct | sympy.KroneckerProduct)
+        return self._brackets % text if is_loose or text.startswith("-") or factor.has(MinOverStates) else text
 
 
 class _PaperPrinter(_ReadableSums, LatexPrinter):
+    _brackets, _times = r"\left(%s\right)", " "
+
+    def _needs_mul_brackets(self, factor: sympy.Expr, first: bool = False, last: bool = False) -> bool:
+        """A minimum would reach over the factors after it."""
+        return (isinstance(factor, MinOverStates) and not last) or super()._needs_mul_brackets(factor, first, last)
+
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "plain") -> str:
         return r"\lambda" if symbol.name == "lam" else super()._print_Symbol(symbol, style)
 
@@ -102,5 +127,7 @@ class _PaperPrinter(_ReadableSums, LatexPrinter):
 
 
 class _PythonPrinter(_ReadableSums, StrPrinter):
+    _brackets, _times = "(%s)", "*"
+
     def _print_Symbol(self, symbol: sympy.Symbol) -> str:
         return "lam" if symbol.name == "lambda" else symbol.name
