@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -127,8 +128,13 @@ def _cheapest(target: Vector, vectors: dict[Candidate, Vector], costs: dict[Cand
     options = {"output_flag": False, "solver": "simplex", "threads": 1, "simplex_iteration_limit": MAX_PIVOTS}
     for name, setting in options.items():
         solver.setOptionValue(name, setting)
-    solver.passModel(program)
-    solver.run()
+    if solver.passModel(program) == highspy.HighsStatus.kError:  # a coefficient is out of its range
+        raise NoProof
+    # HiGHS fixes its number of threads for each thread that calls it, so in the caller's it would clash with theirs.
+    with ThreadPoolExecutor(1) as apart:
+        status = apart.submit(solver.run).result()
+    if status == highspy.HighsStatus.kError and solver.getModelStatus() == highspy.HighsModelStatus.kNotset:
+        raise RuntimeError("HiGHS did not start")
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         raise NoProof
     amounts = solver.getSolution().col_value
