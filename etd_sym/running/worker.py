@@ -21,10 +21,11 @@ LOST = (OSError, EOFError, ValueError, pickle.PickleError, RecursionError)
 
 class Worker:
     def __init__(self) -> None:
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        folders = (entry for entry in sys.path if isinstance(entry, str))  # imports pass over any other
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders), "OPENBLAS_NUM_THREADS": "1"}
         # A fault in it is silent here, and shows itself when the caller does the step instead.
         self._process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable or "", "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -46,8 +46,14 @@ def test_the_steps_of_a_lost_worker_are_done_all_the_same(on_one_core, monkeypat
     assert etd_sym.check(FILE, jobs=2, cache=False).to_json() == on_one_core.to_json()
 
 
-def test_it_works_where_no_process_can_be_started(monkeypatch):
-    monkeypatch.setattr(sys, "executable", "no-such-python")
+def test_the_import_path_may_hold_what_is_no_string(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path, b"bytes", None])
+    assert etd_sym.check(PROOFS / "values.tex", jobs=2).ok
+
+
+@pytest.mark.parametrize("executable", ["no-such-python", "", None])
+def test_it_works_where_no_process_can_be_started(monkeypatch, executable):
+    monkeypatch.setattr(sys, "executable", executable)
     assert etd_sym.check(PROOFS / "values.tex", jobs=2).ok
 
 
