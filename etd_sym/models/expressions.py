@@ -53,7 +53,15 @@ class Power:
     exponent: int
 
 
-Formula = Name | Sum | Product | Power
+@dataclass(frozen=True)
+class Irrational:
+    """A constant such as sympy's sqrt(2), which only a model in floats can hold."""
+
+    text: str
+    rounded: float
+
+
+Formula = Irrational | Name | Sum | Product | Power
 Entry = Fraction | float | Formula
 
 
@@ -94,14 +102,30 @@ def canonical_name(name: str) -> str:
 
 
 def names_in(entry: Entry) -> Iterator[Name]:
+    return (leaf for leaf in _leaves(entry) if isinstance(leaf, Name))
+
+
+def irrationals_in(entry: Entry) -> Iterator[Irrational]:
+    return (leaf for leaf in _leaves(entry) if isinstance(leaf, Irrational))
+
+
+def is_rounded(entry: Entry) -> bool:
+    """Whether it holds a number that stands for no known fraction."""
+    return any(
+        isinstance(leaf, Irrational) or (isinstance(leaf, float) and intended_fraction(leaf) is None)
+        for leaf in _leaves(entry)
+    )
+
+
+def _leaves(entry: Entry) -> Iterator[Entry]:
     match entry:
-        case Name():
-            yield entry
         case Sum(parts) | Product(parts):
             for part in parts:
-                yield from names_in(part)
+                yield from _leaves(part)
         case Power(base):
-            yield from names_in(base)
+            yield from _leaves(base)
+        case _:
+            yield entry
 
 
 def evaluate(entry: Entry, value_of: Callable[[str], Any]) -> Any:
@@ -115,6 +139,8 @@ def evaluate(entry: Entry, value_of: Callable[[str], Any]) -> Any:
             return math.prod(evaluate(part, value_of) for part in parts)
         case Power(base, exponent):
             return _power(evaluate(base, value_of), exponent)
+        case Irrational(_, rounded):
+            return Fraction(rounded)
         case float():
             return intended_fraction(entry) or Fraction(repr(entry))
     return entry
@@ -214,7 +240,10 @@ def _from_sympy(expression: Any) -> Entry:
     if expression.is_Rational:
         return _fraction(expression.p, expression.q)
     if expression.is_number and expression.is_real:
-        return read_entry(float(expression))
+        rounded = float(expression)
+        if expression.is_Float or not math.isfinite(rounded):
+            return read_entry(rounded)
+        return Irrational(str(expression), rounded)
     if expression.is_Add or expression.is_Mul:
         parts = tuple(_from_sympy(part) for part in expression.args)
         return Sum(parts) if expression.is_Add else Product(parts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from etd_sym.errors import InputError
 from etd_sym.models.description import Description, shown_name
-from etd_sym.models.expressions import Entry, Name, evaluate, intended_fraction
+from etd_sym.models.expressions import Entry, Name, evaluate, irrationals_in, is_rounded
 from etd_sym.models.tables import as_rows, is_sparse
 
 Kind = Literal["rational", "symbolic", "float"]
@@ -85,15 +85,20 @@ class Valuation:
 
     def _choose_kind(self, in_floats: bool) -> Kind:
         tables = self._description.tables.values()
+        free = ", ".join(shown_name(symbol.name) for symbol in self.symbols)
         if self.symbols and (in_floats or any(map(is_sparse, tables))):
-            free = ", ".join(shown_name(symbol.name) for symbol in self.symbols)
             raise InputError(f"a model that is sparse or in floats cannot have symbols: give a value for {free}")
-        if self.symbols:
-            return "symbolic"
-        if in_floats or any(table.dtype.kind == "f" for table in tables):
+        if not self.symbols and (in_floats or any(table.dtype.kind == "f" for table in tables)):
             return "float"
-        floats = (entry for entry in self._description.loose_entries() if type(entry) is float)
-        return "float" if any(intended_fraction(entry) is None for entry in floats) else "rational"
+        entries = (entry for entry in self._description.loose_entries() if type(entry) is not Fraction)
+        if not self.symbols:
+            return "float" if any(map(is_rounded, entries)) else "rational"
+        if irrational := next((each for entry in entries for each in irrationals_in(entry)), None):
+            raise InputError(
+                f"a model with symbols is exact, with rational coefficients, and cannot hold {irrational.text}: "
+                f"put a symbol or a fraction in its place, or give a value for {free}"
+            )
+        return "symbolic"
 
 
 def _symbol(name: str) -> Any:

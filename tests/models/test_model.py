@@ -211,3 +211,20 @@ def test_a_rational_model_imports_neither_sympy_nor_scipy():
         "print({'sympy', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("constant", [sympy.sqrt(2), sympy.pi, 1 + sympy.sqrt(2) / 10**30])
+def test_an_irrational_constant_is_never_rounded_and_called_exact(constant):
+    chain, x = {"P_pi": [[1]], "d_mu": [1]}, sympy.Symbol("x")
+    for symbolic in ({"gamma": x / constant}, {"gamma": x, "features": [constant]}):
+        with pytest.raises(InputError, match="cannot hold"):
+            Model(**chain, **symbolic)
+    with pytest.raises(InputError, match="cannot hold"):
+        Model(**chain, gamma=0, features=[constant]).with_values(gamma="gamma")
+    model = Model(**chain, gamma=x).with_values(x=sympy.Symbol("y") / constant, y="1/2")
+    assert (model.kind, model.gamma) == ("float", pytest.approx(0.5 / float(constant)))
+
+
+def test_a_rounded_float_within_a_formula_makes_a_model_of_floats():
+    model = Model(P_pi=[[1]], d_mu=[1], gamma=sympy.Symbol("x") * 0.5**0.5)
+    assert model.with_values(x=1).kind == "float"
