@@ -55,6 +55,10 @@ class _FixedPoint:
         self._backend = backend
         self._missing: dict[str, str] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What was computed is in the arithmetic's own types, some of which cannot be pickled."""
+        return type(self), (self._backend,)
+
     @_where_available
     def theta(self) -> Any:
         """The weights at the fixed point, of least norm if features are dependent. None if there is no single one."""

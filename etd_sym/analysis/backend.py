@@ -31,6 +31,10 @@ class Backend(ABC):
         self.size = len(model.R_pi)
         self.gamma, self.lam = self.entry(model.gamma), self.entry(model.lam)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Factorisations cannot be pickled, and are made again."""
+        return type(self), (self.model,)
+
     @abstractmethod
     def entry(self, value: Any) -> Any:
         """One of the model's numbers, in the backend's own type."""

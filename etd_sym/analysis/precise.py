@@ -7,6 +7,7 @@ import mpmath
 import numpy as np
 
 from etd_sym.analysis.backend import Backend, Matrix, Resolvent
+from etd_sym.analysis.digits import context_with
 from etd_sym.analysis.floats import DenseFloats, row_space
 from etd_sym.analysis.rational import Rationals, echelon_rows
 from etd_sym.errors import InputError
@@ -19,11 +20,13 @@ class Precise(Backend):
     name = "mpmath"
 
     def __init__(self, model: Model, digits: int):
-        self.shown, self.working = mpmath.MPContext(), mpmath.MPContext()
-        self.shown.dps = digits
+        self.shown, self.working = context_with(digits), mpmath.MPContext()
         # A solve with I - gamma P loses as many digits as 1 / (1 - gamma) has.
         self.working.dps = digits + GUARD_DIGITS + int(mpmath.log10(int(1 / (1 - model.gamma))))
         super().__init__(model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Precise, (self.model, self.shown.dps)
 
     def entry(self, value: Any) -> Any:
         if isinstance(value, float):

@@ -1,5 +1,6 @@
 """What is particular to one arithmetic, and the limits of each."""
 
+import pickle
 import tracemalloc
 from fractions import Fraction
 
@@ -159,3 +160,21 @@ def test_f_m_and_kappa_cost_one_factorisation(monkeypatch):
     result = analyze(Model(**sparse_walk(50, interest=np.arange(1.0, 51))))
     assert result.kappa < 0.1 and result.f.sum() == pytest.approx(10) and result.m.min() > 0
     assert len(calls) == 1
+
+
+def test_mpmath_values_are_mpfs_that_pickle_with_all_their_digits():
+    result = analyze("theta-2theta", arithmetic="mpmath", digits=40)
+    for value in (result.kappa, result.f[1], result.modulus_bound, 1 / result.kappa / 7):
+        copy = pickle.loads(pickle.dumps(value))
+        assert isinstance(copy, mpmath.mpf)
+        assert (copy, str(copy)) == (value, str(value))
+    assert str(pickle.loads(pickle.dumps(result.kappa)) * 19 / 3).startswith("0." + "3" * 38)
+    assert str(mpmath.mpf(1) / 3) == "0." + "3" * 15
+
+
+@pytest.mark.parametrize(
+    ("model", "arithmetic"), [("two-state", "exact"), ("kolter", "exact"), ("kolter", "mpmath"), ("kolter", "float")]
+)
+def test_an_analysis_pickles(model, arithmetic):
+    result = analyze(model, arithmetic=arithmetic, digits=30)
+    assert result.to_json() == pickle.loads(pickle.dumps(result)).to_json()
