@@ -17,20 +17,25 @@ MAX_STATES_FOR_SVD = 500
 MAX_STATES_FOR_SEVEN_DIGITS = 10_000
 LANCZOS_VECTORS = 40
 LANCZOS_RESTARTS = 100
-USE_MORE_DIGITS = "use --arithmetic exact or --arithmetic mpmath"
+USE_MORE_DIGITS = "use `analyze` with --arithmetic exact or --arithmetic mpmath"
+
+
+def in_floats(table: Any) -> Any:
+    """A sparse table holds floats already, and stays sparse."""
+    try:
+        return table if sparse.issparse(table) else np.asarray(table, dtype=float)
+    except OverflowError:
+        raise InputError(f"the model has a number too large for floats; {USE_MORE_DIGITS}") from None
 
 
 class DenseFloats(Backend):
     name = "float"
 
     def entry(self, value: Any) -> float:
-        return float(value)
+        return float(in_floats(value))
 
     def matrix(self, values: Any) -> Matrix:
-        try:
-            table = np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=float)
-        except OverflowError:
-            raise InputError(f"the model has a number too large for floats; {USE_MORE_DIGITS}") from None
+        table = in_floats(values.toarray() if sparse.issparse(values) else values)
         return table.reshape(len(table), -1)
 
     @cached_property

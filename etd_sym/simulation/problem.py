@@ -6,12 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from etd_sym.analysis.floats import in_floats
 from etd_sym.models.model import Model
-
-
-def floats(table: Any) -> Any:
-    """A sparse table holds floats already, and stays sparse."""
-    return table if sparse.issparse(table) else np.asarray(table, dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +28,11 @@ class Problem:
         return cls(
             gamma=float(model.gamma),
             lam=float(model.lam),
-            P_pi=floats(model.P_pi),
-            R_pi=floats(model.R_pi),
-            d_mu=floats(model.d_mu),
-            interest=floats(model.interest),
-            features=sparse.eye_array(len(model.states), format="csr") if tabular else floats(model.features),
+            P_pi=in_floats(model.P_pi),
+            R_pi=in_floats(model.R_pi),
+            d_mu=in_floats(model.d_mu),
+            interest=in_floats(model.interest),
+            features=sparse.eye_array(len(model.states), format="csr") if tabular else in_floats(model.features),
         )
 
     def has_dependent_features(self) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from etd_sym.analysis.floats import in_floats
 from etd_sym.models.model import MDP
-from etd_sym.simulation.problem import floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +24,15 @@ class Transitions:
 
 def possible_transitions(mdp: MDP) -> tuple[Transitions, np.ndarray]:
     """Every transition that the behaviour can make, in order of state, and its probability given that state."""
-    behavior = floats(mdp.behavior)
-    table = sparse.csr_array(floats(mdp.transitions)).tocoo()
+    behavior = in_floats(mdp.behavior)
+    table = sparse.csr_array(in_floats(mdp.transitions)).tocoo()
     probability = behavior.ravel()[table.row] * table.data
     possible = probability > 0
     state, action = np.divmod(table.row[possible].astype(np.int64), behavior.shape[1])
     transitions = Transitions(
         state=state,
-        rho=floats(mdp.target)[state, action] / behavior[state, action],
-        reward=floats(mdp.rewards)[state, action],
+        rho=in_floats(mdp.target)[state, action] / behavior[state, action],
+        reward=in_floats(mdp.rewards)[state, action],
         successor=table.col[possible].astype(np.int64),
     )
     return transitions, probability[possible]

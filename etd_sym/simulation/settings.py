@@ -1,6 +1,7 @@
 """What a simulation may be asked for, and what it chooses when it is not told."""
 
 import math
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,9 +35,10 @@ def checked_whole_number(name: str, value: Any, least: int, most: int | None = N
 
 
 def checked_alpha(alpha: Any) -> float:
-    if isinstance(alpha, bool) or not isinstance(alpha, Real) or not 0 < float(alpha) < math.inf:
-        raise InputError(f"alpha must be a finite number above 0, not {alpha!r}")
-    return float(alpha)
+    with suppress(OverflowError):
+        if isinstance(alpha, Real) and not isinstance(alpha, bool) and 0 < float(alpha) < math.inf:
+            return float(alpha)
+    raise InputError(f"alpha must be a finite number above 0, not {alpha!r}")
 
 
 def checked_start(theta0: Any, problem: Problem) -> np.ndarray:

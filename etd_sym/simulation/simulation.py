@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from etd_sym.analysis.analysis import Analysis, analyze
+from etd_sym.analysis.floats import in_floats
 from etd_sym.arguments import Progress, require_progress
 from etd_sym.errors import InputError
 from etd_sym.models.loading import as_model
 from etd_sym.models.model import Model
 from etd_sym.simulation import DEFAULT_RUNS, DEFAULT_STEPS, settings
 from etd_sym.simulation.expected import ExpectedLearner
-from etd_sym.simulation.problem import Problem, floats
+from etd_sym.simulation.problem import Problem
 from etd_sym.simulation.result import Simulation
 from etd_sym.simulation.sampled import SampledLearner
 from etd_sym.simulation.sampling import Sampler
@@ -146,7 +147,7 @@ def _record(
 
 def _divergence_threshold(model: Model, problem: Problem, first_distance: float) -> float:
     """The largest possible return keeps noise around a nearby fixed point from counting as growth."""
-    rewards = problem.R_pi if model._mdp is None else floats(model._mdp.rewards)
+    rewards = problem.R_pi if model._mdp is None else in_floats(model._mdp.rewards)
     largest_return = np.abs(rewards).max() / (1 - problem.gamma)
     return DIVERGENCE_FACTOR * float(max(first_distance, largest_return))
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from etd_sym.analysis.analysis import analyze
 from etd_sym.errors import InputError
 from etd_sym.models.model import Model
 from etd_sym.simulation.simulation import simulate
@@ -139,7 +140,7 @@ def test_symbols_need_values():
 @pytest.mark.parametrize(
     ("name", "bad_values"),
     [
-        ("alpha", [0, -1, float("nan"), float("inf"), "0.1"]),
+        ("alpha", [0, -1, float("nan"), float("inf"), 10**400, "0.1"]),
         ("steps", [0, 2.5, True, 10**7 + 1]),
         ("runs", [0, -3, 10**4 + 1]),
         ("seed", [-1, 0.5, None]),
@@ -200,3 +201,11 @@ def test_the_command_refuses_a_bad_plot_before_the_work(run, tmp_path, target, c
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("huge", [{"rewards": [["1e400"]]}, {"interest": ["1e400"]}, {"features": ["1e400"]}])
+def test_a_number_too_large_for_floats_gets_the_message_of_an_analysis(huge):
+    model = Model(gamma=0.5, transitions=[[[1]]], target=[[1]], behavior=[[1]], **huge)
+    for run in (lambda: simulate(model), lambda: analyze(model, arithmetic="float").to_json()):
+        with pytest.raises(InputError, match="too large for floats"):
+            run()
