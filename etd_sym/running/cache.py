@@ -17,7 +17,7 @@ from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.refute.findings import confirm
 from etd_sym.refute.sampling import witnesses
-from etd_sym.running.keys import context_key, step_key
+from etd_sym.running.keys import context_key, keys_of_earlier_steps, step_key
 from etd_sym.running.store import Store
 from etd_sym.terms import Assignment, Claim, Context, Index, Step, Symbol, Verdict
 
@@ -29,10 +29,7 @@ class Cache:
 
     def __init__(self, claims: Sequence[Claim], replayer: Replayer):
         self._store, self._replayer = Store(), replayer
-        self._steps: dict[str, list[tuple[Claim, Step]]] = {}
-        for claim in claims:
-            for step in claim.steps:
-                self._steps.setdefault(step.id, []).append((claim, step))
+        self._earlier = keys_of_earlier_steps(claims)
         self._can_be_met = cache(self._find_values)
         self._make_room = cache(self._store.prune)  # once is enough
 
@@ -43,13 +40,14 @@ class Cache:
         except _UNUSABLE:
             return None
 
-    def keep(self, claim: Claim, step: Step, decision: Decision) -> None:
+    def keep(self, claim: Claim, step: Step, decision: Decision, looked_back: bool) -> None:
         if decision.verdict is Verdict.PROVED or decision.counterexample:
             entry = {
                 "verdict": decision.verdict,
                 "method": decision.method,
                 "routes": decision.routes,
-                "uses": self._keys_of(decision.uses),
+                "uses": decision.uses,
+                "earlier": self._earlier[id(step)] if looked_back and not decision.counterexample else None,
                 "certificate": decision.certificate,
                 "values": _written(decision.counterexample) if decision.counterexample else None,
             }
@@ -58,11 +56,12 @@ class Cache:
             self._can_be_met(step.context)
 
     def _checked(self, step: Step, entry: dict[str, Any]) -> Decision | None:
-        # A proof would survive a change in the claims that it cites, but what it says of them would not.
-        if entry["uses"] != self._keys_of(entry["uses"]):
+        # The proof would survive a change in the earlier claims, but a fresh search might find another.
+        if entry["earlier"] not in (None, self._earlier[id(step)]):
             return None
         routes = {str(route): str(outcome) for route, outcome in entry["routes"].items()}
-        decision = Decision(Verdict(entry["verdict"]), str(entry["method"]), uses=tuple(entry["uses"]), routes=routes)
+        uses = tuple(map(str, entry["uses"]))
+        decision = Decision(Verdict(entry["verdict"]), str(entry["method"]), uses=uses, routes=routes)
         if decision.verdict is not Verdict.PROVED:
             finding = confirm(step, _read(entry["values"], step.context))
             holds_up = finding is not None and finding.verdict is decision.verdict
@@ -76,9 +75,6 @@ class Cache:
 
         fixed = decide(step)
         return replace(decision, method=fixed.method) if fixed.status == "proved" else None
-
-    def _keys_of(self, step_ids: Sequence[str]) -> dict[str, list[str]]:
-        return {id: [step_key(*found) for found in self._steps.get(id, ())] for id in step_ids}
 
     def _find_values(self, context: Context) -> bool:
         key = context_key(context)
@@ -108,7 +104,6 @@ def _written(assignment: Assignment) -> dict[str, Any]:
 
 
 def _read(written: dict[str, Any], context: Context) -> Assignment:
-    """Leaves out what the context no longer declares."""
     sizes, values, states = written["sizes"], written["values"], written["states"]
     if not all(type(number) is int and 1 <= number <= 10_000 for number in (*sizes.values(), *states.values())):
         raise ValueError("not a size")

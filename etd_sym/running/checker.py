@@ -14,8 +14,8 @@ from etd_sym.results import StepResult
 from etd_sym.terms import Claim, Document
 
 if TYPE_CHECKING:
-    from etd_sym.prove.search import Prover
     from etd_sym.running.cache import Cache
+    from etd_sym.running.watching import WatchedProver
 
 
 class Job(NamedTuple):
@@ -52,18 +52,19 @@ class Checker:
         if decision is None:
             from etd_sym.routes import judge
 
-            decision = judge(claim, step, self._prover(job.document), self._replayer, self._work.all_routes)
+            prover = self._prover(job.document)
+            decision = judge(claim, step, prover, self._replayer, self._work.all_routes)
             if stored:
-                stored.keep(claim, step, decision)
+                stored.keep(claim, step, decision, prover.looked_back(claim, step))
         return decision.result(step)
 
     def _claims(self, document: int) -> list[Claim]:
         return [*self._work.documents[document].used_claims, *self._work.documents[document].claims]
 
-    def _new_prover(self, document: int) -> Prover:
-        from etd_sym.prove.search import Prover
+    def _new_prover(self, document: int) -> WatchedProver:
+        from etd_sym.running.watching import WatchedProver
 
-        return Prover(self._claims(document))
+        return WatchedProver(self._claims(document))
 
     def _new_cache(self, document: int) -> Cache:
         from etd_sym.running.cache import Cache

@@ -1,34 +1,51 @@
-"""Names for cache entries, made from what a step depends on and not from where it stands."""
+"""Names for cache entries, made from all that a step's result depends on, and not from where it stands."""
 
-from dataclasses import astuple
-from functools import lru_cache
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import astuple, fields
+from functools import cache, lru_cache
 from hashlib import sha256
+from importlib import metadata
+from pathlib import Path
 from typing import Any
 
-from etd_sym.refute.dependence import symbols_of
+from etd_sym.shipped import LEMMAS
 from etd_sym.terms import Claim, Context, Index, Relation, Step, Term
 
-# Raise this when the wording of methods or the layout of entries changes. Stale evidence needs no such care.
-LAYOUT = 1
+_LIBRARIES = ("highspy", "mpmath", "numpy", "python-flint", "scipy", "sympy", "z3-solver")
 
 
 def step_key(claim: Claim, step: Step) -> str:
-    return _digest((LAYOUT, step.relation, _bearing_on(step), claim.hints))
+    """Even a symbol that the step does not mention changes the values that are drawn, and shows in a counterexample."""
+    return _digest((context_key(step.context), step.relation, claim.hints, claim.expects_counterexample))
 
 
+@lru_cache(maxsize=256)
 def context_key(context: Context) -> str:
-    return _digest((LAYOUT, context.symbols, context.states, context.assumptions))
+    return _digest((_program(), *(getattr(context, field.name) for field in fields(context))))
 
 
-def _bearing_on(step: Step) -> tuple[Relation, ...]:
-    """The assumptions that reach the step through shared symbols, and those about sizes alone."""
-    symbols = set(symbols_of(step.relation))
-    while True:
-        near = [each for each in step.context.assumptions if not (own := set(symbols_of(each))) or own & symbols]
-        reached = symbols.union(*map(symbols_of, near))
-        if reached == symbols:
-            return tuple(near)
-        symbols = reached
+def keys_of_earlier_steps(claims: Iterable[Claim]) -> dict[int, str]:
+    """By the `id` of each step, one key for all the steps before it, which the prover may try as lemmas."""
+    keys, so_far = {}, ""
+    for claim in claims:
+        for step in claim.steps:
+            keys[id(step)] = so_far
+            so_far = _digest((so_far, claim.id, claim.expected, step.id, step_key(claim, step)))
+    return keys
+
+
+@cache
+def _program() -> str:
+    """Another version, of this package or of a library, may find another proof or word it otherwise."""
+    digest = sha256()
+    for path in (*sorted(Path(__file__).parent.parent.rglob("*.py")), LEMMAS):
+        with suppress(OSError):
+            digest.update(path.read_bytes())
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            digest.update(f"{library} {metadata.version(library)}".encode())
+    return digest.hexdigest()
 
 
 def _digest(part: Any) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 import etd_sym
 from etd_sym import routes
-from etd_sym.running import store
+from etd_sym.running import keys, store
 from etd_sym.running.store import Store
 
 PROOF = r"""% etd: let g : real
@@ -51,8 +51,8 @@ def test_a_second_run_searches_nothing_and_says_the_same(searched):
     [
         ("g^2 > 0", "g^3 > 0", ["false"]),
         (r"\|P v\|_d \le", r"\|P v\|_d / 2 \le", ["lemma", "follows"]),
-        ("g < 1", "g < 2", ["false", "valueless", "fixed"]),
-        ("% etd: let P", "Some words.\n% etd: let z : real\n% etd: let P", []),
+        ("% etd: claim false", "% etd: assume g < 1/2\n% etd: claim false", ["false", "valueless", "fixed"]),
+        ("% etd: let P", "Some words.\n% etd: let P", []),
     ],
 )
 def test_an_edit_redoes_only_what_depends_on_it(searched, old, new, redone):
@@ -60,6 +60,44 @@ def test_an_edit_redoes_only_what_depends_on_it(searched, old, new, redone):
     searched.clear()
     assert verdicts(PROOF.replace(old, new)) == VERDICTS
     assert searched == redone
+
+
+@pytest.mark.parametrize(
+    ("template", "edit"),
+    [
+        ("let d : distribution; let v : vector; EDIT claim a : \\|v\\|_1 \\ge 0", "assume d = \\mathbf{1};"),
+        ("let v : vector; EDIT claim a : \\|v\\|_1 \\le \\|v\\|_\\infty", "let z : positive vector;"),
+        ("let x : real; claim a : x^2 - 1000 x \\ne -249999; EDIT", "expect refuted"),
+        ("let x : real; claim a : x^2 \\ge 0; EDIT", "expect refuted"),
+        (
+            "let x, y, z : real; EDIT claim a : x^4 y^2 + x^2 y^4 + 1 \\ge 3 x^2 y^2",
+            "claim b : (x^4 y^2 + x^2 y^4 + 1) / 3 \\ge x^2 y^2;",
+        ),
+    ],
+)
+def test_after_an_edit_the_cache_gives_what_a_fresh_run_gives(template, edit):
+    for text in (template.replace("EDIT", ""), template.replace("EDIT", edit)):
+        text = "".join(f"% etd: {directive.strip()}\n" for directive in text.split(";") if directive.strip())
+        fresh = check(text, cache=False)
+        assert fresh.steps and not fresh.errors
+        assert check(text).to_json() == fresh.to_json()
+
+
+def test_a_proof_that_needed_earlier_claims_is_sought_again_when_one_is_added(searched):
+    hard = "% etd: claim hard : x^4 y^2 + x^2 y^4 + 1 \\ge 3 x^2 y^2\n% etd: claim easy : x^2 \\ge 0\n"
+    check("% etd: let x, y : real\n" + hard)
+    searched.clear()
+    check("% etd: let x, y : real\n% etd: claim new : y^2 \\ge 0\n" + hard)
+    assert searched == ["new", "hard"]
+
+
+def test_the_entries_of_another_version_are_not_used(searched, monkeypatch):
+    check()
+    searched.clear()
+    monkeypatch.setattr(keys, "_program", lambda: "another version")
+    monkeypatch.setattr(keys, "context_key", keys.context_key.__wrapped__)
+    check()
+    assert len(searched) == len(VERDICTS)
 
 
 def test_a_proof_is_not_recalled_under_assumptions_that_nothing_meets():
@@ -89,10 +127,10 @@ def test_a_damaged_cache_changes_nothing(cache_folder, damage):
 
 def test_forged_entries_with_good_checksums_are_not_believed(cache_folder):
     check()
-    keys = sorted(path.stem for path in cache_folder.iterdir())
-    entries = [Store().get(key) for key in keys]
+    names = sorted(path.stem for path in cache_folder.iterdir())
+    entries = [Store().get(key) for key in names]
     for forged in [*entries, {"verdict": "proved"}, [1], json.loads(json.dumps(entries[0]).replace("1", "7"))]:
-        for key in keys:
+        for key in names:
             Store().put(key, forged)
         assert verdicts() == VERDICTS
 
