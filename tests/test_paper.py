@@ -62,7 +62,7 @@ def test_a_change_in_the_proofs_makes_verify_fail(tmp_path, monkeypatch, name, o
     (folder / name).write_text(text.replace(old, new, 1))
     (folder / "paper.tex").write_text(rf"\input{{notation}} \input{{{name}}}")
     (folder / "beyond.tex").write_text("% etd: claim nothing : 1 = 1")
-    monkeypatch.setattr(checking, "PROOFS", folder)
+    monkeypatch.setattr(checking, "PAPER", (folder / "paper.tex", folder / "beyond.tex"))
     report = etd_sym.verify()
     assert report.exit_status == 1
     assert "theorems stand" not in paper_text(report).plain
