@@ -7,7 +7,7 @@ from typing import Any
 from etd_sym.counterexamples import describe
 from etd_sym.results import StepResult
 from etd_sym.terms import Assignment, Step, Verdict
-from etd_sym.tex.printing import latex
+from etd_sym.tex.printing import reading
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Decision:
         return StepResult(
             id=step.id,
             **vars(step.location),
-            read_as=latex(step.relation),
+            read_as=reading(step.relation),
             verdict=self.verdict,
             method=self.method,
             counterexample=describe(step, self.counterexample) if self.counterexample else None,
@@ -32,6 +32,6 @@ class Decision:
             routes=self.routes,
             contradiction=self.contradiction,
             _certificate=self.certificate,
-            premises=tuple(map(latex, step.premises)),
+            premises=tuple(map(reading, step.premises)),
             dropped=step.dropped,
         )

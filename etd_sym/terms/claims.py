@@ -55,6 +55,10 @@ class Relation:
         return self.left, self.right
 
 
+class HasValue(Relation):
+    """`x < \\infty`, as x = x: like any relation, that holds only where its sides have a value."""
+
+
 @dataclass(frozen=True)
 class Context:
     """The declarations in force, in their order. Of two namesakes, the later one is in scope.

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from etd_sym.terms import Context, Location, Relation
-from etd_sym.tex.directives import Passage, parse_kind
+from etd_sym.terms import Context, Index, Location, Relation
+from etd_sym.tex.directives import Passage
+from etd_sym.tex.kinds import parse_kind
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.names import name_of, split_names
 from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
@@ -52,8 +53,10 @@ class Declarations:
     def gap(self) -> Location | None:
         return next((block.gap for block in self._blocks if block.gap), None)
 
-    def context(self) -> Context:
-        context = self.scope.context()
+    def context(self, chosen: tuple[Index, ...], premises: tuple[Relation, ...]) -> Context:
+        """With the states and the hypotheses that one claim adds."""
+        outer = self.scope.context()
+        context = Context(outer.symbols, outer.states + chosen, outer.assumptions + premises)
         return self._contexts.setdefault(context, context)
 
     def macros_of(self, path: Path) -> Macros | None:
@@ -73,7 +76,7 @@ class Declarations:
     def declare(self, names: Sequence[Sequence[Token]], written_kind: Passage, chosen: bool) -> None:
         """Names that fail are marked, so that none of them falls back to an outer meaning."""
         try:
-            kind = parse_kind(written_kind)
+            kind = parse_kind(written_kind.text, written_kind.location)
             if chosen and kind is not None:
                 raise ReadFailure(written_kind.location, "`choose` is for a state; one vector or number takes `let`")
             for name in names:

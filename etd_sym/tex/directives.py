@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from etd_sym.terms import SCALAR, STATES, Kind, Location, Shape, Size
-from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
-from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
+from etd_sym.terms import Location
+from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
-MODIFIERS = ("expect", "by", "note", "repairs")
+MODIFIERS = ("expect", "by", "note", "repairs", "premises")
 WORDS = ("let", "choose", "assume", "define", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)
 
 _PREFIX = re.compile(r"%+\s*etd\s*:\s*(?P<word>[A-Za-z]*)\s*", re.IGNORECASE)
@@ -22,23 +21,7 @@ _PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|note|section)\b")
 _REMARK = re.compile(r"(?<!\\)%.*")
 _ID = re.compile(r"[A-Za-z0-9-]+")
 _CLAIM_HEAD = re.compile(r"(?P<id>.*?)(?:(?:^|\s)as\s(?P<limit>.*))?", re.IGNORECASE)
-_KIND = re.compile(r"(?P<words>[^()]*)(?:\((?P<sizes>[^()]*)\))?[\s.]*")
-
-_SIGNS = {"": Kind.ANY, "positive ": Kind.POSITIVE, "nonnegative ": Kind.NONNEGATIVE}
-# For each kind, how many sizes it has and which values it takes.
-_KINDS = {
-    **{
-        sign + noun: (axes, kind)
-        for axes, noun in enumerate(["real", "vector", "matrix"])
-        for sign, kind in _SIGNS.items()
-    },
-    "distribution": (1, Kind.DISTRIBUTION),
-    "positive distribution": (1, Kind.POSITIVE_DISTRIBUTION),
-    "stochastic matrix": (2, Kind.STOCHASTIC),
-    "substochastic matrix": (2, Kind.SUBSTOCHASTIC),
-    "full row rank matrix": (2, Kind.FULL_ROW_RANK),
-    "full column rank matrix": (2, Kind.FULL_COLUMN_RANK),
-}
+_KIND_AT_END = re.compile(r"(?<!\\):\s*(?P<kind>[A-Za-z]{3,}[A-Za-z\s-]*(?:\([^()]*\))?)[\s.]*$")
 
 
 @dataclass(frozen=True)
@@ -117,6 +100,12 @@ def split_at_colon(argument: Passage, usage: str) -> tuple[Passage, Passage]:
     return argument.part(0, colon.start()), argument.part(colon.end())
 
 
+def split_off_kind(argument: Passage) -> tuple[Passage, Passage] | None:
+    """The two parts of `G : stochastic matrix`, if it has that form."""
+    match = _KIND_AT_END.search(argument.text)
+    return match and (argument.part(0, match.start()), argument.part(*match.span("kind")))
+
+
 def parse_claim_head(head: Passage) -> tuple[str | None, Passage | None]:
     """The ID and the limit in `[ID] [as LIMIT]`."""
     match = _CLAIM_HEAD.fullmatch(head.text)
@@ -125,31 +114,3 @@ def parse_claim_head(head: Passage) -> tuple[str | None, Passage | None]:
     if name and not _ID.fullmatch(name):
         raise ReadFailure(head.location, f"`{name}` is not an ID: use letters, digits and hyphens")
     return name or None, None if match["limit"] is None else head.part(match.start("limit"))
-
-
-def parse_kind(written: Passage) -> tuple[Shape, Kind] | None:
-    """None for a state."""
-    match = _KIND.fullmatch(written.text)
-    words = " ".join((match["words"] if match else written.text).lower().replace("-", " ").rstrip(".").split())
-    words = words.replace("non negative", "nonnegative").replace("sub stochastic", "substochastic")
-    if match and words == "state" and match["sizes"] is None:
-        return None
-    if not match or words not in _KINDS:
-        raise ReadFailure(written.location, f"`{written.text}` is not a kind; {suggestion(words, [*_KINDS, 'state'])}")
-    axes, kind = _KINDS[words]
-    sizes: list[Size] = [STATES] * axes
-    if match["sizes"] is not None:
-        sizes = [_parse_size(size, written.location) for size in match["sizes"].split(",")]
-    if len(sizes) != axes:
-        takes = ("no size", "one size, as in `vector(k)`", "two sizes, as in `matrix(k, S)`")[axes]
-        raise ReadFailure(written.location, f"`{words}` takes {takes}")
-    return Shape(*sizes, *SCALAR[axes:]), kind
-
-
-def _parse_size(written: str, location: Location) -> Size:
-    size = spell(tokenize(written))
-    if re.fullmatch("[A-Za-z]", size):
-        return size
-    if re.fullmatch("[0-9]{1,9}", size) and 1 <= int(size) <= MAX_FIXED_SIZE:
-        return int(size)
-    raise ReadFailure(location, f"`{size}` is not a size: use one letter, or a number from 1 to {MAX_FIXED_SIZE}")

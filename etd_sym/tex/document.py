@@ -9,15 +9,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from etd_sym import shipped
-from etd_sym.terms import Claim, Definition, Document, Location, ReadError
+from etd_sym.terms import Claim, Definition, Document, Location, ReadError, ReadWarning
+from etd_sym.tex.claim import read_claim
 from etd_sym.tex.declarations import Declarations, declared_names
-from etd_sym.tex.directives import MODIFIERS, Directive, Passage, parse_claim_head, split_at_colon
+from etd_sym.tex.directives import MODIFIERS, Directive, Passage, parse_claim_head, split_at_colon, split_off_kind
 from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
-from etd_sym.tex.formula import formula_tag, read_assumptions, read_chains, read_definition, read_limit
+from etd_sym.tex.formula import formula_tag, read_assumptions, read_definition, read_kind_assumption, read_limit
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
@@ -59,12 +61,17 @@ def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], p
         used_claims=tuple(shared.used_claims),
         errors=tuple(replace(error, source_line=shared.sources.line_at(error.location)) for error in errors),
         unchecked_displays=reader.unchecked_displays,
+        warnings=tuple(replace(each, source_line=shared.sources.line_at(each.location)) for each in reader.warnings),
         files=tuple(shared.sources.folders),
     )
 
 
 def _identity(path: Path) -> Path:
     return Path(os.path.realpath(path))
+
+
+def _cost_by(error: Location, draft: Draft) -> ReadFailure:
+    return ReadFailure(draft.location, f"not checked: the error at {error} may have cost it a hypothesis")
 
 
 class _TooLong(Exception):
@@ -101,21 +108,27 @@ class _FileReader:
     def __init__(self, shared: _Shared, folder: Path, being_read: tuple[Path, ...]):
         self.macros = Macros()
         self.unchecked_displays = 0
+        self.warnings: list[ReadWarning] = []
         self._shared = shared
         self._declarations = shared.declarations
         self._scope = shared.declarations.scope
         self._folder = folder
         self._being_read = being_read
-        self._entries: list[Draft | ReadFailure | _Used] = []
+        self._entries: list[Draft | ReadFailure | ReadWarning | _Used] = []
         self._given_ids: dict[str, Location] = {}
         self._open_blocks: list[Location] = []
         self._section = ""
-        self._waiting: Draft | Directive | None = None  # the `check` or `define` that takes the next formula
+        self._waiting: Draft | Directive | None = None  # the directive that takes the next formula
         self._modifiable: Draft | None = None
+        self._unread: Callable[[], None] | None = None  # reads the last claim, once all that is said of it is known
+        self._drafts: list[Draft] = []
+        self._displays_at_last_claim = 0
 
     def read(self, tokens: Iterator[Token]) -> tuple[list[Claim], list[ReadError]]:
         known_ids = [claim.id for claim in self._shared.used_claims]
         for event in Scanner(tokens, self._folder, self._shared.sources, self.macros):
+            if not (isinstance(event, Directive) and event.word in MODIFIERS) and not isinstance(event, Obscure):
+                self._settle()
             match event:
                 case Directive():
                     self._obey(event)
@@ -129,6 +142,7 @@ class _FileReader:
                 case Lost(failure):
                     self._entries.append(failure)
                     self._declarations.mark_gap(failure.location, outlasts_block=True)
+        self._settle()
         self._stop_waiting()
         for location in self._open_blocks:
             self._entries.append(ReadFailure(location, "this `begin` has no `end`"))
@@ -145,6 +159,9 @@ class _FileReader:
                 known_ids[claim.id] = None
                 claims.append(claim)
                 errors += its_errors
+                self.warnings += [replace(warning, claim=claim.id) for warning in entry.warnings if claim.steps]
+            elif isinstance(entry, ReadWarning):
+                self.warnings.append(entry)
             elif isinstance(entry, _Used):
                 known_ids |= dict.fromkeys(entry.ids)
                 errors += entry.errors
@@ -167,8 +184,16 @@ class _FileReader:
             self._carry_out(directive)
         except ReadFailure as failure:
             self._entries.append(failure)
+            if directive.word == "premises" and self._drafts:
+                self._drafts[-1].fail(_cost_by(failure.location, self._drafts[-1]), misannotated=True)
             if directive.word not in _HOLD_NO_HYPOTHESIS:
                 self._declarations.mark_gap(failure.location, outlasts_block=directive.word not in _LOCAL_TO_A_BLOCK)
+        self._entries += self._take_warnings()
+
+    def _take_warnings(self) -> list[ReadWarning]:
+        warnings = [ReadWarning(*warning) for warning in self._scope.warnings]
+        self._scope.warnings.clear()
+        return warnings
 
     def _carry_out(self, directive: Directive) -> None:
         """A failure that leaves this method makes a gap, if the directive is one that can hold a hypothesis."""
@@ -176,12 +201,15 @@ class _FileReader:
         match directive.word:
             case "let" | "choose":
                 self._let(directive.word, argument)
-            case "assume":
-                for relation in read_assumptions(self._mathematics(argument), self._scope):
+            case "assume" if parts := split_off_kind(argument):
+                subject, kind = parts
+                for relation in read_kind_assumption(self._mathematics(subject), kind.text, kind.location, self._scope):
                     self._declarations.assume(relation, argument.location)
+            case "assume" if argument.text:
+                self._assume(self._mathematics(argument), argument.location)
             case "define" if argument.text:
                 self._define(self._mathematics(argument), directive.location)
-            case "define":
+            case "assume" | "define":
                 self._stop_waiting()
                 self._waiting, self._modifiable = directive, None
             case "use":
@@ -213,6 +241,10 @@ class _FileReader:
             self._declarations.declare(names, kind, chosen=word == "choose")
         except ReadFailure as failure:
             self._entries.append(failure)
+
+    def _assume(self, tokens: Sequence[Token], location: Location) -> None:
+        for relation in read_assumptions(tokens, self._scope):
+            self._declarations.assume(relation, location)
 
     def _define(self, tokens: Sequence[Token], location: Location) -> None:
         try:
@@ -250,6 +282,7 @@ class _FileReader:
         used_claims += claims
         # A claim's ID in an error always means one of the document's own claims.
         unexpected = [replace(error, claim=None) for error in errors if not error.expected]
+        self._entries += [replace(warning, claim=None) for warning in reader.warnings]
         self._entries.append(_Used([claim.id for claim in used_claims[known:]], unexpected))
         self._declarations.mark_in_reach(_identity(path), reader.macros)
         self._scope.mark_imported()
@@ -258,6 +291,7 @@ class _FileReader:
     def _new_draft(self, directive: Directive) -> Draft:
         draft = Draft(directive.location, self._section)
         self._entries.append(draft)
+        self._drafts.append(draft)
         return draft
 
     def _start_claim(self, directive: Directive) -> None:
@@ -287,17 +321,36 @@ class _FileReader:
             self._given_ids[draft.id] = head.location
 
     def _read_claim(self, draft: Draft, get_tokens: Callable[[], Sequence[Token]]) -> None:
+        """Macros are replaced now. The rest waits for `premises`, before which no declaration can change."""
         if gap := self._declarations.gap():
-            draft.fail(ReadFailure(draft.location, f"not checked: the error at {gap} may have cost it a hypothesis"))
+            draft.fail(_cost_by(gap, draft))
         try:
             tokens = get_tokens()
             draft.tag = formula_tag(tokens)
-            limit = read_limit(self._mathematics(draft.limit), self._scope) if draft.limit else None
-            draft.links = read_chains(tokens, self._scope, limit)
-            draft.context = self._declarations.context()
+            self._unread = partial(self._parse, draft, tokens, self._mathematics(draft.limit) if draft.limit else None)
         except ReadFailure as failure:
             draft.fail(failure)
-        self._shared.steps += len(draft.links)
+
+    def _settle(self) -> None:
+        unread, self._unread = self._unread, None
+        if unread:
+            unread()
+
+    def _parse(self, draft: Draft, tokens: Sequence[Token], written_limit: Sequence[Token] | None) -> None:
+        earlier = next((each for each in reversed(self._drafts) if each is not draft), None)
+        before = earlier.reading.ending if earlier and not earlier.failure else None
+        try:
+            limit = read_limit(written_limit, self._scope) if written_limit else None
+            draft.reading = reading = read_claim(tokens, self._scope, limit, draft.premises(), before)
+            draft.context = self._declarations.context(reading.chosen, reading.premises)
+        except ReadFailure as failure:
+            draft.fail(failure)
+        draft.warnings = self._take_warnings()
+        if draft.reading.carries_on and self.unchecked_displays > self._displays_at_last_claim:
+            message = "this formula carries on from the claim before it, and not from the unchecked display in between"
+            draft.warnings.append(ReadWarning(tokens[0].location, message))
+        self._displays_at_last_claim = self.unchecked_displays
+        self._shared.steps += len(draft.reading.links)
         if self._shared.steps > MAX_STEPS:
             raise _TooLong(draft.location, f"{MAX_STEPS:,} steps")
 
@@ -305,7 +358,7 @@ class _FileReader:
         waiting, self._waiting = self._waiting, None
         if waiting is None:
             return
-        word = "check" if isinstance(waiting, Draft) else "define"
+        word = "check" if isinstance(waiting, Draft) else waiting.word
         failure = ReadFailure(waiting.location, f"no formula follows this `{word}`")
         if cause:
             failure = ReadFailure(cause.location, f"cannot find the formula of the `{word}` above: {cause.message}")
@@ -324,14 +377,16 @@ class _FileReader:
             waiting.source = formula.source
             self._read_claim(waiting, formula.readable_tokens)
         elif waiting:
-            self._define_by_formula(formula)
+            self._take_formula(waiting, formula)
         elif formula.displayed:
             self.unchecked_displays += 1
 
-    def _define_by_formula(self, formula: Formula) -> None:
+    def _take_formula(self, directive: Directive, formula: Formula) -> None:
         try:
-            self._define(formula.readable_tokens(), formula.location)
+            (self._define if directive.word == "define" else self._assume)(formula.readable_tokens(), formula.location)
+            self._entries += self._take_warnings()
         except ReadFailure as failure:
+            self._take_warnings()
             self._entries.append(failure)
             self._declarations.mark_gap(failure.location, outlasts_block=False)
 

@@ -1,12 +1,13 @@
-"""A claim while its file is being read: its ID, and what `expect`, `by`, `note` and `repairs` say of it."""
+"""A claim while its file is being read: its ID, and what `expect`, `by` and the like say of it."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from etd_sym.terms import Claim, Context, Location, ReadError, Step, Verdict
+from etd_sym.terms import Claim, Context, Location, ReadError, ReadWarning, Step, Verdict
+from etd_sym.tex.claim import Reading
 from etd_sym.tex.directives import Directive, Passage, suggestion
-from etd_sym.tex.formula import Link
 from etd_sym.tex.tokens import ReadFailure
 
 
@@ -18,8 +19,9 @@ class Draft:
     limit: Passage | None = None
     source: str = ""
     tag: str = ""
-    links: list[Link] = field(default_factory=list)
+    reading: Reading = field(default_factory=Reading)
     context: Context = field(default_factory=Context)
+    warnings: list[ReadWarning] = field(default_factory=list)
     modifiers: list[Directive] = field(default_factory=list)
     failure: ReadFailure | None = None
     misannotated: bool = False  # the failure is not in the formula, so `expect error` does not excuse it
@@ -31,13 +33,15 @@ class Draft:
     def finish(self, name: str, earlier: Collection[str]) -> tuple[Claim, list[ReadError]]:
         """The claim and its errors. `earlier` holds the IDs that it may refer to."""
         faults: list[ReadFailure] = []
-        links = [] if self.failure else self.links
-        expected, expects_error = self._expectation(len(links), faults)
+        reading = Reading(failures=[self.failure]) if self.failure else self.reading
+        expected, expects_error = self._expectation(reading.signs, faults)
+        if expects_error and reading.failures:  # it speaks of the whole claim
+            reading = Reading(failures=reading.failures[:1])
         claim = Claim(
             id=name,
             steps=tuple(
-                Step(f"{name}.{number}", link.relation, self.context, link.location, link.continues)
-                for number, link in enumerate(links, start=1)
+                Step(f"{name}.{number}", relation, self.context, location, continues, reading.premises, dropped)
+                for number, relation, location, continues, dropped in reading.links
             ),
             location=self.location,
             source=self.source,
@@ -49,11 +53,17 @@ class Draft:
             hints=self._references("by", earlier, faults),
             repairs=self._references("repairs", earlier, faults),
         )
-        errors = [ReadError(fault.location, fault.message, claim=name) for fault in faults]
-        if self.failure:
-            excused = expects_error and not self.misannotated
-            errors.insert(0, ReadError(self.failure.location, self.failure.message, claim=name, expected=excused))
-        return claim, errors
+        excused = expects_error and not self.misannotated
+        errors = [ReadError(each.location, each.message, claim=name, expected=excused) for each in reading.failures]
+        return claim, errors + [ReadError(fault.location, fault.message, claim=name) for fault in faults]
+
+    def premises(self) -> int | None:
+        lines = self._arguments("premises")
+        if lines[1:]:
+            raise ReadFailure(lines[1].location, "a claim has one `premises`; this is another")
+        if lines and not re.fullmatch(r"[0-9]{1,4}\.?", lines[0].text):
+            raise ReadFailure(lines[0].location, "`premises` needs a number of relation signs, as in `premises 1`")
+        return int(lines[0].text.rstrip(".")) if lines else None
 
     def _arguments(self, word: str) -> list[Passage]:
         return [modifier.argument for modifier in self.modifiers if modifier.word == word]

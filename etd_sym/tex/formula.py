@@ -1,68 +1,93 @@
-"""Reading formulas. Every token is understood, is known to be layout, or raises a `ReadFailure`."""
+"""Reading hypotheses and definitions. Every token is understood, is known to be layout, or raises a `ReadFailure`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import partial
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
-from etd_sym.terms import Limit, Location, Relation, Symbol, Term, symbols_in
-from etd_sym.tex.names import as_name, name_of
-from etd_sym.tex.parser.building import Part
+from etd_sym.terms import Index, Location, Relation, Term
+from etd_sym.tex.chains import Approach, check_form, read_chain
+from etd_sym.tex.kinds import parse_kind, relations_of_kind
+from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.definitions import read_body, read_head
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Item, quote, split, texts, without_marks
+from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, quote, split
 from etd_sym.tex.parser.lines import Chain, Formula, cut
 from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.parser.prose import conditions_in, said_of_a_part
 from etd_sym.tex.parser.quantifiers import check_restatement
 from etd_sym.tex.parser.remarks import trailing_number
-from etd_sym.tex.parser.sizes import Sizes, with_sizes
-from etd_sym.tex.parser.vocabulary import LINE_BREAK, REFUSED, SIGNS
+from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.parser.vocabulary import LINE_BREAK
 from etd_sym.tex.scope import Scope
-from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
-
-Approach = tuple[Symbol, Fraction]
-"""A variable and the number that it tends to."""
+from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 
-@dataclass(frozen=True)
-class Link:
-    """One relation sign. `continues` says that its left side ended the link before it."""
+def chains_of(tokens: Sequence[Token], environment: Environment, has_premises: bool = False) -> Formula:
+    formula = cut(tokens, environment.letters, has_premises)
+    if formula.chains:
+        return formula
+    if any(holds(aside.items, [r"\in"]) for aside in formula.asides):
+        raise _start(tokens).failure("membership cannot be checked; write inequalities, or give a kind after a colon")
+    raise _start(tokens).failure("the formula is empty, or holds only a remark or a condition")
 
-    relation: Relation
-    location: Location
-    continues: bool
 
-
-def read_chains(tokens: Sequence[Token], scope: Scope, limit: Approach | None = None) -> list[Link]:
-    """The links of a claim. With `limit`, `a \\approx b` says that a tends to b."""
-    environment = Environment.of(scope)
-    if limit is not None:
-        environment = environment.binding(name_of(tokenize(limit[0].name)), limit[0])
-    formula = _cut(tokens, environment)
-    for quantifier in formula.quantifiers:
-        check_restatement(quantifier, environment)
-    if limit is not None and not any(r"\approx" in texts(chain.signs) for chain in formula.chains):
-        raise _start(tokens).failure("the claim names a limit with `as`, but has no \\approx for it to apply to")
-    return _links(formula, environment, limit)
+def check_asides(asides: Iterable[Aside], environment: Environment, in_hypothesis: bool = False) -> list[Index]:
+    """Raises unless all may be dropped. Gives the indices that they range over."""
+    indices = []
+    for aside in asides:
+        if aside.place is Place.ON_A_BRACE:
+            if said := said_of_a_part(aside, environment.letters):
+                environment.warn(
+                    aside.items[0], f'"{said}" on this brace is not checked; claim it in a step of its own'
+                )
+            continue
+        for condition in conditions_in(aside, environment.letters):
+            indices += check_restatement(condition, environment, in_hypothesis)
+    return indices
 
 
 def read_assumptions(tokens: Sequence[Token], scope: Scope) -> list[Relation]:
     """The relations of a hypothesis, which unlike a claim cannot be cut at \\Rightarrow or hold for every vector."""
     environment = Environment.of(scope)
-    formula = _cut(tokens, environment)
+    formula = chains_of(tokens, environment)
     if formula.implications:
         raise formula.implications[0].failure("an implication cannot be assumed; assume relations that all hold")
-    for quantifier in formula.quantifiers:
-        check_restatement(quantifier, environment, states_only=True)
-    return [link.relation for link in _links(formula, environment, None)]
+    check_form(formula.chains, environment)
+    if not formula.chains[0].sides[0]:
+        raise formula.chains[0].signs[0].failure("a term is missing before this sign")
+    quantified = check_asides(formula.asides, environment, in_hypothesis=True)
+    relations = []
+    for chain in formula.chains:
+        reading = read_chain(chain, environment, None, None)
+        for sign, relation in zip(chain.signs, reading.relations, strict=True):
+            if relation is None:
+                raise reading.failures[0]
+            doubts.check_hypothesis(relation, sign, quantified, environment)
+            doubts.check_size_names(relation, sign, environment)
+            relations.append(relation)
+    return relations
+
+
+def read_kind_assumption(tokens: Sequence[Token], kind: str, location: Location, scope: Scope) -> list[Relation]:
+    """The relations of `assume G, H : stochastic matrix`."""
+    environment = Environment.of(scope)
+    relations = []
+    for items in split(closed_up(nest(tokens)), ","):
+        term = _term(items, _start(tokens), environment)
+        wanted = parse_kind(kind, location, like=term.shape)
+        if wanted is None:
+            raise ReadFailure(location, "a state is declared, with `let` or `choose`, and not assumed")
+        sizes = Sizes(environment.context.fixed_sizes)
+        if len(wanted[0].axes) != len(term.shape.axes) or not sizes.fit(wanted[0].axes, term.shape.axes):
+            raise items[0].failure(f"{quote(items)} is {sizes.describe(term.shape)}, and cannot be a `{kind}`")
+        relations += relations_of_kind(term, wanted[1])
+    return relations
 
 
 def read_limit(tokens: Sequence[Token], scope: Scope) -> Approach:
     """`\\epsilon \\to 0`. A variable that is not declared is a new real, known only to the claim that gets it."""
-    _, variable, point = Environment.of(scope).limit(without_marks(nest(tokens)), _start(tokens))
+    _, variable, point = Environment.of(scope).limit(closed_up(nest(tokens)), _start(tokens))
     return variable, point
 
 
@@ -73,7 +98,7 @@ def read_definition(tokens: Sequence[Token], scope: Scope) -> list[tuple[Term, b
     """
     definitions: list[tuple[Term, bool]] = []
     try:
-        formula = _cut(tokens, Environment.of(scope))
+        formula = chains_of(tokens, Environment.of(scope))
     except ReadFailure:
         _break_names(_left_side(tokens), scope)
         raise
@@ -81,19 +106,18 @@ def read_definition(tokens: Sequence[Token], scope: Scope) -> list[tuple[Term, b
         if formula.implications:
             raise formula.implications[0].failure("a consequence is not a definition; check it as a claim")
         for chain in formula.chains:
-            quantifiers = formula.quantifiers if chain is formula.chains[-1] else []
-            definitions.append(_define(chain, quantifiers, scope))
+            asides = formula.asides if chain is formula.chains[-1] else []
+            definitions.append(_define(chain, asides, scope))
     except ReadFailure:
-        _break_names(formula.chains[len(definitions) :], scope)
+        _break_names(formula.chains, scope)
         raise
     return definitions
 
 
-def _define(chain: Chain, quantifiers: list[list[Item]], scope: Scope) -> tuple[Term, bool]:
+def _define(chain: Chain, asides: list[Aside], scope: Scope) -> tuple[Term, bool]:
     head = read_head(chain)
     reading = read_body(head, chain, Environment.of(scope))
-    for quantifier in quantifiers:
-        check_restatement(quantifier, reading.environment)
+    check_asides(asides, reading.environment)
     scope.bind(head.name, reading.term, head.start.location)
     return reading.term, head.transposed
 
@@ -102,7 +126,7 @@ def _left_side(tokens: Sequence[Token]) -> list[Chain]:
     """What stands before the first sign of a definition that cannot be read as a whole."""
     signs = ("=", ":", r"\coloneqq", r"\doteq", r"\triangleq")
     with suppress(ReadFailure):
-        return cut(nest(list(takewhile(lambda token: token.text not in signs, tokens))), ()).chains
+        return cut(list(takewhile(lambda token: token.text not in signs, tokens)), ()).chains
     return []
 
 
@@ -114,11 +138,11 @@ def _break_names(chains: Sequence[Chain], scope: Scope) -> None:
 
 
 def read_term(tokens: Sequence[Token], scope: Scope) -> Term:
-    environment = Environment.of(scope)
-    items = without_marks(nest(tokens))
-    return with_sizes(
-        environment.context.fixed_sizes, lambda sizes: Parser(environment, sizes).expression(items, _start(tokens)).term
-    )
+    return _term(closed_up(nest(tokens, [])), _start(tokens), Environment.of(scope))
+
+
+def _term(items: Items, owner: Item, environment: Environment) -> Term:
+    return environment.with_sizes(lambda sizes: Parser(environment, sizes).expression(items, owner).term)
 
 
 def formula_tag(tokens: Sequence[Token]) -> str:
@@ -128,7 +152,7 @@ def formula_tag(tokens: Sequence[Token]) -> str:
         after = [token for token in tokens[signs.index(r"\tag") + 1 :] if token.text != "$"]
         return spell(_argument(after[1:] if after and after[0].text == "*" else after)).strip("()")
     try:
-        lines = split(nest(tokens), LINE_BREAK)
+        lines = split(nest(tokens, []), LINE_BREAK)
     except ReadFailure:
         return ""  # reading the formula itself reports it
     return next(filter(None, map(trailing_number, lines)), "")
@@ -146,69 +170,3 @@ def _argument(tokens: Sequence[Token]) -> Sequence[Token]:
 def _start(tokens: Sequence[Token]) -> Item:
     """Something for an error to point at."""
     return Item(tokens[0].text, tokens[0].location) if tokens else Item("", Location("<text>", 1, 1))
-
-
-def _cut(tokens: Sequence[Token], environment: Environment) -> Formula:
-    formula = cut(nest(tokens), {name.letter for name in environment.meanings})
-    if not formula.chains:
-        raise _start(tokens).failure("the formula is empty")
-    return formula
-
-
-def _links(formula: Formula, environment: Environment, limit: Approach | None) -> list[Link]:
-    for first, second in pairwise(formula.chains):
-        _check_shared_bounds(first, second)
-    fixed = environment.context.fixed_sizes
-    return [
-        link for chain in formula.chains for link in with_sizes(fixed, partial(_read_chain, chain, environment, limit))
-    ]
-
-
-def _check_shared_bounds(first: Chain, second: Chain) -> None:
-    """`0 \\le a, b \\le 1` usually bounds both names on both sides."""
-    signs = set(texts([*first.signs, *second.signs]))
-    if len(first.signs) != 1 or len(second.signs) != 1 or not (signs <= {"<", r"\le"} or signs <= {">", r"\ge"}):
-        return
-    (low, left), (right, high) = first.sides, second.sides
-    are_numbers = all(bound and bound[-1].is_number and len(bound) <= 2 for bound in (low, high))
-    if are_numbers and as_name(left) and as_name(right) and as_name(left) != as_name(right):
-        raise right[0].failure(
-            f"are {quote(left)} and {quote(right)} both between {quote(low)} and {quote(high)}? "
-            "That has two readings; give each name a chain of its own, or start each chain with its name"
-        )
-
-
-def _read_chain(chain: Chain, environment: Environment, limit: Approach | None, sizes: Sizes) -> list[Link]:
-    parser = Parser(environment, sizes)
-    if not chain.signs:
-        items = chain.sides[0]
-        refused = next((item for item in items if item.text in REFUSED), None)
-        if refused is not None:
-            raise refused.failure(f"`{refused.text}`: {REFUSED[refused.text]}")
-        raise items[0].failure(
-            f"{quote(items)} has no relation sign; a comma outside brackets starts a new chain, "
-            "so write `a \\ge 0, b \\ge 0` for `a, b \\ge 0`"
-        )
-    owners = [chain.signs[0], *chain.signs]
-    sides = [parser.expression(side, owner) for side, owner in zip(chain.sides, owners, strict=True)]
-    return [
-        Link(_relation(parser, sides[number], sign, sides[number + 1], limit), sign.location, continues=number > 0)
-        for number, sign in enumerate(chain.signs)
-    ]
-
-
-def _relation(parser: Parser, first: Part, sign: Item, second: Part, limit: Approach | None) -> Relation:
-    left, right = parser.build.alike(first, sign, second)
-    if sign.text != r"\approx":
-        return Relation(left, SIGNS.get(sign.text, "="), right)
-    if limit is None:
-        raise sign.failure(
-            "`\\approx` has no exact meaning; name the limit, as in `% etd: check ID as \\epsilon \\to 0`"
-        )
-    variable, point = limit
-    if variable in symbols_in(right):
-        raise second.failure(
-            f'`\\approx` is read as "tends to", so {quote(second.items)} must not depend on `{variable.name}`; '
-            "claim that the difference tends to 0, or the ratio to 1"
-        )
-    return Relation(Limit(variable, point, left), "=", right)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from etd_sym.tex.parser.items import Item, Items, quote, show
+from etd_sym.tex.parser.items import Item, Items, quote, raise_faults, show
 from etd_sym.tex.parser.nesting import nest
-from etd_sym.tex.parser.vocabulary import DECORATIONS, RESERVED, SCRIPTS
-from etd_sym.tex.tokens import ReadFailure, Token
+from etd_sym.tex.parser.vocabulary import DECORATIONS, GLOSSARY_NAMES, RESERVED, SCRIPTS
+from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 TRANSPOSES = frozenset([r"\top", "T", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}"])
 
@@ -25,8 +27,21 @@ class Name(NamedTuple):
         return self.letter + self.subscript + "'" * self.primes + self.superscript
 
 
+def is_singled_out(name: Name) -> bool:
+    """Whether it is decorated, as s_0, x^* and \\bar{s} are, by more than primes."""
+    return bool(name.subscript or name.superscript or "{" in name.letter)
+
+
+@lru_cache(maxsize=4096)
+def letters_in_scripts(name: str) -> tuple[frozenset[str], ...]:
+    """Each word in the scripts of a name, as the set of its letters: {\\pi'} and {m, a, x} for r_{\\pi'}^{max}."""
+    scripts = "".join(str(item) for item in nest(tokenize(name))[1:] if item.text != "'")
+    words = re.findall(r"\\[A-Za-z]+'*|(?:[A-Za-z]'*)+", re.sub(r"\\text\{[^{}]*\}", " ", scripts))
+    return tuple(frozenset(re.findall(r"\\[A-Za-z]+'*|[A-Za-z]'*", word)) for word in words)
+
+
 def can_start_name(item: Item) -> bool:
-    if item.text in DECORATIONS or item.text == r"\text":
+    if item.text in DECORATIONS or item.text in GLOSSARY_NAMES or item.text == r"\text":
         return bool(item.inside)
     return item.text.removeprefix("\\").isalpha() and item.text not in RESERVED
 
@@ -44,9 +59,15 @@ def as_name(items: Items) -> Name | None:
 
 
 def require_name(items: Items, owner: Item) -> Name:
+    raise_faults(items)
     name = as_name(items)
     if name is not None:
         return name
+    if len(items) > 1 and items[-1].text in ("(", "[") and as_name(items[:-1]):
+        raise items[-1].failure(
+            f"a name cannot have arguments, as {quote(items)} has; declare a vector or a matrix for a table, "
+            "and use `define` for a function"
+        )
     if not items:
         raise owner.failure("a name is missing here")
     raise items[0].failure(
@@ -64,7 +85,7 @@ def split_names(tokens: Sequence[Token]) -> list[list[Token]]:
     names: list[list[Token]] = [[]]
     depth = 0
     for position, token in enumerate(tokens):
-        depth += {"{": 1, "}": -1}.get(token.text, 0)
+        depth += (token.text in ("{", "(", "[")) - (token.text in ("}", ")", "]"))
         if token.text != "," or depth:
             names[-1].append(token)
         elif not names[-1] or position == len(tokens) - 1:

@@ -19,6 +19,7 @@ from etd_sym.terms import (
     Expectation,
     Extremum,
     Hadamard,
+    HasValue,
     Identity,
     Index,
     Inner,
@@ -42,6 +43,7 @@ from etd_sym.terms import (
     Term,
     Transpose,
     Zero,
+    bound_by,
     children,
     free_indices,
     sizes_in,
@@ -82,96 +84,164 @@ class _Text(NamedTuple):
 
 def latex(subject: Term | Relation) -> str:
     """LaTeX that needs only amsmath and amssymb."""
-    if isinstance(subject, Relation):
-        left, right = _alike(subject.left, subject.right, sized=False)
-        return f"{left.text} {_SIGNS[subject.sign]} {right.text}"
-    return _print(subject).text
+    return _Printer(subject, brackets_reach=False).text(subject)
 
 
-def _print(term: Term, sized: bool = False) -> _Text:
-    """`sized` says that the context gives the term's shape, so that I and the ones need no subscript."""
-    match term:
-        case Add(left, right) | Subtract(left, right):
-            first, second = _alike(left, right, sized)
-            sign = "+" if isinstance(term, Add) else "-"
-            return _Text(f"{first.text} {sign} {second.at(_Level.HADAMARD)}", _Level.SUM)
-        case Negate(operand):
-            return _Text("-" + _print(operand, sized).at(_Level.HADAMARD), _Level.SUM)
-        case Hadamard(left, right):
-            factors = [side.at(_Level.FACTOR, closed=True) for side in _alike(left, right, sized)]
-            return _Text(r" \odot ".join(factors), _Level.HADAMARD)
-        case Multiply(left, right):
-            return _product(left, right, sized)
-        case Divide(left, right):
-            return _Text(rf"\frac{{{_print(left, sized).text}}}{{{latex(right)}}}", _Level.FACTOR)
-        case Power(base, exponent):
-            return _Text(_print(base, sized).at(_Level.BASE) + _script("^", str(exponent)), _Level.FACTOR)
-        case Transpose(operand):
-            printed = _print(operand, sized)
-            is_bare = isinstance(operand, Number | Entry)  # these would read as a row of ones or a product
-            return _Text((f"({printed.text})" if is_bare else printed.at(_Level.BASE)) + r"^\top", _Level.FACTOR)
-        case Reduce() | Limit():
-            body = _print(term.body, sized).at(_Level.HADAMARD)
-            return _Text(f"{_binder(term)} {body}", _Level.FACTOR, is_open=True)
-        case Series():
-            return _series(term)
-        case Expectation(index, weight, body):
-            draw = rf"{_index(index)} \sim {_distribution(index, weight)}"
-            return _Text(rf"\mathbb{{E}}_{{{draw}}}" + _enclose("[", _print(body, sized).text, "]"), _Level.FACTOR)
-        case Number(value):
-            return _number(value)
-        case Symbol(name) | Defined(name):
-            return _Text(_name(name), _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
-        case Sqrt(operand):
-            return _Text(rf"\sqrt{{{latex(operand)}}}", _Level.FACTOR)
-    return _Text(_closed_form(term, sized))
+def reading(relation: Relation) -> str:
+    """The same, with brackets round all that each sum, maximum or limit takes, so that a misreading can be seen."""
+    return _Printer(relation, brackets_reach=True).text(relation)
 
 
-def _closed_form(term: Term, sized: bool) -> str:
-    match term:
-        case Identity(size) | Ones(size):
-            letter = "I" if isinstance(term, Identity) else r"\mathbf{1}"
-            return letter if sized or size == STATES else letter + _script("_", str(size))
-        case Zero(rows, columns):
-            return r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}")
-        case SizeOf(size):
-            return "|S|" if size == STATES else str(size)
-        case MatrixLiteral(rows):
-            lines = r" \\ ".join(" & ".join(map(latex, row)) for row in rows)
-            return rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}"
-        case Apply(name, arguments):
-            return _name(name) + _arguments([_print(argument, sized=True).text for argument in arguments])
-        case Diag(operand):
-            return r"\operatorname{diag}" + _arguments([latex(operand)])
-        case Extremum(operation, left, right):
-            return "\\" + operation + _arguments([side.text for side in _alike(left, right, sized)])
-        case Abs(SizeOf(str() as size)) if size != STATES:
-            return f"|({size})|"
-        case Abs(operand):
-            return _enclose("|", _print(operand, sized).text, "|")
-        case Norm(operand, order, weight):
-            subscript = latex(weight) if weight else {"1": "1", "2": "", "inf": r"\infty"}[order]
-            return _enclose(r"\|", latex(operand), r"\|") + _script("_", subscript)
-        case Inner(left, right, weight):
-            pair = _enclose(r"\langle ", f"{latex(left)}, {latex(right)}", r" \rangle")
-            return pair + _script("_", latex(weight) if weight else "")
-        case Entry(operand, indices):
-            return f"{_array(operand)}({', '.join(map(_index, indices))})"
-        case Tabulate(indices, body):
-            return _enclose("[", latex(body), "]") + _script("_", ", ".join(map(_index, indices)))
-    raise TypeError(f"cannot print {type(term).__name__}")
+class _Printer:
+    def __init__(self, subject: Term | Relation, brackets_reach: bool):
+        self.brackets_reach = brackets_reach
+        parts = subterms(*subject.sides) if isinstance(subject, Relation) else subterms(subject)
+        sizes = {size for part in parts for size in (*part.shape.axes, *(index.size for index in bound_by(part)))}
+        has_states = any(isinstance(part, Symbol) and STATES in part.shape for part in parts)
+        self.only_states = has_states and sizes == {STATES}  # so no size needs to be written
 
+    def text(self, subject: Term | Relation) -> str:
+        if isinstance(subject, HasValue):
+            return rf"{self.text(subject.left)} < \infty"
+        if isinstance(subject, Relation):
+            left, right = self._alike(subject.left, subject.right, sized=False)
+            return f"{left.text} {_SIGNS[subject.sign]} {right.text}"
+        return self._print(subject).text
 
-def _array(term: Term) -> str:
-    """Ready to be indexed."""
-    return latex(term) if isinstance(term, Symbol | Defined | Identity | Ones) else _enclose("(", latex(term), ")")
+    def _reaching(self, sign: str, body: _Text) -> _Text:
+        inside = _enclose("[", body.text, "]") if self.brackets_reach else body.at(_Level.HADAMARD)
+        return _Text(f"{sign} {inside}", _Level.FACTOR, is_open=True)
 
+    def _print(self, term: Term, sized: bool = False) -> _Text:
+        """`sized` says that the context gives the term's shape, so that I and the ones need no subscript."""
+        match term:
+            case Add(left, right) | Subtract(left, right):
+                first, second = self._alike(left, right, sized)
+                sign = "+" if isinstance(term, Add) else "-"
+                return _Text(f"{first.text} {sign} {second.at(_Level.HADAMARD)}", _Level.SUM)
+            case Negate(operand):
+                return _Text("-" + self._print(operand, sized).at(_Level.HADAMARD), _Level.SUM)
+            case Hadamard(left, right):
+                factors = [side.at(_Level.FACTOR, closed=True) for side in self._alike(left, right, sized)]
+                return _Text(r" \odot ".join(factors), _Level.HADAMARD)
+            case Multiply(left, right):
+                return self._product(left, right, sized)
+            case Divide(left, right):
+                return _Text(rf"\frac{{{self._print(left, sized).text}}}{{{self.text(right)}}}", _Level.FACTOR)
+            case Power(base, exponent):
+                return _Text(self._print(base, sized).at(_Level.BASE) + _script("^", str(exponent)), _Level.FACTOR)
+            case Transpose(operand):
+                printed = self._print(operand, sized)
+                is_bare = isinstance(operand, Number | Entry)  # these would read as a row of ones or a product
+                return _Text((f"({printed.text})" if is_bare else printed.at(_Level.BASE)) + r"^\top", _Level.FACTOR)
+            case Reduce() | Limit():
+                return self._reaching(self._binder(term), self._print(term.body, sized))
+            case Series():
+                return self._series(term)
+            case Expectation(index, weight, body):
+                draw = rf"{_index(index)} \sim {self._distribution(index, weight)}"
+                return _Text(
+                    rf"\mathbb{{E}}_{{{draw}}}" + _enclose("[", self._print(body, sized).text, "]"), _Level.FACTOR
+                )
+            case Number(value):
+                return _number(value)
+            case Symbol(name) | Defined(name):
+                return _Text(_name(name), _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
+            case Sqrt(operand):
+                return _Text(rf"\sqrt{{{self.text(operand)}}}", _Level.FACTOR)
+        return _Text(self._closed_form(term, sized))
 
-def _series(term: Series) -> _Text:
-    counter = _unused_letter(term)
-    power = Symbol(_print(term.ratio).at(_Level.BASE) + _script("^", counter), term.ratio.shape)
-    summand = _print(term.around(power)).at(_Level.HADAMARD)
-    return _Text(rf"\sum_{{{counter}={term.start}}}^\infty {summand}", _Level.FACTOR, is_open=True)
+    def _closed_form(self, term: Term, sized: bool) -> str:
+        match term:
+            case Identity(size) | Ones(size):
+                letter = "I" if isinstance(term, Identity) else r"\mathbf{1}"
+                return letter if sized or self.only_states else letter + _script("_", str(size))
+            case Zero(rows, columns):
+                return r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}")
+            case SizeOf(size):
+                return "|S|" if size == STATES else str(size)
+            case MatrixLiteral(rows):
+                lines = r" \\ ".join(" & ".join(map(self.text, row)) for row in rows)
+                return rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}"
+            case Apply(name, arguments):
+                return _name(name) + _arguments([self._print(argument, sized=True).text for argument in arguments])
+            case Diag(operand):
+                return r"\operatorname{diag}" + _arguments([self.text(operand)])
+            case Extremum(operation, left, right):
+                return "\\" + operation + _arguments([side.text for side in self._alike(left, right, sized)])
+            case Abs(SizeOf(str() as size)) if size != STATES:
+                return f"|({size})|"
+            case Abs(operand):
+                return _enclose("|", self._print(operand, sized).text, "|")
+            case Norm(operand, order, weight):
+                subscript = self.text(weight) if weight else {"1": "1", "2": "", "inf": r"\infty"}[order]
+                return _enclose(r"\|", self.text(operand), r"\|") + _script("_", subscript)
+            case Inner(left, right, weight):
+                pair = _enclose(r"\langle ", f"{self.text(left)}, {self.text(right)}", r" \rangle")
+                return pair + _script("_", self.text(weight) if weight else "")
+            case Entry(operand, indices):
+                return f"{self._array(operand)}({', '.join(map(_index, indices))})"
+            case Tabulate(indices, body):
+                return _enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices)))
+        raise TypeError(f"cannot print {type(term).__name__}")
+
+    def _array(self, term: Term) -> str:
+        """Ready to be indexed."""
+        return (
+            self.text(term)
+            if isinstance(term, Symbol | Defined | Identity | Ones)
+            else _enclose("(", self.text(term), ")")
+        )
+
+    def _series(self, term: Series) -> _Text:
+        counter = _unused_letter(term)
+        power = Symbol(self._print(term.ratio).at(_Level.BASE) + _script("^", counter), term.ratio.shape)
+        return self._reaching(rf"\sum_{{{counter}={term.start}}}^\infty", self._print(term.around(power)))
+
+    def _distribution(self, index: Index, weight: Term) -> str:
+        """What the index is drawn from."""
+        if not isinstance(weight, Entry) or weight.indices.count(index) != 1 or index in free_indices(weight.operand):
+            return self.text(Tabulate((index,), weight))
+        if len(weight.indices) == 1:
+            return self.text(weight.operand)
+        row, column = weight.indices
+        place = rf"\cdot \mid {_index(row)}" if column == index else rf"\cdot, {_index(column)}"
+        return f"{self._array(weight.operand)}({place})"
+
+    def _alike(self, left: Term, right: Term, sized: bool) -> tuple[_Text, _Text]:
+        """Two terms of one shape, each of which may give it to the other."""
+
+        def beside(term: Term, other: Term) -> _Text:
+            if isinstance(term, Zero) and not isinstance(other, Zero):
+                return _Text("0") if _shows_its_shape(other) or other.shape.axes == (STATES,) else self._print(term)
+            return self._print(term, sized or _shows_its_shape(other))
+
+        return beside(left, right), beside(right, left)
+
+    def _product(self, left: Term, right: Term, sized: bool) -> _Text:
+        def factor(term: Term, other: Term, shared: Size) -> _Text:
+            if other.shape == SCALAR:
+                return self._print(term, sized)
+            has_one_size = not isinstance(term, Multiply) and set(term.shape.axes) == {shared}
+            return self._print(term, has_one_size and _shows_its_shape(other) and not _holds_a_product(term))
+
+        first = factor(left, right, left.shape.columns).at(_Level.PRODUCT, closed=True)
+        printed = factor(right, left, right.shape.rows)
+        second = printed.at(_Level.FACTOR)
+        if left.shape.columns != 1 and isinstance(right, Entry):  # P v(s) would be an entry of P v
+            second = _enclose("(", second, ")")
+        needs_dot = second[0].isdigit() or (first[-1].isdigit() and second.startswith(r"\frac"))
+        return _Text(first + (r" \cdot " if needs_dot else " ") + second, _Level.PRODUCT, printed.is_open)
+
+    def _binder(self, term: Reduce | Limit) -> str:
+        if isinstance(term, Limit):
+            return rf"\lim_{{{_name(term.variable.name)} \to {_number(term.point).text}}}"
+        index = term.index
+        if self.only_states or (not self.brackets_reach and index in free_indices(term.body)):
+            return "\\" + term.operation + _script("_", _index(index))
+        if index.size == STATES:
+            return rf"\{term.operation}_{{{_index(index)} \in \mathcal{{S}}}}"
+        return f"\\{term.operation}_{{{_index(index)} = 1}}" + _script("^", str(index.size))
 
 
 def _unused_letter(term: Term) -> str:
@@ -181,28 +251,6 @@ def _unused_letter(term: Term) -> str:
         names += [part.name] if isinstance(part, Symbol | Defined | Apply) else []
     used = _COMMAND.sub("", " ".join(names))
     return next((letter for letter in "tknjmlpq" if letter not in used), r"\ell")
-
-
-def _distribution(index: Index, weight: Term) -> str:
-    """What the index is drawn from."""
-    if not isinstance(weight, Entry) or weight.indices.count(index) != 1 or index in free_indices(weight.operand):
-        return latex(Tabulate((index,), weight))
-    if len(weight.indices) == 1:
-        return latex(weight.operand)
-    row, column = weight.indices
-    place = rf"\cdot \mid {_index(row)}" if column == index else rf"\cdot, {_index(column)}"
-    return f"{_array(weight.operand)}({place})"
-
-
-def _alike(left: Term, right: Term, sized: bool) -> tuple[_Text, _Text]:
-    """Two terms of one shape, each of which may give it to the other."""
-
-    def beside(term: Term, other: Term) -> _Text:
-        if isinstance(term, Zero) and not isinstance(other, Zero):
-            return _Text("0") if _shows_its_shape(other) or other.shape.axes == (STATES,) else _print(term)
-        return _print(term, sized or _shows_its_shape(other))
-
-    return beside(left, right), beside(right, left)
 
 
 def _shows_its_shape(term: Term) -> bool:
@@ -220,35 +268,11 @@ def _shows_its_shape(term: Term) -> bool:
     return True
 
 
-def _product(left: Term, right: Term, sized: bool) -> _Text:
-    def factor(term: Term, other: Term, shared: Size) -> _Text:
-        if other.shape == SCALAR:
-            return _print(term, sized)
-        has_one_size = not isinstance(term, Multiply) and set(term.shape.axes) == {shared}
-        return _print(term, has_one_size and _shows_its_shape(other) and not _holds_a_product(term))
-
-    first = factor(left, right, left.shape.columns).at(_Level.PRODUCT, closed=True)
-    printed = factor(right, left, right.shape.rows)
-    second = printed.at(_Level.FACTOR)
-    needs_dot = second[0].isdigit() or (first[-1].isdigit() and second.startswith(r"\frac"))
-    return _Text(first + (r" \cdot " if needs_dot else " ") + second, _Level.PRODUCT, printed.is_open)
-
-
 def _holds_a_product(term: Term) -> bool:
     """Whether a matrix product with I or the ones, whose two sizes need not agree, is part of the term."""
     return not _shows_its_shape(term) and any(
         isinstance(part, Multiply) and SCALAR not in (part.left.shape, part.right.shape) for part in subterms(term)
     )
-
-
-def _binder(term: Reduce | Limit) -> str:
-    if isinstance(term, Limit):
-        return rf"\lim_{{{_name(term.variable.name)} \to {_number(term.point).text}}}"
-    index = term.index
-    entries = [part for part in subterms(term.body) if isinstance(part, Entry) and index in part.indices]
-    if entries or index.size == STATES:
-        return "\\" + term.operation + _script("_", _index(index))
-    return f"\\{term.operation}_{{{_index(index)} = 1}}" + _script("^", str(index.size))
 
 
 def _index(index: Index | int) -> str:

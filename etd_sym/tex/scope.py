@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from etd_sym.terms import STATES, Apply, Context, Defined, Index, Kind, Location, Relation, Shape, Symbol
+from etd_sym.terms import STATES, Apply, Context, Defined, Index, Kind, Location, Relation, Shape, Size, Symbol
 from etd_sym.tex.names import Name, name_of
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
@@ -33,6 +33,7 @@ class Scope:
     """Nested blocks of declarations. A shadowed symbol loses its name, but stays in the context."""
 
     def __init__(self) -> None:
+        self.warnings: dict[tuple[Location, str], None] = {}  # until the document takes them
         self._blocks = [_Block()]
         self._serials: Counter[Name] = Counter()
 
@@ -96,9 +97,12 @@ class Scope:
     def meanings(self) -> dict[Name, Meaning]:
         return {name: meaning for block in self._blocks for name, meaning in block.meanings.items()}
 
+    def sizes(self) -> set[Size]:
+        """Those of the declared symbols."""
+        return {size for block in self._blocks for symbol in block.symbols for size in symbol.shape.axes}
+
     def size_names(self) -> set[str]:
-        shapes = [symbol.shape for block in self._blocks for symbol in block.symbols]
-        return {STATES} | {size for shape in shapes for size in shape if isinstance(size, str)}
+        return {STATES} | {size for size in self.sizes() if isinstance(size, str)}
 
     def context(self) -> Context:
         return Context(

@@ -22,11 +22,12 @@ from etd_sym.terms import (
     Zero,
     subterms,
 )
-from etd_sym.tex.formula import formula_tag, read_assumptions, read_chains, read_definition, read_limit, read_term
+from etd_sym.tex.formula import formula_tag, read_assumptions, read_definition, read_limit, read_term
 from etd_sym.tex.names import split_names
 from etd_sym.tex.printing import latex
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, tokenize
+from tests.tex.helpers import read_chains
 
 DECLARATIONS = [
     (r"a, b, c, x, \gamma, \epsilon", SCALAR, Kind.ANY),
@@ -174,7 +175,7 @@ def test_links_are_located_at_their_signs(scope):
         (r"a &= b \\ &\quad (c) \le x", "two readings"),
         (r"0 \le a, b \le 1", "two readings"),
         ("|2|a| - |b|| = c", "two ways"),
-        (r"a = b \quad (c)", "label or a factor"),
+        (r"a = b \quad (c)", "two readings"),
         (r"1^\top v = u", "row of ones"),
         (r"a \le 10,000", "no relation sign"),
         ("a = (b + c", "never closed"),
@@ -183,10 +184,10 @@ def test_links_are_located_at_their_signs(scope):
         ("a = b +", "missing"),
         ("a = b!", "no meaning"),
         (r"a = b \quad \forall b > 0", "restate"),
-        (r"d \ge 0 \quad \forall d \in \mathbb{R}^S", "restate"),
+        (r"d \ge 0 \quad \forall d \in \mathbb{R}^S", "more values"),
         (r"a = b \text{ if } c = 0", "restate"),
         (r"a = b \quad \text{if $P$ is symmetric}", "condition"),
-        (r"a = b \text{ by Jensen } \le c", "not a remark"),
+        (r"a = b \text{ by Jensen } \le c", "not recognised as a reason"),
         (r"a \approx b", "check ID as"),
         (r"\beta = a", r"% etd: let \\beta : real"),
         (r"\hat{P} = A", "did you mean `P`"),

@@ -2,26 +2,7 @@
 
 import pytest
 
-from etd_sym.tex.document import read_text
-from etd_sym.tex.printing import latex
-
-DECLARATIONS = r"""
-% etd: let a, b, x, y, \gamma : real
-% etd: assume 0 \le \gamma < 1
-% etd: let u, v : vector
-% etd: let P : stochastic matrix
-% etd: let s : state
-"""
-
-
-def read(formula, preamble=""):
-    return read_text(f"{DECLARATIONS}{preamble}\n% etd: check\n\\begin{{align}} {formula} \\end{{align}}")
-
-
-def steps(formula, preamble=""):
-    document = read(formula, preamble)
-    assert document.errors == ()
-    return [latex(step.relation) for step in document.claims[0].steps]
+from tests.tex.helpers import read, steps
 
 
 @pytest.mark.parametrize(
@@ -89,7 +70,7 @@ def test_a_condition_is_never_dropped(aside):
     ("formula", "message"),
     [
         (r"x = y \mathrm{err2}", "not declared"),
-        (r"x = y \quad \mathrm{e}", "not declared"),
+        (r"x = y \quad \mathrm{e}", "two readings"),
         (r"x &= y, \quad a = b \\ &= 1", "several chains"),
         (r"x = \textcolor{red}{-a + b} y", "two readings"),
         (r"x \not\le y", "negated"),
@@ -135,4 +116,4 @@ def test_layout_does_not_matter(written, plain):
     ],
 )
 def test_macros_of_common_preambles(preamble, written):
-    assert steps(written, preamble) == steps(r"\|v\|_1 \le |x|")
+    assert steps(written, preamble=preamble) == steps(r"\|v\|_1 \le |x|")

@@ -6,10 +6,11 @@ from fractions import Fraction
 import pytest
 
 from etd_sym import terms as t
-from etd_sym.tex.formula import read_chains, read_definition, read_term
+from etd_sym.tex.formula import read_definition, read_term
 from etd_sym.tex.printing import latex, plain_name
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, tokenize
+from tests.tex.helpers import read_chains
 
 SIZES = ["S", "k", 2]
 NAMES = {

@@ -4,10 +4,11 @@ import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.terms import SCALAR, Assignment, Context, Kind, Shape, free_indices, substitute, symbols_in
-from etd_sym.tex.formula import read_chains, read_term
+from etd_sym.tex.formula import read_term
 from etd_sym.tex.printing import latex
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, tokenize
+from tests.tex.helpers import read_chains
 
 SUM = r"\sum_{t=0}^\infty "
 RESOLVENT = r"(I - \gamma P)^{-1}"

@@ -1,7 +1,7 @@
 """Pairing the bars of |x| and \\|x\\|, which look the same at both ends."""
 
-from etd_sym.tex.parser.items import Item, Items, holds, texts, without_marks
-from etd_sym.tex.parser.vocabulary import BINDERS, INFIXES, MARKS, OPENING_FORMS, OTHER_EXPECTATIONS, SCRIPTS
+from etd_sym.tex.parser.items import Item, Items, closed_up, ends_an_operand, holds, texts
+from etd_sym.tex.parser.vocabulary import OPENING_FORMS, OTHER_EXPECTATIONS
 
 
 def is_bar(item: Item) -> bool:
@@ -16,8 +16,8 @@ def pair_bars(items: Items) -> list[Item]:
     for item in items:
         if not is_bar(item):
             levels[-1].append(item)
-        elif open_bars and open_bars[-1].text == item.text and _ends_an_operand(levels[-1]):
-            inside = without_marks(levels.pop())
+        elif open_bars and open_bars[-1].text == item.text and ends_an_operand(levels[-1]):
+            inside = closed_up(levels.pop())
             levels[-1].append(_pair(open_bars.pop(), inside, item, levels[-1]))
         else:
             open_bars.append(item)
@@ -25,20 +25,15 @@ def pair_bars(items: Items) -> list[Item]:
     if open_bars:
         bar = open_bars[-1]
         advice = "where bars are nested, write \\left| and \\right|"
-        if _ends_an_operand(levels[-2]) and not holds(levels[-2], "="):
+        if ends_an_operand(levels[-2]) and not holds(levels[-2], "="):
             advice += f". If a condition follows it: {OTHER_EXPECTATIONS}"
         raise bar.failure(f"this `{bar.text}` has no partner; {advice}")
     return levels[0]
 
 
-def _ends_an_operand(items: Items) -> bool:
-    last = next((item for item in reversed(items) if item.text not in MARKS and item.text not in SCRIPTS), None)
-    return last is not None and last.text not in INFIXES and last.text not in BINDERS
-
-
 def _pair(opening: Item, inside: Items, closing: Item, before: Items) -> Item:
     form = OPENING_FORMS[r"\|" if opening.text.endswith(r"\|") else "|"]
-    if inside[0].text in ("+", "-") and _ends_an_operand(before) and form in texts(before):
+    if inside[0].text in ("+", "-") and ends_an_operand(before) and form in texts(before):
         # |2|a| - |b|| could be |2| a |-|b||.
         raise opening.failure("these bars can be paired in two ways; write \\left| and \\right|")
     if form == r"\lvert" and texts(inside) == [form] and not inside[0].spaced and not closing.spaced:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Literal
 
-from etd_sym.terms import Extremum, Index, Limit, Reduce, Size, Term, free_indices
-from etd_sym.tex.names import Name, require_name
-from etd_sym.tex.parser import counting
+from etd_sym.terms import Extremum, Index, Limit, Reduce, Size, Term
+from etd_sym.tex.names import Name, as_name, require_name
+from etd_sym.tex.parser import counting, doubts
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split
 from etd_sym.tex.parser.vocabulary import RELATIONS
 
@@ -28,7 +29,7 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
     if head.text == r"\lim":
         name, variable, point = parser.environment.limit(by_sign["_"].inside, head)
         with parser.binding(name, variable):
-            return Limit(variable, point, parser.signed_product(cursor).term)
+            return Limit(variable, point, parser.reach_of(head, [name], cursor).term)
     if head.text == r"\sum" and counting.is_counted(by_sign["_"], by_sign.get("^"), cursor):
         return counting.read(parser, head, by_sign["_"], by_sign.get("^"), cursor)
     return _reduce(parser, head, _ranges(parser, head, by_sign["_"], by_sign.get("^")), cursor)
@@ -72,14 +73,37 @@ def _distinct_names(items: Items, owner: Item) -> list[Name]:
 
 
 def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], cursor: Cursor) -> Term:
-    (name, size), *others = ranges
-    parser.environment.check_room_for_index(head)
-    index = Index(str(name), size or parser.sizes.at((head, name)), bound=True)
-    shadows = parser.environment.meanings.get(name)
-    with parser.binding(name, index):
-        body = _reduce(parser, head, others, cursor) if others else parser.signed_product(cursor).term
-    if index not in free_indices(body) and size is None and (name.letter == "a" or isinstance(shadows, Term)):
+    indices = []
+    with ExitStack() as bindings:
+        for name, size in ranges:
+            parser.environment.check_room_for_index(head)
+            _check_is_an_index(parser, head, name, size, cursor)
+            indices.append(Index(str(name), size or parser.sizes.at((head, name)), bound=True))
+            bindings.enter_context(parser.binding(name, indices[-1]))
+        body = parser.reach_of(head, [name for name, _ in ranges], cursor)
+    term = body.term
+    for index in reversed(indices):
+        if head.text in _EXTREMA:
+            doubts.check_reach(head, index, body, parser.environment)
+        term = Reduce(_EXTREMA.get(head.text, "sum"), index, term)
+    return term
+
+
+def _check_is_an_index(parser: Parser, head: Item, name: Name, size: Size | None, cursor: Cursor) -> None:
+    """A name that is declared as a value, or an `a`, is an index only if it picks an entry."""
+    is_a_value = isinstance(parser.environment.meanings.get(name), Term)
+    reach = next(filter(None, split(cursor.items[cursor.position :], "+", "-")), [])
+    if size is None and (is_a_value or name.letter == "a") and not _picks_an_entry(name, reach):
         raise head.failure(
             f"`{head.text}_{{{name}}}` is not supported: an index runs over the states, not over actions or values"
+            + (f", and `{name}` is declared as a value" if is_a_value else "")
         )
-    return Reduce(_EXTREMA.get(head.text, "sum"), index, body)
+
+
+def _picks_an_entry(name: Name, items: Items) -> bool:
+    def is_among_indices(bracket: Item) -> bool:
+        return bracket.text in ("(", "[") and name in map(as_name, split(bracket.inside, ",", r"\mid"))
+
+    return any(map(is_among_indices, items[1:])) or any(
+        _picks_an_entry(name, argument) for item in items for argument in item.arguments
+    )

@@ -26,6 +26,7 @@ from etd_sym.terms import (
     Power,
     Shape,
     Size,
+    SizeOf,
     Subtract,
     Symbol,
     Term,
@@ -36,7 +37,8 @@ from etd_sym.terms import (
     symbols_in,
     zero,
 )
-from etd_sym.tex.parser.items import Item, Items, quote
+from etd_sym.tex.names import letters_in_scripts
+from etd_sym.tex.parser.items import Item, Items, quote, show
 from etd_sym.tex.parser.limits import Gauge
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.tokens import ReadFailure
@@ -61,6 +63,7 @@ class Builder:
         self._gauge = Gauge()
 
     def part(self, term: Term, items: Items) -> Part:
+        self.sizes.seen.update((term.size,) if isinstance(term, SizeOf) else term.shape.axes)
         return Part(self._gauge.check(self.sizes.settle(term), items[0].location), items)
 
     def describe(self, part: Part) -> str:
@@ -214,6 +217,8 @@ class Builder:
             if value is None:
                 needed = self.sizes.describe(parameter.shape)
                 raise argument.failure(f"`{operator.name}` takes {needed}, but {self.describe(argument)}")
+            if show(argument.items) != parameter.name:
+                _check_parameter_counts(operator, parameter, argument)
             values[parameter] = value
         passed = symbols_in(*values.values())
         for term in subterms(operator.body):
@@ -222,6 +227,17 @@ class Builder:
                     f"`{operator.name}` takes a limit in `{term.variable.name}`, which its argument holds too"
                 )
         return Apply(operator.name, tuple(values.values()), substitute(operator.body, values))
+
+
+def _check_parameter_counts(operator: Apply, parameter: Symbol, argument: Part) -> None:
+    """A plain name such as r_\\pi stays as it is, whatever is put in for \\pi."""
+    parameters = {each.name for each in symbols_in(*operator.arguments)}
+    for name in (term.name for term in subterms(operator.body) if isinstance(term, Symbol | Defined | Apply)):
+        if name not in parameters and any({parameter.name} <= word <= parameters for word in letters_in_scripts(name)):
+            raise argument.failure(
+                f"`{operator.name}` is defined with `{name}`, one name that does not change when "
+                f"{quote(argument.items)} is put in for `{parameter.name}`; make it a parameter too"
+            )
 
 
 def _advice_on_sizes(first: Size, second: Size) -> str:

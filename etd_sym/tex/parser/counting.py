@@ -53,7 +53,7 @@ def read(parser: Parser, head: Item, lower: Item, upper: Item | None, cursor: Cu
             parser, head, name, range(start, _bound(parser.environment, upper.inside, head) + 1), cursor
         )
     with parser.binding(name, Counter(str(name), bound=True)):
-        summand = parser.signed_product(cursor).term
+        summand = parser.reach_of(head, [name], cursor).term
     return series_of(summand, str(name), start, head, parser.sizes)
 
 
@@ -81,7 +81,7 @@ def _written_out(parser: Parser, head: Item, name: Name, values: range, cursor: 
     for value in values:
         cursor.position = position
         with parser.binding(name, Counter(str(name), bound=True, value=value)):
-            summands.append(parser.signed_product(cursor).term)
+            summands.append(parser.reach_of(head, [name], cursor).term)
     return reduce(Add, summands)
 
 

@@ -12,7 +12,7 @@ from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Item, holds, quote, show, split, texts
 from etd_sym.tex.parser.limits import MAX_PARAMETERS
 from etd_sym.tex.parser.lines import Chain
-from etd_sym.tex.parser.sizes import Sizes, with_sizes
+from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import SCRIPTS
 from etd_sym.tex.tokens import ReadFailure
 
@@ -81,7 +81,7 @@ def read_body(head: Head, chain: Chain, environment: Environment) -> Reading:
         )
     else:
         return _operator(head, chain, environment)
-    return with_sizes(environment.context.fixed_sizes, read)
+    return environment.with_sizes(read)
 
 
 def _abbreviation(head: Head, chain: Chain, environment: Environment, sizes: Sizes) -> Reading:
@@ -116,7 +116,7 @@ def _operator(head: Head, chain: Chain, environment: Environment) -> Reading:
     failures: list[ReadFailure] = []
     for forms in product(*(_forms_for(name, environment) for name in head.locals)):
         try:
-            return with_sizes(environment.context.fixed_sizes, partial(read, forms))
+            return environment.with_sizes(partial(read, forms))
         except ReadFailure as failure:
             failures.append(failure)
     raise failures[0]

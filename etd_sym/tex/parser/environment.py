@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from typing import TypeVar
 
 from etd_sym.terms import (
     SCALAR,
@@ -21,12 +23,15 @@ from etd_sym.terms import (
     free_indices,
     symbols_in,
 )
-from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings, require_name
+from etd_sym.tex.names import Name, as_name, letters_in_scripts, readings, require_name
+from etd_sym.tex.parser.advice import on_undeclared
 from etd_sym.tex.parser.items import Item, Items, mentions, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
-from etd_sym.tex.parser.vocabulary import DECORATIONS, OTHER_EXPECTATIONS, REFUSED
+from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.scope import Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
+
+Result = TypeVar("Result")
 
 _STATE_SETS = (r"\mathcal{S}", r"\mathbb{S}", r"\mathscr{S}")
 
@@ -51,16 +56,58 @@ class Environment:
     meanings: Mapping[Name, Meaning]
     hidden: tuple[Symbol | Index, ...] = ()  # declared, but shadowed by an index or a parameter
     parameters: tuple[Symbol, ...] = ()
+    varying: frozenset[str] = frozenset()  # the names that a sum, a limit or a table binds here
     being_defined: Name | None = None
 
     @staticmethod
     def of(scope: Scope) -> Environment:
         return Environment(scope, scope.context(), scope.meanings())
 
+    @cached_property
+    def letters(self) -> set[str]:
+        return {name.letter for name in self.meanings}
+
+    def name_of(self, meaning: Meaning) -> Name | None:
+        return next((name for name, each in self.meanings.items() if each == meaning), None)
+
+    def warn(self, item: Item, message: str) -> None:
+        self.scope.warnings[item.location, message] = None
+
+    def with_sizes(self, read: Callable[[Sizes], Result]) -> Result:
+        """Read once to find the open sizes, and again with all of them known, so that the result is checked in full."""
+        sizes = Sizes(self.context.fixed_sizes)
+        result = read(sizes)
+        solution = sizes.solution()
+        for place in sizes.unsettled():
+            solution[place] = self._size_for_want_of_one(place, sizes)
+        return read(Sizes(self.context.fixed_sizes, solution)) if solution else result
+
+    def _size_for_want_of_one(self, place: Hashable, sizes: Sizes) -> Size | ReadFailure:
+        """The number of states, if no other size could be meant. The place is I or the ones, or a sum and its index."""
+        match place:
+            case Item() as item:
+                subject, example, is_a_state = f"`{item}`", f"{item}_S", False
+            case (Item() as item, Name() as name):
+                subject, example = f"the index `{name}`", f"{item}_{{{name}=1}}^S"
+                is_a_state = name.letter == "s" or isinstance(self.meanings.get(name), Index)
+            case _:
+                return STATES
+        near = {sizes.resolve(size) for size in sizes.seen if not sizes.is_open(size)} - {1} or self.scope.sizes()
+        others = sorted(str(size) for size in near if not sizes.fit((size,), (STATES,)))
+        message = (
+            f"nothing gives {subject} a size, and {' or '.join(others)} may be meant; write it out, as in {example}"
+        )
+        if others and len(others) == len(near):
+            return item.failure(message)
+        if others and not is_a_state:
+            self.warn(item, f"{message}. It is read as S")
+        return STATES
+
     def binding(self, name: Name, meaning: Symbol | Index) -> Environment:
         outer = self.meanings.get(name)
         hides = (outer,) if isinstance(outer, Symbol | Index) and outer != meaning else ()
-        return replace(self, meanings={**self.meanings, name: meaning}, hidden=self.hidden + hides)
+        varying = self.varying if meaning in self.parameters else self.varying | {str(name)}
+        return replace(self, meanings={**self.meanings, name: meaning}, hidden=self.hidden + hides, varying=varying)
 
     def check_room_for_index(self, head: Item) -> None:
         meanings = [*self.meanings.values(), *self.hidden]
@@ -103,6 +150,8 @@ class Environment:
                     f"{quote(items)} is one declared name, which does not vary with the index `{index.name}`; "
                     f"write an entry as v({index.name}), or rename the index"
                 )
+        if isinstance(meaning, Symbol):
+            self._doubt_scripts(items[0], meaning)
         if self.hidden and isinstance(meaning, Defined | Apply):
             used = [*symbols_in(meaning.body), *free_indices(meaning.body)]
             for outer in self.hidden:
@@ -111,6 +160,12 @@ class Environment:
                         f"{quote(items)} has two readings: it is defined with the declared `{outer.name}`, "
                         f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
                     )
+
+    def _doubt_scripts(self, letter: Item, symbol: Symbol) -> None:
+        """Under a sum over s, or a limit in x, the names c_{s,1} and d_x stay as they are."""
+        for word in letters_in_scripts(symbol.name) if self.varying else ():
+            if word <= self.varying:
+                self.warn(letter, f"`{symbol.name}` is one declared name, which does not vary with `{min(word)}`")
 
     def size_named(self, items: Items) -> Size | None:
         """The size that `S`, `|S|`, `|\\mathcal{S}|` or `k` stands for, unless the letter has another meaning."""
@@ -160,57 +215,10 @@ class Environment:
         return any(bound in self.context.assumptions for bound in [*bounds, Relation(high, ">=", low)])
 
     def undeclared(self, letter: Item, scripts: Items, following: Item | None) -> ReadFailure:
-        if str(letter) in REFUSED:
-            return letter.failure(f"`{letter}`: {REFUSED[str(letter)]}")
         if counter := self.counter_in([script for script in scripts if script.text == "_"]):
             return counter.misplaced(letter)
-        written = [letter, *(script for script in scripts if not (_is_operation(script) or self.counter_in([script])))]
-        name = as_name(written) or Name(str(letter))
-        advice = f"add `% etd: let {name} : {self._likely_kind(letter, following)}`"
-        near = [str(known) for known in self.meanings if _plain_letter(known) == _plain_letter(name)]
-        if near:
-            advice = f"did you mean {' or '.join(f'`{known}`' for known in near[:3])}? If not, {advice}"
-        index = name.subscript.strip("_{}")
-        if isinstance(self.meanings.get(Name(index)), Index):
-            advice = f"an entry is written {name.letter}({index})"
-        return letter.failure(f"`{name}` is not declared; {advice}{_refusal(letter, scripts, following)}")
-
-    @staticmethod
-    def _likely_kind(letter: Item, following: Item | None) -> str:
-        core = _core(str(letter))
-        if following is not None and following.text == "(" and {",", r"\mid"} & set(texts(following.inside)):
-            return "matrix"
-        if core in ("s", "i", "j"):
-            return "state"
-        if core in ("d", "f", "m", "r", "u", "v", "w", "J", "R", "V", "mu", "theta"):
-            return "vector"
-        return "matrix" if core[:1].isupper() else "real"
-
-
-def _refusal(letter: Item, scripts: Items, following: Item | None) -> str:
-    """For a letter that may well be meant as a function."""
-    is_applied = following is not None and following.text in ("(", "[")
-    if letter.text == "E" and is_applied:
-        return f". Note that {OTHER_EXPECTATIONS}"
-    if letter.text == r"\rho" and is_applied and not scripts:
-        return ". Note that the spectral radius is not supported"
-    if letter.text == "e" and "^" in texts(scripts):
-        return ". Note that the exponential function is not supported"
-    return ""
-
-
-def _is_operation(script: Item) -> bool:
-    inside = show(script.inside).removeprefix("-")
-    return script.text == "^" and (inside in TRANSPOSES or inside.isdigit())
-
-
-def _core(letter: str) -> str:
-    pieces = letter.replace("}", "").split("{")
-    return next((piece for piece in pieces if piece not in DECORATIONS), "").removeprefix("\\").removeprefix("var")
-
-
-def _plain_letter(name: Name) -> str:
-    return _core(name.letter).lower()
+        own = [script for script in scripts if not self.counter_in([script])]
+        return letter.failure(on_undeclared(letter, own, following, self.meanings))
 
 
 def _constant(items: Items) -> Fraction | None:

@@ -95,7 +95,7 @@ def _one_factor(parser: Parser, items: Items) -> Part:
 def _body(parser: Parser, head: Item, name: Name, cursor: Cursor) -> Term:
     """The bracket that follows or, with none, as much as a sum would take."""
     if cursor.peek() not in ("[", "(", r"\{"):
-        return parser.signed_product(cursor).term
+        return parser.reach_of(head, [name], cursor).term
     bracket = cursor.take()
     if holds(bracket.inside, [r"\mid"]):
         raise bracket.failure(f"{quote([bracket])}: {OTHER_EXPECTATIONS}")

@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import takewhile
 
-from etd_sym.terms import Add, Apply, Divide, Index, Negate, Sqrt, Subtract, Symbol, Term, Transpose
-from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name
-from etd_sym.tex.parser import binders, counting, expectations, primaries
+from etd_sym.terms import Add, Apply, Divide, Index, Negate, Shape, Sqrt, Subtract, Symbol, Term, Transpose
+from etd_sym.tex.names import TRANSPOSES, Name, can_start_name
+from etd_sym.tex.parser import binders, counting, doubts, expectations, primaries
 from etd_sym.tex.parser.building import Builder, Part
 from etd_sym.tex.parser.environment import Counter, Environment
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts, whole_number
+from etd_sym.tex.parser.items import (
+    Cursor,
+    Item,
+    Items,
+    holds,
+    mentions,
+    quote,
+    raise_faults,
+    show,
+    split,
+    texts,
+    whole_number,
+)
 from etd_sym.tex.parser.limits import MAX_EXPONENT, check_nesting
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import BINDERS, PRODUCT_SIGNS
+from etd_sym.tex.parser.vocabulary import BINDERS, PRODUCT_SIGNS, SCRIPTS
+from etd_sym.tex.tokens import ReadFailure
 
 _ENDS_A_PRODUCT = ("", "+", "-")
 _ENDS_A_RUN = (*_ENDS_A_PRODUCT, r"\odot")
@@ -28,6 +42,7 @@ class Parser:
         self.build = Builder(sizes)
         self.summands = 0  # of the finite sums written out so far
         self._depth = 0
+        self._side: Items = ()  # the outermost expression that is being read
 
     @contextmanager
     def binding(self, name: Name, meaning: Symbol | Index) -> Iterator[None]:
@@ -38,15 +53,25 @@ class Parser:
 
     def expression(self, items: Items, owner: Item) -> Part:
         """All of the items, as one term."""
+        raise_faults(items)
+        self._side = self._side if self._depth else items
         cursor = Cursor(items, owner)
         total = self.signed_product(cursor)
         while cursor.peek():
-            sign = cursor.take()
+            sign, unbound = cursor.take(), dict(cursor.unbound)
             # Some typesetters repeat a sign after a line break, so `- -` is not taken for a plus.
             operand = self.signed_product(cursor) if sign.text == "+" else self.product(cursor)
+            doubts.check_later_term(unbound, operand, self.environment)
             node = Add if sign.text == "+" else Subtract
             total = self.build.part(node(*self.build.alike(total, sign, operand)), cursor.since(0))
         return total
+
+    def reach_of(self, head: Item, names: Iterable[Name], cursor: Cursor) -> Part:
+        """What a sum or the like takes: the product after it."""
+        body = self.signed_product(cursor)
+        if texts(body.items) not in (["("], ["["], [r"\{"]):
+            cursor.unbound |= dict.fromkeys(map(str, names), head)
+        return body
 
     def signed_product(self, cursor: Cursor) -> Part:
         start = cursor.position
@@ -72,8 +97,28 @@ class Parser:
             if cursor.peek() == "/":
                 quotient = self._quotient(self.build.product(factors), cursor)
                 return [self.build.part(quotient, cursor.since(start))]
-            factors.append(self._next_factor(factors[-1], cursor))
+            arrays = [at for at, factor in enumerate(factors) if not self.sizes.is_scalar(factor.term)]
+            shapes = [self.sizes.shape(factors[at].term) for at in arrays]
+            if not _ends_in_a_matrix(shapes):
+                factors.append(self._next_factor(factors[-1], cursor))
+                continue
+            factors.append(self._next_factor(factors[-1], cursor, takes_entry=False))
+            if self.sizes.is_scalar(factors[-1].term):
+                doubts.check_scaling(factors[arrays[-1]], factors[-1], self.environment)
+            elif (indices := self._indices_ahead(factors[-1].term, cursor)) is not None:
+                matrices = len(list(takewhile(lambda shape: 1 not in shape, reversed(shapes))))
+                if not matrices or any(shape.rows == 1 for shape in shapes[-matrices - 1 : -matrices]):
+                    raise _entry_of_what(cursor)
+                first = arrays[-matrices]
+                factors[first:] = [self._entry_of(self.build.product(factors[first:]), indices, cursor)]
         return factors
+
+    def _entry_of(self, product: Part, indices: list[Index | int], cursor: Cursor) -> Part:
+        """P v(s) is (P v)(s), and not a matrix times a number."""
+        if cursor.peek(1) in SCRIPTS:
+            raise _entry_of_what(cursor)
+        bracket = cursor.take()
+        return self.build.part(self.build.entry(product, indices, bracket), [*product.items, bracket])
 
     def _quotient(self, numerator: Part, cursor: Cursor) -> Term:
         slash = cursor.take()
@@ -85,32 +130,30 @@ class Parser:
             )
         return Divide(numerator.term, self.build.scalar(denominator, "a denominator"))
 
-    def _next_factor(self, previous: Part, cursor: Cursor) -> Part:
+    def _next_factor(self, previous: Part, cursor: Cursor, takes_entry: bool = True) -> Part:
         if cursor.peek() == r"\cdot":
             cursor.take()
-        else:
-            self._check_juxtaposition(previous, cursor.current)
-        return self.factor(cursor)
+            return self.factor(cursor, takes_entry)
+        doubts.check_neighbours(previous, cursor, self.environment)
+        if cursor.peek() == "1" and not self.sizes.is_scalar(previous.term):
+            raise cursor.current.failure(
+                f"`1` after {quote(previous.items)} has two readings; the ones are \\mathbf{{1}}"
+            )
+        factor = self.factor(cursor, takes_entry)
+        doubts.check_application(previous, factor, self.environment)
+        return factor
 
-    def _check_juxtaposition(self, previous: Part, item: Item) -> None:
-        last = previous.items[-1]
-        pair = quote([last, item])
-        if last.is_number and item.is_number:
-            raise item.failure(f"`{last} {item}` has two readings; write one number, or {last} \\cdot {item}")
-        if last.is_number and item.text == r"\frac" and all(whole_number(part) for part in item.arguments):
-            raise last.failure(f"{pair} has two readings; write {last} + {item} or {last} \\cdot {item}")
-        if item.text == "1" and not self.sizes.is_scalar(previous.term):
-            raise item.failure(f"`1` after {quote(previous.items)} has two readings; the ones are \\mathbf{{1}}")
-
-    def factor(self, cursor: Cursor) -> Part:
+    def factor(self, cursor: Cursor, takes_entry: bool = True) -> Part:
+        """Without `takes_entry`, a bracket of indices is left to the product that this factor ends."""
         if cursor.peek() in _ENDS_A_PRODUCT or cursor.peek() in PRODUCT_SIGNS:
             where = "before" if cursor.peek() else "after" if cursor.items else "at"
             raise cursor.current.failure(f"a term is missing {where} {quote([cursor.current])}")
         self._depth += 1
         check_nesting(self._depth, cursor.current.location)
         start = cursor.position
+        doubts.check_spelling(cursor)
         term, scripts = self._primary(cursor)
-        factor = self._postfixes(term, scripts, cursor, start)
+        factor = self._postfixes(term, scripts, cursor, start, takes_entry)
         self._depth -= 1
         return factor
 
@@ -181,11 +224,15 @@ class Parser:
 
     def _shortest_run(self, operator: Apply, head: Item, cursor: Cursor) -> Part:
         shape = operator.arguments[0].shape
+        takes_entry = not shape.axes  # T v(s) is (T v)(s)
         run: Part | None = None
         while cursor.peek() not in (*_ENDS_A_RUN, "/"):
-            run = self.build.multiply(run, self._next_factor(run, cursor)) if run else self.factor(cursor)
+            factor = self._next_factor(run, cursor, takes_entry) if run else self.factor(cursor, takes_entry)
+            run = self.build.multiply(run, factor) if run else factor
             is_zero = texts(run.items) == ["0"] and cursor.peek() in _ENDS_A_PRODUCT
             if is_zero or self.sizes.fit(run.term.shape, shape):
+                if cursor.peek(1) == "^" and self._indices_ahead(run.term, cursor) is not None:
+                    raise _entry_of_what(cursor)
                 return run
         found = self.build.describe(run) if run else "nothing follows it"
         raise head.failure(
@@ -193,19 +240,19 @@ class Parser:
             f"write {operator.name}(v), or ({operator.name} v)(s) for an entry"
         )
 
-    def _postfixes(self, term: Term, scripts: list[Item], cursor: Cursor, start: int) -> Part:
+    def _postfixes(self, term: Term, scripts: list[Item], cursor: Cursor, start: int, takes_entry: bool) -> Part:
         while True:
             scripts += cursor.take_scripts()
             written = [item for item in cursor.since(start) if item not in scripts] or cursor.since(start)
             part = self.build.part(term, written)
             if scripts:
-                term = self._script(part, scripts.pop(0), cursor, is_last=not scripts)
-            elif (indices := self._indices_ahead(term, cursor)) is not None:
+                term = self._script(part, scripts.pop(0), cursor, is_last=not scripts, takes_entry=takes_entry)
+            elif (indices := self._indices_ahead(term, cursor)) is not None and (takes_entry or not term.shape.axes):
                 term = self.build.entry(part, indices, cursor.take())
             else:
                 return part
 
-    def _script(self, base: Part, script: Item, cursor: Cursor, is_last: bool) -> Term:
+    def _script(self, base: Part, script: Item, cursor: Cursor, is_last: bool, takes_entry: bool) -> Term:
         if script.text != "^":
             meant = "a transpose is ^\\top" if script.text == "'" else "an entry is written (...)(s)"
             raise script.failure(f"{quote([script])} has no meaning after {quote(base.items)}; {meant}")
@@ -220,6 +267,8 @@ class Parser:
         exponent = _exponent(script)
         is_vector = len(self.sizes.shape(base.term).axes) == 1
         if is_vector and is_last and (indices := self._indices_ahead(base.term, cursor)) is not None:  # v^2(s)
+            if not takes_entry:
+                raise _entry_of_what(cursor)
             base = Part(self.build.entry(base, indices, cursor.take()), base.items)
         return self.build.power(base, exponent)
 
@@ -229,9 +278,12 @@ class Parser:
         if script.inside[-1].text == "T":
             meaning = self.environment.meanings.get(Name("T"))
             is_number = isinstance(meaning, Term) and not isinstance(meaning, Apply) and self.sizes.is_scalar(meaning)
-            is_scalar_name = as_name(base.items) is not None and self.sizes.is_scalar(base.term)
-            if is_number or is_scalar_name or self.environment.size_named(script.inside[-1:]):
+            # In (x^T y)^T, the author has shown what the T is for.
+            is_power = self.sizes.is_scalar(base.term) and show(base.items) != "0" and not _holds_a_raised_t(base.items)
+            if is_number or is_power or self.environment.size_named(script.inside[-1:]):
                 raise script.failure("`^T` has two readings here; write ^\\top, as an exponent must be a number")
+            if len({*self.sizes.shape(base.term)}) == 1 and mentions(self._side, r"\top"):
+                self.environment.warn(script, "`^T` is read as a transpose, like ^\\top, and not as a power")
 
     def _indices_ahead(self, term: Term, cursor: Cursor) -> list[Index | int] | None:
         """The row and column that the next bracket holds, if it selects an entry of the term."""
@@ -257,6 +309,24 @@ class Parser:
         if isinstance(meaning, Counter):
             raise meaning.misplaced(items[0])
         return meaning if isinstance(meaning, Index) else whole_number(items)
+
+
+def _ends_in_a_matrix(shapes: list[Shape]) -> bool:
+    """Whether the last of these factors is a matrix, or the row of an outer product."""
+    return (
+        bool(shapes)
+        and shapes[-1].columns != 1
+        and (shapes[-1].rows != 1 or any(s.columns == 1 for s in shapes[-2:-1]))
+    )
+
+
+def _entry_of_what(cursor: Cursor) -> ReadFailure:
+    bracket = cursor.current
+    return bracket.failure(f"the entry {quote([bracket])} has two readings; add brackets, as in (P v){bracket}")
+
+
+def _holds_a_raised_t(items: Items) -> bool:
+    return any(str(item) == "^T" or any(map(_holds_a_raised_t, item.arguments)) for item in items)
 
 
 def _exponent(script: Item) -> int:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from etd_sym.terms import Location
 from etd_sym.tex.parser.limits import check_nesting
-from etd_sym.tex.parser.vocabulary import BRACKETS, HALF_OPEN, INFIXES, MARKS, SCRIPTS
+from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, GAP, HALF_OPEN, INFIXES, MARKS, SCRIPTS
 from etd_sym.tex.tokens import ReadFailure
 
 MATRIX = r"\begin"
@@ -22,12 +23,16 @@ class Item:
 
     text: str
     location: Location
-    spaced: bool = False
+    spaced: bool = False  # in the source, which does not show in print
     arguments: tuple[Sequence[Item], ...] = ()
+    fault: ReadFailure | None = None  # raised only when it is read, so that it costs one side and not the formula
+    space: float = 0  # printed before it, in mu, if too narrow to be a gap
     depth: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.depth = max((item.depth + 1 for argument in self.arguments for item in argument), default=0)
+        parts = [item for argument in self.arguments for item in argument]
+        self.depth = max((item.depth + 1 for item in parts), default=0)
+        self.fault = self.fault or next((item.fault for item in parts if item.fault), None)
         check_nesting(self.depth, self.location)
 
     @property
@@ -43,7 +48,7 @@ class Item:
 
     def __str__(self) -> str:
         inside = show(self.inside)
-        if self.text in BRACKETS:
+        if self.text in BRACKETS and self.arguments:
             return join([self.text, inside, BRACKETS[self.text]])
         if self.text in HALF_OPEN:
             return self.text[0] + inside + self.text[1]
@@ -55,6 +60,35 @@ class Item:
 
 
 Items = Sequence[Item]
+
+
+class Place(Enum):
+    """Where an aside stands. The more it could be taken for a part of the formula, the plainer a reason it must be."""
+
+    APART = auto()  # after a wide space, in a tag or on a sign
+    TOUCHING = auto()  # where a factor could stand
+    FOR_A_TERM = auto()  # where a whole term could stand
+    ON_A_BRACE = auto()
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Words, a label or a quantifier beside the mathematics."""
+
+    items: Items
+    place: Place = Place.APART
+    leads: bool = False  # it belongs to the relation after it, and not to the one before
+    signs_before: int | None = None  # in the formula, if it stands among them
+
+
+def unreadable(failure: ReadFailure) -> Item:
+    return Item("?", failure.location, fault=failure)
+
+
+def raise_faults(items: Items) -> None:
+    for item in items:
+        if item.fault:
+            raise item.fault
 
 
 def join(pieces: Iterable[str]) -> str:
@@ -97,6 +131,35 @@ def without_marks(items: Items) -> list[Item]:
     return [item for item in items if item.text not in MARKS]
 
 
+def ends_an_operand(items: Items) -> bool:
+    last = next((item for item in reversed(items) if item.text not in MARKS and item.text not in SCRIPTS), None)
+    return last is not None and last.text not in INFIXES and last.text not in BINDERS
+
+
+def starts_an_operand(item: Item) -> bool:
+    return not (item.text in INFIXES or item.text in MARKS or item.text in SCRIPTS or item.text == ".")
+
+
+def closed_up(items: Items) -> list[Item]:
+    """Without the marks of layout. One that parts two operands is no multiplication, and stays as a fault."""
+    kept: list[Item] = []
+    after_mark = False
+    for item in items:
+        if item.text not in MARKS or item.fault:
+            if after_mark and starts_an_operand(item) and ends_an_operand(kept):
+                kept.append(Item(GAP, item.location, fault=wide_space_before(item)))
+            kept.append(item)
+        after_mark = item.text in MARKS and not item.fault
+    return kept
+
+
+def wide_space_before(item: Item) -> ReadFailure:
+    return item.failure(
+        f"the space before {quote([item])} has two readings; put a comma there to start a new chain or entry, "
+        "or \\cdot for a product"
+    )
+
+
 def split(items: Items, *separators: str) -> list[list[Item]]:
     parts: list[list[Item]] = [[]]
     for item in items:
@@ -119,6 +182,7 @@ class Cursor:
     def __init__(self, items: Items, owner: Item):
         self.items, self.owner = items, owner
         self.position = 0
+        self.unbound: dict[str, Item] = {}  # the names that sums and the like have bound so far, with their signs
 
     def peek(self, offset: int = 0) -> str:
         """The text of an item nearby, or "" beyond either end."""

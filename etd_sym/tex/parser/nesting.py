@@ -2,32 +2,48 @@
 
 import re
 from collections.abc import Sequence
+from math import inf
 from string import digits
 
+from etd_sym.tex.parser import layout
 from etd_sym.tex.parser import vocabulary as known
 from etd_sym.tex.parser.bars import is_bar, pair_bars
-from etd_sym.tex.parser.items import MATRIX, Item, Items, holds, quote, show, texts, without_marks
+from etd_sym.tex.parser.items import (
+    MATRIX,
+    Aside,
+    Item,
+    Items,
+    Place,
+    closed_up,
+    holds,
+    quote,
+    show,
+    texts,
+    unreadable,
+    without_marks,
+)
 from etd_sym.tex.parser.limits import MAX_DIGITS, MAX_TOKENS, check_nesting
-from etd_sym.tex.parser.prose import refuse_restriction, words_of
 from etd_sym.tex.tokens import ReadFailure, Token
 
 _CLOSERS = frozenset([*known.BRACKETS.values(), r"\end"])
 _DIGITS = frozenset(digits)
-_LENGTH = r"-?[0-9.]+(pt|mm|cm|em|ex|in|mu|\\jot|\\baselineskip)"
 _COLOURED_SIGN = r"(\{\\color\{[^{}]*\}|\\textcolor\{[^{}]*\}\{)[+-]"
-_ENDS_A_TERM = frozenset(["", "+", "-", ",", ".", *known.RELATIONS, *known.MARKS, *_CLOSERS])
+_ENDS_A_TERM = frozenset(["", "+", "-", ",", ".", *known.RELATIONS, *known.MARKS, *_CLOSERS, r"\quad", r"\qquad"])
 
 
-def nest(tokens: Sequence[Token]) -> list[Item]:
-    """`&`, `\\\\` and wide spaces are kept outside brackets, where they may set formulas apart."""
+def nest(tokens: Sequence[Token], asides: list[Aside] | None = None) -> list[Item]:
+    """`&`, `\\\\` and wide spaces are kept outside brackets, where they may set formulas apart.
+
+    Tags and the marks on signs go to `asides`. Without that list, they are errors.
+    """
     if len(tokens) > MAX_TOKENS:
         raise ReadFailure(tokens[0].location, f"the formula has more than {MAX_TOKENS:,} tokens; split it")
-    return nest_items(_respell(tokens))
+    return nest_items(_respell(tokens), asides)
 
 
-def nest_items(flat: Items) -> list[Item]:
+def nest_items(flat: Items, asides: list[Aside] | None = None) -> list[Item]:
     """The same for the flat items inside a \\text."""
-    return _Nester(list(flat)).read_all()
+    return _Nester(flat, asides).read_all()
 
 
 def _respell(tokens: Sequence[Token]) -> list[Item]:
@@ -59,10 +75,12 @@ def _merge(first: str, second: str) -> str | None:
 
 
 class _Nester:
-    def __init__(self, flat: list[Item]):
+    def __init__(self, flat: Items, asides: list[Aside] | None):
         self.flat = flat
+        self.asides = asides
         self.position = 0
         self.depth = 0
+        self.space = 0.0  # since the last item
 
     def read_all(self) -> list[Item]:
         items = self._run()
@@ -87,14 +105,14 @@ class _Nester:
         scripts: list[str] = []
         while self._peek() and self._peek() not in _CLOSERS:
             head = self.flat[self.position]
+            if head.text in ("^", "_") and items and items[-1].text in known.RELATIONS:
+                self._set_aside(items[-1], self._raw_argument(self._take(head)))
+                continue
             if head.text in ("^", "_") and head.text in scripts:
-                raise head.failure(f"a second `{head.text}` in a row has two readings; add brackets, as in (x^a)^b")
+                message = f"a second `{head.text}` in a row has two readings; add brackets, as in (x^a)^b"
+                items.append(unreadable(head.failure(message)))
             scripts = [*scripts[-2:], head.text] if head.text in known.SCRIPTS else []
-            read = self._next()
-            if head.text == "^" and items and items[-1].text in known.RELATIONS:
-                _check_label(read)
-            else:
-                items += read
+            items += self._next()
         return items
 
     def _next(self) -> list[Item]:
@@ -102,13 +120,20 @@ class _Nester:
         head = self.flat[self.position]
         self.depth += 1
         check_nesting(self.depth, head.location)
+        space, self.space = self.space, 0
         if head.text in _DIGITS or self._at_decimal_point():
             items = [self._number()]
         else:
             self.position += 1
-            layout = self._layout(head)
-            items = self._construct(head) if layout is None else layout
+            arranged = self._layout(head)
+            items = self._construct(head) if arranged is None else arranged
         self.depth -= 1
+        if not items:
+            self.space += space
+        elif space + items[0].space >= layout.WIDE:
+            return [Item(known.GAP, head.location), *items]
+        else:
+            items[0].space += space
         return items
 
     def _at_decimal_point(self) -> bool:
@@ -128,48 +153,101 @@ class _Nester:
 
     def _layout(self, head: Item) -> list[Item] | None:
         """What is left of a layout command, or None if `head` is not one."""
-        gap = Item(r"\quad", head.location)
-        if head.text in known.INVISIBLE:
-            return []
-        if head.text in known.THIN_SPACES:
-            before_number = head.text != r"\," and re.match(r"\([0-9]+\)", self._ahead())
-            return [gap] if before_number or self._peek() in known.THIN_SPACES else []
-        if head.text in known.KERNS and self._skip(_LENGTH):
-            return [] if head.text in (r"\mkern", r"\mskip") else [gap]
-        if head.text == r"\tag":
-            self._skip_star()
-            refuse_restriction(words_of(self._raw_argument(head)), head)
-            return []
-        if head.text == r"\addtocounter":
-            self._raw_argument(head)
-            self._raw_argument(head)
-            return []
-        if head.text in known.INVISIBLE_WITH_ARGUMENT or head.text == r"\hspace":
-            self._skip_star()
-            self._raw_argument(head)
-            return [gap] if head.text == r"\hspace" else []
-        if head.text == known.LINE_BREAK:
-            self._skip_star()
-            self._skip(rf"\[{_LENGTH}\]")
-            return [head]
-        if head.text in known.LABELLED_SIGNS:
-            return self._labelled_sign(head)
-        if head.text in (r"\textcolor", r"\mathcolor"):
-            self._skip(r"\[[A-Za-z]+\]")
-            self._raw_argument(head)
-            return self._coloured(head, self._argument(head))
-        if head.text in known.BOXES:
-            return self._group(head, self._boxed_formula(head))
-        if head.text == r"\mathrel" and self._skip(r"\{:\}="):
+        if head.text in layout.SPACES:
+            self.space += layout.SPACES[head.text]
+        elif head.text in layout.KERNS and (length := self._skip(layout.LENGTH)):
+            self.space += layout.width_of(length)
+        elif head.text in layout.MEASURED_SPACES:
+            self._skip(r"\*")
+            self.space += layout.width_of("".join(texts(self._raw_argument(head))))
+        elif head.text in layout.COMMANDS:
+            return self._arranged(head, layout.COMMANDS[head.text])
+        elif head.text == known.LINE_BREAK:
+            self._skip(rf"\*?(\[{layout.LENGTH}\])?")
+            return [Item(head.text, head.location)]
+        elif head.text == r"\noalign":
+            if not self._skip(rf"\{{\\(vskip{layout.LENGTH}|vspace\{{{layout.LENGTH}\}}|(small|med|big)skip)\}}"):
+                return self._sentence(head)
+        elif head.text != r"\penalty" or not self._skip("-?[0-9]+"):
+            return self._annotation(head)
+        return []
+
+    def _arranged(self, head: Item, signature: str) -> list[Item]:
+        inside: list[Item] = []
+        for argument in signature:
+            match argument:
+                case "*":
+                    self._skip(r"\*")
+                case "o":
+                    self._option(head, is_needed=signature != "o")
+                case "m":
+                    self._raw_argument(head)
+                case "_":
+                    self.space = inf
+                case "F":
+                    inside += self._argument(head)
+                case "B":
+                    inside += self._boxed(head)
+        if texts(inside) == [":"] and self._skip("="):  # \mathrel{:}=
             return [Item(":=", head.location)]
-        if head.text in known.WRAPPERS:
-            return self._group(head, self._argument(head))
-        if head.text in (r"\underbrace", r"\overbrace"):
+        return (self._coloured if head.text in layout.COLOURS else self._group)(head, inside)
+
+    def _option(self, owner: Item, is_needed: bool = True) -> list[Item]:
+        """An optional argument. Unless another argument has to follow it, a spaced bracket is mathematics."""
+        if self._peek() != "[" or not (is_needed or not self.flat[self.position].spaced):
+            return []
+        return self._raw_until(self._take(owner), "]")
+
+    def _annotation(self, head: Item) -> list[Item] | None:
+        """What is left of a command that sets words beside the mathematics, or None if `head` is not one."""
+        if head.text in (r"\tag", r"\footnote"):
+            self._skip(r"\*")
+            self._set_aside(head, self._raw_argument(head))
+        elif head.text == r"\eqno":
+            label, self.position = self.flat[self.position :], len(self.flat)
+            self._set_aside(head, label)
+        elif head.text == r"\intertext":
+            return self._sentence(head)
+        elif head.text == r"\ArrowBetweenLines":
+            self._skip(r"\*")
+            if texts(self._option(head, is_needed=False)) != [r"\Downarrow"]:
+                return [Item(r"\iff", head.location)]
+            return [Item(text, head.location) for text in (known.LINE_BREAK, known.HENCE)]
+        elif head.text in (r"\vdotswithin", r"\shortvdotswithin"):
+            self._skip(r"\*")
+            self._raw_argument(head)
+            return [Item(r"\vdots", head.location)]
+        elif head.text in layout.STRETCHED_SIGNS:
+            sign = [Item(layout.STRETCHED_SIGNS[head.text], head.location)]
+            self._set_aside(head, self._option(head))
+            self._set_aside(head, self._raw_argument(head))
+            return sign
+        elif head.text in layout.LABELLED_SIGNS:
+            return self._labelled_sign(head)
+        elif head.text in layout.BRACES:
+            self._option(head)
+            self._option(head)
             inside = self._argument(head)
-            if self._peek() == ("_" if head.text == r"\underbrace" else "^"):
-                self._raw_argument(self._take(head))
+            if self._peek() == layout.BRACES[head.text]:
+                self._set_aside(head, self._raw_argument(self._take(head)), Place.ON_A_BRACE)
             return self._group(head, inside)
-        return None
+        else:
+            return None
+        return []
+
+    def _set_aside(self, head: Item, flat: Items, place: Place = Place.APART, leads: bool = False) -> None:
+        if self.asides is None:
+            raise head.failure(f"`{head.text}` has no meaning here")
+        # Marks and tags are often words typed as mathematics, or the other way round.
+        is_mathematics = holds(flat, known.RELATIONS | known.LOGIC - {":"}) and not holds(flat, ["$", r"\("])
+        items = nest_items(flat) if is_mathematics else [Item(r"\text", head.location, arguments=(flat,))]
+        if flat:
+            self.asides.append(Aside(items, place, leads))
+
+    def _sentence(self, head: Item) -> list[Item]:
+        """Text between two rows, which ends the first."""
+        self._set_aside(head, self._raw_argument(head), leads=True)
+        return [Item(known.LINE_BREAK, head.location)]
 
     def _construct(self, head: Item) -> list[Item]:
         if head.text == "{":
@@ -179,15 +257,21 @@ class _Nester:
             return [self._bracket(head)]
         if head.text == r"\begin":
             return self._environment(head)
-        if head.text in (r"\text", r"\intertext"):
-            self._skip_star()
-            return [_text(head, self._raw_argument(head))]
+        if head.text == r"\text":
+            self._skip(r"\*")
+            return self._text(head, self._raw_argument(head))
         if head.text in known.REFERENCES:
+            self._option(head)
+            self._option(head)
             return [Item(r"\ref", head.location, head.spaced, (self._raw_argument(head),))]
+        if head.text in known.GLOSSARY_NAMES:
+            return [Item(head.text, head.location, head.spaced, (self._raw_argument(head),))]
         if head.text == r"\sqrt" and self._peek() == "[":
-            raise head.failure("only square roots are supported, not `\\sqrt[...]`")
+            return [unreadable(head.failure("only square roots are supported, not `\\sqrt[...]`"))]
+        if head.text == r"\frac":
+            self._skip(r"\[[lr]\]")
         count = known.ARGUMENT_COUNTS.get(head.text, 0)
-        arguments = [without_marks(self._argument(head, last=number == count - 1)) for number in range(count)]
+        arguments = [closed_up(self._argument(head, last=number == count - 1)) for number in range(count)]
         if head.text == "^" and arguments[0][:1] and arguments[0][0].text == "'":
             primes = [item for item in arguments[0] if item.text == "'"]
             rest = arguments[0][len(primes) :]
@@ -195,34 +279,61 @@ class _Nester:
                 return [*primes, Item("^", head.location, arguments=(rest,))] if rest else primes
         return [Item(head.text, head.location, head.spaced, tuple(arguments))]
 
-    def _skip_star(self) -> None:
-        if self._peek() == "*":
-            self.position += 1
+    def _text(self, head: Item, inside: Items) -> list[Item]:
+        """Text that holds no word is the space, the punctuation or the mathematics that it prints."""
+        if function := known.NAMED_FUNCTIONS.get(show(inside)):
+            return [Item(function, head.location, head.spaced)]
+        spelled = "".join(item.text for item in inside if item.text not in layout.SPACES)
+        if spelled in ("argmax", "argmin"):
+            return [Item("\\" + spelled, head.location, head.spaced)]
+        if _is_one_formula(inside):
+            return self._group(head, nest_items(inside[1:-1], self.asides))
+        if spelled in (",", ".", ";"):
+            return [Item(spelled, head.location)]
+        if not any(map(str.isalnum, spelled.partition("\\")[0])) and self._is_blank(inside):
+            return []
+        return [Item(r"\text", head.location, head.spaced, (inside,))]
 
-    def _ahead(self, count: int = 12) -> str:
+    def _is_blank(self, flat: Items) -> bool:
+        """Whether text prints only space, which then counts."""
+        if any(item.text in (r"\text", r"\tag") for item in flat):
+            return False
+        inner = _Nester(flat, None)
+        try:
+            if inner.read_all():
+                return False
+        except ReadFailure:
+            return False
+        self.space += inner.space + layout.SPACES["\\ "] * self.flat[self.position - 1].spaced
+        return True
+
+    def _ahead(self, count: int = 24) -> str:
         return "".join(texts(self.flat[self.position : self.position + count]))
 
-    def _skip(self, pattern: str) -> bool:
+    def _skip(self, pattern: str) -> str:
         match = re.match(pattern, self._ahead())
         left = match.end() if match else 0
         while left > 0:
             left -= len(self._peek())
             self.position += 1
-        return bool(match)
+        return match[0] if match else ""
 
-    def _boxed_formula(self, head: Item) -> list[Item]:
+    def _boxed(self, head: Item) -> list[Item]:
         """The formula in `\\scalebox{0.9}{$...$}` and its kin."""
-        for _ in range(known.BOXES[head.text]):
-            self._raw_argument(head)
-        inside = self._argument(head)
-        if [at for at, item in enumerate(inside) if item.text == "$"] != [0, len(inside) - 1]:
-            raise head.failure(f"`{head.text}` is read only around one whole `$...$`")
-        return inside[1:-1]
+        inside = self._raw_argument(head)
+        if _is_one_formula(inside):
+            return nest_items(inside[1:-1], self.asides)
+        if self._is_blank(inside):
+            self.space = inf
+            return []
+        if len(inside) == 1:
+            raise head.failure(f"`{head.text}` is read only around words, or around one whole `$...$`")
+        return [Item(r"\text", head.location, head.spaced, (inside,))]
 
     def _coloured(self, head: Item, inside: list[Item]) -> list[Item]:
         """A term is often coloured together with its sign."""
         has_sign = texts(without_marks(inside)[:1]) in (["+"], ["-"])
-        is_whole_term = self._peek() in _ENDS_A_TERM or re.match(_COLOURED_SIGN, self._ahead(24))
+        is_whole_term = self._peek() in _ENDS_A_TERM or re.match(_COLOURED_SIGN, self._ahead())
         return inside if has_sign and is_whole_term else self._group(head, inside)
 
     def _raw_argument(self, owner: Item) -> list[Item]:
@@ -230,13 +341,15 @@ class _Nester:
         first = self._take(owner)
         if first.text == r"\text" and self._peek() == "{":
             first = self._take(owner)
-        return self._raw_until_brace(first) if first.text == "{" else [first]
+        if first.text in known.REFERENCES or first.text in known.DECORATIONS:
+            return [first, Item("{", first.location), *self._raw_argument(first), Item("}", first.location)]
+        return self._raw_until(first, "}") if first.text == "{" else [first]
 
-    def _raw_until_brace(self, opening: Item) -> list[Item]:
-        start, depth = self.position, 1
-        while depth:
-            depth += {"{": 1, "}": -1}.get(self._take(opening).text, 0)
-        return self.flat[start : self.position - 1]
+    def _raw_until(self, opening: Item, closer: str) -> list[Item]:
+        start, depth = self.position, 0
+        while (text := self._take(opening).text) != closer or depth:
+            depth += {"{": 1, "}": -1}.get(text, 0)
+        return list(self.flat[start : self.position - 1])
 
     def _argument(self, owner: Item, last: bool = True) -> list[Item]:
         if self._peek() in _CLOSERS or self._peek() in known.MARKS or self._peek() in ("", "^", "_"):
@@ -250,20 +363,21 @@ class _Nester:
         digit = self._take(owner)
         if last and self._number_goes_on():
             rest = self._number().text
-            raise digit.failure(
+            message = (
                 f"`{owner.text}{digit.text}{rest}` has two readings, as LaTeX takes one digit only; "
                 f"write {owner.text}{{{digit.text}{rest}}} or {owner.text}{{{digit.text}}} \\cdot {rest}"
             )
-        return [digit]
+            return [unreadable(digit.failure(message))]
+        return [Item(digit.text, digit.location, digit.spaced)]
 
     def _braced(self, opening: Item) -> list[Item]:
         font = known.FONT_SWITCHES.get(self._peek())
         if font is None:
-            return pair_bars(self._until(opening, "}"))
+            return _paired(self._until(opening, "}"))
         switch = Item(font, self._take(opening).location)
         if font == r"\text":
-            return [_text(switch, self._raw_until_brace(opening))]
-        return [Item(font, switch.location, arguments=(without_marks(self._until(opening, "}")),))]
+            return self._text(switch, self._raw_until(opening, "}"))
+        return [Item(font, switch.location, arguments=(closed_up(self._until(opening, "}")),))]
 
     def _until(self, opening: Item, *closers: str) -> list[Item]:
         inside = self._run()
@@ -277,7 +391,7 @@ class _Nester:
         closer = known.BRACKETS[opening.text]
         others = (")", "]") if opening.text in ("(", "[") else ()
         is_doubled = opening.text == self._peek() == r"\lvert" and not self.flat[self.position].spaced
-        inside = without_marks(self._until(opening, closer, *others))
+        inside = self._until(opening, closer, *others)
         if is_doubled and len(inside) == 1:  # \left|\left| x \right|\right|
             return Item(r"\lVert", opening.location, opening.spaced, inside[0].arguments)
         found = self._peek(-1)
@@ -287,7 +401,7 @@ class _Nester:
         if opening.text == "(" and len(bars) == 1 and not bars[0].text.endswith(r"\|"):
             bars[0].text = r"\mid"
         text = opening.text if found == closer else opening.text + found
-        return Item(text, opening.location, opening.spaced, (pair_bars(inside),))
+        return Item(text, opening.location, opening.spaced, (closed_up(_paired(inside)),))
 
     def _group(self, opening: Item, inside: list[Item]) -> list[Item]:
         """Braces are invisible in print, so they are dropped unless they would change the reading."""
@@ -296,48 +410,56 @@ class _Nester:
         is_loose = self._peek() not in known.SCRIPTS and not holds(visible, ("+", "-", ",", *known.BINDERS))
         if is_one_thing or is_loose or holds(visible, known.RELATIONS):
             return inside
-        return [Item("{", opening.location, opening.spaced, (visible,))]
+        before, after = ([end] if end.text in known.MARKS else [] for end in (inside[0], inside[-1]))
+        return [*before, Item("{", opening.location, opening.spaced, (closed_up(inside),)), *after]
 
     def _labelled_sign(self, head: Item) -> list[Item]:
         label = self._raw_argument(head)
-        _check_label(label)
-        refuse_restriction(words_of(label), head)
         sign = without_marks(self._argument(head))
-        if len(sign) != 1 or sign[0].text not in known.RELATIONS | {r"\Rightarrow"}:
-            raise head.failure(f"`{head.text}` is read only as a label on a relation sign, not on {quote(sign)}")
-        return [Item(sign[0].text, head.location)]
+        if len(sign) == 1 and sign[0].text in known.BINDERS and head.text == r"\underset":
+            return [*sign, Item("_", head.location, arguments=(closed_up(nest_items(label)),))]
+        if len(sign) == 1 and (sign[0].text in known.RELATIONS | known.LOGIC or sign[0].text == known.ARROW):
+            self._set_aside(head, label)
+            return [Item(sign[0].text, head.location)]
+        message = f"`{head.text}` is read only as a label on a relation sign, not on {quote(sign)}"
+        if holds(sign, known.RELATIONS | known.LOGIC):
+            raise head.failure(message)
+        return [unreadable(head.failure(message))]
 
     def _environment(self, head: Item) -> list[Item]:
-        name = "".join(texts(self._raw_argument(head)))
-        before = self.flat[self.position - len(name) - 4].text if self.position > len(name) + 3 else ""
+        before = self.flat[self.position - 2].text if self.position > 1 else ""
+        written = "".join(texts(self._raw_argument(head)))
+        name = written.removesuffix("*")
         is_matrix = name in known.MATRIX_ENVIRONMENTS or (
             name in known.BARE_MATRIX_ENVIRONMENTS and before in ("(", "[")
         )
-        if not is_matrix and name not in known.LAYOUT_ENVIRONMENTS:
-            raise head.failure(f"the environment `{name}` is not supported; matrices are pmatrix or bmatrix")
-        if name in known.LAYOUT_ENVIRONMENTS - {"split"}:
-            self._skip(r"\[[tbc]\]")
+        if name != written or name in known.LAYOUT_ENVIRONMENTS - {"split"}:
+            self._skip(rf"(\[[tbclr]\])?(\[{layout.LENGTH}\])?")
         if name in ("array", "alignedat"):
             self._raw_argument(head)
         inside = self._until(head, r"\end")
-        if "".join(texts(self._raw_argument(head))) != name:
-            raise head.failure(f"`\\begin{{{name}}}` is never closed; add `\\end{{{name}}}`")
+        if "".join(texts(self._raw_argument(head))) != written:
+            raise head.failure(f"`\\begin{{{written}}}` is never closed; add `\\end{{{written}}}`")
         if is_matrix:
             return [Item(MATRIX, head.location, head.spaced, (inside,))]
-        if name == "array" and not holds(inside, known.RELATIONS):
-            raise head.failure("this `array` is neither a chain of relations nor a matrix in brackets; use pmatrix")
-        return inside
+        if name not in known.LAYOUT_ENVIRONMENTS:
+            message = f"the environment `{name}` is not supported; matrices are pmatrix or bmatrix"
+        elif name == "array" and not holds(inside, known.RELATIONS):
+            message = "this `array` is neither a chain of relations nor a matrix in brackets; use pmatrix"
+        elif holds(inside, known.RELATIONS):  # a block of relations is no factor of what stands next to it
+            self.space = inf
+            return inside if before in ("", "{", known.LINE_BREAK) else [Item(known.GAP, head.location), *inside]
+        else:
+            return inside
+        return [unreadable(head.failure(message))]
 
 
-def _text(head: Item, inside: Items) -> Item:
-    function = known.NAMED_FUNCTIONS.get(show(inside))
-    if function:
-        return Item(function, head.location, head.spaced)
-    return Item(head.text, head.location, head.spaced, (inside,))
+def _paired(items: Items) -> list[Item]:
+    try:
+        return pair_bars(items)
+    except ReadFailure as failure:
+        return [unreadable(failure)]
 
 
-def _check_label(label: Items) -> None:
-    for item in label:
-        if item.text == r"\to":
-            raise item.failure("a limit in the label of a sign is not read; write \\lim_{\\epsilon \\to 0}")
-        _check_label(item.inside)
+def _is_one_formula(flat: Items) -> bool:
+    return [at for at, item in enumerate(flat) if item.text in ("$", r"\(", r"\)")] == [0, len(flat) - 1]

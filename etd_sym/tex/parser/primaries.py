@@ -8,9 +8,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
 from etd_sym.terms import Abs, Divide, Identity, MatrixLiteral, Number, Shape, Size, SizeOf, Sqrt, Term, ones, zero
+from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.bars import pair_bars
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import MATRIX, Item, Items, holds, quote, show, split, without_marks
+from etd_sym.tex.parser.items import MATRIX, Item, Items, closed_up, holds, quote, show, split
 from etd_sym.tex.parser.limits import MAX_LITERAL_SIDE
 from etd_sym.tex.parser.vocabulary import HALF_OPEN, LINE_BREAK, REFUSED, RELATIONS
 from etd_sym.tex.tokens import ReadFailure
@@ -76,6 +77,7 @@ def _unscripted(parser: Parser, item: Item) -> Term:
         size = parser.environment.size_named([item])
         return SizeOf(size) if size else Abs(parser.expression(item.inside, item).term)
     if item.text == r"\frac":
+        doubts.check_derivative(item, parser.environment)
         numerator, denominator = (parser.expression(argument, item) for argument in item.arguments)
         return Divide(numerator.term, parser.build.scalar(denominator, "a denominator"))
     if item.text == r"\sqrt":
@@ -106,7 +108,7 @@ def _matrix(parser: Parser, item: Item) -> Term:
     lines = split(item.inside, LINE_BREAK)
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
-    return _literal(parser, [[pair_bars(without_marks(cell)) for cell in split(line, "&")] for line in lines], item)
+    return _literal(parser, [[closed_up(pair_bars(cell)) for cell in split(line, "&")] for line in lines], item)
 
 
 def _literal(parser: Parser, rows: Sequence[Sequence[Items]], owner: Item) -> Term:

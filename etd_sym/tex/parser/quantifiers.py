@@ -1,9 +1,10 @@
-"""A \\forall, or a word such as "where", is accepted only if it restates what is declared."""
+"""A \\forall, or a word such as "if" or "where", is dropped only if it repeats what is declared or assumed."""
 
 from itertools import pairwise
 
 from etd_sym.terms import (
     SCALAR,
+    Apply,
     Defined,
     Index,
     Kind,
@@ -11,91 +12,212 @@ from etd_sym.terms import (
     Shape,
     Sign,
     Symbol,
-    conditions_of_kind,
+    free_indices,
     symbols_in,
 )
+from etd_sym.tex.kinds import kind_in_prose, relations_of_kind
 from etd_sym.tex.names import as_name
+from etd_sym.tex.parser.english import MEMBERS, TRAITS, Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Item, Items, quote, show, split, texts
-from etd_sym.tex.parser.sizes import Sizes, with_sizes
-from etd_sym.tex.parser.vocabulary import SIGNS
+from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
+from etd_sym.tex.parser.prose import Condition
+from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.parser.vocabulary import RELATIONS, SIGNS
+from etd_sym.tex.printing import latex
+from etd_sym.tex.scope import Meaning
+from etd_sym.tex.tokens import ReadFailure
 
 _REVERSED: dict[Sign, Sign] = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _INTERVALS = {"[": (r"\le", r"\le"), "[)": (r"\le", "<"), "(]": ("<", r"\le"), "(": ("<", "<")}
+_INFINITIES = (r"\infty", r"+\infty", r"-\infty")
 
 
-def check_restatement(quantifier: Items, environment: Environment, states_only: bool = False) -> None:
-    """With `states_only`, as in a hypothesis, "for every vector" would be a new statement and is refused."""
-    head = quantifier[0]
-    pending: list[Items] = []
-    for part in filter(None, split(quantifier[1:], ",")):
-        subject, *domains = split(part, r"\in")
-        if as_name(subject) is not None and len(domains) <= 1:
-            _check_variable(subject, environment, states_only)
-            pending.append(subject)
-            restates = all(_is_domain(domain, name, environment) for domain in domains for name in pending)
-            pending = [] if domains else pending
-        else:
-            restates = not pending and _is_assumed(part, head, environment)
-        if not restates:
-            raise head.failure(
-                f"{quote(part)} does not just restate the declarations, and a formula cannot carry a condition; "
-                "say it with `let` or `assume`"
-            )
-
-
-def _check_variable(name: Items, environment: Environment, states_only: bool) -> None:
-    meaning = environment.meaning_of(name)
-    if meaning is None:
-        raise environment.undeclared(name[0], name[1:], None)
-    if states_only and not isinstance(meaning, Index):
-        raise name[0].failure(f"an assumption can hold for every state, but not for every value of {quote(name)}")
-    if not isinstance(meaning, Symbol | Index):
-        raise name[0].failure(f"{quote(name)} is defined, so it cannot take every value; declare it with `let`")
-
-
-def _is_domain(domain: Items, name: Items, environment: Environment) -> bool:
-    meaning = environment.meaning_of(name)
-    if isinstance(meaning, Index):
-        return environment.size_named(domain) is not None and (
-            meaning.bound or environment.size_named(domain) == meaning.size
+def check_restatement(condition: Condition, environment: Environment, in_hypothesis: bool) -> list[Index]:
+    """Gives the indices that it ranges over. In a hypothesis, "for every vector" would be a new statement."""
+    restated = _Restatement(condition, environment)
+    if not restated.holds:
+        raise condition.owner.failure(
+            f'"{condition.text}" does not just restate the declarations, so it has two readings: a condition, or a '
+            "further claim. Say a condition with `let`, `assume` or `premises`, and part two claims by a comma"
         )
-    if len(domain) == 1 and domain[0].text in _INTERVALS and len(ends := split(domain[0].inside, ",")) == 2:
-        lower, upper = (Item(sign, domain[0].location) for sign in _INTERVALS[domain[0].text])
-        return _is_assumed([*ends[0], lower, *name, upper, *ends[1]], domain[0], environment)
-    if not isinstance(meaning, Symbol) or meaning.kind is not Kind.ANY:
-        return False
-    is_free = all(meaning not in symbols_in(*fact.sides) for fact in environment.context.assumptions)
-    shape = _real_space(domain, environment)
-    return is_free and shape is not None and Sizes(environment.context.fixed_sizes).fit(shape, meaning.shape)
+    for variable in restated.variables:
+        if isinstance(variable, Symbol) or variable.chosen:
+            _check_range(variable, restated, in_hypothesis)
+    return [variable for variable in restated.variables if isinstance(variable, Index)]
 
 
-def _real_space(domain: Items, environment: Environment) -> Shape | None:
-    if show(domain[:1]) not in (r"\mathbb{R}", r"\mathbf{R}", r"\Re") or texts(domain[1:]) not in ([], ["^"]):
-        return None
-    if len(domain) == 1:
-        return SCALAR
-    sizes = [environment.size(part, domain[1]) for part in split(domain[1].inside, r"\cdot")]
-    return Shape(*[*sizes, 1][:2]) if len(sizes) <= 2 else None
-
-
-def _is_assumed(items: Items, owner: Item, environment: Environment) -> bool:
-    signs = [item for item in items if item.text in SIGNS]
-
-    def read(sizes: Sizes) -> list[Relation]:
-        parser = Parser(environment, sizes)
-        sides = [parser.expression(side, owner) for side in split(items, *SIGNS)]
-        pairs = [
-            parser.build.alike(left, sign, right) for sign, (left, right) in zip(signs, pairwise(sides), strict=True)
-        ]
-        return [Relation(left, SIGNS[sign.text], right) for sign, (left, right) in zip(signs, pairs, strict=True)]
-
-    if not signs:
-        return False
+def is_known(relation: Relation, environment: Environment) -> bool:
+    """Whether it is a declared or assumed fact, or the weak form of one."""
     context = environment.context
     facts = [*context.assumptions]
-    facts += [fact for symbol in context.symbols for fact in conditions_of_kind(symbol, symbol.kind)]
+    facts += [fact for symbol in context.symbols for fact in relations_of_kind(symbol, symbol.kind)]
     facts += [Relation(name, "=", name.body) for name in environment.meanings.values() if isinstance(name, Defined)]
-    facts += [Relation(fact.right, _REVERSED[fact.sign], fact.left) for fact in facts]
-    return all(relation in facts for relation in with_sizes(context.fixed_sizes, read))
+    strict = Relation(relation.left, "<" if relation.sign == "<=" else ">", relation.right)
+    return _is_among(relation, facts) or (relation.sign in ("<=", ">=") and _is_among(strict, facts))
+
+
+def _is_among(relation: Relation, facts: list[Relation]) -> bool:
+    return relation in facts or Relation(relation.right, _REVERSED[relation.sign], relation.left) in facts
+
+
+def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothesis: bool) -> None:
+    """What is claimed for all values must not be checked only for those that the assumptions leave."""
+    owner, environment = restated.condition.owner, restated.environment
+    is_quantified = restated.condition.role is Role.EVERY or variable in restated.listed
+    if in_hypothesis and is_quantified:
+        raise owner.failure(f"an assumption can hold for every state, but not for every value of `{variable.name}`")
+    narrowing = [fact for fact in environment.context.assumptions if variable in _variables_of(fact)]
+    if not is_quantified:
+        narrowing = [fact for fact in narrowing if _variables_of(fact) == {variable}]
+    if isinstance(variable, Symbol) and variable in restated.ranged:
+        narrowing += relations_of_kind(variable, variable.kind)
+    unsaid = next((fact for fact in narrowing if not _is_among(fact, restated.relations)), None)
+    if unsaid is None:
+        return
+    message = (
+        f'"{restated.condition.text}" ranges over more values of `{variable.name}` than are checked, since '
+        f"`{latex(unsaid)}` is assumed. Put that inside `begin` and `end`, or declare `{variable.name}` anew there"
+    )
+    if is_quantified or sum(variable in relation.sides for relation in restated.relations) > 1:
+        raise owner.failure(message)
+    environment.warn(owner, message)
+
+
+def _variables_of(relation: Relation) -> set[Symbol | Index]:
+    return {*symbols_in(*relation.sides), *free_indices(relation.left), *free_indices(relation.right)}
+
+
+class _Restatement:
+    """The relations that a condition states, and the variables that it ranges over."""
+
+    def __init__(self, condition: Condition, environment: Environment):
+        self.condition, self.environment = condition, environment
+        self.relations: list[Relation] = []
+        self.listed: list[Symbol | Index] = []  # by name, or as members of a set
+        self.ranged: list[Symbol] = []  # those whose range it gives
+        self.holds = self._reads() and all(is_known(relation, environment) for relation in self.relations)
+
+    @property
+    def variables(self) -> list[Symbol | Index]:
+        """A reminder such as "where x > 0", or a bare "(x > 0)", ranges over nothing."""
+        role = self.condition.role
+        listed = [each for each in self.listed if role is not Role.ASIDE or isinstance(each, Index)]
+        return list(dict.fromkeys([*listed, *(self.ranged if role in (Role.EVERY, Role.CONDITION) else [])]))
+
+    def _reads(self) -> bool:
+        if not self.condition.formulas:
+            kinds = [symbol.kind for symbol in self.environment.context.symbols]
+            return any(self.condition.kind[0] in kind.split() for kind in kinds)
+        waiting: list[Items] = []  # names, for the set or the bound that follows them
+        for formula in self.condition.formulas:
+            subject, *domains = split(formula, r"\in")
+            if holds(formula, RELATIONS):
+                if domains or not self._takes_relations(formula):
+                    return False
+                waiting = []
+            elif domains:
+                if len(domains) > 1 or not all(self._takes_member(name, domains[0]) for name in [*waiting, subject]):
+                    return False
+                waiting = []
+            else:
+                waiting.append(subject)
+                if not self._takes_name(subject):
+                    return False
+        # "if x" says nothing that can be looked up, and in "for x, y > 0" the bound may be on both.
+        names = [each for each in self.condition.formulas if not holds(each, RELATIONS | {r"\in"})]
+        is_bare = self.condition.role is not Role.EVERY and not self.condition.kind and bool(waiting)
+        return not is_bare and not (names and self.ranged and self._shares_a_bound())
+
+    def _shares_a_bound(self) -> bool:
+        return any(
+            not holds(first, RELATIONS | {r"\in"})
+            and holds(second, RELATIONS)
+            and isinstance(self.environment.meaning_of(first), Symbol)
+            for first, second in pairwise(self.condition.formulas)
+        )
+
+    def _takes_name(self, items: Items) -> bool:
+        words = self.condition.kind
+        if self.condition.role is Role.EVERY or isinstance(self.environment.meaning_of(items), Index):
+            variable = self._variable(items)
+            if not words or isinstance(variable, Index):
+                return variable is not None and {*words} <= MEMBERS
+        if not words:
+            return as_name(items) is not None
+        if self.condition.role is Role.NONE and {*words} <= TRAITS and words != ["distribution"]:
+            return self._has_traits(self.environment.meaning_of(items))
+        term = self.environment.with_sizes(
+            lambda sizes: Parser(self.environment, sizes).expression(items, items[0])
+        ).term
+        kind = kind_in_prose(words, term.shape)
+        self.relations += relations_of_kind(term, kind) if kind else []
+        self.ranged += [term] if isinstance(term, Symbol) else []
+        return kind is not None
+
+    def _has_traits(self, meaning: Meaning | None) -> bool:
+        """Of a symbol about which nothing is known, a trait would be news."""
+        if not isinstance(meaning, Symbol):
+            return isinstance(meaning, Defined | Apply)
+        return any(meaning in _variables_of(fact) for fact in self.environment.context.assumptions)
+
+    def _variable(self, name: Items) -> Symbol | Index | None:
+        if as_name(name) is None:
+            return None
+        meaning = self.environment.meaning_of(name)
+        if meaning is None:
+            raise self.environment.undeclared(name[0], name[1:], None)
+        if not isinstance(meaning, Symbol | Index):
+            raise name[0].failure(f"{quote(name)} is defined, so it cannot take every value; declare it with `let`")
+        self.listed.append(meaning)
+        return meaning
+
+    def _takes_member(self, name: Items, domain: Items) -> bool:
+        variable = self._variable(name)
+        if not isinstance(variable, Symbol):
+            size = self.environment.size_named(domain)
+            return variable is not None and size is not None and (variable.bound or size == variable.size)
+        self.ranged.append(variable)
+        if len(domain) == 1 and domain[0].text in _INTERVALS and len(ends := split(domain[0].inside, ",")) == 2:
+            lower, upper = (Item(sign, domain[0].location) for sign in _INTERVALS[domain[0].text])
+            bounds = [[*ends[0], lower, *name], [*name, upper, *ends[1]]]
+            finite = [bound for bound, end in zip(bounds, ends, strict=True) if show(end) not in _INFINITIES]
+            return all(map(self._takes_relations, finite))
+        shape, kind = self._real_space(domain)
+        self.relations += relations_of_kind(variable, kind)
+        return shape is not None and Sizes(self.environment.context.fixed_sizes).fit(shape, variable.shape)
+
+    def _real_space(self, domain: Items) -> tuple[Shape | None, Kind]:
+        scripts = {script.text: script for script in domain[1:]}
+        below = show(scripts.pop("_").inside).replace(" ", "") if "_" in scripts else ""
+        kinds = {"": Kind.ANY, "+": Kind.NONNEGATIVE, r"\ge0": Kind.NONNEGATIVE, ">0": Kind.POSITIVE}
+        is_real = show(domain[:1]) in (r"\mathbb{R}", r"\mathbf{R}", r"\Re") and {*scripts} <= {"^"}
+        if not is_real or below not in kinds or len(texts(domain)) > 3:
+            return None, Kind.ANY
+        if not scripts:
+            return SCALAR, kinds[below]
+        sizes = [self.environment.size(part, scripts["^"]) for part in split(scripts["^"].inside, r"\cdot")]
+        return Shape(*[*sizes, 1][:2]) if len(sizes) <= 2 else None, kinds[below]
+
+    def _takes_relations(self, items: Items) -> bool:
+        signs = [item for item in items if item.text in RELATIONS]
+
+        def read(sizes: Sizes) -> list[Relation]:
+            parser = Parser(self.environment, sizes)
+            sides = [parser.expression(side, self.condition.owner) for side in split(items, *RELATIONS)]
+            pairs = [
+                parser.build.alike(left, sign, right)
+                for sign, (left, right) in zip(signs, pairwise(sides), strict=True)
+            ]
+            return [
+                Relation(left, SIGNS.get(sign.text, "="), right)
+                for sign, (left, right) in zip(signs, pairs, strict=True)
+            ]
+
+        try:
+            relations = self.environment.with_sizes(read)
+        except ReadFailure:
+            return False
+        self.relations += relations
+        self.ranged += [side for relation in relations for side in relation.sides if isinstance(side, Symbol)]
+        return not self.condition.kind and all(sign.text in (*SIGNS, ":=", "=:") for sign in signs)

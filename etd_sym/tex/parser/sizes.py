@@ -1,33 +1,41 @@
 """Working out the sizes that a formula leaves to its context: those of I, 1, 0, bound indices and parameters."""
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import TypeVar
+from collections.abc import Hashable, Mapping
 
 from etd_sym.terms import SCALAR, STATES, Shape, Size, Term, substitute
-
-Result = TypeVar("Result")
+from etd_sym.tex.tokens import ReadFailure
 
 
 class Sizes:
     """Unifies sizes. An open size is named "?1", "?2" and so on, after the place in the formula that it belongs to."""
 
-    def __init__(self, fixed: Mapping[str, int], solution: Mapping[Hashable, Size] | None = None):
+    def __init__(self, fixed: Mapping[str, int], solution: Mapping[Hashable, Size | ReadFailure] | None = None):
         # A size fixed at 1 is kept apart from 1, or a vector would pass for a scalar.
         self._fixed = {name: number for name, number in fixed.items() if number != 1}
         self._solution = solution
         self._open: dict[Hashable, str] = {}
         self._defaults: dict[Size, Size] = {}
         self._links: dict[Size, Size] = {}
+        self.seen: set[Size] = set()  # the sizes of the parts that were read
 
     def at(self, place: Hashable, default: Size = STATES) -> Size:
         if self._solution is not None:
-            return self._solution.get(place, default)
+            if isinstance(size := self._solution.get(place, default), ReadFailure):
+                raise size
+            return size
         size = self._open.setdefault(place, f"?{len(self._open)}")
         self._defaults[size] = default
         return size
 
-    def solution(self) -> dict[Hashable, Size]:
+    def solution(self) -> dict[Hashable, Size | ReadFailure]:
         return {place: self.likely(size) for place, size in self._open.items()}
+
+    def is_open(self, size: Size) -> bool:
+        return self.resolve(size) in self._defaults
+
+    def unsettled(self) -> list[Hashable]:
+        """The places that nothing in the formula gives a size."""
+        return [place for place, size in self._open.items() if self.is_open(size) and self.likely(size) == STATES]
 
     def resolve(self, size: Size) -> Size:
         while size in self._links:
@@ -80,11 +88,3 @@ class Sizes:
             return "a scalar"
         noun = "column" if columns == 1 else "row" if rows == 1 else "matrix"
         return f"a {noun} ({rows} by {columns})"
-
-
-def with_sizes(fixed: Mapping[str, int], read: Callable[[Sizes], Result]) -> Result:
-    """Read once to find the open sizes, and again with all of them known, so that the result is checked in full."""
-    sizes = Sizes(fixed)
-    result = read(sizes)
-    solution = sizes.solution()
-    return read(Sizes(fixed, solution)) if solution else result

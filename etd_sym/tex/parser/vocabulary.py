@@ -3,7 +3,7 @@
 from etd_sym.terms import Sign
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -13,7 +13,8 @@ _OTHER_SPELLINGS = {
     r"\ne": r"\neq",
     "<": r"\lt",
     ">": r"\gt",
-    ":=": r"\coloneqq \coloneq \doteq \triangleq",
+    ":=": r"\coloneqq \coloneq \Coloneqq \doteq \triangleq",
+    "=:": r"\eqqcolon",
     ":": r"\colon \vcentcolon",
     "*": r"\ast",
     "'": r"\prime",
@@ -33,46 +34,61 @@ _OTHER_SPELLINGS = {
     r"\text": r"\mathrm \operatorname \textrm \textnormal \textit \textup \textsf \textsc \emph \mbox \hbox",
     r"\intertext": r"\shortintertext",
     r"\to": r"\rightarrow \longrightarrow",
-    r"\Rightarrow": r"\implies \Longrightarrow \therefore",
-    r"\quad": r"\qquad \hfill \eqno",
+    r"\Rightarrow": r"\implies \Longrightarrow",
+    r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotsi \dotso … ⋯",
+    r"\eqno": r"\leqno",
     "\\\\": r"\cr \newline",
 }
 SPELLINGS = {other: usual for usual, others in _OTHER_SPELLINGS.items() for other in others.split()}
-PAIRED_SPELLINGS = {(":", "="): ":=", ("<", "="): r"\le", (">", "="): r"\ge", (r"\not", "="): r"\ne"}
+PAIRED_SPELLINGS = {
+    (":", "="): ":=",
+    ("=", ":"): "=:",
+    ("<", "="): r"\le",
+    (">", "="): r"\ge",
+    (r"\not", "="): r"\ne",
+}
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\text", r"\sf": r"\mathsf"}
 NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "max": r"\max", "min": r"\min", "lim": r"\lim"}
 
 SIGNS: dict[str, Sign] = {"=": "=", r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", r"\ne": "!="}
-RELATIONS = frozenset([*SIGNS, r"\approx", ":="])
-PRODUCT_SIGNS = _words(r"\cdot \odot /")
-INFIXES = RELATIONS | PRODUCT_SIGNS | _words(r"+ - , ; \Rightarrow \in \to \mid \forall")
-BINDERS = _words(r"\sum \min \max \lim")
-SCRIPTS = _words("^ _ '")
+OTHER_ORDERS = words(r"\succ \succeq \prec \preceq \succcurlyeq \preccurlyeq")
+VAGUE_RELATIONS = words(r"\simeq \propto \ll \gg \lesssim \gtrsim \asymp \lessapprox \gtrapprox")
+NEGATED_RELATIONS = words(r"\nleq \ngeq \nless \ngtr")
+RELATIONS = frozenset([*SIGNS, r"\approx", ":=", "=:"]) | OTHER_ORDERS | VAGUE_RELATIONS | NEGATED_RELATIONS
+PRODUCT_SIGNS = words(r"\cdot \odot /")
+ARROW = r"\Rightarrow"
+HENCE = r"\therefore"
+AND = "and"
+SEPARATORS = (",", AND, ARROW, HENCE)
+INFIXES = RELATIONS | PRODUCT_SIGNS | {*SEPARATORS} | words(r"+ - ; : \in \to \mid \forall \sim")
+BINDERS = words(r"\sum \min \max \lim")
+SCRIPTS = words("^ _ '")
+# These join or deny statements, so that a side which holds one may change what every step near it claims.
+LOGIC = words(
+    r"\iff \Leftrightarrow \Longleftrightarrow \Leftarrow \Longleftarrow \impliedby \leftarrow \gets \leftrightarrow"
+    r" \mapsto \to \equiv \sim \not \neg \lnot \land \lor \exists \nexists \in \notin \subset \subseteq \pmod \mod"
+    r" \nRightarrow \mid : \vdots"
+)
 
 LINE_BREAK = "\\\\"
-GAPS = frozenset(["&", r"\quad"])
+GAP = r"\quad"
+GAPS = frozenset(["&", GAP])
 MARKS = GAPS | {LINE_BREAK}
 
-THIN_SPACES = _words(r"\, \; \: \> ~ \enspace \thinspace \medspace \thickspace \space") | {"\\ ", "\\\n"}
-INVISIBLE = _words(
-    r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \allowbreak \nobreak \relax"
-    r" \qed \qedhere \mathstrut \strut \displaybreak \negthinspace \protect \xspace \/"
-    r" \small \footnotesize \scriptsize \normalsize \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber \negmedspace"
+REFERENCES = words(r"\ref \eqref \cref \Cref \autoref \refeq \pageref \cite \citep \citet \citealp \parencite")
+GLOSSARY_NAMES = words(r"\gls \glssymbol \glsentrytext \glsentryname \glsentrysymbol")
+GREEK = frozenset(
+    "\\" + letter
+    for letter in words(
+        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi"
+        " rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell"
+        " Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+    )
 )
-INVISIBLE_WITH_ARGUMENT = _words(
-    r"\label \phantom \hphantom \vphantom \vspace \color \mspace \stepcounter \refstepcounter"
-)
-KERNS = _words(r"\mkern \mskip \kern \hskip")
-BOXES = {r"\resizebox": 2, r"\scalebox": 1, r"\raisebox": 1, r"\colorbox": 1, r"\fbox": 0}  # arguments before the text
-WRAPPERS = _words(
-    r"\boxed \mathrel \mathbin \mathop \mathord \smash \ensuremath \lefteqn \mathclap \shoveleft \shoveright"
-)
-REFERENCES = _words(r"\ref \eqref \cref \Cref \autoref \cite \citep \citet")
-LABELLED_SIGNS = _words(r"\stackrel \overset \underset")
 
-OPENING_SIZES = _words(r"\left \mleft \bigl \Bigl \biggl \Biggl")
-CLOSING_SIZES = _words(r"\right \mright \bigr \Bigr \biggr \Biggr")
-PLAIN_SIZES = _words(r"\big \Big \bigg \Bigg \middle \bigm \Bigm")
+OPENING_SIZES = words(r"\left \mleft \bigl \Bigl \biggl \Biggl")
+CLOSING_SIZES = words(r"\right \mright \bigr \Bigr \biggr \Biggr")
+PLAIN_SIZES = words(r"\big \Big \bigg \Bigg \middle \bigm \Bigm \biggm \Biggm")
 OPENING_FORMS = {"|": r"\lvert", r"\|": r"\lVert", "<": r"\langle"}
 CLOSING_FORMS = {"|": r"\rvert", r"\|": r"\rVert", ">": r"\rangle"}
 BRACKETS = {
@@ -86,17 +102,17 @@ BRACKETS = {
 }
 HALF_OPEN = ("[)", "(]")
 
-MATRIX_ENVIRONMENTS = _words("pmatrix bmatrix psmallmatrix bsmallmatrix")
-BARE_MATRIX_ENVIRONMENTS = _words("matrix smallmatrix array")
-LAYOUT_ENVIRONMENTS = _words("aligned alignedat split gathered multlined array")
+MATRIX_ENVIRONMENTS = words("pmatrix bmatrix psmallmatrix bsmallmatrix")
+BARE_MATRIX_ENVIRONMENTS = words("matrix smallmatrix array")
+LAYOUT_ENVIRONMENTS = words("aligned alignedat split gathered lgathered rgathered multlined array")
 
-DECORATIONS = _words(
+DECORATIONS = words(
     r"\hat \widehat \tilde \widetilde \bar \overline \underline \check \breve \acute \grave \dot \ddot \vec \mathring"
     r" \mathbf \mathbb \mathcal \mathscr \mathfrak \mathsf \mathit \mathtt"
 )
 ARGUMENT_COUNTS = {**dict.fromkeys(DECORATIONS, 1), r"\sqrt": 1, r"\frac": 2, "^": 1, "_": 1}
 
-EXPECTATIONS = _words(r"E \mathbb{E} \mathbf{E} \mathsf{E} \text{E}")
+EXPECTATIONS = words(r"E \mathbb{E} \mathbf{E} \mathsf{E} \text{E}")
 OTHER_EXPECTATIONS = (
     "expectations over trajectories, policies or actions, and conditional ones, are not supported; "
     "over a state, write \\mathbb{E}_{s \\sim d}[v(s)]"
@@ -113,12 +129,14 @@ _REFUSALS = {
     "arg max and arg min are not supported": r"\arg \argmax \argmin \text{argmax} \text{argmin}",
     f"this function is not supported: {_ONLY}": r"\log \ln \exp \sin \cos \tan \tanh \det \text{rank} \text{sign}",
     "the trace is not built in; write \\sum_s A(s, s)": r"\text{tr} \text{Tr} \text{trace}",
-    "the semidefinite order is not supported; write x^\\top A x \\ge 0": r"\succ \succeq \prec \preceq \succcurlyeq",
-    "an equivalence cannot be checked; assume one side and check the other": r"\iff \Leftrightarrow \Leftarrow",
-    "this relation is not supported; use =, \\le, <, \\ge, > or \\ne": r"\equiv \sim \simeq \propto \ll \gg \lesssim",
-    "a negated relation is not supported; write the relation that holds": r"\not \nleq \ngeq \nless \ngtr",
-    "dots leave terms out; write every term": r"\dots \ldots \cdots \vdots \ddots",
-    "infinity is not a value": r"\infty",
+    "the semidefinite order is not supported; write x^\\top A x \\ge 0": " ".join(OTHER_ORDERS),
+    "an equivalence cannot be checked; assume one side and check the other": (
+        r"\iff \Leftrightarrow \Longleftrightarrow \Leftarrow \Longleftarrow \impliedby"
+    ),
+    "this relation is not supported; use =, \\le, <, \\ge, > or \\ne": " ".join([r"\equiv \sim", *VAGUE_RELATIONS]),
+    "a negated relation is not supported; write the relation that holds": " ".join([r"\not", *NEGATED_RELATIONS]),
+    "dots leave terms out; write every term": r"\dots \vdots \ddots",
+    "infinity is not a value; it may only close a chain, as in x < \\infty": r"\infty",
     "this stands for two formulas; write each one": r"\pm \mp",
     "a claim that something exists cannot be checked; define the witness": r"\exists",
     "write \\odot for the entry-wise product, and T(U(v)) for a composition": r"\circ",
@@ -136,5 +154,5 @@ RESERVED = (
     | BINDERS
     | MARKS
     | {*BRACKETS, *BRACKETS.values()}
-    | _words(r"\frac \sqrt \diag \top \begin \ref \intertext \| \infty \int \prod")
+    | words(r"\frac \sqrt \diag \top \begin \ref \because \| \infty \int \prod")
 )

@@ -1,0 +1,252 @@
+"""Reading a checked formula: its premises, its steps, and the text that is dropped beside them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from etd_sym.terms import Index, Location, Number, Relation, Symbol, Term, Zero, free_indices, substitute, symbols_in
+from etd_sym.tex.chains import Approach, check_form, read_chain
+from etd_sym.tex.formula import chains_of, check_asides
+from etd_sym.tex.names import name_of
+from etd_sym.tex.parser import doubts
+from etd_sym.tex.parser.environment import Environment
+from etd_sym.tex.parser.items import Aside, Item, holds, quote, texts
+from etd_sym.tex.parser.lines import Chain, Formula
+from etd_sym.tex.parser.quantifiers import is_known
+from etd_sym.tex.parser.vocabulary import ARROW, RELATIONS
+from etd_sym.tex.parser.wording import spelled, words_in
+from etd_sym.tex.scope import Scope
+from etd_sym.tex.tokens import ReadFailure, Token, tokenize
+
+
+class Link(NamedTuple):
+    """One relation sign that could be read. `number` counts the signs after the premises, from 1."""
+
+    number: int
+    relation: Relation
+    location: Location
+    continues: bool
+    dropped: tuple[str, ...]
+
+
+class Premise(NamedTuple):
+    """`ranging` are the indices that a \\forall of its own covers. Any other has one value."""
+
+    relation: Relation
+    ranging: tuple[Index, ...]
+
+
+class Ending(NamedTuple):
+    """What a formula that starts with a relation sign carries on from. `side` is None if it could not be read."""
+
+    side: Term | None
+    premises: tuple[Premise, ...]
+
+
+@dataclass
+class Reading:
+    """`chosen` are the states that the premises fix, which the links and premises hold in place of their namesakes."""
+
+    links: list[Link] = field(default_factory=list)
+    failures: list[ReadFailure] = field(default_factory=list)
+    signs: int = 0
+    premises: tuple[Relation, ...] = ()
+    chosen: tuple[Index, ...] = ()
+    ending: Ending | None = None
+    carries_on: bool = False
+
+
+def read_claim(
+    tokens: Sequence[Token],
+    scope: Scope,
+    limit: Approach | None = None,
+    premises: int | None = None,
+    before: Ending | None = None,
+) -> Reading:
+    """With `limit`, `a \\approx b` says that a tends to b. Raises for what bears on every step."""
+    environment = Environment.of(scope)
+    if limit is not None:
+        environment = environment.binding(name_of(tokenize(limit[0].name)), limit[0])
+    formula = chains_of(tokens, environment, has_premises=bool(premises))
+    signs = [sign for chain in formula.chains for sign in chain.signs]
+    count = premises or 0
+    check_form(formula.chains, environment)
+    if limit is not None and r"\approx" not in texts(signs[count:]):
+        raise signs[0].failure("the claim names a limit with `as`, but has no \\approx for it to apply to")
+    _check_premises(formula, signs, count, environment)
+    ranging = _ranging_in_premises(formula, count, environment)
+
+    reading = Reading(signs=len(signs) - count, carries_on=not formula.chains[0].sides[0])
+    start, given = _carried_on(before, signs[0], environment, reading) if reading.carries_on else (None, ())
+    chains = [read_chain(chain, environment, limit, start) for chain in formula.chains]
+    relations = [relation for chain in chains for relation in chain.relations]
+    reading.failures += {failure.message: failure for chain in chains for failure in reversed(chain.failures)}.values()
+    reading.failures.sort(key=lambda failure: (failure.location.line, failure.location.column))
+    for relation, indices in zip(relations[:count], ranging, strict=True):
+        if relation is None:
+            raise reading.failures[0]
+        given += (Premise(relation, indices),)
+    if premises is None:
+        _doubt_unmarked_premises(formula, relations, environment)
+
+    fixed = _fixed_indices(given, signs[0], scope)
+    reading.chosen = tuple(fixed.values())
+    reading.premises = tuple(
+        _renamed(relation, {index: fixed[index] for index in fixed if index not in ranging})
+        for relation, ranging in given
+    )
+    reading.ending = Ending(chains[-1].last, given)
+    opening = {chain.signs[0] for chain in formula.chains}
+    dropped = _dropped_beside(formula.asides, signs, count, environment)
+    for position, (sign, relation) in list(enumerate(zip(signs, relations, strict=True)))[count:]:
+        if relation is not None:
+            doubts.check_size_names(relation, sign, environment)
+            continues = sign not in opening and position > count and relations[position - 1] is not None
+            link = Link(position - count + 1, _renamed(relation, fixed), sign.location, continues, dropped[position])
+            reading.links.append(link)
+    return reading
+
+
+def _check_premises(formula: Formula, signs: list[Item], count: int, environment: Environment) -> None:
+    if count >= len(signs):
+        raise signs[0].failure(f"`premises {count}` leaves nothing to check among the {len(signs)} relation signs")
+    if r"\approx" in texts(signs[:count]):
+        raise signs[0].failure("a premise cannot hold `\\approx`")
+    ends = _ends_of_chains(formula)
+    arrow = next((end for end, chain in zip(ends, formula.chains[1:], strict=False) if _follows_arrow(chain)), None)
+    if count and (count < (arrow or 0) or (formula.supposition and count not in ends)):
+        message = f"`premises {count}` ends inside the hypothesis, whose other signs are checked as claims"
+        if formula.supposition:
+            raise signs[count].failure(message)
+        environment.warn(signs[count], message)
+    for aside in formula.asides:
+        is_among_premises = aside.signs_before is not None and aside.signs_before < count
+        if is_among_premises and any(holds(word.items, RELATIONS) for word in words_in(aside.items, ())):
+            raise aside.items[0].failure("it is not clear whether `premises` counts the relation in this remark")
+
+
+def _ends_of_chains(formula: Formula) -> list[int]:
+    """How many signs there are up to the end of each chain."""
+    return [sum(len(chain.signs) for chain in formula.chains[: end + 1]) for end in range(len(formula.chains))]
+
+
+def _follows_arrow(chain: Chain) -> bool:
+    return chain.opener is not None and chain.opener.text == ARROW
+
+
+def _ranging_in_premises(formula: Formula, count: int, environment: Environment) -> list[tuple[Index, ...]]:
+    """Checks the asides. For each premise, gives the indices of the quantifiers that stand beside it."""
+    ends = _ends_of_chains(formula)
+    ranging: list[tuple[Index, ...]] = [()] * count
+    for aside in formula.asides:
+        position = aside.signs_before
+        is_own = position is not None and (0 < position < count or (position == count > 0 and not aside.leads))
+        indices = tuple(check_asides([aside], environment, in_hypothesis=is_own))
+        if is_own and position is not None:
+            covered = range(position, count) if aside.leads else range(position)
+            ranging = [own + indices * (number in covered) for number, own in enumerate(ranging)]
+        elif position == 0 and count and indices:
+            _check_reaches_conclusion(aside, indices, formula.chains[sum(end <= count for end in ends) :], environment)
+    return ranging
+
+
+def _check_reaches_conclusion(
+    aside: Aside, indices: Sequence[Index], chains: list[Chain], environment: Environment
+) -> None:
+    """In `\\forall s: A \\implies B`, the quantifier may be A's alone, and must be where B has no s."""
+    relations = [relation for chain in chains for relation in read_chain(chain, environment, None, None).relations]
+    free = {index for relation in relations if relation for side in relation.sides for index in free_indices(side)}
+    if not free >= {*indices}:
+        raise aside.items[0].failure(
+            "this quantifier has two readings: it may cover the premises alone, or the whole formula. "
+            "For the first, put it right after the premises"
+        )
+
+
+def _carried_on(
+    before: Ending | None, sign: Item, environment: Environment, reading: Reading
+) -> tuple[Term | None, tuple[Premise, ...]]:
+    opening = f"this formula starts with `{sign.text}`, so it carries on from the claim before it"
+    if before is None:
+        raise sign.failure(f"{opening}, but there is none that can be read; write its left side")
+    terms = [*filter(None, [before.side]), *(side for premise in before.premises for side in premise.relation.sides)]
+    context = environment.context
+    if not {*symbols_in(*terms), *(i for term in terms for i in free_indices(term))} <= {
+        *context.symbols,
+        *context.states,
+    }:
+        raise sign.failure(f"{opening}, whose declarations have ended; write its left side")
+    if before.side is None:
+        reading.failures.append(sign.failure(f"{opening}, whose last side cannot be read"))
+    return before.side, before.premises
+
+
+def _doubt_unmarked_premises(formula: Formula, relations: list[Relation | None], environment: Environment) -> None:
+    """Each chain has to hold by itself, also where it looks like the condition of another."""
+    last = formula.chains[-1]
+
+    def are_new(some: list[Relation | None]) -> bool:
+        return not all(relation and is_known(relation, environment) for relation in some)
+
+    for end, chain in zip(_ends_of_chains(formula), formula.chains[1:], strict=False):
+        if chain.opens_row:  # a derivation, row by row
+            break
+        if chain.opener and _follows_arrow(chain) and are_new(relations[:end]):
+            environment.warn(
+                chain.opener,
+                "what stands before this arrow is checked as a claim, and so is what follows, without it; "
+                f"write `% etd: premises {end}` to assume it, or `premises 0` to keep this reading",
+            )
+            return
+    closing = relations[-len(last.signs) :]
+    used = symbols_in(*(side for each in relations[: -len(last.signs)] if each for side in each.sides))
+    is_a_bound = all(each and each.sign != "=" and all(map(_is_plain, each.sides)) for each in closing)
+    bounds_a_used_symbol = any(side in used for each in closing if each for side in each.sides)
+    follows_more = relations[0] is not None and not all(map(_is_plain, relations[0].sides))
+    is_closing = last.is_set_off and not last.opens_row and not formula.implications
+    if is_closing and is_a_bound and bounds_a_used_symbol and follows_more and are_new(closing):
+        environment.warn(
+            last.signs[0],
+            f"{quote([*last.sides[0], last.signs[0], *last.sides[1]])} is checked as a claim of its own; "
+            "if it is a condition, state it with `assume`, and otherwise write `% etd: premises 0`",
+        )
+
+
+def _is_plain(side: Term) -> bool:
+    return isinstance(side, Symbol | Number | Zero)
+
+
+def _fixed_indices(premises: Sequence[Premise], sign: Item, scope: Scope) -> dict[Index, Index]:
+    """A chosen copy of each index that has one value, since the assumptions hold for all values of the index itself."""
+    free = [
+        index
+        for relation, ranging in premises
+        for side in relation.sides
+        for index in free_indices(side)
+        if not index.chosen and index not in ranging
+    ]
+    return {
+        index: replace(index, chosen=True, serial=scope.next_serial(name_of(tokenize(index.name, sign.location))))
+        for index in dict.fromkeys(free)
+    }
+
+
+def _renamed(relation: Relation, indices: dict[Index, Index]) -> Relation:
+    if not indices:
+        return relation
+    return replace(relation, left=substitute(relation.left, {}, indices), right=substitute(relation.right, {}, indices))
+
+
+def _dropped_beside(
+    asides: list[Aside], signs: list[Item], count: int, environment: Environment
+) -> list[tuple[str, ...]]:
+    """For each sign, the asides that stand nearest to it."""
+    places = [(sign.location.line, sign.location.column) for sign in signs]
+    dropped: list[tuple[str, ...]] = [()] * len(signs)
+    for aside in sorted(asides, key=lambda aside: (aside.items[0].location.line, aside.items[0].location.column)):
+        here = aside.items[0].location
+        passed = sum(place <= (here.line, here.column) for place in places)
+        position = (passed if aside.signs_before is None else aside.signs_before) - (not aside.leads)
+        if text := spelled(words_in(aside.items, environment.letters)):
+            dropped[min(max(position, count), len(signs) - 1)] += (text,)
+    return dropped

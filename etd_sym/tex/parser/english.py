@@ -1,0 +1,141 @@
+"""The English that a remark may be made of.
+
+Nouns and adjectives have no end, but the words that hang a condition or a second claim on a sentence are few. So each
+of those has a role here or is barred, and other words pass only inside a phrase that is plainly a reason.
+"""
+
+from enum import Enum, auto
+
+from etd_sym.tex.parser.vocabulary import words
+
+
+class Role(Enum):
+    """What the words after a linking phrase are."""
+
+    NONE = auto()  # they follow punctuation, or open the remark
+    CAUSE = auto()  # a statement that is given as the reason
+    MEANS = auto()  # a result that is used
+    ACTION = auto()  # what was done to the formula
+    AND = auto()
+    CONSEQUENCE = auto()
+    EVERY = auto()
+    CONDITION = auto()
+    ASIDE = auto()  # a reminder
+    PLACE = auto()  # the part of the formula or of the text that a reason is about
+
+
+def _phrases(text: str) -> list[tuple[str, ...]]:
+    return [tuple(phrase.split()) for phrase in text.split(",")]
+
+
+_LINKS = {
+    Role.CAUSE: (
+        "since, because, as, recall that, recalling that, note that, noting that, noticing that, observing that,"
+        "using that, use that, used that, uses that, the fact that"
+    ),
+    Role.MEANS: (
+        "by, using, use, used, uses, from, via, see, cf, due to, because of, thanks to, owing to, according to, per,"
+        "in view of, in light of, recall, recalling, apply, applying, applied, invoking, follows from, follows by,"
+        "is due to, is by, holds by, as in"
+    ),
+    Role.AND: "and, but, also, as well as, together with, similarly, likewise, moreover, furthermore, now, next, again,"
+    "finally, on the other hand, in addition, we, as before, as above, as required, as desired, as claimed, qed, q.e.d",
+    Role.CONSEQUENCE: (
+        "so, so that, hence, thus, therefore, consequently, whence, then, i.e, that is, equivalently, or equivalently,"
+        "in other words, in particular, which, this, implies, implies that, implying, means, means that, gives, giving,"
+        "yields, yielding, leads to, shows, shows that, becomes, equals, we get, we obtain, we have, we have that,"
+        "we find, we see that, we conclude, we conclude that, we arrive at, one gets, one obtains, it follows that,"
+        "it holds that, follows, which is"
+    ),
+    Role.EVERY: "for all, for every, for each, for any, in every, in each, in all, at every, at each, at all",
+    Role.CONDITION: "if, when, whenever, for, provided, provided that, given, given that, assuming, assuming that,"
+    "assume, assume that, suppose, suppose that, as long as, so long as",
+    Role.ASIDE: "where, with",
+    Role.PLACE: "in, on, over, into, inside, within, across, w.r.t, with respect to",
+}
+LINKS = {phrase: role for role, phrases in _LINKS.items() for phrase in _phrases(phrases)}
+LONGEST_LINK = max(map(len, LINKS))
+
+# These turn a consequence into an implication, whose first half the author may not be claiming.
+IMPLYING = words("then implies")
+
+BARRED = words(
+    "iff unless only except otherwise else or nor not no never neither none cannot isn't doesn't don't without such s.t"
+    " subject under at near around outside off beyond until once while whereas after before upon up though although"
+    " case cases regime setting limit limits some certain exist exists almost a.s a.e w.p w.h.p whp w.l.o.g"
+    " wlog probability average small large enough close tends goes grows approaches may might can could would should"
+    " must let letting choose choosing supposing providing conditioned conditional conditionally restricted excluding"
+    " ignoring neglecting approx approximate false wrong fail fails impossible absurd contradiction contradicts"
+    " contradicting plus minus times modulo mod const resp vice infinity hold holds valid true"
+)
+# Any other word in -ly may hedge, as "approximately" and "eventually" do.
+HARMLESS_ADVERBS = words("strictly directly simply clearly trivially repeatedly recursively immediately")
+FILLERS = words(
+    "the a an our its of to above below previous twice both first second third last clearly trivially simply directly"
+    " componentwise component-wise entrywise entry-wise elementwise element-wise pointwise point-wise coordinatewise"
+)
+VERBS = words("is are has have was were be")
+
+# A remark with no opening word is a reason if one of these heads it, as in "triangle inequality" or "change of basis".
+SOURCES = words(
+    "lemma lem theorem thm corollary cor proposition prop definition def defn assumption asm hypothesis claim fact"
+    " remark equation eq eqn inequality ineq section sec appendix chapter exercise step line ih"
+)
+REASONS = words(
+    "identity property rule law principle formula argument trick construction induction algebra expansion substitution"
+    " rearrangement cancellation simplification change symmetry independence orthogonality invariance contraction"
+    " nonexpansion non-expansion nonexpansiveness non-expansiveness idempotence normalisation normalization"
+    " definiteness triangle tower balance greediness"
+    " jensen cauchy schwarz schwartz cs c-s holder hölder young minkowski pythagoras neumann bellman markov chebyshev"
+    " fubini tonelli bayes banach gershgorin perron frobenius woodbury morrison am-gm bernoulli abel"
+)
+# These may also name a quantity, so they are dropped only where no quantity could stand.
+TITLES = words(
+    "bound series sum operator update recursion iteration evaluation improvement decomposition objective error residual"
+    " point projection form backup gradient difference"
+)
+PARTS = words(
+    "side sides left right hand left-hand right-hand lhs rhs term terms sum sums form matrix vector equality cross"
+    " middle inner outer diagonal rewards constants"
+)
+MEMBERS = words("state states row rows column columns entry entries component components coordinate coordinates")
+# What may be taken of both sides. Anything else that is taken, as in "taking x positive", is a condition.
+TAKEN = words("norm norms expectation expectations maximum max minimum min supremum square root roots transpose")
+TAKEN |= words("transposes absolute value values inverse inverses")
+# A remark on how a calculation went, as in "the cross terms cancel", has one of these and otherwise only PARTS.
+OUTCOMES = words("cancel cancels vanish vanishes telescope telescopes remain remains survive survives left collapses")
+# "Rows are distributions" and "the weights sum to one" repeat a declaration, if there is such a one.
+SUMMING_TO_ONE = words("row rows weights probabilities sum sums add adds up one distribution distributions")
+# What is said of something that is defined or constrained, to recall why a step holds, as in "T is monotone".
+TRAITS = words(
+    "contraction contractive nonexpansion non-expansion nonexpansive non-expansive projection orthogonal idempotent"
+    " monotone monotonic linear affine convex concave stationary fixed point distribution"
+)
+ACTIONS = words(
+    "rearrang expand simplify substitut plugg plug add subtract multiply divid factor factoriz factoris cancel cancell"
+    " collect group regroup combin complet summ swap swapp exchang interchang telescop unroll iterat rewrit writ"
+    " distribut drop dropp bound squar transpos tak reindex re-index pull splitt split solv insert mov"
+)
+
+
+def action_in(word: str) -> str | None:
+    """The stem of "expand", "expanding" or "expanded"."""
+    stems = (word.removesuffix(ending) for ending in ("", "e", "ing", "ed", "es", "s"))
+    return next((stem for stem in stems if stem in ACTIONS), None)
+
+
+def is_barred(word: str) -> bool:
+    hedges = word.endswith("ly") and word not in HARMLESS_ADVERBS and not action_in(word) and word != "apply"
+    return word in BARRED or hedges
+
+
+def names_a_reason(word: str) -> bool:
+    """Properties such as linearity end in -ity, and results are named for people, as in "Young's"."""
+    forms = {word, word.removesuffix("s"), word.replace("ies", "y"), word.rpartition("-")[2]}
+    return bool(forms & (SOURCES | REASONS)) or word.endswith(("ity", "'s"))
+
+
+def is_known(word: str) -> bool:
+    """Whether a lone upright word is English, and not a name such as Var or gap."""
+    is_a_gerund = word.endswith("ing") and action_in(word) is not None
+    return (word,) in LINKS or word in BARRED or names_a_reason(word) or is_a_gerund or word.endswith("wise")
