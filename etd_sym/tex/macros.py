@@ -1,34 +1,52 @@
-"""An author's macros: reading their definitions, and replacing one use by its text."""
+"""An author's macros: replacing one use by its text, and which meanings are in force after groups and conditionals."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
-from etd_sym.tex.parser.vocabulary import RESERVED, SPELLINGS
-from etd_sym.tex.stream import Stream
-from etd_sym.tex.tokens import ReadFailure, Token, tokenize
+from etd_sym.tex import latex
+from etd_sym.tex.stream import Exhausted, Stream
+from etd_sym.tex.tokens import ReadFailure, Token
 
 MAX_EXPANSION = 100_000
+MAX_FORKS = 255
 
-_PROGRAMMING = frozenset({r"\expandafter", r"\csname", r"\noexpand", r"\futurelet", r"\@", "@"})
-_DIGITS = tuple("123456789")
-_DEFINED_BY_LATEX = (RESERVED | set(SPELLINGS)) - {r"\diag"}
-_SWAPPED_STAR = re.compile(r"\\@ifstar\{?(\\[A-Za-z]+)\}?\{\1\*\}")
+DIGITS = tuple("123456789")
+UNDEFINED = (r"\undefined", r"\@undefined")
+CLASS = "a class"  # recorded like a package, once any class is loaded
+UNKNOWN_PACKAGE = "an unknown package"
 
 
 class Primitive(Token):
     """A command in its built-in meaning, as `\\let` saves it: no later macro of that name replaces it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Macro:
     body: tuple[Token, ...] = ()
     arity: int = 0
     default: tuple[Token, ...] | None = None  # of the first argument, if that is optional
     takes_size: bool = False  # a paired delimiter, which may be followed by a star or by [\big]
-    obstacle: str = ""  # why it cannot be expanded, if it cannot
+    obstacle: str = ""  # why it cannot be expanded in a formula, if it cannot
+    runs_in_prose: bool = False  # in spite of the obstacle
+    candidates: tuple[Macro, ...] = ()  # what it may mean, if that is in doubt
+    may_be_undefined: bool = False
+
+    @property
+    def alias(self) -> str:
+        """The built-in command that this is another name for, if any."""
+        return self.body[0].text if len(self.body) == 1 and type(self.body[0]) is Primitive else ""
+
+    def reads_like(self, other: Macro | None) -> bool:
+        return self is other or (other is not None and not self.obstacle and self._wording() == other._wording())
+
+    def _wording(self) -> tuple[object, ...]:
+        texts = [
+            None if part is None else [(token.text, type(token)) for token in part]
+            for part in (self.body, self.default)
+        ]
+        return self.arity, self.takes_size, self.obstacle, texts
 
     def expand(self, use: Token, stream: Stream) -> list[Token]:
         """Take the arguments from the stream. The macro's own tokens are located at its use."""
@@ -38,20 +56,20 @@ class Macro:
         for token in body:
             if token.text == "#":
                 token = next(body, token)  # "##" gives "#"
-                if token.text in _DIGITS[: self.arity]:
+                if token.text in DIGITS[: self.arity]:
                     result += arguments[int(token.text) - 1]
                     if len(result) > MAX_EXPANSION:
                         break
                     continue
             result.append(replace(token, location=use.location))
         if result:
-            result[0] = replace(result[0], space_before=use.space_before)
+            result[0] = replace(result[0], space_before=use.space_before, after_blank_line=use.after_blank_line)
         return result
 
     def _arguments(self, use: Token, stream: Stream) -> list[list[Token]]:
         arguments = []
         if self.takes_size and not stream.accept("*"):
-            stream.set_directives_aside(stream.optional_argument() or [])
+            stream.options()
         if self.default is not None:
             given = stream.optional_argument()
             default = [replace(token, location=use.location) for token in self.default]
@@ -65,150 +83,163 @@ class Macro:
         return arguments
 
 
+def in_doubt(reason: str, candidates: Sequence[Macro | None]) -> Macro:
+    known = tuple(macro for macro in candidates if macro)
+    may_be_undefined = len(known) < len(candidates) or any(macro.may_be_undefined or macro.alias for macro in known)
+    return Macro(obstacle=reason, candidates=known, may_be_undefined=may_be_undefined)
+
+
+_Meanings = dict[str, Macro | None]
+
+
+@dataclass(eq=False)
+class Fork:
+    """Text that TeX may pass over: the branches of a conditional, or an argument of a command that we do not know.
+
+    Each branch is read with the meanings from before the fork. Afterwards, what they disagree on is in doubt.
+    """
+
+    cause: Token
+    taken: int | None = None  # the branch that TeX takes, if we know it
+    presumed_undefined: str = ""  # the name that decides it, if all we know is that we have met no definition
+    is_exhaustive: bool = False  # whether TeX must take one of the branches
+    is_aside: bool = False  # whether its formulas are outside the running text, though TeX takes it
+    groups: int = 0
+    before: _Meanings = field(default_factory=dict)
+    outcomes: list[_Meanings] = field(default_factory=list)
+
+    @property
+    def runs(self) -> bool | None:
+        """Whether TeX runs the branch that is being read."""
+        return None if self.taken is None else self.taken == len(self.outcomes)
+
+
 class Macros:
     """The macros in force. As in TeX, a definition lasts to the end of its group."""
 
     def __init__(self) -> None:
         self.meanings: dict[str, Macro] = {}
-        self.in_preamble = False
+        self.forks: list[Fork] = []
+        self.perhaps_defined: set[str] = set()
+        self.in_style_file = False
         self.tokens_produced = 0
-        self._hidden: list[dict[str, Macro | None]] = []  # for each open group, the meanings to restore
+        self._adopted: dict[str, Macro] = {}
+        self._hooked: dict[str, Macro] = {}
+        self._hidden: list[_Meanings] = []  # for each open group, the meanings to restore
+
+    def get(self, name: str) -> Macro | None:
+        return self.meanings.get(name) or self._adopted.get(name)
+
+    def adopt(self, other: Macros) -> None:
+        """Take another file's macros, for names that have no meaning here. To TeX, they stay undefined."""
+        self._adopted = other._adopted | other.meanings | self._adopted
 
     def define(self, name: str, macro: Macro, everywhere: bool = False) -> None:
+        if (hooked := self._hooked.get(name)) and not hooked.reads_like(macro):
+            macro = in_doubt("a hook defines it too, and may do so later", [hooked, macro])
         if everywhere:
             for hidden in self._hidden:
                 hidden.pop(name, None)
-        elif self._hidden and not self.in_preamble:  # a preamble's braces hold arguments, as of \AtBeginDocument
+        elif self._hidden:
             self._hidden[-1].setdefault(name, self.meanings.get(name))
-        self.meanings[name] = macro
+        self._set(name, macro)
 
-    def adopt(self, other: Macros) -> None:
-        """Take another file's macros, but for names that have a meaning here."""
-        self.meanings = other.meanings | self.meanings
+    def _set(self, name: str, macro: Macro | None) -> None:
+        for fork in self.forks:
+            fork.before.setdefault(name, self.meanings.get(name))
+        if macro:
+            self.meanings[name] = macro
+        else:
+            self.meanings.pop(name, None)
+
+    def is_defined(self, name: str) -> bool | None:
+        """None if we cannot tell. A name that neither we nor the author know of counts as undefined."""
+        macro = self.meanings.get(name)
+        if macro and macro.may_be_undefined:
+            return None
+        if macro:
+            return macro.alias not in (*UNDEFINED, r"\relax")
+        if name in latex.KERNEL:
+            return True
+        loaded = [self.is_loaded(package) for package, names in latex.PACKAGES.items() if name in names]
+        return True if any(loaded) else None if None in loaded or name in self.perhaps_defined else False
+
+    def note_loaded(self, package: str) -> None:
+        """Kept among the meanings, so that a conditional puts it in doubt like any other."""
+        self.define(f"loaded {package}", Macro(), everywhere=True)
+
+    def is_loaded(self, package: str) -> bool | None:
+        if record := self.meanings.get(f"loaded {package}"):
+            return None if record.may_be_undefined else True
+        if package in latex.OFTEN_LOADED_BY_OTHERS:
+            return False if self.is_loaded(CLASS) and self.is_loaded(UNKNOWN_PACKAGE) is False else None
+        return False
 
     def enter_group(self) -> None:
         self._hidden.append({})
 
     def leave_group(self) -> None:
         for name, macro in (self._hidden.pop() if self._hidden else {}).items():
-            if macro is None:
-                del self.meanings[name]
+            self._set(name, macro)
+
+    @property
+    def runs(self) -> bool | None:
+        """Whether TeX runs the text that is being read; None if we cannot tell."""
+        return all_of(None if fork.presumed_undefined else fork.runs for fork in self.forks)
+
+    def open_fork(self, fork: Fork) -> Fork:
+        if len(self.forks) >= MAX_FORKS:
+            raise Exhausted(fork.cause.location, f"conditionals and arguments may be nested {MAX_FORKS} deep")
+        fork.groups = len(self._hidden)
+        self.forks.append(fork)
+        return fork
+
+    def doubt_since(self, cause: Token, earlier: dict[str, Macro]) -> None:
+        """TeX may have stopped at the cause, with the meanings that there were then."""
+        changed = {name: earlier.get(name) for name, macro in self.meanings.items() if earlier.get(name) is not macro}
+        self.close_fork(self.open_fork(Fork(cause, before=changed)))
+
+    def hook(self, fork: Fork) -> None:
+        """LaTeX may make this fork's definitions at any later time."""
+        if self.runs is not False:
+            changed = (name for name, before in fork.before.items() if self.meanings.get(name) not in (before, None))
+            self._hooked |= {name: self.meanings[name] for name in changed}
+
+    def next_branch(self, fork: Fork) -> None:
+        outcome = {name: self.meanings.get(name) for name in fork.before}
+        while not fork.runs and len(self._hidden) > fork.groups:  # the next branch opens its own environments
+            self.leave_group()
+        fork.outcomes.append(outcome)
+        for name, macro in list(fork.before.items()):
+            self._set(name, macro)
+
+    def close_fork(self, fork: Fork) -> None:
+        while fork.runs is False and len(self._hidden) > fork.groups:
+            self.leave_group()
+        self.forks.remove(fork)
+        outcomes = [*fork.outcomes, {name: self.meanings.get(name) for name in fork.before}]
+        outcomes += [] if fork.is_exhaustive else [{}]
+        taken = None if fork.taken is None else outcomes[min(fork.taken, len(outcomes) - 1)]
+        # A test for a name that is then defined is the author's way to say \providecommand.
+        is_sure = taken is not None and (not fork.presumed_undefined or fork.presumed_undefined in taken)
+        for name, before in fork.before.items():
+            candidates = [outcome.get(name, before) for outcome in outcomes]
+            first, likely = candidates[0], None if taken is None else taken.get(name, before)
+            if is_sure:
+                self._set(name, likely)
+            elif all(macro is first or (first and first.reads_like(macro)) for macro in candidates):
+                self._set(name, first)
+            elif likely and name not in latex.KERNEL and all(macro in (likely, None) for macro in candidates):
+                self._set(name, replace(likely, may_be_undefined=True))  # or else the paper would not compile
             else:
-                self.meanings[name] = macro
+                self._set(name, in_doubt(_dependence(fork.cause), candidates))
 
 
-Definitions = dict[str, Macro]
+def all_of(answers: Iterable[bool | None]) -> bool | None:
+    given = set(answers)
+    return False if False in given else None if None in given else True
 
 
-def _macro(body: Sequence[Token], arity: int = 0, default: Sequence[Token] | None = None) -> Macro:
-    if any(token.text in _PROGRAMMING or is_conditional(token.text) for token in body):
-        return Macro(obstacle="its definition is a TeX program, not plain text")
-    return Macro(tuple(body), arity, None if default is None else tuple(default))
-
-
-def is_conditional(text: str) -> bool:
-    return text.startswith(r"\if") and text != r"\iff"
-
-
-def _text(command: Token, stream: Stream) -> list[Token]:
-    return stream.set_directives_aside(stream.argument(command))
-
-
-def _name(command: Token, stream: Stream) -> str:
-    """The name being defined. A package's private name, such as \\a@b, comes out as one that nothing uses."""
-    stream.accept("*")
-    name = stream.word(command)
-    while name.endswith("@") or stream.touches("@"):
-        name += "@" * stream.accept("@") + "".join(token.text for token in stream.rest_of_word()) + " "
-    return name
-
-
-def _signature(stream: Stream) -> tuple[int, list[Token] | None]:
-    count = "".join(token.text for token in stream.optional_argument() or [])
-    return int(count) if count in _DIGITS else 0, stream.optional_argument()
-
-
-def _new_command(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name = _name(command, stream)
-    signature = _signature(stream)
-    macro = _macro(_text(command, stream), *signature)
-    is_taken = name in macros.meanings or name in _DEFINED_BY_LATEX
-    return {} if command.text == r"\providecommand" and is_taken else {name: macro}
-
-
-def _new_environment(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name = _name(command, stream)
-    signature = _signature(stream)
-    opening = _macro(_text(command, stream), *signature)
-    return {rf"\begin{{{name}}}": opening, rf"\end{{{name}}}": _macro(_text(command, stream))}
-
-
-def _document_command(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name, signature, body = _name(command, stream), stream.word(command), _text(command, stream)
-    match = re.fullmatch(r"(?:O\{(?P<default>[^{}]*)\})?(?P<plain>m*)", signature)
-    if match is None:
-        return {name: Macro(obstacle="it has arguments other than m and a first O{...}")}
-    default = None if match["default"] is None else tokenize(match["default"])
-    return {name: _macro(body, len(match["plain"]) + (default is not None), default)}
-
-
-def _def(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name = _name(command, stream)
-    parameters = ""
-    while stream.peek() not in ("{", "}", ""):
-        parameters += stream.word(command)
-    body = _text(command, stream)
-    swapped = _SWAPPED_STAR.fullmatch("".join(token.text for token in body))
-    if swapped and not parameters and macros.meanings.get(swapped[1], Macro()).takes_size:
-        return {name: macros.meanings[swapped[1]]}  # the star of a paired delimiter changes only its size
-    arity = parameters.count("#")
-    if parameters != "".join("#" + digit for digit in _DIGITS[:arity]):
-        return {name: Macro(obstacle="its arguments are delimited")}
-    if command.text in (r"\edef", r"\xdef") and any(token.text in macros.meanings for token in body):
-        return {name: Macro(obstacle=f"it is defined by {command.text} from other macros")}
-    return {name: _macro(body, arity)}
-
-
-def _let(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name = _name(command, stream)
-    stream.accept("=")
-    meaning = _name(command, stream)
-    return {name: macros.meanings.get(meaning) or Macro((Primitive(meaning, command.location),))}
-
-
-def _math_operator(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name = _name(command, stream)
-    return {name: _macro([*tokenize(r"\operatorname{"), *_text(command, stream), *tokenize("}")])}
-
-
-def _paired_delimiter(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name, left, right = _name(command, stream), _text(command, stream), _text(command, stream)
-    return {name: _delimited(left, tokenize("#1"), right)}
-
-
-def _paired_delimiter_with_body(command: Token, stream: Stream, macros: Macros) -> Definitions:
-    name, (arity, _) = _name(command, stream), _signature(stream)
-    left, right, body = _text(command, stream), _text(command, stream), _text(command, stream)
-    return {name: _delimited(left, [token for token in body if token.text != r"\delimsize"], right, arity)}
-
-
-def _delimited(left: Sequence[Token], body: Sequence[Token], right: Sequence[Token], arity: int = 1) -> Macro:
-    return replace(_macro([*tokenize(r"\left"), *left, *body, *tokenize(r"\right"), *right], arity), takes_size=True)
-
-
-def package_macros(package: str) -> Definitions:
-    """The bars that two common packages define."""
-    bars = {r"\abs": "|", r"\norm": r"\|"} if package in ("physics", "commath") else {}
-    return {name: _delimited(tokenize(bar), tokenize("#1"), tokenize(bar)) for name, bar in bars.items()}
-
-
-DEFINERS: dict[str, Callable[[Token, Stream, Macros], Definitions]] = {
-    **dict.fromkeys([r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"], _new_command),
-    **dict.fromkeys([r"\newenvironment", r"\renewenvironment"], _new_environment),
-    **dict.fromkeys([r"\NewDocumentCommand", r"\RenewDocumentCommand", r"\DeclareDocumentCommand"], _document_command),
-    **dict.fromkeys([r"\def", r"\gdef", r"\edef", r"\xdef"], _def),
-    **dict.fromkeys([r"\let", r"\NewCommandCopy", r"\LetLtxMacro"], _let),
-    r"\DeclareMathOperator": _math_operator,
-    r"\DeclarePairedDelimiter": _paired_delimiter,
-    r"\DeclarePairedDelimiterX": _paired_delimiter_with_body,
-}
+def _dependence(cause: Token) -> str:
+    what = "a TeX conditional," if cause.text.lstrip("\\@").lower().startswith("if") else "what is done by"
+    return f"its meaning depends on {what} the {cause.text} at {cause.location}"

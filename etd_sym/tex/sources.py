@@ -14,16 +14,19 @@ MAX_FILES = 500
 
 VERBATIM_ENVIRONMENTS = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents")
 
+_INLINE_CODE = r"(?:Verb|lstinline)(?:\[[^][\n]*\])?|mintinline(?:\[[^][\n]*\])?\{\w+\}"
 # Comments and escapes are matched too, so that nothing inside them starts verbatim text.
 _VERBATIM = re.compile(
     rf"""(?P<verbatim>
         \\begin\s*\{{(?P<name>(?:{"|".join(VERBATIM_ENVIRONMENTS)})\*?)\}} (?s:.*?)
         (?:(?P<end>\\end\s*\{{(?P=name)\}})|\Z)
-      | \\(?:url|href|lstinline)\{{[^{{}}\n]*\}}
-      | \\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s\[{{}}\\]).*?(?P=fence)
+      | \\(?:url|href|path|nolinkurl|{_INLINE_CODE})\{{[^{{}}\n]*\}}
+      | \\(?:verb\*?|{_INLINE_CODE})(?P<fence>[^A-Za-z\s\[{{}}\\]).*?(?P=fence)
     ) | %.* | \\.""",
     re.VERBOSE,
 )
+_LATEX3_CODE = re.compile(r"^[^%\n]*?\\(?:ExplSyntaxOn|ProvidesExpl)(?s:.*?)(?:\\ExplSyntaxOff|\Z)", re.MULTILINE)
+_LATEX3_NAME = re.compile(r"\\[A-Za-z@]*[_:][A-Za-z@_:]*")
 _FORGOTTEN_PERCENT = re.compile(rf"^([ \t]*)etd:(?= *(?:{'|'.join(WORDS)})\b)", re.MULTILINE)
 
 
@@ -36,13 +39,14 @@ class Sources:
         self._bytes_left = MAX_BYTES
         self._files_left = MAX_FILES
 
-    def load(self, path: Path, asked_at: Location) -> Iterator[Token]:
+    def load(self, path: Path, asked_at: Location, is_style: bool = False) -> Iterator[Token]:
+        """A publisher's style file may be in an old encoding, which shows only in its comments."""
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise ReadFailure(asked_at, f"cannot read {path}: it is not a file")
             self._make_room(status.st_size, asked_at)
-            text = path.read_text(encoding="utf-8-sig")
+            text = path.read_text(encoding="utf-8-sig", errors="replace" if is_style else "strict")
         except UnicodeDecodeError as error:
             raise ReadFailure(asked_at, f"cannot read {path}: it is not UTF-8 text; save it as UTF-8") from error
         except (OSError, ValueError) as error:
@@ -82,6 +86,7 @@ class Sources:
         self._lines[name] = text.split("\n")
         # As "%etd", a directive that lacks its percent sign is reported like any other near miss.
         text = _FORGOTTEN_PERCENT.sub(r"\1%etd", _VERBATIM.sub(_blanked, text))
+        text = _LATEX3_CODE.sub(lambda code: _LATEX3_NAME.sub(_as_one_name, code[0]), text)
         tokens = tokens_and_comments(text, Location(name, 1, 1))
         return (token for token in tokens if not is_comment(token) or is_meant_as_directive(token.text))
 
@@ -90,6 +95,11 @@ def _blanked(match: re.Match[str]) -> str:
     """Spaces for verbatim text. An environment that never ends stays, for the scanner to report."""
     never_ends = match["name"] and not match["end"]
     return re.sub(".", " ", match[0]) if match["verbatim"] and not never_ends else match[0]
+
+
+def _as_one_name(match: re.Match[str]) -> str:
+    """In LaTeX3 code, _ and : are letters, as @ is elsewhere. Its \\else: and \\fi: are TeX's own."""
+    return re.sub("[_:]", "@", match[0].rstrip(":")).ljust(len(match[0]))
 
 
 def find_file(folder: Path, name: str) -> Path:

@@ -2,37 +2,44 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from etd_sym.terms import Location
-from etd_sym.tex.tokens import ReadFailure, Token, is_comment
+from etd_sym.tex.tokens import ReadFailure, Token, is_comment, joined
 
 MAX_REREAD = 1_000_000
 
 
 class Exhausted(ReadFailure):
-    """So much has been put back that reading must stop."""
+    """A limit has been passed, and reading must stop."""
 
-    def __init__(self, location: Location):
-        super().__init__(location, f"macros expand to over {MAX_REREAD:,} tokens in all; reading stops here")
+    def __init__(self, location: Location, cause: str = f"macros expand to over {MAX_REREAD:,} tokens in all"):
+        super().__init__(location, f"{cause}; reading stops here")
+
+
+class Unseen(ReadFailure):
+    """TeX reads text here that we cannot, or we cannot tell where hidden text ends."""
 
 
 class Stream:
-    def __init__(self, tokens: Iterator[Token]):
-        self._files = [tokens]
+    def __init__(self, tokens: Iterator[Token], reread: int = 0):
+        self._tokens = tokens
         self._pending: list[Token] = []  # the next one is last
         self._set_aside: deque[Token] = deque()
-        self._reread = 0
+        self.reread = reread
         self.put_back_in_a_row = 0
 
     def take(self) -> Token | None:
         if self._pending:
             return self._pending.pop()
         self.put_back_in_a_row = 0
-        while self._files:
-            if token := next(self._files[-1], None):
-                return token
-            self._files.pop()
-        return None
+        return next(self._tokens, None)
+
+    def ahead(self, count: int) -> list[Token]:
+        """The next tokens, which stay to be taken."""
+        if len(self._pending) < count:
+            self._pending[:0] = reversed(list(islice(self._tokens, count - len(self._pending))))
+        return self._pending[: -count - 1 : -1]
 
     def peek(self) -> str:
         """The text of the next token; empty at the end."""
@@ -50,19 +57,15 @@ class Stream:
         return self.peek() == text and self.take() is not None
 
     def put_back(self, tokens: Sequence[Token]) -> None:
-        self._reread += len(tokens)
+        self.reread += len(tokens)
         self.put_back_in_a_row += len(tokens)
-        if tokens and self._reread > MAX_REREAD:
+        if tokens and self.reread > MAX_REREAD:
             raise Exhausted(tokens[0].location)
         self._pending += reversed(tokens)
 
     def drop_pending(self) -> None:
         """Abandon an expansion, but not the directives in it."""
         self.set_directives_aside(list(dict.fromkeys(reversed(self._pending))))
-        self._pending = []
-
-    def insert_file(self, tokens: Iterator[Token]) -> None:
-        self._files += [reversed(self._pending), tokens]
         self._pending = []
 
     def set_directives_aside(self, tokens: Sequence[Token]) -> list[Token]:
@@ -82,20 +85,31 @@ class Stream:
             raise ReadFailure(command.location, f"{command.text} lacks an argument")
         return self._up_to("}", token) if token.text == "{" else [token]
 
+    def text(self, command: Token) -> list[Token]:
+        """An argument without its directives."""
+        return self.set_directives_aside(self.argument(command))
+
     def word(self, command: Token) -> str:
         """An argument that is a name."""
-        return "".join(token.text for token in self.set_directives_aside(self.argument(command)))
+        return joined(self.text(command))
 
     def optional_argument(self) -> list[Token] | None:
         if self.peek() != "[":
             return None
         return self._up_to("]", self._pending.pop())
 
-    def rest_of_line(self, location: Location) -> list[Token]:
+    def options(self) -> list[Token]:
+        """An optional argument without its directives; empty if there is none."""
+        return self.set_directives_aside(self.optional_argument() or [])
+
+    def abandon(self) -> None:
+        self._tokens, self._pending = iter(()), []
+
+    def end_after_line(self, location: Location) -> None:
         tokens = []
-        while self.peek() and _same_line(self._pending[-1].location, location):
+        while self.peek() and self._pending[-1].location.line <= location.line:
             tokens.append(self._pending.pop())
-        return tokens
+        self._tokens, self._pending = iter(()), tokens[::-1]
 
     def rest_of_word(self) -> list[Token]:
         """The letters, digits and signs of a file name that come next with no space before them."""
@@ -103,10 +117,6 @@ class Stream:
         while (text := self.peek()) and (text.isalnum() or text in "._-/") and self.touches(text):
             tokens.append(self._pending.pop())
         return tokens
-
-    def skip_file(self, name: str) -> None:
-        while self.peek() and self._pending[-1].location.file == name:
-            self._pending.pop()
 
     def _up_to(self, closer: str, opener: Token) -> list[Token]:
         tokens: list[Token] = []
@@ -118,7 +128,3 @@ class Stream:
             tokens.append(token)
         self.put_back([opener, *tokens])
         raise ReadFailure(opener.location, f"this {opener.text} is never closed")
-
-
-def _same_line(first: Location, second: Location) -> bool:
-    return (first.file, first.line) == (second.file, second.line)

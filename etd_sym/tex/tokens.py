@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from etd_sym.terms import Location
 
@@ -17,6 +17,8 @@ class Token:
     text: str
     location: Location
     space_before: bool = False
+    after_blank_line: bool = field(default=False, compare=False, repr=False)
+    typed_as: str = field(default="", compare=False, repr=False)  # the Unicode character that it spells, if any
 
 
 class ReadFailure(Exception):
@@ -48,7 +50,8 @@ _UNICODE = {
 }
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉"
-_PIECE = re.compile(rf"\\[A-Za-z]+|\\.|%[^\n]*\n?|[{_RAISED}]+|[{_LOWERED}]+|.", re.DOTALL)
+# Wherever authors put an @ next to a command, it is part of the name.
+_PIECE = re.compile(rf"\\[A-Za-z@]+|\\.|%[^\n]*\n?|[{_RAISED}]+|[{_LOWERED}]+|.", re.DOTALL)
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -68,16 +71,21 @@ def is_comment(token: Token) -> bool:
 def tokens_and_comments(text: str, start: Location | None = None) -> Iterator[Token]:
     start = start or Location("<text>", 1, 1)
     line, column, spaced = start.line, start.column, False
+    line_is_empty = after_blank_line = False
     for piece in _PIECE.findall(with_plain_line_ends(text)):
         if piece.isspace():
             spaced = True
+            after_blank_line |= line_is_empty and piece == "\n"
+            line_is_empty |= piece == "\n"
         else:
-            yield from _tokens_of(piece, Location(start.file, line, column), spaced)
+            yield from _tokens_of(piece, Location(start.file, line, column), spaced, after_blank_line)
             spaced = piece.startswith("%")
+            after_blank_line &= spaced
+            line_is_empty = piece.endswith("\n")
         line, column = (line + 1, 1) if piece.endswith("\n") else (line, column + len(piece))
 
 
-def _tokens_of(piece: str, location: Location, spaced: bool) -> list[Token]:
+def _tokens_of(piece: str, location: Location, spaced: bool, after_blank_line: bool) -> list[Token]:
     if piece in _UNICODE:
         spelling = _UNICODE[piece]
     elif piece[0] in _RAISED + _LOWERED:
@@ -85,9 +93,9 @@ def _tokens_of(piece: str, location: Location, spaced: bool) -> list[Token]:
         spelling = script + "{" + unicodedata.normalize("NFKC", piece) + "}"
     else:
         is_control_space = piece[0] == "\\" and piece[1:].isspace()
-        return [Token("\\ " if is_control_space else piece.rstrip("\n"), location, spaced)]
+        return [Token("\\ " if is_control_space else piece.rstrip("\n"), location, spaced, after_blank_line)]
     first, *rest = (replace(token, location=location) for token in tokenize(spelling))
-    return [replace(first, space_before=spaced), *rest]
+    return [Token(first.text, location, spaced, after_blank_line, typed_as=piece[0]), *rest]
 
 
 def spell(tokens: Iterable[Token]) -> str:
@@ -101,4 +109,9 @@ def spell(tokens: Iterable[Token]) -> str:
 
 
 def is_control_word(text: str) -> bool:
-    return text.startswith("\\") and text[1:].isalpha()
+    return text.startswith("\\") and text[1:].replace("@", "a").isalpha()
+
+
+def joined(tokens: Iterable[Token]) -> str:
+    """Their text with no spaces, as in a name."""
+    return "".join(token.text for token in tokens)
