@@ -16,8 +16,8 @@ from etd_sym.tex.conditionals import (
 )
 from etd_sym.tex.definers import DEFINERS, GLOBAL
 from etd_sym.tex.macros import MAX_EXPANSION, Fork, Macro, Macros, Primitive, all_of
-from etd_sym.tex.programs import doubt_definition, effects_of, is_vague
-from etd_sym.tex.stream import MAX_REREAD, Exhausted, Stream, Unseen
+from etd_sym.tex.programs import arguments_ahead, doubt_definition, effects_of, is_vague
+from etd_sym.tex.stream import Stream, Unseen
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, joined, tokenize
 
 _IN_MATH = {r"\ensuremath": Macro(tuple(tokenize("#1")), 1), r"\xspace": Macro(), r"\protect": Macro()}
@@ -40,6 +40,7 @@ class Expander:
         self.macros = macros
         self.loop_values = ""  # what a part of a name may stand for, if we cannot expand it
         self._conditionals: list[Fork | None] = []  # those that are open; None if the other branch is left out
+        self._cut_short: list[tuple[Token, str]] = []  # commands at the end of a branch, and what they may define
         self._outer_forks = len(macros.forks)
         self._global = False
 
@@ -69,7 +70,7 @@ class Expander:
         self._conditionals = []
 
     def expand(self, use: Token, macro: Macro) -> None:
-        self._check_total(use)
+        self.macros.check_limits(use)
         tokens = macro.expand(use, self.stream)
         self.macros.tokens_produced += len(tokens)
         self.stream.put_back(tokens)
@@ -82,12 +83,18 @@ class Expander:
         if macro.obstacle:
             if in_math:
                 raise ReadFailure(use.location, f"cannot expand {use.typed_as or use.text}: {macro.obstacle}")
-            self._check_total(use)
+            self.macros.check_limits(use)
             if not macro.runs_in_prose or any(token.text == use.text for token in macro.body):
                 return False
             effects = effects_of(macro, self.macros)
             if not effects.names and not effects.files:
                 return False
+        if macro.arity and not in_math and self._ends_a_branch():
+            effects = effects_of(macro, self.macros)
+            if effects.files:
+                raise Unseen(use.location, f"{use.text} loads a file, and its arguments lie beyond a conditional")
+            self._cut_short += [(use, name) for name in effects.names]
+            return False
         self.expand(use, macro)
         return True
 
@@ -98,9 +105,9 @@ class Expander:
             [*if_true, Primitive(r"\else", cause.location), *if_false, Primitive(r"\fi", cause.location)]
         )
 
-    def _check_total(self, use: Token) -> None:
-        if self.macros.tokens_produced > MAX_REREAD:
-            raise Exhausted(use.location)
+    def _ends_a_branch(self) -> bool:
+        """The command just taken then finds its arguments after the whole conditional."""
+        return any(self._conditionals[-1:]) and self.stream.peek() in (r"\else", r"\fi")
 
     def _meaning(self, token: Token) -> Macro | None:
         if type(token) is Primitive:
@@ -185,7 +192,10 @@ class Expander:
 
     def _define(self, command: Token) -> None:
         everywhere, self._global = self._global or command.text in GLOBAL, False
-        self._check_total(command)
+        self.macros.check_limits(command)
+        if self._ends_a_branch():
+            self._cut_short.append((command, r"\#1"))
+            return
         for name, macro in DEFINERS[command.text](command, self.stream, self.macros).items():
             if is_vague(name[1:]) and not name.startswith((r"\begin{", r"\end{")):
                 doubt_definition(name, [self.loop_values, *ascii_uppercase], command, self.macros, everywhere)
@@ -235,6 +245,9 @@ class Expander:
             self._conditionals.pop()
             if fork:
                 self.macros.close_fork(fork)
+            while self._cut_short and not self._ends_a_branch():
+                cause, name = self._cut_short.pop()
+                doubt_definition(name, arguments_ahead(self.stream), cause, self.macros)
         elif fork:
             fork.is_exhaustive = token.text == r"\else"
             self.macros.next_branch(fork)

@@ -1,8 +1,9 @@
 """Where TeX looks for a file, and which files we must not pass over."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -19,7 +20,7 @@ _LOADS_NO_TEX = re.compile(
     r".*(graphics|pdf|svg|listing|minted|verbatim|includeonly|library|theme|externaldocument)"
     r"|(?!.*(input|include|import|load|file))"
     r"(@?if|text|hyper|acr?[slfp]*$|.*(ref(range)?$|cite|label|title|section|chapter|caption|bib|url|gls|color|style"
-    r"|keywords|todo|frame|thm|theorem|patch))",
+    r"|keywords|todo|frame|thm|theorem|patch|set|appto|preto))",
     re.IGNORECASE,
 )
 _MATTERS = re.compile(r"(?i:etd\W)|(?:" + "|".join(map(re.escape, sorted({*DEFINERS, *LOADERS}))) + r")(?![A-Za-z])")
@@ -43,13 +44,14 @@ class Finder:
 
     def find(self, name: str, search: bool = True) -> Path:
         """The file, or else the place where it is missed most."""
-        folders = [*self._place.searched_first, "", *self._place.searched_last, *self._input_path()] if search else [""]
+        folders = self._search_path() if search else [""]
         paths = [find_file(self._folder / folder, name) for folder in folders]
         return next(filter(is_file, paths), find_file(self._folder, name))
 
-    def _input_path(self) -> list[str]:
+    def _search_path(self) -> list[str]:
         macro = self._macros.meanings.get(r"\input@path")
-        return re.findall(r"\{([^{}]*)\}", joined(macro.body)) if macro else []
+        input_path = re.findall(r"\{([^{}]*)\}", joined(macro.body)) if macro else []
+        return [*self._place.searched_first, "", *self._place.searched_last, *input_path]
 
     @contextmanager
     def importing(self, folder: str, is_relative: bool, search_first: bool = True) -> Iterator[str]:
@@ -74,19 +76,29 @@ class Finder:
         if command in latex.KERNEL or _LOADS_NO_TEX.match(command[1:]):
             return None
         folder = self._place.import_folder
-        names = [*arguments[-1].split(","), arguments[-1].rpartition("=")[2], "/".join(arguments[-2:])]
-        paths = (self.find(start + name) for name in names if _FILE_NAME.fullmatch(name) for start in {"", folder})
-        return next((path for path in paths if path.suffix == ".tex" and is_file(path)), None)
+        names = sorted({*arguments[-1].split(","), arguments[-1].rpartition("=")[2], "/".join(arguments[-2:])})
+        starts = dict.fromkeys([*self._search_path(), folder])
+        files = (
+            start + name.removesuffix(".tex") + ".tex"
+            for name in names
+            if _FILE_NAME.fullmatch(name)
+            for start in starts
+        )
+        return next((self._folder / file for file in files if os.path.isfile(os.path.join(self._folder, file))), None)
 
     def matters(self, path: Path) -> bool:
         """Whether a file may hold a directive, define a macro or load another."""
         if path not in self._matters:
-            try:
-                with path.open(encoding="utf-8", errors="replace") as file:
-                    self._matters[path] = bool(_MATTERS.search(file.read(MAX_BYTES)) or file.read(1))
-            except OSError:
-                self._matters[path] = True
+            self._matters[path] = bool(_MATTERS.search(text_of(path)))
         return self._matters[path]
+
+
+def text_of(path: Path) -> str:
+    """For a look at a file that is not being read. Empty if there is none."""
+    if is_file(path):
+        with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
+            return file.read(MAX_BYTES)
+    return ""
 
 
 def split_folder(name: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from etd_sym.tex.conditionals import Answer
 from etd_sym.tex.definers import package_macros
 from etd_sym.tex.events import Event, Input, Lost, Obscure
 from etd_sym.tex.expansion import Expander
-from etd_sym.tex.finding import Finder, may_come_with_tex, split_folder
+from etd_sym.tex.finding import Finder, may_come_with_tex, split_folder, text_of
 from etd_sym.tex.latex import commands
 from etd_sym.tex.macros import CLASS, UNKNOWN_PACKAGE, Fork, Macro, Macros, Primitive
 from etd_sym.tex.programs import IMPORTS, LOADERS, instances, is_vague
@@ -80,6 +80,7 @@ class Files:
     def load_package(self, command: Token, name: str, suffix: str) -> Iterator[Event]:
         """The macros and directives of a package or a class, if its file is in the project."""
         path = self._finder.find(name + suffix)
+        self._check_if_written(command, name + suffix, path)
         if not self.macros.is_loaded(name):
             for macro_name, macro in package_macros(name, self.macros).items():
                 self.macros.define(macro_name, macro)
@@ -163,6 +164,7 @@ class Files:
 
     def _input(self, command: Token, name: str, search: bool = True) -> Iterator[Event]:
         path = self._finder.find(name, search)
+        self._check_if_written(command, name, path)
         if not is_file(path) and self._may_be_missing(name):
             return
         fork = self._left_out(command, name)
@@ -177,6 +179,12 @@ class Files:
         finally:
             if fork:
                 self.macros.close_fork(fork)
+
+    def _check_if_written(self, command: Token, name: str, path: Path) -> None:
+        written = self.sources.written.get(name.removesuffix(".tex"))
+        if written is not None and not "".join(text_of(path).split()).endswith("".join(written.split())):
+            message = f"{path} is not what its filecontents environment says; let LaTeX write it anew"
+            raise ReadFailure(command.location, message)
 
     def _may_be_missing(self, name: str) -> bool:
         if self.macros.runs is False or name.removesuffix(".tex") in _INPUTS_OF_TEX_ITSELF:

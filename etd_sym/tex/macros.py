@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from etd_sym.tex import latex
-from etd_sym.tex.stream import Exhausted, Stream
+from etd_sym.tex.stream import MAX_REREAD, Exhausted, Stream
 from etd_sym.tex.tokens import ReadFailure, Token
 
 MAX_EXPANSION = 100_000
 MAX_FORKS = 255
+MAX_GROUPS = 1_000
 
 DIGITS = tuple("123456789")
 UNDEFINED = (r"\undefined", r"\@undefined")
@@ -145,8 +146,10 @@ class Macros:
         self._set(name, macro)
 
     def _set(self, name: str, macro: Macro | None) -> None:
-        for fork in self.forks:
-            fork.before.setdefault(name, self.meanings.get(name))
+        for fork in reversed(self.forks):
+            if name in fork.before:
+                break
+            fork.before[name] = self.meanings.get(name)
         if macro:
             self.meanings[name] = macro
         else:
@@ -174,6 +177,12 @@ class Macros:
         if package in latex.OFTEN_LOADED_BY_OTHERS:
             return False if self.is_loaded(CLASS) and self.is_loaded(UNKNOWN_PACKAGE) is False else None
         return False
+
+    def check_limits(self, use: Token) -> None:
+        if self.tokens_produced > MAX_REREAD:
+            raise Exhausted(use.location)
+        if len(self._hidden) > MAX_GROUPS:
+            raise Exhausted(use.location, f"groups may be nested {MAX_GROUPS:,} deep")
 
     def enter_group(self) -> None:
         self._hidden.append({})

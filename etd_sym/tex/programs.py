@@ -10,12 +10,13 @@ from etd_sym.tex import latex
 from etd_sym.tex.definers import DEFINERS, GLOBAL, NAMED_WITHOUT_BACKSLASH, SWITCH_SETTERS, may_define, switch_name
 from etd_sym.tex.latex import commands
 from etd_sym.tex.macros import Macro, Macros, in_doubt
+from etd_sym.tex.stream import Stream
 from etd_sym.tex.tokens import Token, is_control_word, joined
 
 IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 LOADERS = IMPORTS | commands("input @input @@input include InputIfFileExists subfile subfileinclude includestandalone")
 
-_LOOKAHEAD = 60
+_LOOKAHEAD = 100
 _VARIABLE = re.compile(r"#+\d|\\[A-Za-z@]+")
 _OPENS_MATH = re.compile(r"\$|\\[(\[]|\\ensuremath|\\begin\{(equation|align|gather|multline|eqnarray|displaymath)")
 
@@ -60,7 +61,7 @@ def _own_effects(macro: Macro) -> Effects:
         elif text in ("}", r"\endgroup", r"\egroup", r"\end"):
             del groups[-1:]
         elif text in LOADERS:
-            following = arguments_in(macro.body[index : index + _LOOKAHEAD])
+            following = _arguments_in(macro.body[index : index + _LOOKAHEAD])
             effects.files.add("/".join(following[: 1 + (text in IMPORTS)]) or "#1")
         elif text in DEFINERS or (is_control_word(text) and may_define(text)):
             is_global = text in GLOBAL or before == r"\global"
@@ -74,14 +75,18 @@ def _own_effects(macro: Macro) -> Effects:
 def _defined_name(definer: str, following: Sequence[Token]) -> str:
     texts = [token.text for token in following if token.text not in ("*", "{", r"\expandafter")]
     if definer in NAMED_WITHOUT_BACKSLASH or definer in SWITCH_SETTERS:
-        written = "".join(arguments_in(following)[:1])
+        written = "".join(_arguments_in(following)[:1])
         return switch_name(definer, written) if definer in SWITCH_SETTERS else "\\" + written
     if texts[:1] == [r"\csname"]:
         return "\\" + "".join(takewhile(lambda text: text != r"\endcsname", texts[1:]))
     return r"\#1" if texts[:1] == ["#"] else "".join(texts[:1])
 
 
-def arguments_in(tokens: Sequence[Token]) -> list[str]:
+def arguments_ahead(stream: Stream) -> list[str]:
+    return _arguments_in(stream.ahead(_LOOKAHEAD))
+
+
+def _arguments_in(tokens: Sequence[Token]) -> list[str]:
     """The arguments in braces at the start of these tokens, or else the one word that is there."""
     arguments: list[str] = []
     depth = in_brackets = 0

@@ -13,7 +13,7 @@ from etd_sym.tex.expansion import Expander
 from etd_sym.tex.latex import commands
 from etd_sym.tex.loading import FILE_COMMANDS, Files
 from etd_sym.tex.macros import CLASS, Fork, Macro, Macros, in_doubt
-from etd_sym.tex.programs import LOADERS, arguments_in, doubt_definition, effects_of, may_show_a_formula
+from etd_sym.tex.programs import LOADERS, arguments_ahead, doubt_definition, effects_of, may_show_a_formula
 from etd_sym.tex.sources import VERBATIM_ENVIRONMENTS, Sources
 from etd_sym.tex.stream import Exhausted, Stream, Unseen
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, is_control_word, joined, spell, tokenize
@@ -33,7 +33,6 @@ _ONLY_IN_MATH = latex.ONLY_IN_MATH | latex.PACKAGES["amssymb"] - commands("check
 _HIDING_DEFINERS = commands("excludecomment excludeversion lstnewenvironment DefineVerbatimEnvironment")
 _PICTURES = ("tikzpicture", "picture", "pspicture", "tikzcd", "numcases", "subnumcases")
 _AT_BEGIN_DOCUMENT = (r"\AtEndPreamble", r"\AtBeginDocument", r"\AfterPreamble", r"\AfterEndPreamble")  # in this order
-_LOOKAHEAD = 100
 
 
 def _takes_formula(directive: Directive) -> bool:
@@ -177,7 +176,7 @@ class Scanner:
     def _unexpanded(self, use: Token, macro: Macro) -> Iterator[Event]:
         effects = effects_of(macro, self._macros)
         if effects.names or effects.files:
-            words = arguments_in(self._stream.ahead(_LOOKAHEAD))
+            words = arguments_ahead(self._stream)
             for name, everywhere in effects.names.items():
                 doubt_definition(name, words, use, self._macros, everywhere)
             yield from self._files.refuse(use, effects.files, words)
@@ -185,9 +184,9 @@ class Scanner:
             raise ReadFailure(use.location, f"{use.text} may hold a formula, but {macro.obstacle}")
 
     def _unknown_definer(self, command: Token) -> None:
-        name = "".join(arguments_in(self._stream.ahead(6))[:1])
+        name = "".join(arguments_ahead(self._stream)[:1])
         if command.text.startswith(r"\cs") and not name.startswith("\\"):
-            name = "\\" + "".join(arguments_in(self._stream.ahead(_LOOKAHEAD))[:1])
+            name = "\\" + name
         if is_control_word(name):
             if self._stream.peek() == name or self._stream.peek() == "{":
                 self._stream.text(command)
@@ -381,7 +380,7 @@ class Scanner:
             if text in LOADERS:
                 message = f"a file that is loaded inside a formula is not read; move the {text} out"
                 formula.failure = formula.failure or ReadFailure(token.location, message)
-                words = arguments_in(self._stream.ahead(_LOOKAHEAD))
+                words = arguments_ahead(self._stream)
                 losses += self._files.refuse(token, {"/".join(words[: 1 + ("input" not in text)])}, [])
             formula.tokens += tokens
         return ""

@@ -25,6 +25,7 @@ _VERBATIM = re.compile(
     ) | %.* | \\.""",
     re.VERBOSE,
 )
+_WRITTEN_FILE = re.compile(r"\\begin\{filecontents\*?\}(?:\[[^][]*\])?\{([^{}]*)\}(.*)\\end", re.DOTALL)
 _LATEX3_CODE = re.compile(r"^[^%\n]*?\\(?:ExplSyntaxOn|ProvidesExpl)(?s:.*?)(?:\\ExplSyntaxOff|\Z)", re.MULTILINE)
 _LATEX3_NAME = re.compile(r"\\[A-Za-z@]*[_:][A-Za-z@_:]*")
 _FORGOTTEN_PERCENT = re.compile(rf"^([ \t]*)etd:(?= *(?:{'|'.join(WORDS)})\b)", re.MULTILINE)
@@ -35,6 +36,7 @@ class Sources:
 
     def __init__(self) -> None:
         self.folders: dict[str, Path] = {}  # of the texts that came from files
+        self.written: dict[str, str] = {}  # the files that filecontents environments make, by name
         self._lines: dict[str, list[str]] = {}
         self._bytes_left = MAX_BYTES
         self._files_left = MAX_FILES
@@ -84,6 +86,9 @@ class Sources:
         if "\0" in text:
             raise ReadFailure(asked_at, f"cannot read {name}: it is not UTF-8 text; save it as UTF-8")
         self._lines[name] = text.split("\n")
+        if "filecontents" in text:
+            files = (_WRITTEN_FILE.match(hidden[0]) for hidden in _VERBATIM.finditer(text))
+            self.written |= {file[1].removesuffix(".tex"): file[2] for file in files if file}
         # As "%etd", a directive that lacks its percent sign is reported like any other near miss.
         text = _FORGOTTEN_PERCENT.sub(r"\1%etd", _VERBATIM.sub(_blanked, text))
         text = _LATEX3_CODE.sub(lambda code: _LATEX3_NAME.sub(_as_one_name, code[0]), text)

@@ -3,7 +3,7 @@
 import pytest
 
 from etd_sym.tex.document import read_file, read_text
-from etd_sym.tex.macros import MAX_FORKS, Macros
+from etd_sym.tex.macros import MAX_FORKS, MAX_GROUPS, Macros
 from etd_sym.tex.scanner import MAX_NESTING, Formula, Lost, Scanner
 from etd_sym.tex.sources import Sources
 
@@ -158,6 +158,8 @@ def test_the_meaning_is_that_in_tex(preamble, body, meaning, project):
         (r"\newcommand{\P}{P}\def\x{\P}", "name is taken"),
         (r"\usepackage{other}\providecommand{\square}{s}\def\x{\square}", "cannot tell"),
         (r"\newcommand{\tr}{^T}\usepackage{physics}\def\x{\tr}", "physics"),
+        (A + r"\ifdef{\x}{\renewcommand}{\newcommand}{\x}{b}", r"\newcommand"),
+        (A + r"\def\y#1{\def\x{#1}}\ifpdf\expandafter\y\fi{b}", r"\y"),
         (A + r"\patchcmd{\x}{a}{b}{}{}", r"\patchcmd"),
         (A + r"\mathchardef\x=1", r"\mathchardef"),
         (A + r"\ExplSyntaxOn\cs_set:Npn \x {b}\ExplSyntaxOff", "cannot follow"),
@@ -223,6 +225,12 @@ def test_a_subfile_by_itself_has_the_preamble_of_its_main_file(project):
     assert document.errors == ()
     assert not document.claims[0].steps[0].context.assumptions
     assert len(document.files) == 3
+
+
+@pytest.mark.parametrize(("name", "value", "is_lost"), [("new", "b", True), ("b", "c", True), ("b", "b", False)])
+def test_a_file_that_the_paper_writes_must_be_up_to_date(name, value, is_lost, project):
+    text = rf"\begin{{filecontents*}}[overwrite]{{{name}.tex}}{sets(value)}\end{{filecontents*}}\input{{{name}}}"
+    assert ["filecontents" in loss for loss in scan(text, project)[1]] == [True] * is_lost
 
 
 def test_a_class_in_an_old_encoding(project):
@@ -294,3 +302,4 @@ def test_nesting_has_limits(project):
         (project / f"{number}.tex").write_text(rf"\input{{{number + 1}}}")
     assert f"{MAX_NESTING} deep" in scan(r"\input{0}", project)[1][0]
     assert f"{MAX_FORKS} deep" in scan(r"\ifpdf" * (MAX_FORKS + 1), project)[1][0]
+    assert f"{MAX_GROUPS:,} deep" in scan("{" * (MAX_GROUPS + 1) + A, project)[1][0]
