@@ -201,7 +201,9 @@ class Expander:
                 doubt_definition(name, [self.loop_values, *ascii_uppercase], command, self.macros, everywhere)
             elif len(name) == 1 and name != "~" and command.text.endswith(("def", "let")):
                 pass  # it counts only while the character is active, which makes its use an error
-            elif not (macro.obstacle and self.macros.in_style_file and name in _LAYOUT):  # a class only restyles these
+            elif name in _LAYOUT and self.macros.in_style_file and (macro.obstacle or not self.macros.runs):
+                pass  # a class only restyles these, and every formula would be an error
+            else:
                 self.macros.define(name, macro, everywhere)
 
     def _open_conditional(self, token: Token, in_math: bool, is_switch: bool, negated: bool = False) -> bool:

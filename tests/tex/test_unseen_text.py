@@ -38,7 +38,7 @@ FILES = {
     "p/q/leaf.tex": subfile(r"\input{d}", main="../../main"),
     "p/own.tex": subfile(r"\def\x{local}", preamble=sets("preamble"), main="../main") + "\n" + sets("late"),
     "picture.tex": r"\documentclass{standalone}\gdef\x{preamble}\begin{document}\gdef\x{picture}\end{document}",
-    "mine.cls": r"\LoadClass{base}\def\label{\@bsphack}",
+    "mine.cls": r"\LoadClass{base}\def\label{\@bsphack}\ifpdf\let\\\cr\fi",
     "base.cls": r"\LoadClass{article}\def\x{class}",
     "style/mine.sty": r"\RequirePackage{style/more}\input{p/c}",
     "style/more.sty": r"\def\x{more}",
@@ -159,7 +159,7 @@ def test_the_meaning_is_that_in_tex(preamble, body, meaning, project):
         (r"\usepackage{other}\providecommand{\square}{s}\def\x{\square}", "cannot tell"),
         (r"\newcommand{\tr}{^T}\usepackage{physics}\def\x{\tr}", "physics"),
         (A + r"\ifdef{\x}{\renewcommand}{\newcommand}{\x}{b}", r"\newcommand"),
-        (A + r"\def\y#1{\def\x{#1}}\ifpdf\expandafter\y\fi{b}", r"\y"),
+        (A + r"\def\y#1{\def\x{#1}}\ifpdf\expandafter\y\fi{z}", r"\y"),
         (A + r"\patchcmd{\x}{a}{b}{}{}", r"\patchcmd"),
         (A + r"\mathchardef\x=1", r"\mathchardef"),
         (A + r"\ExplSyntaxOn\cs_set:Npn \x {b}\ExplSyntaxOff", "cannot follow"),
@@ -231,6 +231,11 @@ def test_a_subfile_by_itself_has_the_preamble_of_its_main_file(project):
 def test_a_file_that_the_paper_writes_must_be_up_to_date(name, value, is_lost, project):
     text = rf"\begin{{filecontents*}}[overwrite]{{{name}.tex}}{sets(value)}\end{{filecontents*}}\input{{{name}}}"
     assert ["filecontents" in loss for loss in scan(text, project)[1]] == [True] * is_lost
+
+
+def test_a_class_may_restyle_labels_and_line_breaks(project):
+    (formula,), _ = scan(paper(r"\documentclass{mine}\def\x{\label{a}\\}"), project)
+    assert "".join(token.text for token in formula.readable_tokens()) == r"\label{a}\\"
 
 
 def test_a_class_in_an_old_encoding(project):
