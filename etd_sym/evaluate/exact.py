@@ -1,7 +1,6 @@
 """Exact evaluation, square roots included. Every refutation rests on this, so nothing here is ever rounded."""
 
 from fractions import Fraction
-from itertools import product
 from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -18,6 +17,7 @@ from etd_sym.evaluate.walk import (
     NoValue,
     Undecided,
     Walk,
+    every_state,
 )
 from etd_sym.terms import (
     Assignment,
@@ -28,7 +28,6 @@ from etd_sym.terms import (
     Symbol,
     Term,
     conditions_of_kind,
-    free_indices,
 )
 
 MAX_BITS = 1 << 20
@@ -70,7 +69,10 @@ class ExactEvaluator:
         return signs <= _ALLOWED_SIGNS[relation.sign]
 
     def allows(self) -> bool:
-        """Whether every symbol is of its shape and kind, and every assumption has a value and holds in all states."""
+        """Whether every symbol is of its shape and kind, and every assumption has a value and holds.
+
+        An assumption must do so at the assignment's chosen states, and for every value of the other states.
+        """
         context = self.context
         if not all(1 <= state <= self._walk.size(index.size) for index, state in self.assignment.states.items()):
             return False
@@ -94,9 +96,7 @@ class ExactEvaluator:
         return all(map(self.holds, conditions_of_kind(symbol, symbol.kind)))
 
     def _holds_in_all_states(self, relation: Relation) -> bool:
-        free = list(dict.fromkeys(free_indices(relation.left) + free_indices(relation.right)))
-        choices = product(*(range(1, self._walk.size(index.size) + 1) for index in free))
-        return all(self.holds(relation, dict(zip(free, states, strict=True))) for states in choices)
+        return all(self.holds(relation, states) for states in every_state(relation.sides, self.assignment.sizes))
 
 
 def _as_fraction(number: Real) -> Fraction | Surd:

@@ -1,20 +1,15 @@
 """Whether the assumptions allow the values on one side of a limit's point, in any arithmetic that knows signs there."""
 
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Callable
 
 from etd_sym.evaluate.entrywise import Rows, Scalar
-from etd_sym.evaluate.walk import NoValue, Undecided, Walk
+from etd_sym.evaluate.walk import NoValue, Undecided, Walk, every_state
 from etd_sym.terms import (
     Context,
-    Index,
     Relation,
-    Size,
     Subtract,
     Symbol,
-    Term,
     conditions_of_kind,
-    free_indices,
     sizes_in,
     symbols_in,
 )
@@ -39,20 +34,13 @@ def is_allowed(variable: Symbol, context: Context, walk: Walk[Rows[Scalar]], sig
     return all(_holds(one, walk, sign) for one in conditions_of_kind(variable, variable.kind) + assumptions)
 
 
-def every_state(term: Term, size_of: Callable[[Size], int]) -> Iterator[dict[Index, int]]:
-    """Each way to give values to the free indices of a term."""
-    indices = free_indices(term)
-    for states in product(*(range(1, size_of(index.size) + 1) for index in indices)):
-        yield dict(zip(indices, states, strict=True))
-
-
 def _holds(relation: Relation, walk: Walk[Rows[Scalar]], sign: Callable[[Scalar], int]) -> bool:
     difference = Subtract(*relation.sides)
     if not set(sizes_in(difference)) <= set(walk.sizes):
         raise Undecided("an assumption on the variable of the limit has a size with no value")
     combine = any if relation.sign == "!=" else all
     try:
-        values = [walk.value(difference, states) for states in every_state(difference, walk.size)]
+        values = [walk.value(difference, states) for states in every_state(relation.sides, walk.sizes)]
     except NoValue:
         return False
     return all(combine(sign(entry) in SIGNS[relation.sign] for row in rows for entry in row) for rows in values)

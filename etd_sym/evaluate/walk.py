@@ -5,13 +5,14 @@ part of a term is evaluated, so that `0 * (1/x)` has no value at 0.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import product
 from typing import Generic, Literal, TypeVar
 
 from etd_sym import terms
-from etd_sym.terms import Index, Size, Term, free_indices
+from etd_sym.terms import Index, Size, Term, free_indices, ranging_indices
 
 DIVISION_BY_ZERO = "a division by zero"
 SINGULAR_MATRIX = "a singular matrix"
@@ -135,6 +136,18 @@ class Arithmetic(ABC, Generic[Value]):
         half = self.power(square, exponent // 2)
         even = self.product(half, half)
         return self.product(even, square) if exponent % 2 else even
+
+
+def every_value(indices: Sequence[Index], sizes: Mapping[str, int]) -> Iterator[dict[Index, int]]:
+    """Each way to give the indices a state; one empty way if there are none."""
+    lengths = (index.size if isinstance(index.size, int) else sizes[index.size] for index in indices)
+    for states in product(*(range(1, length + 1) for length in lengths)):
+        yield dict(zip(indices, states, strict=True))
+
+
+def every_state(sides: Iterable[Term], sizes: Mapping[str, int]) -> Iterator[dict[Index, int]]:
+    """The states that a relation between these terms speaks of. Chosen ones are left to the walk."""
+    return every_value(ranging_indices(*sides), sizes)
 
 
 class Walk(Generic[Value]):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from math import prod
 
 from etd_sym.evaluate.entrywise import Rows, map_entries
-from etd_sym.evaluate.near import NO_SIDE, SIDES_DIFFER, SIGNS, every_state, is_allowed
+from etd_sym.evaluate.near import NO_SIDE, SIDES_DIFFER, SIGNS, is_allowed
 from etd_sym.evaluate.symbolic import (
     NONZERO,
     POSITIVE,
@@ -16,18 +17,19 @@ from etd_sym.evaluate.symbolic import (
     Signs,
     SymbolicArithmetic,
 )
-from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk
+from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk, every_state, every_value
 from etd_sym.fixed.conditions import Condition, any_of
 from etd_sym.fixed.facts import Case, Facts
 from etd_sym.fixed.near_point import NearPoint
 from etd_sym.fixed.scope import sides_of
 from etd_sym.fixed.solver import Solver
 from etd_sym.fixed.unknowns import declare, dimensions, entries_at
-from etd_sym.terms import Assignment, Limit, Relation, Step, Subtract, Symbol, subterms, symbols_in
+from etd_sym.terms import Assignment, Limit, Relation, Step, Subtract, Symbol, chosen_indices, subterms, symbols_in
 
 MAX_ENTRIES = 120
 SPARE_VARIABLES = 32
-MAX_CASES = 60
+MAX_CASES = 60  # for each choice of the chosen states
+MAX_CHOICES = 256
 MAX_CANDIDATES = 3
 
 
@@ -46,20 +48,25 @@ class Outcome:
 def attempt(
     step: Step, assumptions: list[Relation], sizes: Mapping[str, int], allowance: Allowance, solver: Solver
 ) -> Outcome:
-    symbols = symbols_in(*sides_of(step, assumptions))
+    sides = sides_of(step, assumptions)
+    symbols = symbols_in(*sides)
     entries = sum(prod(dimensions(symbol, sizes)) for symbol in symbols)
     if entries > MAX_ENTRIES:
         return Outcome(f"the symbols have more than {MAX_ENTRIES} entries", vacuous=False)
+    choices = list(islice(every_value(chosen_indices(*sides), sizes), MAX_CHOICES + 1))
+    if len(choices) > MAX_CHOICES:
+        return Outcome("there are too many ways to choose the states", vacuous=False)
     outcome = Outcome()
-    cases: list[Case] = [{}]
-    for _ in range(MAX_CASES):
-        facts = Facts(Ring(entries + SPARE_VARIABLES, allowance), solver, cases.pop())
+    cases: list[tuple[Indices, Case]] = [(choice, {}) for choice in reversed(choices)]
+    for _ in range(MAX_CASES * len(choices)):
+        choice, case = cases.pop()
+        facts = Facts(Ring(entries + SPARE_VARIABLES, allowance), solver, case)
         try:
-            _OneCase(step, sizes, facts, outcome).run(symbols, assumptions)
+            _OneCase(step, sizes, choice, facts, outcome).run(symbols, assumptions)
         except Undecided as error:
             outcome.obstacle, outcome.vacuous = outcome.obstacle or str(error), False
         outcome.used_solver |= facts.used_solver
-        cases += facts.other_cases
+        cases += [(choice, other) for other in facts.other_cases]
         if not cases or outcome.failures:
             return outcome
     outcome.obstacle, outcome.vacuous = "there are too many cases", False
@@ -69,13 +76,14 @@ def attempt(
 class _OneCase(SymbolicArithmetic):
     """Evaluates the assumptions, whose demands are granted, and then the step, whose demands must be proved."""
 
-    def __init__(self, step: Step, sizes: Mapping[str, int], facts: Facts, outcome: Outcome):
+    def __init__(self, step: Step, sizes: Mapping[str, int], choice: Indices, facts: Facts, outcome: Outcome):
         super().__init__(facts.ring)
         self.step = step
         self.sizes = sizes
+        self.choice = choice
         self.facts = facts
         self.outcome = outcome
-        self.walk = Walk(self, sizes)
+        self.walk = Walk(self, sizes, choice)
         self.unknowns: dict[Symbol, Rows[Ratio]] = {}
         self.assuming = True
         self.states: Indices = {}
@@ -107,11 +115,11 @@ class _OneCase(SymbolicArithmetic):
             self.facts.complete = False
 
     def _conditions(self, relation: Relation) -> Iterator[Condition]:
-        """Together they say that the relation holds, in every state."""
+        """Together they say that the relation holds, in every state that it ranges over."""
         difference, signs = Subtract(*relation.sides), SIGNS[relation.sign]
         # Failing by a margin is looked for first, as such values are the easiest to make rational.
         stages = [signs] if self.assuming or 0 in signs else [signs | ZERO, NONZERO]
-        for states in every_state(difference, self.walk.size):
+        for states in every_state(relation.sides, self.sizes):
             self.states = states
             entries = [entry for row in self.walk.value(difference, states) for entry in row]
             if signs == NONZERO:
@@ -130,7 +138,7 @@ class _OneCase(SymbolicArithmetic):
                 self.outcome.irrational = otherwise
         elif answer.status == "sat" and len(candidates) < MAX_CANDIDATES:
             values = {symbol: entries_at(rows, answer.values, self.ring) for symbol, rows in self.unknowns.items()}
-            candidates.append(Assignment(self.sizes, values, self.states))
+            candidates.append(Assignment(self.sizes, values, {**self.choice, **self.states}))
         return False
 
     def demand(self, number: Ratio, signs: Signs, otherwise: NoValue) -> None:
@@ -158,7 +166,7 @@ class _OneCase(SymbolicArithmetic):
         limits = []
         for side in (1, -1):
             near = NearPoint(self.facts, term, side, self.symbol)
-            walk = Walk(near, self.sizes)
+            walk = Walk(near, self.sizes, self.choice)
             if is_allowed(term.variable, self.step.context, walk, near.sign):
                 limits.append(map_entries(near.value_at_point, walk.value(term.body, indices)))
         if not limits:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from etd_sym.terms import Limit, Relation, Step, Symbol, Term, sizes_in, subterms, symbols_in
+from etd_sym.terms import Index, Limit, Relation, Step, Symbol, Term, chosen_indices, sizes_in, subterms, symbols_in
 
 
 def has_fixed_sizes(step: Step) -> bool:
@@ -16,7 +16,7 @@ def open_sizes(step: Step, assumptions: Iterable[Relation]) -> list[str]:
 
 
 def sides_of(step: Step, assumptions: Iterable[Relation]) -> list[Term]:
-    """The terms that an attempt may evaluate. A limit reads every assumption on its variable, chosen or not."""
+    """The terms that an attempt may evaluate. A limit reads every assumption on its variable, selected or not."""
     terms = [side for relation in (step.relation, *assumptions) for side in relation.sides]
     variables = {term.variable for term in subterms(*terms) if isinstance(term, Limit)}
     for assumption in step.context.assumptions:
@@ -36,13 +36,15 @@ def selections(step: Step) -> list[list[Relation]]:
 
 
 def _connected(step: Step, assumptions: Iterable[Relation]) -> list[Relation]:
-    """Those that share a symbol with the step, at any remove, and those that speak only of the sizes reached."""
-    links = {one: set(symbols_in(*one.sides) or sizes_in(*one.sides)) for one in assumptions}
-    chosen: list[Relation] = []
+    """Those that share a symbol or a chosen state with the step, at any remove, and those only about sizes reached."""
+    links = {
+        one: {*(symbols_in(*one.sides) or sizes_in(*one.sides)), *chosen_indices(*one.sides)} for one in assumptions
+    }
+    selected: list[Relation] = []
     while True:
-        terms = sides_of(step, chosen)
-        reached: set[Symbol | str] = {*symbols_in(*terms), *sizes_in(*terms)}
+        terms = sides_of(step, selected)
+        reached: set[Symbol | Index | str] = {*symbols_in(*terms), *chosen_indices(*terms), *sizes_in(*terms)}
         linked = [assumption for assumption, names in links.items() if names & reached]
-        if linked == chosen:
-            return chosen
-        chosen = linked
+        if linked == selected:
+            return selected
+        selected = linked

@@ -1,13 +1,12 @@
 """Small operations on exact values."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import product
 
 from flint import fmpq, fmpq_mat
 
 from etd_sym.refute.budget import length
-from etd_sym.terms import Entries, Index, Kind, Symbol, Term, free_indices
+from etd_sym.terms import Entries, Kind, Symbol, Term
 
 Sizes = Mapping[str, int]
 Values = dict[Symbol, Entries]
@@ -21,13 +20,6 @@ SIGNED_KINDS = (Kind.ANY, *RANK_KINDS)
 
 def dimensions(term: Term, sizes: Sizes) -> tuple[int, int]:
     return length(term.shape.rows, sizes), length(term.shape.columns, sizes)
-
-
-def every_state(terms: Iterable[Term], sizes: Sizes) -> Iterator[dict[Index, int]]:
-    """Each choice of the states that are free in the terms; one empty choice if there are none."""
-    indices = list(dict.fromkeys(index for term in terms for index in free_indices(term)))
-    for states in product(*(range(1, length(index.size, sizes) + 1) for index in indices)):
-        yield dict(zip(indices, states, strict=True))
 
 
 def flatten(entries: Entries) -> list[Fraction]:

@@ -1,10 +1,10 @@
 """The exact test of a step at given values. Every finding comes from here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.evaluate.walk import Indices, NoValue, Undecided
-from etd_sym.refute.entries import every_state
+from etd_sym.evaluate.walk import NoValue, Undecided, every_state
+from etd_sym.refute.choices import with_states
 from etd_sym.refute.sampling import complete
 from etd_sym.terms import Assignment, Relation, Step, Term, Verdict
 
@@ -33,7 +33,7 @@ def is_refutation(finding: Finding | None) -> bool:
 def confirm(step: Step, assignment: Assignment) -> Finding | None:
     """The finding, if the assignment is allowed and the step as written is false or has no value there.
 
-    Symbols and sizes that it lacks get simple values, and states that it lacks are tried in turn.
+    Symbols, sizes and chosen states that it lacks get simple values, and other states that it lacks are tried in turn.
     """
     whole = complete(step.context, assignment)
     if whole is None:
@@ -42,20 +42,16 @@ def confirm(step: Step, assignment: Assignment) -> Finding | None:
 
 
 def examine(relation: Relation, evaluator: ExactEvaluator, keep: Assignment | None = None) -> Finding | None:
-    """The worst finding over all states but those that `keep` fixes. It does not ask whether the values are allowed."""
+    """The worst finding over all states but the chosen ones and those of `keep`, be the values allowed or not."""
     assignment, worst = evaluator.assignment, None
     for states in every_state(relation.sides, assignment.sizes):
         if keep and any(keep.states.get(index, state) != state for index, state in states.items()):
             continue
         try:
             if not evaluator.holds(relation, states):
-                return Finding(Verdict.REFUTED, _in_states(assignment, states), FALSE_HERE)
+                return Finding(Verdict.REFUTED, with_states(assignment, states), FALSE_HERE)
         except NoValue as missing:
-            worst = worst or Finding(Verdict.UNDEFINED, _in_states(assignment, states), missing.reason, missing.term)
+            worst = worst or Finding(Verdict.UNDEFINED, with_states(assignment, states), missing.reason, missing.term)
         except Undecided:
             break
     return worst
-
-
-def _in_states(assignment: Assignment, states: Indices) -> Assignment:
-    return replace(assignment, states={**assignment.states, **states})

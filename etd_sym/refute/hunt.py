@@ -7,10 +7,10 @@ import numpy as np
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
-from etd_sym.evaluate.walk import NoValue, Undecided
+from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.refute.draws import Style
-from etd_sym.refute.entries import Sizes, Values, every_state
+from etd_sym.refute.entries import Sizes, Values
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.sampling import Sampler, witnesses
 from etd_sym.refute.sizes import choose_sizes, relevant_context

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
+from etd_sym.evaluate.walk import every_state
 from etd_sym.refute.dependence import Dependence, dependence
-from etd_sym.refute.entries import Sizes, Values, dimensions, every_state, flatten, tabulate, with_entry
+from etd_sym.refute.entries import Sizes, Values, dimensions, flatten, tabulate, with_entry
 from etd_sym.refute.simplex import Row
 from etd_sym.terms import Assignment, Context, Relation, Subtract, Symbol, Term
 

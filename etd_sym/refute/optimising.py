@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from etd_sym.evaluate.floats import FloatEvaluator
-from etd_sym.evaluate.walk import Undecided, Walk
+from etd_sym.evaluate.walk import Undecided, Walk, every_state
 from etd_sym.refute.batches import BatchArithmetic
 from etd_sym.refute.budget import Budget, evaluation_cost
 from etd_sym.refute.dependence import symbols_of
@@ -18,7 +18,6 @@ from etd_sym.refute.entries import (
     Sizes,
     Values,
     dimensions,
-    every_state,
 )
 from etd_sym.refute.hunt import Hunt, violations
 from etd_sym.terms import Kind, Number, Ones, Relation, Symbol, Term, Zero, zero

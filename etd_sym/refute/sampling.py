@@ -5,18 +5,21 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, cycle, islice
 from random import Random
+from typing import TypeVar
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.evaluate.walk import Undecided
+from etd_sym.evaluate.walk import Indices, Undecided
 from etd_sym.refute.anchors import anchor
 from etd_sym.refute.budget import SECOND, Budget, length
+from etd_sym.refute.choices import choice_in, draw_choice, numbered_context
 from etd_sym.refute.dependence import symbols_of
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import Sizes, Values, flatten
 from etd_sym.refute.sizes import allows_sizes, choose_sizes, size_names
 from etd_sym.refute.solving import Solver
-from etd_sym.terms import STATES, Assignment, Context, Index
+from etd_sym.terms import STATES, Assignment, Context
 
+T = TypeVar("T")
 Request = tuple[int, Style]
 """About how many states, and in which style."""
 
@@ -35,6 +38,7 @@ _WITNESSES: tuple[Request, ...] = (
     (5, Style.SMALL),
 )
 _ATTEMPTS = 6
+_CHOICES = 4  # drawn for one request
 _GENERIC_CANDIDATES = 6
 _GENERIC_ENOUGH = 3
 
@@ -48,11 +52,22 @@ class Sampler:
         self.rng = Random(seed)
         self.solver = Solver(context, self.rng, budget)
 
-    def draw(self, sizes: Sizes, style: Style, known: Sequence[Assignment] = ()) -> Values | None:
-        """Where fresh values keep failing, some are taken over from an assignment that is known to be allowed."""
+    def draw(
+        self, sizes: Sizes, style: Style, known: Sequence[Assignment] = (), choice: Indices | None = None
+    ) -> Values | None:
+        """Where fresh values keep failing, some are taken over from an assignment that is known to be allowed.
+
+        The choice must give a number to each chosen state of the assumptions.
+        """
+        solver = self.solver
+        if choice:
+            numbered = numbered_context(self.context, choice)
+            if not allows_sizes(numbered, sizes):
+                return None
+            solver = Solver(numbered, self.rng, self.budget)
         for attempt in range(_ATTEMPTS):
             start = self._borrowed(self.rng.choice(known), sizes) if known and attempt >= _ATTEMPTS // 2 else {}
-            values = self.solver.solve(sizes, start, style if attempt % 3 < 2 else Style.MIXED)
+            values = solver.solve(sizes, start, style if attempt % 3 < 2 else Style.MIXED)
             if values is not None or not self.budget:
                 return values
         return None
@@ -64,13 +79,19 @@ class Sampler:
             sizes = choose_sizes(self.context, states, self.rng)
             if sizes is None:
                 self.budget.spend(SECOND / 100)
-            elif (values := self.draw(sizes, style, known)) is not None:
-                yield Assignment(sizes, values, self.states(sizes))
+            elif assignment := self._assignment(sizes, style, known):
+                yield assignment
             if not self.budget:
                 return
 
-    def states(self, sizes: Sizes) -> dict[Index, int]:
-        return {state: self.rng.randint(1, length(state.size, sizes)) for state in self.context.states}
+    def _assignment(self, sizes: Sizes, style: Style, known: Sequence[Assignment]) -> Assignment | None:
+        choices = [draw_choice(self.context, sizes, self.rng) for _ in range(_CHOICES)]
+        for choice in distinct([*choices, *map(choice_in, known[:1])]):
+            if (values := self.draw(sizes, style, known, choice)) is not None:
+                others = (state for state in self.context.states if not state.chosen)
+                states = {state: self.rng.randint(1, length(state.size, sizes)) for state in others}
+                return Assignment(sizes, values, states | choice)
+        return None
 
     def _borrowed(self, source: Assignment, sizes: Sizes) -> Values:
         return {
@@ -79,6 +100,11 @@ class Sampler:
             if all(length(size, sizes) == length(size, source.sizes) for size in symbol.shape)
             and self.rng.random() < 0.6
         }
+
+
+def distinct(items: Sequence[T]) -> list[T]:
+    """For what has no hash."""
+    return [each for place, each in enumerate(items) if each not in items[:place]]
 
 
 def is_allowed(assignment: Assignment, context: Context) -> bool:
@@ -96,8 +122,7 @@ def witnesses(context: Context) -> tuple[Assignment, ...]:
         found = found or _hard_to_find(context)
         again = islice(cycle(_WITNESSES), 4 * len(_WITNESSES) if found else 0)
         found += _confirmed(Sampler(context, Budget(SECOND / 2), seed=1), again, found)
-    distinct = [each for place, each in enumerate(found) if each not in found[:place]]
-    return tuple(sorted(distinct[: len(_WITNESSES)], key=lambda each: sum(each.sizes.values())))
+    return tuple(sorted(distinct(found)[: len(_WITNESSES)], key=lambda each: sum(each.sizes.values())))
 
 
 def _confirmed(sampler: Sampler, requests: Iterable[Request], known: Sequence[Assignment] = ()) -> list[Assignment]:
@@ -123,10 +148,13 @@ def generic_assignment(context: Context) -> Assignment | None:
     sampler = Sampler(context, Budget(SECOND))
     candidates = []
     for sizes in islice(cycle(_generic_sizes(context, known)), _GENERIC_CANDIDATES):
-        values = sampler.draw(sizes, Style.GENERIC, known)
         states = {state: 1 + place % length(state.size, sizes) for place, state in enumerate(context.states)}
-        if values is not None and is_allowed(candidate := Assignment(sizes, values, states), context):
-            candidates.append(candidate)
+        apart = {state: number for state, number in states.items() if state.chosen}
+        for choice in distinct([apart, choice_in(known[-1])]):
+            values = sampler.draw(sizes, Style.GENERIC, known, choice)
+            if values is not None and is_allowed(candidate := Assignment(sizes, values, states | choice), context):
+                candidates.append(candidate)
+                break
         if len(candidates) == _GENERIC_ENOUGH or not sampler.budget:
             break
     return min(candidates, key=_accidents) if candidates else max(known, key=lambda each: len(set(_numbers(each))))
@@ -158,17 +186,22 @@ def _accidents(assignment: Assignment) -> tuple[int, Fraction]:
 def complete(context: Context, partial: Assignment) -> Assignment | None:
     """An allowed assignment that adds simple values for whatever the partial one lacks."""
     missing = tuple(symbol for symbol in context.symbols if symbol not in partial.values)
-    open_assumptions = tuple(each for each in context.assumptions if not set(missing).isdisjoint(symbols_of(each)))
     rng, budget = Random(0), Budget(SECOND / 4)
-    solver = Solver(Context(missing, (), open_assumptions), rng, budget)
     states = dict.fromkeys(context.states, 1) | dict(partial.states)
+    given = numbered_context(context, choice_in(partial))
     styles = [Style.SIMPLEST, *[Style.SMALL, Style.STRUCTURED, Style.MIXED] * 8]
     for attempt, style in enumerate(styles):
-        sizes = choose_sizes(context, 1 + attempt // 4, rng, partial.sizes)
+        sizes = choose_sizes(given, 1 + attempt // 4, rng, partial.sizes)
         if sizes is None or not budget:
             return None
-        values = solver.solve(sizes, dict(partial.values), style)
+        choice = draw_choice(given, sizes, rng)
+        assumptions = numbered_context(given, choice).assumptions
+        open_assumptions = tuple(each for each in assumptions if not set(missing).isdisjoint(symbols_of(each)))
+        values = Solver(Context(missing, (), open_assumptions), rng, budget).solve(sizes, dict(partial.values), style)
         if values is not None:
-            whole = Assignment(sizes, {symbol: values[symbol] for symbol in context.symbols}, states)
-            return whole if is_allowed(whole, context) else None
+            whole = Assignment(sizes, {symbol: values[symbol] for symbol in context.symbols}, states | choice)
+            if is_allowed(whole, context):
+                return whole
+            if not choice:
+                return None
     return None

@@ -6,13 +6,14 @@ from math import inf
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.budget import SECOND, Budget, exact_cost
+from etd_sym.refute.choices import choice_bearing_on, numbered_step, with_states
 from etd_sym.refute.climbing import Visit, climb, height
 from etd_sym.refute.draws import Style
-from etd_sym.refute.findings import Finding, confirm, examine, is_refutation
+from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.growing import grow
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.refute.optimising import optimise
-from etd_sym.refute.sampling import Sampler, witnesses
+from etd_sym.refute.sampling import Sampler, distinct, witnesses
 from etd_sym.refute.shrinking import shrink
 from etd_sym.refute.spectra import Spectrum
 from etd_sym.refute.surfaces import beyond_surface, critical_terms, cross_surface
@@ -46,6 +47,7 @@ _STYLES = (
 )
 _TIE_WIDTHS = (1e-2, 1e-14, 1e-3, 1e-2, 0.0)  # some claims fail only next to a tie
 _STARTS = 8
+_MAX_CHOICES = 5  # all the ways in which three states can coincide
 _TIE_WIDTH = 1e-3
 
 
@@ -73,16 +75,28 @@ def _pool(context: Context) -> tuple[ExactEvaluator, ...]:
     """Evaluators remember subterms, which the steps of a proof have in common."""
     known = witnesses(context)
     more = Sampler(context, Budget(SECOND / 16), seed=4).assignments(_POOL, known) if known else ()
-    assignments = [*known, *more]
-    distinct = [each for place, each in enumerate(assignments) if each not in assignments[:place]]
-    return tuple(ExactEvaluator(assignment, context) for assignment in distinct)
+    return tuple(ExactEvaluator(assignment, context) for assignment in distinct([*known, *more]))
 
 
 def long_search(step: Step, light: bool = False) -> Finding | None:
     """Tries larger sizes, thin surfaces, and ways of maximising the violation. A light search stays small."""
     if not witnesses(step.context):
         return None
-    hunt = Hunt(step, Budget(LIGHT_EFFORT if light else LONG_EFFORT))
+    effort = LIGHT_EFFORT if light else LONG_EFFORT
+    if not choice_bearing_on(step, witnesses(step.context)[0]):
+        return _hunt(step, effort, light)
+    # The choices that are known to be allowed share the effort, those with the most different states first.
+    choices = distinct([choice_bearing_on(step, evaluator.assignment) for evaluator in _pool(step.context)])
+    choices = sorted(choices, key=lambda choice: -len(set(choice.values())))[:_MAX_CHOICES]
+    finding = None
+    for choice in choices:
+        if not is_refutation(finding) and (found := _hunt(numbered_step(step, choice), effort / len(choices), light)):
+            finding = worse(finding, confirm(step, with_states(found.assignment, choice)))
+    return finding
+
+
+def _hunt(step: Step, effort: float, light: bool) -> Finding | None:
+    hunt = Hunt(step, Budget(effort))
     if not hunt.context.symbols:
         _try_sizes(hunt)
         return hunt.finding

@@ -7,6 +7,7 @@ from math import lcm, log2
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.budget import SECOND, Budget, exact_cost
+from etd_sym.refute.choices import choice_bearing_on, numbered_step, with_states
 from etd_sym.refute.draws import Style
 from etd_sym.refute.entries import (
     CHAINS,
@@ -41,10 +42,11 @@ def _digits(number: Fraction) -> float:
 
 def shrink(step: Step, finding: Finding) -> Finding:
     """A finding that is at least as bad and at least as simple, confirmed again."""
-    shrinker = _Shrinker(step, finding)
+    choice = choice_bearing_on(step, finding.assignment)
+    shrinker = _Shrinker(numbered_step(step, choice), finding)
     shrinker.run()
     # Symbols that play no part get the simplest values; should that fail, they may keep the ones that they had.
-    smallest = shrinker.best.assignment
+    smallest = with_states(shrinker.best.assignment, choice)
     kept = Assignment(smallest.sizes, {**finding.assignment.values, **smallest.values}, smallest.states)
     return confirm(step, smallest) or (kept.sizes == finding.assignment.sizes and confirm(step, kept)) or finding
 

@@ -14,6 +14,7 @@ from etd_sym.terms import (
     Kind,
     SizeOf,
     Step,
+    chosen_indices,
     free_indices,
     sizes_in,
     symbols_in,
@@ -53,7 +54,9 @@ def allows_sizes(context: Context, sizes: Sizes) -> bool:
             rows, columns = dimensions(symbol, sizes)
             if rows > columns if symbol.kind is Kind.FULL_ROW_RANK else columns > rows:
                 return False
-    about_sizes = tuple(assumption for assumption in context.assumptions if not symbols_of(assumption))
+    about_sizes = tuple(
+        each for each in context.assumptions if not symbols_of(each) and not chosen_indices(*each.sides)
+    )
     try:
         return not about_sizes or ExactEvaluator(Assignment(sizes, {}), Context(assumptions=about_sizes)).allows()
     except Undecided:
@@ -73,8 +76,8 @@ def relevant_context(step: Step) -> Context:
         for assumption in context.assumptions:
             if needed.intersection(symbols_of(assumption)):
                 needed.update(symbols_of(assumption))
-    return Context(
-        tuple(symbol for symbol in context.symbols if symbol in needed),
-        tuple(dict.fromkeys(index for side in step.relation.sides for index in free_indices(side))),
-        tuple(assumption for assumption in context.assumptions if needed.issuperset(symbols_of(assumption))),
-    )
+    assumptions = tuple(assumption for assumption in context.assumptions if needed.issuperset(symbols_of(assumption)))
+    states = [index for side in step.relation.sides for index in free_indices(side)]
+    states += [index for assumption in assumptions for index in chosen_indices(*assumption.sides)]
+    symbols = tuple(symbol for symbol in context.symbols if symbol in needed)
+    return Context(symbols, tuple(dict.fromkeys(states)), assumptions)

@@ -9,10 +9,10 @@ import numpy as np
 from etd_sym import terms
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
-from etd_sym.evaluate.walk import Indices, NoValue, Undecided
+from etd_sym.evaluate.walk import Indices, NoValue, Undecided, every_state
 from etd_sym.refute.budget import evaluation_cost, exact_cost
 from etd_sym.refute.draws import Style
-from etd_sym.refute.entries import Sizes, Values, every_state, fit_kind, flatten, from_flint, to_flint, with_entry
+from etd_sym.refute.entries import Sizes, Values, fit_kind, flatten, from_flint, to_flint, with_entry
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.refute.roots import fit_quotient
 from etd_sym.terms import Assignment, Relation, Term, free_indices, subterms, symbols_in

@@ -12,7 +12,10 @@ Entries = tuple[tuple[Fraction, ...], ...]
 
 @dataclass(frozen=True)
 class Assignment:
-    """A number for each named size, entries for each symbol, and for each declared state a number from 1."""
+    """A number for each named size, entries for each symbol, and for each declared state a number from 1.
+
+    The assumptions are met at the chosen states' numbers, so only the other states may be changed freely.
+    """
 
     sizes: Mapping[str, int]
     values: Mapping[Symbol, Entries]

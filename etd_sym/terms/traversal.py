@@ -84,6 +84,15 @@ def free_indices(term: Term) -> tuple[Index, ...]:
     return tuple(index for index in dict.fromkeys(found) if index not in bound_by(term))
 
 
+def ranging_indices(*terms: Term) -> tuple[Index, ...]:
+    """The free indices that a relation between the terms ranges over: all but the chosen ones."""
+    return tuple(dict.fromkeys(index for term in terms for index in free_indices(term) if not index.chosen))
+
+
+def chosen_indices(*terms: Term) -> tuple[Index, ...]:
+    return tuple(dict.fromkeys(index for term in terms for index in free_indices(term) if index.chosen))
+
+
 def _map_leaves(part: Any, change: Callable[[Any], Any]) -> Any:
     if type(part) is tuple:
         return tuple(_map_leaves(item, change) for item in part)
@@ -97,7 +106,7 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
 def substitute(
     term: Term,
     symbols: Mapping[Symbol, Term],
-    indices: Mapping[Index, Index] | None = None,
+    indices: Mapping[Index, Index | int] | None = None,
     sizes: Mapping[Size, Size] | None = None,
 ) -> Term:
     """Replace symbols, free indices and sizes, all at once. A bound index is renamed where it would capture."""
@@ -105,7 +114,9 @@ def substitute(
 
 
 class _Substitution:
-    def __init__(self, symbols: Mapping[Symbol, Term], indices: Mapping[Index, Index], sizes: Mapping[Size, Size]):
+    def __init__(
+        self, symbols: Mapping[Symbol, Term], indices: Mapping[Index, Index | int], sizes: Mapping[Size, Size]
+    ):
         self.symbols, self.indices, self.sizes = symbols, indices, sizes
         self.done: dict[Term, Term] = {}
 
@@ -117,7 +128,7 @@ class _Substitution:
     def _size(self, size: Size) -> Size:
         return self.sizes.get(size, size)
 
-    def _index(self, index: Index) -> Index:
+    def _index(self, index: Index) -> Index | int:
         return self.indices.get(index) or replace(index, size=self._size(index.size))
 
     def _rebuild(self, term: Term) -> Term:
