@@ -37,6 +37,11 @@ class Index(NamedTuple):
     name: str
     size: str
 
+    @property
+    def is_rigid(self) -> bool:
+        """A chosen state. Like a symbol, it has one value throughout a fact, and no statement ranges over it."""
+        return not self.bound and self.name.startswith("chosen ")
+
 
 class Atom(str):
     """A real function of indices, made by an operation (see atoms.py) from a polynomial in its `slots`.

@@ -1,7 +1,7 @@
 """The rules of inference. docs/trust.md says why each is sound.
 
-A fact says: at all sizes and all values of the symbols, if its assumptions hold then its statement holds. Each
-statement, assumed or not, is closed: it speaks of every value of its free indices. No rule divides.
+A fact says: at all sizes and all values of the symbols and rigid indices, if its assumptions hold then its statement
+holds. Each statement, assumed or not, is closed: it speaks of every value of its other free indices. No rule divides.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,6 +21,8 @@ class Fact:
 
 def infer(rule: str, premises: Sequence[Fact], arguments: Sequence[Any]) -> list[Fact]:
     """The conclusions of one rule."""
+    # A rule sums or acts along the indices that it is given, and is applied at each value of all others.
+    require(not any(isinstance(each, Index) and each.is_rigid for each in arguments), "a rule runs over a chosen state")
     if rule in LOGIC:
         return [LOGIC[rule](*premises, *arguments)]
     require(rule in MATHEMATICS, f"there is no rule called {rule!r}")
@@ -48,7 +50,7 @@ def discharge(fact: Fact, proof: Fact) -> Fact:
 
 
 def cases(if_nonnegative: Fact, if_negative: Fact, number: Polynomial) -> Fact:
-    require(not number.free, "a split into cases depends on a state")
+    require(all(index.is_rigid for index in number.free), "a split into cases depends on a state")
     require(if_nonnegative.statement == if_negative.statement, "the two cases prove different things")
     first = if_nonnegative.assumptions - {Statement(">=", number)}
     second = if_negative.assumptions - {Statement(">", -number)}
@@ -121,6 +123,7 @@ def compare_squares(nonnegative: Statement, squares: Statement, smaller: Polynom
 
 
 def rename(premise: Statement, renaming: Sequence[tuple[Index, Index]]) -> Statement:
+    require(not any(old.is_rigid for old, _ in renaming), "a chosen state is renamed")
     return Statement(premise.sign, premise.polynomial.rename(dict(renaming)))
 
 

@@ -23,7 +23,7 @@ from etd_sym.kernel.polynomial import (
 
 @dataclass(frozen=True)
 class Statement:
-    """The polynomial is "=", ">=" or ">" 0, for every value of its free indices."""
+    """The polynomial is "=", ">=" or ">" 0, for every value of its free indices that are not rigid."""
 
     sign: str
     polynomial: Polynomial
@@ -51,7 +51,8 @@ def axes(shape: t.Shape) -> list[Index]:
 def state(index: t.Index | int) -> Index:
     if isinstance(index, int):
         raise Rejected("a numbered entry belongs to one size")
-    return Index(False, f"{'bound' if index.bound else 'state'} {index.serial} {index.name}", str(index.size))
+    role = "bound" if index.bound else "chosen" if index.chosen else "state"
+    return Index(False, f"{role} {index.serial} {index.name}", str(index.size))
 
 
 def invertible(matrix: Polynomial, rows: Index, columns: Index) -> Statement:
@@ -124,6 +125,8 @@ class Translator:
         return self._polynomials[term]
 
     def _translate(self, term: t.Term) -> Polynomial:
+        # Else the `needs` of a part under the binder would speak of one state only.
+        require(not any(state(index).is_rigid for index in t.bound_by(term)), "a chosen state is bound")
         own = axes(term.shape)
         match term:
             case t.Number(value):

@@ -9,7 +9,7 @@ import numpy
 import sympy
 
 from etd_sym.kernel.atoms import visible_slots
-from etd_sym.kernel.statements import Translator
+from etd_sym.kernel.statements import Translator, state
 
 DIGITS = 10**80
 SLACK = Fraction(1, 10**30)  # roots are cut off after 80 digits
@@ -18,6 +18,7 @@ SLACK = Fraction(1, 10**30)  # roots are cut off after 80 digits
 class Semantics:
     def __init__(self, assignment):
         self.sizes = assignment.sizes
+        self.choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
         self.symbols = {}
         for symbol, entries in assignment.values.items():
             ((((atom, _),),),) = Translator()(symbol).terms
@@ -33,7 +34,8 @@ class Semantics:
         return sum(c * prod(self._component(part, at) for part in term) for term, c in polynomial.terms.items())
 
     def _holds(self, statement):
-        values = [self.value(statement.polynomial, at) for at in self.points(statement.polynomial.free)]
+        ranging = [index for index in statement.polynomial.free if index not in self.choice]
+        values = [self.value(statement.polynomial, at | self.choice) for at in self.points(ranging)]
         test = {"=": lambda x: abs(x) < SLACK, ">=": lambda x: x > -SLACK, ">": lambda x: x > SLACK}[statement.sign]
         return all(map(test, values))
 

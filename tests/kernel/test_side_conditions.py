@@ -70,6 +70,53 @@ def test_a_rule_says_why_it_refuses(rule, premises, arguments, message):
         conclusions(rule, premises, arguments)
 
 
+CHOSEN = Index(False, "chosen 0 s", "S")
+AT_CHOSEN, ROW_AT_CHOSEN = v.rename({i: CHOSEN}), A.rename({i: CHOSEN})
+ROW_OF_SQUARE = matrix_product(ROW_AT_CHOSEN, ROW_AT_CHOSEN, j, CHOSEN) - delta(CHOSEN, j)
+ROW_SHRINKS = [("=", ZERO), (">=", ROW_AT_CHOSEN + ROW_AT_CHOSEN), (">", ONE), (">", ONE - ROW_AT_CHOSEN.total(j))]
+
+
+@pytest.mark.parametrize(
+    ("rule", "premises", "arguments"),
+    [
+        ("rename", [(">=", AT_CHOSEN)], [[(CHOSEN, i)]]),
+        ("rename", [(">=", AT_CHOSEN)], [[(CHOSEN, CHOSEN._replace(name="chosen 0 t"))]]),
+        ("total", [(">=", AT_CHOSEN)], [CHOSEN]),
+        ("total", [(">=", ROW_AT_CHOSEN)], [j, CHOSEN]),
+        ("positive_sum", [(">", AT_CHOSEN), (">", ONE), (">", ONE.total(i))], [CHOSEN]),
+        ("minimum", [], [AT_CHOSEN, CHOSEN]),
+        ("inverse", [("=", ROW_OF_SQUARE)], [ROW_AT_CHOSEN, ROW_AT_CHOSEN, CHOSEN, j]),
+        ("null_vector", [], [ROW_AT_CHOSEN, CHOSEN, j]),
+        ("injective", [("=", apply("null", ROW_AT_CHOSEN, j, CHOSEN))], [ROW_AT_CHOSEN, j, CHOSEN]),
+        ("neumann", ROW_SHRINKS, [ROW_AT_CHOSEN, CHOSEN, j]),
+    ],
+)
+def test_what_holds_at_a_chosen_state_is_not_taken_for_all_states(rule, premises, arguments):
+    with pytest.raises(Rejected, match="chosen state"):
+        conclusions(rule, premises, arguments)
+
+
+def test_what_holds_at_all_states_holds_at_a_chosen_one():
+    (fact,) = conclusions("rename", [(">=", v)], [[(i, CHOSEN)]])
+    assert fact.statement == Statement(">=", AT_CHOSEN)
+
+
+def test_cases_may_depend_on_a_chosen_state_but_on_no_other():
+    first, second = (
+        Fact(Statement(">=", y), frozenset([Statement(*s)])) for s in ((">=", AT_CHOSEN), (">", -AT_CHOSEN))
+    )
+    assert not infer("cases", [first, second], [AT_CHOSEN])[0].assumptions
+    with pytest.raises(Rejected, match="depends on a state"):
+        infer("cases", [first, second], [ROW_AT_CHOSEN])
+
+
+def test_a_chosen_state_changes_its_size_in_the_assumptions_too():
+    (supposed,) = infer("assume", [], [">", AT_CHOSEN])
+    (resized,) = infer("instantiate", [supposed], [[], [("S", "k")]])
+    assert resized.assumptions == {resized.statement}
+    assert resized.statement.polynomial.free == (CHOSEN._replace(size="k"),)
+
+
 def test_an_atom_has_few_parameters():
     indices = [Index(False, name, "S") for name in "abcde"]
     with pytest.raises(Rejected, match="too many states"):
@@ -129,6 +176,7 @@ def test_a_goal_is_as_strict_as_its_relation(written, sign):
         (t.Multiply(SQUARE, t.Symbol("w", t.Shape("k", 1))), "do not fit"),
         (t.Power(COLUMN, 2), "not square"),
         (t.Norm(SQUARE), "a vector is needed"),
+        (t.Reduce("sum", t.Index("s", chosen=True), NUMBER), "chosen state is bound"),
     ],
 )
 def test_an_ill_formed_term_is_refused_with_its_cause(term, message):
