@@ -1,6 +1,6 @@
 """Looking into polynomials: their atoms, their scalar parts, their factors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -67,6 +67,30 @@ def along(atom: Atom) -> tuple[Index, ...]:
 def placing(factor: Factor) -> dict[Index, Index]:
     """From an atom's slots to the indices at which it stands."""
     return dict(zip(visible_slots(factor[0]), factor[1], strict=True))
+
+
+def rigid_part(renaming: Mapping[Index, Index]) -> dict[Index, Index]:
+    return {old: new for old, new in renaming.items() if new.is_rigid}
+
+
+def ranging(polynomial: Polynomial) -> tuple[Index, ...]:
+    """The indices that a statement about it ranges over."""
+    return tuple(index for index in polynomial.free if not index.is_rigid)
+
+
+def rigid(polynomial: Polynomial) -> tuple[Index, ...]:
+    return tuple(index for index in polynomial.free if index.is_rigid)
+
+
+def rigid_factors(*polynomials: Polynomial) -> list[Factor]:
+    """The factors that stand at a chosen state, those inside atoms too, with their other indices at the slots."""
+    found: set[Factor] = set()
+    for term in (term for each in polynomials if rigid(each) for term in each.terms):
+        for atom, indices in factors_of(term):
+            if atom not in (DELTA, UNIT) and (at := rigid_part(placing((atom, indices)))):
+                found.add((atom, tuple(at.get(slot, slot) for slot in visible_slots(atom))))
+                found.update(rigid_factors(atom.argument.rename(at)))
+    return sorted(found)
 
 
 def is_scalar(polynomial: Polynomial) -> bool:

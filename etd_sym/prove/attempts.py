@@ -9,7 +9,7 @@ from itertools import permutations, product
 
 from etd_sym.kernel.polynomial import DELTA
 from etd_sym.kernel.statements import Statement, Translator, axes
-from etd_sym.prove.algebra import atoms_in, factors_of, height, is_basic
+from etd_sym.prove.algebra import atoms_in, factors_of, height, is_basic, ranging
 from etd_sym.prove.inverses import convergence, inverse_facts
 from etd_sym.prove.lemmas import Lemma, instance, symbols_of
 from etd_sym.prove.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
@@ -116,7 +116,7 @@ def _prove_need(task: Task, need: Statement) -> Proof:
 
 def _renamed_to(facts: Sequence[Proof], goal: Statement) -> Proof | None:
     for fact, order in product(facts, permutations(goal.polynomial.free)):
-        renaming = dict(zip(fact.polynomial.free, order, strict=False))
+        renaming = dict(zip(ranging(fact.polynomial), order, strict=False))
         if all(old.size == new.size for old, new in renaming.items()):
             moved = rename(fact, renaming)
             if moved.statement == goal:

@@ -173,6 +173,7 @@ def _combine(
     if not goal:
         return NOTHING
     pool = _pool(task, [goal], folded, resolvents)
+    pool.offer_facts_at_chosen_states()
 
     def solve(case: Case) -> Proof:
         support = _support(pool, goal, case, limit + pool.expanded if case.values else limit)
@@ -200,7 +201,7 @@ def _through_inverse(task: Task, goal: Polynomial, limit: int) -> Proof:
         for atom, indices in factors_of(term)
         if atom.operation == "inverse"
         for slot, index in zip(atom.slots, indices, strict=True)
-        if not index.bound
+        if not index.bound and not index.is_rigid
     }
     for atom, slot, index in sorted(ends, key=lambda end: (-len(closure(of_atom(end[0]))), end))[:2]:
         if turned := _inverse_laws(task, atom, slot):

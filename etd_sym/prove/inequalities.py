@@ -11,7 +11,18 @@ from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial, 
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import cone
 from etd_sym.prove.abs_hints import abs_hints, products_under_bars
-from etd_sym.prove.algebra import Frame, atoms_in, closure, is_number_like, lone_factors, norms_in, of_atom, of_term
+from etd_sym.prove.algebra import (
+    Frame,
+    atoms_in,
+    closure,
+    is_number_like,
+    lone_factors,
+    norms_in,
+    of_atom,
+    of_term,
+    ranging,
+    rigid,
+)
 from etd_sym.prove.equations import resolvent_identities
 from etd_sym.prove.networks import bound_in, network, opened
 from etd_sym.prove.nonzero import PositiveSums
@@ -98,11 +109,12 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
             yield from term_of_sum(theory, term)
 
     frame = Frame.around(polynomial)
-    # A fact with one term is a sign, and signs are suggested where they apply.
-    usable = [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1]
+    # A fact with one term is a sign, and signs are suggested where they apply, if the goal leads there.
+    usable = [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1 or rigid(fact.polynomial)]
     pool = Pool(task, frame, usable, suggest, masses)
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
+    pool.offer_facts_at_chosen_states()
     for candidate in _squares_of_pairs(theory, polynomial, frame):
         pool.offer(candidate)
     for candidate in _images_of_bounds(task, polynomial) if wide else ():
@@ -155,12 +167,13 @@ def _images_of_bounds(task: Task, goal: Polynomial) -> Iterator[Candidate]:
     """An assumed inequality between vectors, multiplied by a nonnegative inverse that the goal holds."""
     theory = task.theory
     inverses = [atom for atom in atoms_in(goal) if atom.operation == "inverse" and theory.about(atom).sign]
-    bounds = [h for h in theory.hypotheses if len(h.polynomial.free) == 1 and len(h.polynomial.terms) > 1]
+    bounds = [h for h in theory.hypotheses if len(ranging(h.polynomial)) == 1 and len(h.polynomial.terms) > 1]
     for atom, bound in product(inverses, bounds):
-        (index,), inner = bound.polynomial.free, fresh(bound.polynomial.free[0].size, goal.free)
+        (index,) = ranging(bound.polynomial)
+        inner = fresh(index.size, goal.free)
         if len(goal.free) == 1 and [slot.size for slot in atom.slots] == [goal.free[0].size, index.size]:
             for order in permutations((goal.free[0], inner)):
-                entries = rename(theory.signed(atom).proof, dict(zip(atom.slots, order, strict=True)))
+                entries = rename(theory.signed((atom, atom.slots)).proof, dict(zip(atom.slots, order, strict=True)))
                 yield Candidate.of(total(multiply(entries, rename(bound, {index: inner})), [inner]))
 
 

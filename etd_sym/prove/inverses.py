@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import permutations, product
 from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply, matrix_product
@@ -30,6 +30,8 @@ from etd_sym.prove.rewriting import unfold
 
 if TYPE_CHECKING:
     from etd_sym.prove.task import Task
+
+_MAX_TERMS_OF_A_FACTOR = 8  # of a Gram matrix, which has their square
 
 Found = tuple[Proof, list[Proof]]
 """That A times its inverse is I, and whatever else came out on the way."""
@@ -77,6 +79,20 @@ def _explicit(task: Task, matrix: Polynomial, other: Polynomial, rows: Index, co
     checked = task.prove("=", matrix_product(matrix, other, columns, rows) - delta(rows, columns))
     law, _, value = conclusions("inverse", checked, matrix, other, rows, columns)
     return law, [value]
+
+
+def _of_full_rank(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    """Where A A' is assumed to have an inverse N, that of A is A' N. Likewise for the transpose."""
+    if len(matrix.terms) > _MAX_TERMS_OF_A_FACTOR:
+        raise NoProof
+    swap = {rows: columns, columns: rows}
+    for own, other in permutations((matrix, matrix.rename(swap))):
+        gram = matrix_product(own, other, columns, rows)
+        if assumed := maybe(_assumed, task, gram, rows, columns):
+            right = matrix_product(other, apply("inverse", gram, rows, columns), columns, rows)
+            law = by("inverse", assumed[0], own, right, rows, columns).because("full rank")
+            return (law if own == matrix else _from_transpose(law, matrix, rows, columns)), []
+    raise NoProof
 
 
 def _diagonal(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
@@ -148,4 +164,4 @@ def _weights(task: Task, matrix: Polynomial, index: Index) -> Iterator[Polynomia
 
 
 # The first two also give the inverse or its sign, so they are tried even where it is assumed to exist.
-_WAYS = (_diagonal, _neumann, _assumed, _definite)
+_WAYS = (_diagonal, _neumann, _assumed, _of_full_rank, _definite)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from etd_sym.kernel.atoms import visible_slots
-from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Polynomial, constant
-from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom, quotient
+from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, constant, delta, fresh
+from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom, quotient, ranging
 from etd_sym.prove.equations import express
 from etd_sym.prove.inverses import inverse_facts
 from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename
+from etd_sym.prove.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, total
 from etd_sym.prove.task import LIGHT, Task
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class About:
     facts: list[Proof] = field(default_factory=list)
     sign: Signed | None = None
     law: Proof | None = None  # p * (1/p) = 1, or root^2 = its radicand
+    denominator: tuple[Proof, Polynomial] | None = None  # for 1/p: a proof that k p > 0, and k
     inverse_laws: tuple[Proof, Proof] | None = None  # A N = I and N A = I
 
 
@@ -42,13 +44,47 @@ def learn_about(theory: Theory, atom: Atom, about: About) -> None:
         about.facts.append(about.sign.proof)
 
 
+def learn_at_chosen_states(theory: Theory, atom: Atom, at: Mapping[Index, Index], about: About) -> None:
+    """Adds to what holds of all entries: where v(s) > 0 is assumed of one state s, 1/v has a law and a sign there."""
+    if about.law is None and atom.operation in ("reciprocal", "sqrt"):
+        maybe(_reciprocal if atom.operation == "reciprocal" else _square_root, theory, atom, about, at)
+    if atom.operation == "abs":
+        about.facts += _without_bars(theory, atom, at)
+    if about.sign is None or about.sign.proof.sign != ">":
+        about.sign = _proved_sign(theory, of_atom(atom).rename(at)) or about.sign
+    if about.sign is None:
+        return
+    sign, general = about.sign.proof, theory.about(atom).sign
+    about.facts.append(sign)
+    if general is None and sign.sign == ">":
+        about.facts.append(multiply(sign, sign))  # it is the square that a norm holds
+    for slot in at if general else ():
+        about.facts += filter(None, [maybe(_point_mass, theory, atom, at, slot)])
+
+
+def _point_mass(theory: Theory, atom: Atom, at: Mapping[Index, Index], slot: Index) -> Proof:
+    """Where entries have one sign and one of them is their sum, as at an absorbing state, the others are 0."""
+    state = fresh(slot.size, ())
+    other = fresh(slot.size, [state])
+    entries = rename(theory.signed((atom, visible_slots(atom))).proof, {**at, slot: state})
+    elsewhere = multiply(entries, by("square", ONE - delta(at[slot], state)))
+    vanishes = theory.prove("=", -elsewhere.polynomial.total(state))
+    rest = total(multiply(rename(elsewhere, {state: other}), by("square", ONE - delta(state, other))), [other])
+    return by("squeeze", elsewhere, add(rest, vanishes))
+
+
 def _assumed_sign(theory: Theory, atom: Atom) -> Signed | None:
     found = []
     for hypothesis in theory.hypotheses:
         if hypothesis.sign != "=" and len(hypothesis.polynomial.terms) == 1:
             ((term, number),) = hypothesis.polynomial.terms.items()
             (first, indices), *others = factors_of(term) or [(UNIT, ())]
-            if first == atom and not others and abs(number) == 1 and len(hypothesis.polynomial.free) == len(indices):
+            if (
+                first == atom
+                and not others
+                and abs(number) == 1
+                and len(ranging(hypothesis.polynomial)) == len(indices)
+            ):
                 found.append(
                     Signed(rename(hypothesis, dict(zip(indices, visible_slots(atom), strict=True))), int(number))
                 )
@@ -88,18 +124,20 @@ def _name(theory: Theory, atom: Atom, about: About) -> None:
         about.facts += _line_sums(theory, atom)
 
 
-def _reciprocal(theory: Theory, atom: Atom, about: About) -> None:
-    positive, multiple = theory.positive_multiple(atom.argument)
-    nonzero = positive if multiple == atom.argument else multiply(positive, positive)
-    about.law = by("reciprocal", nonzero, atom.argument)
+def _reciprocal(theory: Theory, atom: Atom, about: About, at: Mapping[Index, Index] | None = None) -> None:
+    argument = atom.argument.rename(at or {})
+    positive, multiple = about.denominator = theory.positive_multiple(argument)
+    nonzero = positive if multiple == argument else multiply(positive, positive)
+    about.law = by("reciprocal", nonzero, argument)
     if atom.slots:
         about.facts.append(about.law)
-    about.sign = _proved_sign(theory, of_atom(atom))
+    about.sign = _proved_sign(theory, of_atom(atom).rename(at or {}))
 
 
-def _square_root(theory: Theory, atom: Atom, about: About) -> None:
-    may_be_strict = is_scalar(atom.argument)  # a norm seldom is, and trying costs a search
-    radicand = (maybe(theory.prove, ">", atom.argument) if may_be_strict else None) or theory.prove(">=", atom.argument)
+def _square_root(theory: Theory, atom: Atom, about: About, at: Mapping[Index, Index] | None = None) -> None:
+    argument = atom.argument.rename(at or {})
+    may_be_strict = at or is_scalar(argument)  # a norm seldom is, and trying costs a search
+    radicand = (maybe(theory.prove, ">", argument) if may_be_strict else None) or theory.prove(">=", argument)
     nonnegative, about.law = conclusions("square_root", radicand)
     if radicand.sign == ">":
         nonnegative = by("compare_squares", nonnegative, add(about.law, radicand), constant(0))
@@ -113,9 +151,17 @@ def _absolute_value(theory: Theory, atom: Atom, about: About) -> None:
     about.sign = Signed(nonnegative, 1)
     bounds = Majorant.by_abs(atom.argument)
     about.facts += [bounds.above, bounds.below, about.law]
-    if inner := _proved_sign(theory, atom.argument):
-        at_most = by("compare_squares", inner.proof, negate(about.law), of_atom(atom))
-        about.facts.append(by("squeeze", bounds.above if inner.orientation > 0 else bounds.below, at_most))
+    about.facts += _without_bars(theory, atom, {})
+
+
+def _without_bars(theory: Theory, atom: Atom, at: Mapping[Index, Index]) -> list[Proof]:
+    """|p| is p or -p, if p has a sign."""
+    argument = atom.argument.rename(at)
+    if (inner := _proved_sign(theory, argument)) is None:
+        return []
+    bounds, law = Majorant.by_abs(argument), conclusions("absolute_value", argument)[1]
+    at_most = by("compare_squares", inner.proof, negate(law), of_atom(atom).rename(at))
+    return [by("squeeze", bounds.above if inner.orientation > 0 else bounds.below, at_most)]
 
 
 def _minimum(theory: Theory, atom: Atom, about: About) -> None:
@@ -161,7 +207,7 @@ def _line_sums(theory: Theory, atom: Atom) -> list[Proof]:
     return facts
 
 
-_LEARNERS = {
+_LEARNERS: dict[str, Callable[[Theory, Atom, About], None]] = {
     "symbol": _symbol,
     "name": _name,
     "reciprocal": _reciprocal,

@@ -149,7 +149,7 @@ class _Matching:
     def bindings(
         self, binding: Binding | None = None, sizes: Mapping[str, str] | None = None, model: Model | None = None
     ) -> Iterator[tuple[Binding, Mapping[str, str], Model]]:
-        binding, sizes, model = binding or {}, sizes or {}, model or Model({}, {})
+        binding, sizes, model = binding or {}, sizes or {}, model or Model({}, {}, {})
         if len(binding) == len(self.lemma.variables):
             yield binding, sizes, model
             return
@@ -161,7 +161,9 @@ class _Matching:
             if fitted := _fit(variable, choice, sizes):
                 value, slots, resized = fitted
                 lengths = {old: self.guide.length(row(new)) for old, new in resized.items()}
-                extended = Model(lengths, {**model.symbols, variable: self.guide.value(value, slots)})
+                extended = Model(
+                    lengths, {**model.symbols, variable: self.guide.value(value, slots)}, self.guide.choice
+                )
                 due = (p for p, own in self.lemma.premises if variable in own and own <= extended.symbols.keys())
                 if not any(extended.violates(premise.sign, premise.polynomial) for premise in due):
                     yield from self.bindings({**binding, variable: value}, resized, extended)

@@ -9,8 +9,8 @@ import numpy as np
 
 from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
-from etd_sym.kernel.statements import Translator
-from etd_sym.prove.algebra import atoms_in
+from etd_sym.kernel.statements import Translator, state
+from etd_sym.prove.algebra import atoms_in, ranging
 from etd_sym.prove.proof import NoProof
 from etd_sym.refute.sampling import generic_assignment
 from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_children
@@ -23,10 +23,13 @@ _MAX_INDICES = 24  # under one sum
 
 
 class Model:
-    """Arrays for the symbols. Where floats cannot tell, as at a nearly singular matrix, a value is NaN."""
+    """Arrays for the symbols. Where floats cannot tell, as at a nearly singular matrix, a value is NaN.
 
-    def __init__(self, sizes: Mapping[str, int], symbols: Mapping[Atom, np.ndarray]):
-        self.sizes, self.symbols = sizes, symbols
+    `choice` has the position of each rigid index, from 0. A value has no axis for such an index.
+    """
+
+    def __init__(self, sizes: Mapping[str, int], symbols: Mapping[Atom, np.ndarray], choice: Mapping[Index, int]):
+        self.sizes, self.symbols, self.choice = sizes, symbols, choice
         self._atoms = dict(symbols)
         self._components: dict[tuple[Component, tuple[Index, ...]], np.ndarray] = {}
 
@@ -37,10 +40,11 @@ class Model:
             (atom,) = atoms_in(translator(declared))
             lengths = [assignment.sizes.get(slot.size) or int(slot.size) for slot in atom.slots]
             symbols[atom] = np.array(entries, dtype=float).reshape(lengths)
-        return cls(assignment.sizes, symbols)
+        choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
+        return cls(assignment.sizes, symbols, choice)
 
     def with_values(self, values: Mapping[Atom, np.ndarray]) -> "Model":
-        return Model(self.sizes, {**self.symbols, **values})
+        return Model(self.sizes, {**self.symbols, **values}, self.choice)
 
     def arbitrary(self, atom: Atom) -> np.ndarray:
         generator = np.random.default_rng(int(atom[:8], 16))
@@ -50,11 +54,11 @@ class Model:
         return int(index.size) if index.size.isdigit() else self.sizes.get(index.size, 3)
 
     def value(self, polynomial: Polynomial, indices: Sequence[Index] | None = None) -> np.ndarray:
-        """An array with one axis for each of the indices, by default the free ones."""
-        return self._value_and_magnitude(polynomial, polynomial.free if indices is None else tuple(indices))[0]
+        """An array with one axis for each of the indices, by default those that it ranges over."""
+        return self._value_and_magnitude(polynomial, ranging(polynomial) if indices is None else tuple(indices))[0]
 
     def violates(self, sign: str, polynomial: Polynomial) -> bool:
-        value, magnitude = self._value_and_magnitude(polynomial, polynomial.free)
+        value, magnitude = self._value_and_magnitude(polynomial, ranging(polynomial))
         # Rounding in one entry of an inverse is as large as in the others, so the largest sets the margin.
         margin = TOLERANCE * (magnitude.max() + 1e-4)
         if sign == "=":
@@ -79,7 +83,7 @@ class Model:
             labels: dict[Index, int] = {}
             operands: list = []
             for atom, own in component:
-                operands += [self._array(atom, own), [labels.setdefault(index, len(labels)) for index in own]]
+                operands += [self._array(atom, own), [labels.setdefault(i, len(labels)) for i in own if not i.is_rigid]]
             if len(labels) > _MAX_INDICES:
                 raise NoProof
             is_large = prod(map(self.length, labels)) > _DIRECT_SUM
@@ -88,9 +92,13 @@ class Model:
         return self._components[key]
 
     def _array(self, atom: Atom, indices: tuple[Index, ...]) -> np.ndarray:
+        whole: np.ndarray
         if atom == DELTA:
-            return np.eye(self.length(indices[0]))
-        return np.ones(self.length(indices[0])) if atom == UNIT else self.atom(atom)
+            whole = np.eye(self.length(indices[0]))
+        else:
+            whole = np.ones(self.length(indices[0])) if atom == UNIT else self.atom(atom)
+        # An earlier claim may have chosen states of its own, and other sizes. Any position will do for those.
+        return whole[tuple(self.choice.get(i, 0) % self.length(i) if i.is_rigid else slice(None) for i in indices)]
 
     def atom(self, atom: Atom) -> np.ndarray:
         if atom not in self._atoms:

@@ -81,7 +81,7 @@ def _matches(
     wanted, own = pattern[0]
     for position, factor in enumerate(target):
         if factor[0] == wanted and factor not in target[:position]:
-            extended = dict(mapping)
+            extended = mapping | {index: index for index in own if index.is_rigid}
             pairs = zip(own, factor[1], strict=True)
             if all(old.size == new.size and extended.setdefault(old, new) == new for old, new in pairs):
                 yield from _matches(pattern[1:], target[:position] + target[position + 1 :], extended)

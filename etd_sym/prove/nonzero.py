@@ -9,9 +9,9 @@ from itertools import permutations
 from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply, matrix_product
-from etd_sym.kernel.polynomial import ONE, Index, Polynomial, delta, fresh
+from etd_sym.kernel.polynomial import ONE, Atom, Index, Polynomial, delta, fresh
 from etd_sym.kernel.statements import Statement, column, invertible, row
-from etd_sym.prove.algebra import closure, factors_of, of_atom, of_term
+from etd_sym.prove.algebra import atoms_in, closure, factors_of, of_atom, of_term, ranging
 from etd_sym.prove.proof import (
     Candidate,
     Proof,
@@ -52,16 +52,18 @@ class PositiveSums:
     def __init__(self, theory: Theory, facts: Sequence[Candidate], goal: Polynomial):
         direct = [found for fact in facts if (found := _as_positive_sum(fact))]
         images = [image for mass in direct for image in _images(theory, mass, goal)]
-        self._sums = {_standard(each.polynomial): each for each in direct + images}
+        self._sums = {_standard(each.polynomial, ranging(each.polynomial)): each for each in direct + images}
 
     def __call__(self, polynomial: Polynomial) -> Proof | None:
-        found = self._sums.get(_standard(polynomial))
-        proof = maybe(found.proof) if found else None
-        return proof and rename(proof, dict(zip(proof.polynomial.free, polynomial.free, strict=True)))
+        # It may be known at its chosen states, or at all states.
+        for indices in dict.fromkeys((ranging(polynomial), polynomial.free)):
+            if (found := self._sums.get(_standard(polynomial, indices))) and (proof := maybe(found.proof)):
+                return rename(proof, dict(zip(ranging(proof.polynomial), indices, strict=True)))
+        return None
 
 
-def _standard(polynomial: Polynomial) -> Polynomial:
-    return polynomial.rename({index: Index(False, str(n), index.size) for n, index in enumerate(polynomial.free)})
+def _standard(polynomial: Polynomial, indices: Sequence[Index]) -> Polynomial:
+    return polynomial.rename({index: Index(False, str(n), index.size) for n, index in enumerate(indices)})
 
 
 def _as_positive_sum(fact: Candidate) -> Candidate | None:
@@ -88,16 +90,16 @@ class _Injective:
 
 
 def _injective_matrices(theory: Theory, goal: Polynomial) -> Iterator[_Injective]:
-    """Symbols of full rank, and named square matrices that have an inverse; each either way round."""
+    """Matrices that are assumed to have full rank or an inverse, or are resolvents. Either way round."""
+    assumed = set(atoms_in(*(hypothesis.polynomial for hypothesis in theory.hypotheses)))
     for atom in (each for each in closure(goal) if each.operation in ("symbol", "name") and len(each.slots) == 2):
         for outer, own in permutations(atom.slots):
             image, first, inner = Index(False, "image", outer.size), row(own.size), column(own.size)
             matrix = of_atom(atom).rename({outer: image, own: inner})
-            if atom.operation == "symbol":
-                square = (matrix.rename({inner: first}) * matrix).total(image)
-                invertible_by = [h for h in theory.hypotheses if h.statement == invertible(square, first, inner)]
+            square = (matrix.rename({inner: first}) * matrix).total(image)
+            if invertible_by := [h for h in theory.hypotheses if h.statement == invertible(square, first, inner)]:
                 left = matrix_product(apply("inverse", square, first, inner), matrix, inner, inner)
-            elif outer.size == own.size and _looks_like_a_resolvent(theory, matrix):
+            elif outer.size == own.size and _seems_invertible(theory, atom, matrix, assumed):
                 square = matrix.rename({image: first})
                 statement = invertible(square, first, inner)
                 invertible_by = list(filter(None, [maybe(theory.prove, "=", statement.polynomial)]))
@@ -109,8 +111,10 @@ def _injective_matrices(theory: Theory, goal: Polynomial) -> Iterator[_Injective
                 yield _Injective(matrix, left, conclusions("inverse", proof, square, inverse, first, inner)[1])
 
 
-def _looks_like_a_resolvent(theory: Theory, matrix: Polynomial) -> bool:
-    return theory.plausible(">=", delta(*matrix.free) - matrix)
+def _seems_invertible(theory: Theory, atom: Atom, matrix: Polynomial, assumed: set[Atom]) -> bool:
+    if assumed.issuperset(atoms_in(apply("inverse", matrix, *matrix.free))):
+        return True
+    return atom.operation == "name" and theory.plausible(">=", delta(*matrix.free) - matrix)
 
 
 def _images(theory: Theory, mass: Candidate, goal: Polynomial) -> Iterator[Candidate]:

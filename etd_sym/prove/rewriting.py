@@ -82,13 +82,13 @@ def _simplify_factor(theory: Theory, state: Rewriting, factor: Factor, pins: Map
         return state.plus(scale(pins[atom], -quotient(state.result, factor)))
     if atom.operation in ("sqrt", "abs"):
         cofactor = quotient(state.result, factor, factor)
-        if cofactor and (law := theory.about(atom).law):
+        if cofactor and (law := theory.about_factor(factor).law):
             return state.plus(scale(rename(law, placing(factor)), -cofactor))
-    if atom.operation == "reciprocal" and (law := theory.about(atom).law):
-        positive, extra = theory.positive_multiple(atom.argument)
+    if atom.operation == "reciprocal" and (about := theory.about_factor(factor)).law and about.denominator:
+        positive, extra = about.denominator
         at = placing(factor)
         cofactor = quotient(state.result, factor) * extra.rename(at)
-        return state.times(rename(positive, at)).plus(scale(rename(law, at), -cofactor))
+        return state.times(rename(positive, at)).plus(scale(rename(about.law, at), -cofactor))
     return None
 
 

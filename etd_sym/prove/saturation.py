@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Monomial, Polynomial, constant, flatten
-from etd_sym.prove.algebra import Frame, factors_of, of_term
+from etd_sym.prove.algebra import Frame, factors_of, of_term, ranging, rigid
 from etd_sym.prove.networks import Place, network, places
 from etd_sym.prove.proof import Candidate
 from etd_sym.prove.weights import Masses, weight_of
@@ -44,7 +44,8 @@ class Pool:
         self.candidates: list[Candidate] = []
         self.expanded = 0
         self._longest = 0
-        self._patterns = [pattern for fact in facts for pattern in self._patterns_of(fact)]
+        self._facts = list(facts)
+        self._patterns = [pattern for fact in self._facts for pattern in self._patterns_of(fact)]
         self._statements: set[tuple[str, Polynomial]] = set()
         self._distances: dict[Monomial, int] = {}
         self._waiting: list[tuple[int, int, int, Monomial]] = []
@@ -68,6 +69,12 @@ class Pool:
             growth = 0 if length is None else _length(structure) - length
             step = 1 if growth < 0 or candidate.is_hint else _STEP + (growth + 1) // 2
             self._reach(structure, distance + step)
+
+    def offer_facts_at_chosen_states(self) -> None:
+        """The goal need not speak of the state, as max v > 0 does not where v(s) > 0. So these are never matched."""
+        for fact in self._facts:
+            if rigid(fact.polynomial) and not ranging(fact.polynomial):
+                self.offer(fact)
 
     def grow(self, limit: int) -> bool:
         """Expands monomials until `limit` of them have been. Says whether there was any left to expand."""
@@ -97,7 +104,7 @@ class Pool:
                 continue
             atoms = frozenset(atom for atom, _ in factors_of(structure))
             # A match must say where every index of the fact goes.
-            if structure and DELTA not in atoms and of_term(structure).free == fact.polynomial.free:
+            if structure and DELTA not in atoms and ranging(of_term(structure)) == ranging(fact.polynomial):
                 yield _Pattern(fact, flatten(structure), atoms)
 
     def _instances(self, structure: Monomial) -> Iterator[Candidate]:

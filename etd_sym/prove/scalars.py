@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, combinations_with_replacement, product
 from typing import TYPE_CHECKING
 
-from etd_sym.kernel.polynomial import ONE, Polynomial
+from etd_sym.kernel.polynomial import ONE, Factor, Index, Polynomial, entry
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import cone
-from etd_sym.prove.algebra import Frame, atoms_in, is_scalar, of_atom, of_term
-from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, by, maybe, multiply, scale
+from etd_sym.prove.algebra import Frame, atoms_in, factors_of, is_scalar, of_term, ranging
+from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, by, maybe, multiply, rename, scale
 
 if TYPE_CHECKING:
     from etd_sym.prove.task import Task
@@ -19,10 +19,42 @@ MAX_PRODUCTS = 1500
 
 
 def by_products(task: Task, goal: Statement) -> Proof:
-    facts = _connected([fact for fact in task.facts(goal.polynomial) if is_scalar(fact.polynomial)], goal.polynomial)
-    variables = [of_atom(atom) for atom in atoms_in(goal.polynomial, *(fact.polynomial for fact in facts))]
+    return _by_products_of(task, goal, [fact for fact in task.facts(goal.polynomial) if is_scalar(fact.polynomial)])
+
+
+def at_chosen_states(task: Task, goal: Statement) -> Proof:
+    """Entries at chosen states are scalars too, of which the facts about all states hold."""
+    states = goal.polynomial.free
+    if not states or not _has_only_rigid_indices(goal.polynomial):
+        raise NoProof
+    facts = [each for fact in task.facts(goal.polynomial) for each in _instances(fact, states)]
+    return _by_products_of(task, goal, [fact for fact in facts if _has_only_rigid_indices(fact.polynomial)])
+
+
+def _has_only_rigid_indices(polynomial: Polynomial) -> bool:
+    return all(index.is_rigid for _, indices in _factors(polynomial) for index in indices)
+
+
+def _instances(fact: Candidate, states: Sequence[Index]) -> Iterator[Candidate]:
+    indices = ranging(fact.polynomial)
+    for images in product(*([state for state in states if state.size == index.size] for index in indices)):
+        yield _renamed(fact, dict(zip(indices, images, strict=True)))
+
+
+def _renamed(fact: Candidate, renaming: Mapping[Index, Index]) -> Candidate:
+    return Candidate(fact.sign, fact.polynomial.rename(renaming), lambda: rename(fact.proof(), renaming), fact)
+
+
+def _factors(*polynomials: Polynomial) -> list[Factor]:
+    return sorted({factor for each in polynomials for term in each.terms for factor in factors_of(term)})
+
+
+def _by_products_of(task: Task, goal: Statement, facts: list[Candidate]) -> Proof:
+    facts = _connected(facts, goal.polynomial)
+    factors = _factors(goal.polynomial, *(fact.polynomial for fact in facts))
+    variables = [entry(atom, *indices) for atom, indices in factors]
     bounds = [fact for fact in facts if fact.sign != "="]
-    free = [variable for variable in variables if task.theory.about(atoms_in(variable)[0]).sign is None]
+    free = [each for each, factor in zip(variables, factors, strict=True) if not task.theory.about_factor(factor).sign]
     bases = [*free, *(x + sign * y for x, y in combinations(free, 2) for sign in (ONE, -ONE))]
     generators = bounds + [Candidate.of(by("square", base)) for base in bases]
     degree = max(_degree(goal.polynomial), 1)
@@ -51,11 +83,11 @@ def _connected(facts: list[Candidate], goal: Polynomial) -> list[Candidate]:
 def _products(generators: list[Candidate], degree: int) -> list[Candidate]:
     """Those of few factors first, up to a degree."""
     products = [(Candidate.of(UNITY), 0)]
-    for product, first in products:
+    for shorter, first in products:
         for position, generator in enumerate(generators[first:], first):
-            if len(products) < MAX_PRODUCTS and _degree(product.polynomial) + _degree(generator.polynomial) <= degree:
-                products.append((_times(product, generator), position))
-    return [product for product, _ in products]
+            if len(products) < MAX_PRODUCTS and _degree(shorter.polynomial) + _degree(generator.polynomial) <= degree:
+                products.append((_times(shorter, generator), position))
+    return [each for each, _ in products]
 
 
 def _times(left: Candidate, right: Candidate) -> Candidate:

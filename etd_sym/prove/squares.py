@@ -97,7 +97,7 @@ def term_of_sum(theory: Theory, term: Monomial) -> Iterator[Candidate]:
     factors = network(term)
     summed = frozenset(bound_in(factors))
     for factor in dict.fromkeys(factors):
-        copies = 1 if is_signed(theory, factor) else 2
+        copies = 1 if theory.about(factor[0]).sign else 2
         if factor[0].slots and factors.count(factor) >= copies:
             rest = list(factors)
             for _ in range(copies):

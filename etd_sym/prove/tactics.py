@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from etd_sym.kernel.polynomial import Polynomial, constant, entry
+from etd_sym.kernel.polynomial import Index, Polynomial, constant, entry, fresh
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import extrema, inequalities, scalars
-from etd_sym.prove.algebra import atoms_in, factorise, is_number_like, lone_factors, norms_in, placing, quotient
+from etd_sym.prove.algebra import atoms_in, factorise, is_number_like, lone_factors, norms_in, placing, quotient, rigid
 from etd_sym.prove.equations import prove_equation
 from etd_sym.prove.majorants import Majorant
 from etd_sym.prove.proof import (
@@ -43,6 +43,15 @@ def prove(task: Task, goal: Statement) -> Proof:
     plain = Statement(goal.sign, rewriting.result)
     order = _FOR_SCALARS if _is_about_numbers(plain.polynomial) else _FOR_THE_REST
     return rewriting.backward(with_sign(first_of(*(partial(way, task, plain) for way in order)), goal.sign))
+
+
+def at_every_state(task: Task, goal: Statement) -> Proof:
+    """A goal about chosen states may owe nothing to the choice. Every tactic applies to it once its indices range."""
+    general: dict[Index, Index] = {}
+    for index in rigid(goal.polynomial):
+        general[index] = fresh(index.size, (*goal.polynomial.free, *general.values()))
+    proof = task.prove(goal.sign, goal.polynomial.rename(general))
+    return rename(proof, {new: old for old, new in general.items()})
 
 
 def _from_both_sides(task: Task, polynomial: Polynomial) -> Proof:
@@ -125,7 +134,7 @@ def _without_a_root(task: Task, goal: Statement) -> Proof:
     slope = quotient(goal.polynomial, roots[0])
     with_root = slope * entry(roots[0][0], *roots[0][1])
     rest = goal.polynomial - with_root
-    root = rename(task.theory.signed(roots[0][0]).proof, placing(roots[0]))
+    root = rename(task.theory.signed(roots[0]).proof, placing(roots[0]))
     return first_of(
         lambda: _both_nonnegative(task, goal.sign, rest, slope, root),
         lambda: _by_squaring(task, goal.sign, rest, -with_root),
@@ -172,4 +181,5 @@ _FOR_THE_REST = (
     _by_squaring_norms,
     inequalities.by_saturation,
     extrema.on_average,
+    scalars.at_chosen_states,
 )

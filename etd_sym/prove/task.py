@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, delta
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove import tactics
-from etd_sym.prove.algebra import closure
-from etd_sym.prove.proof import Candidate, NoProof, Proof, by, total, with_sign
+from etd_sym.prove.algebra import closure, rigid, rigid_factors
+from etd_sym.prove.proof import Candidate, NoProof, Proof, by, maybe, total, with_sign
 
 if TYPE_CHECKING:
     from etd_sym.prove.lemmas import Lemma
@@ -65,6 +65,8 @@ class Task:
         if not self.can_go_on or not self.theory.plausible(sign, polynomial):
             raise NoProof
         self.spent.goals += 1
+        if rigid(polynomial) and (everywhere := maybe(tactics.at_every_state, self, goal)):
+            return everywhere
         return with_sign(tactics.prove(self, goal), sign)
 
     def atoms(self, *aims: Polynomial) -> tuple[Atom, ...]:
@@ -75,6 +77,7 @@ class Task:
         atoms = self.atoms(*aims)
         hidden = [self.theory.definition(atom) for atom in opaque if atom.operation == "name"]
         known = [fact for atom in atoms for fact in self.theory.about(atom).facts if fact not in hidden]
+        known += self._at_chosen_states(aims, atoms)
         if UNIT in atoms:
             known += map(_at_least_one, _sizes(aims))
         facts: Facts = [*self.theory.hypotheses_within(atoms), *known, *self.extra]
@@ -85,8 +88,13 @@ class Task:
         atoms = self.atoms(*aims)
         compound = (atom for atom in atoms if atom.operation not in ("name", "symbol"))
         known = [fact for atom in compound for fact in self.theory.about(atom).facts]
+        known += self._at_chosen_states(aims, atoms)
         facts: Facts = [*self.theory.hypotheses_within(atoms, unfolded=True), *known, *self.extra]
         return _distinct(form for fact in facts if fact.sign == "=" for form in self.theory.forms(fact, folded))
+
+    def _at_chosen_states(self, aims: Sequence[Polynomial], atoms: Sequence[Atom]) -> list[Proof]:
+        factors = rigid_factors(*aims, *(hypothesis.polynomial for hypothesis in self.theory.hypotheses))
+        return [fact for factor in factors if factor[0] in atoms for fact in self.theory.about_factor(factor).facts]
 
 
 def _distinct(facts: Iterable[Candidate]) -> list[Candidate]:

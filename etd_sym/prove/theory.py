@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from etd_sym.kernel.polynomial import Atom, Polynomial, constant
+from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Index, Polynomial, constant
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.algebra import atoms_in, closure, is_basic, is_scalar, of_atom, quotient
-from etd_sym.prove.knowledge import About, Signed, learn_about
+from etd_sym.prove.algebra import atoms_in, closure, is_basic, is_scalar, of_atom, placing, quotient, rigid_part
+from etd_sym.prove.knowledge import About, Signed, learn_about, learn_at_chosen_states
 from etd_sym.prove.model import Model
 from etd_sym.prove.proof import Candidate, NoProof, Proof, by, maybe, scale
 from etd_sym.prove.rewriting import expand, simplify
@@ -26,6 +27,7 @@ class Theory:
         self.assumptions = assumptions  # those of the hypotheses that the author wrote as relations
         self.guide, self.models = guide, models
         self._about: dict[Atom, About] = {}
+        self._about_entries: dict[tuple[Atom, tuple[tuple[Index, Index], ...]], About] = {}
         self._proofs: dict[Statement, Proof | None] = {}
         self._forms: dict[tuple[Proof | Candidate, frozenset[Atom] | None], list[Candidate]] = {}
         self._definitions: dict[Atom, Proof] = {}
@@ -57,8 +59,19 @@ class Theory:
             learn_about(self, atom, self._about[atom])
         return self._about[atom]
 
-    def signed(self, atom: Atom) -> Signed:
-        if (sign := self.about(atom).sign) is None:
+    def about_factor(self, factor: Factor) -> About:
+        """As of its atom, with what else is known at its chosen states. Its other indices are at the slots."""
+        atom, general = factor[0], self.about(factor[0])
+        if not any(index.is_rigid for index in factor[1]) or atom == DELTA:
+            return general
+        at = rigid_part(placing(factor))
+        if (key := (atom, tuple(at.items()))) not in self._about_entries:
+            self._about_entries[key] = replace(general, facts=[])
+            learn_at_chosen_states(self, atom, at, self._about_entries[key])
+        return self._about_entries[key]
+
+    def signed(self, factor: Factor) -> Signed:
+        if (sign := self.about_factor(factor).sign) is None:
             raise NoProof
         return sign
 

@@ -45,7 +45,7 @@ class Weight:
         return total(multiply(strong, weak), summed)
 
     def _sign(self, factor: Factor) -> Proof:
-        signed = self.theory.signed(factor[0])
+        signed = self.theory.signed(factor)
         return rename(signed.proof, {slot: opened(index) for slot, index in placing(factor).items()})
 
     def _mass(self, masses: Masses) -> Proof | None:
@@ -54,7 +54,7 @@ class Weight:
 
 
 def is_signed(theory: Theory, factor: Factor) -> bool:
-    return factor[0] in (DELTA, UNIT) or theory.about(factor[0]).sign is not None
+    return factor[0] in (DELTA, UNIT) or theory.about_factor(factor).sign is not None
 
 
 def weight_of(
@@ -86,7 +86,7 @@ def _paired(theory: Theory, factors: Sequence[Factor], summed: frozenset[Index],
         return None
     squared = [base for base, count in bases.items() for _ in range(count // 2)]
     squared += [product([factor]) for factor in signed if factor[0] == DELTA]  # a delta is its own square
-    signs = [(factor, theory.signed(factor[0])) for factor in signed if factor[0] not in (DELTA, UNIT)]
+    signs = [(factor, theory.signed(factor)) for factor in signed if factor[0] not in (DELTA, UNIT)]
     return Weight(
         theory,
         orientation=prod(sign.orientation for _, sign in signs),

@@ -30,6 +30,12 @@ EXERCISES = r"""
 % etd: claim sup : \|\gamma x\|_\infty = \gamma \|x\|_\infty
 % etd: claim definite : (I + A^\top A)^{-1} (I + A^\top A) = I
 % etd: claim signed : (I + \gamma P)^{-1} (I + \gamma P) = I
+% etd: choose s_0 : state
+% etd: let s : state
+% etd: assume x(s_0) \ge x(s)
+% etd: assume y(s_0) > 0
+% etd: claim largest : (P x)(s_0) \le x(s_0)
+% etd: claim entry : \|y\|_\infty / y(s_0) \ge 1
 """
 
 
@@ -64,9 +70,9 @@ def small_models(context):
     """One and two states, gamma = 0 and zeros; also values that break the hypotheses, since facts hold there too."""
     allowed = [each for each in witnesses(context) if each.sizes["S"] <= 2]
     assert any(each.values[context.symbols[0]] == ((0,),) for each in allowed)
-    free = Context(tuple(type(s)(s.name, s.shape, serial=s.serial) for s in context.symbols))
+    free = Context(tuple(type(s)(s.name, s.shape, serial=s.serial) for s in context.symbols), context.states)
     return allowed + [
-        Assignment(each.sizes, dict(zip(context.symbols, map(each.values.get, free.symbols), strict=True)))
+        Assignment(each.sizes, dict(zip(context.symbols, map(each.values.get, free.symbols), strict=True)), each.states)
         for each in witnesses(free)
         if each.sizes["S"] <= 2
     ]
