@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from benchmarks.campaign import trial
-from benchmarks.campaign.claims import Case, distinct, mutant_cases, random_cases
+from benchmarks.campaign.claims import Case, chosen_cases, distinct, mutant_cases, random_cases
 from benchmarks.campaign.mutants import FAMILIES, mutate
 from benchmarks.campaign.trial import try_case
 from benchmarks.campaign.weaken import KERNEL, ROOT, weakenings
@@ -21,6 +21,7 @@ JENSEN = r"""% etd: let \gamma : real
 % etd: let P : stochastic matrix
 % etd: let d : distribution
 % etd: let v : vector
+% etd: let s : state
 % etd: claim true : \gamma \|P v\|_d^2 \le \|v\|_{P^\top d}^2
 % etd: claim false : \gamma \|P v\|_d^2 < \|v\|_{P^\top d}^2
 """
@@ -28,7 +29,8 @@ TRUE, FALSE = (claim.steps[0] for claim in read_text(JENSEN).claims)
 
 
 @pytest.mark.parametrize(
-    ("cases", "number", "blind"), [(mutant_cases, 32, False), (random_cases, 60, False), (random_cases, 24, True)]
+    ("cases", "number", "blind"),
+    [(mutant_cases, 32, False), (random_cases, 60, False), (random_cases, 24, True), (chosen_cases, 24, False)],
 )
 def test_no_claim_is_both_proved_and_refuted(cases, number, blind):
     outcomes = [try_case(case, blind) for case in islice(distinct(cases(SEED)), number)]

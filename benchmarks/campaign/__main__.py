@@ -1,6 +1,6 @@
 """Holds the provers against the refuter on mutants and random claims. The exit status is 1 if there is a fault.
 
-python -m benchmarks.campaign [--mutants N] [--random N] [--blind N] [--seed N] [--verbose]
+python -m benchmarks.campaign [--mutants N] [--random N] [--chosen N] [--blind N] [--seed N] [--verbose]
 """
 
 import argparse
@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from benchmarks.campaign.claims import Case, distinct, mutant_cases, random_cases
+from benchmarks.campaign.claims import Case, chosen_cases, distinct, mutant_cases, random_cases
 from benchmarks.campaign.trial import try_case
 from etd_sym.tex.printing import latex
 
@@ -21,7 +21,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=1200)
     parser.add_argument("--random", type=int, default=1000)
-    parser.add_argument("--blind", type=int, default=200, help="further claims, half of each sort")
+    parser.add_argument("--chosen", type=int, default=400, help="claims with an assumption at a chosen state")
+    parser.add_argument("--blind", type=int, default=300, help="further claims, a third of each sort")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="print each claim's verdict")
     options = parser.parse_args()
@@ -42,12 +43,14 @@ def main() -> int:
 
 
 def _cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
-    mutants, randoms = distinct(mutant_cases(options.seed)), distinct(random_cases(options.seed))
+    mutants, randoms, chosen = (distinct(cases(options.seed)) for cases in (mutant_cases, random_cases, chosen_cases))
     for group, source, number in (
         ("mutants", mutants, options.mutants),
         ("random", randoms, options.random),
-        ("blind", mutants, options.blind // 2),
-        ("blind", randoms, options.blind - options.blind // 2),
+        ("chosen", chosen, options.chosen),
+        ("blind", mutants, options.blind // 3),
+        ("blind", randoms, options.blind // 3),
+        ("blind", chosen, options.blind - 2 * (options.blind // 3)),
     ):
         yield from ((group, case) for case in islice(source, number))
 

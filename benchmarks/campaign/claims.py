@@ -1,14 +1,14 @@
-"""The claims of the campaign: mutants of true steps, and random ones."""
+"""The claims of the campaign: mutants of true steps, random ones, and random ones about chosen states."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
 from random import Random
 
-from benchmarks.campaign.mutants import OTHER_SIGNS, mutate
+from benchmarks.campaign.mutants import OTHER_SIGNS, STEP_FAMILIES, mutate
 from etd_sym import terms as t
 from etd_sym.terms import SCALAR, Context, Relation, Step, Term, Verdict
 from etd_sym.tex.document import read_file
@@ -21,6 +21,7 @@ MUTANTS_OF_A_STEP = 4
 _, GAMMA, _, WEIGHTS, DISTRIBUTION, _, CHAIN, _, _ = SYMBOLS
 ZERO, ONE, TWO = (t.Number(Fraction(number)) for number in range(3))
 CONTEXT = Context(SYMBOLS, DECLARED_STATES, (Relation(GAMMA, "<", ONE),))
+CHOSEN = (t.Index("s_0", chosen=True), t.Index("s_1", chosen=True))
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,19 @@ def random_cases(seed: int) -> Iterator[Case]:
         yield Case("random relation", _step(number, relation))
 
 
+def chosen_cases(seed: int) -> Iterator[Case]:
+    """Without end: a law under an assumption at a chosen state, and three mutants of it."""
+    rng = Random(seed)
+    for number in count():
+        assumption, relation = rng.choice(_laws_at_a_chosen_state(rng))
+        context = Context(SYMBOLS, (*DECLARED_STATES, *CHOSEN), (*CONTEXT.assumptions, assumption))
+        law = replace(_step(number, relation), context=context)
+        yield Case("chosen law", law)
+        yield Case("chosen near-law", rng.choice(list(STEP_FAMILIES["choice"](law))), original=law)
+        for _ in range(2):
+            yield Case("chosen near-law", mutate(law, rng)[1], original=law)
+
+
 def distinct(cases: Iterator[Case]) -> Iterator[Case]:
     seen = set()
     for case in cases:
@@ -84,6 +98,27 @@ def _laws(rng: Random) -> list[Relation]:
     first, second = (_term(rng, SQUARE, 1) for _ in range(2))
     weight = rng.choice((None, WEIGHTS, DISTRIBUTION))
     return [*_scalar_laws(a, b), *_vector_laws(a, x, y, weight), *_matrix_laws(first, second, x)]
+
+
+def _laws_at_a_chosen_state(rng: Random) -> list[tuple[Relation, Relation]]:
+    """Assumptions, each with what follows from it wherever that has a value."""
+    x, y = (_term(rng, COLUMN, 1) for _ in range(2))
+    here, there, anywhere = CHOSEN[:1], CHOSEN[1:], DECLARED_STATES
+    a, b, bound = t.Entry(x, here), t.Entry(y, here), t.Index("t", bound=True)
+    largest, following = t.Reduce("max", bound, t.Entry(x, (bound,))), t.Entry(t.Multiply(CHAIN, x), here)
+    return [
+        (Relation(a, ">=", ZERO), Relation(t.Power(a, 3), ">=", ZERO)),
+        (Relation(a, ">=", ZERO), Relation(t.Power(t.Sqrt(a), 2), "=", t.Abs(a))),
+        (Relation(a, ">", ZERO), Relation(t.Divide(ONE, a), ">", ZERO)),
+        (Relation(a, ">", ZERO), Relation(t.Norm(x, rng.choice(("1", "2", "inf"))), ">=", a)),
+        (Relation(a, ">", ZERO), Relation(largest, ">", ZERO)),
+        (Relation(a, "=", ZERO), Relation(t.Multiply(a, y), "=", t.zero(COLUMN))),
+        (Relation(a, "<=", b), Relation(t.Multiply(GAMMA, a), "<=", t.Multiply(GAMMA, b))),
+        (Relation(a, ">", t.Entry(x, there)), Relation(largest, ">", t.Entry(x, there))),
+        (Relation(a, ">=", t.Entry(x, anywhere)), Relation(following, "<=", a)),
+        (Relation(a, "=", largest), Relation(t.Inner(DISTRIBUTION, x), "<=", a)),
+        (Relation(t.Entry(CHAIN, here * 2), "=", ONE), Relation(following, "=", a)),
+    ]
 
 
 def _scalar_laws(a: Term, b: Term) -> list[Relation]:

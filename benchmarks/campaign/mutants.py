@@ -138,6 +138,39 @@ def _kinds(step: Step) -> Iterator[Step]:
             yield _redeclared(step, symbol, replace(symbol, kind=kind))
 
 
+def _choices(step: Step) -> Iterator[Step]:
+    """A state becomes a chosen one, or a chosen state another. Or an assumption is kept at one state only."""
+    context = step.context
+    for state in context.states:
+        if not state.chosen:
+            chosen = replace(state, chosen=True)
+            states = tuple(chosen if each == state else each for each in context.states)
+            assumptions = tuple(_moved(each, state, chosen) for each in context.assumptions)
+            yield replace(
+                step,
+                relation=_moved(step.relation, state, chosen),
+                context=t.Context(context.symbols, states, assumptions),
+            )
+    for state in t.chosen_indices(*step.relation.sides):
+        others = (other for other in context.states if other != state and other.size == state.size)
+        yield from (replace(step, relation=_moved(step.relation, state, other)) for other in others)
+    for place, assumption in enumerate(context.assumptions):
+        if axes := assumption.left.shape.axes:
+            state = t.Index("z", axes[0], serial=len(context.states), chosen=True)
+            at = (state,) * len(axes)
+            if len(set(axes)) == 1 and set(t.symbols_in(*assumption.sides)).intersection(
+                t.symbols_in(*step.relation.sides)
+            ):
+                entry = Relation(t.Entry(assumption.left, at), assumption.sign, t.Entry(assumption.right, at))
+                assumptions = (*context.assumptions[:place], entry, *context.assumptions[place + 1 :])
+                yield replace(step, context=t.Context(context.symbols, (*context.states, state), assumptions))
+
+
+def _moved(relation: Relation, old: t.Index, new: t.Index) -> Relation:
+    left, right = (t.substitute(side, {}, {old: new}) for side in relation.sides)
+    return Relation(left, relation.sign, right)
+
+
 def _redeclared(step: Step, old: t.Symbol, new: t.Symbol) -> Step:
     def changed(relation: Relation) -> Relation:
         return Relation(_replaced(relation.left, old, new), relation.sign, _replaced(relation.right, old, new))
@@ -148,5 +181,5 @@ def _redeclared(step: Step, old: t.Symbol, new: t.Symbol) -> Step:
 
 
 TERM_FAMILIES: dict[str, Variants] = {"sign": _signs, "transpose": _transposes, "norm": _norms, "constant": _constants}
-STEP_FAMILIES = {"relation": _relations, "hypothesis": _hypotheses, "kind": _kinds}
+STEP_FAMILIES = {"relation": _relations, "hypothesis": _hypotheses, "kind": _kinds, "choice": _choices}
 FAMILIES = (*TERM_FAMILIES, *STEP_FAMILIES)
