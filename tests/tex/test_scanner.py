@@ -145,3 +145,14 @@ def test_a_file_that_inputs_itself(tmp_path):
     (tmp_path / "loop.tex").write_text(r"\input{loop}")
     (lost,) = scan(r"\input{loop}", Lost, tmp_path)
     assert "inputs itself" in lost.failure.message
+
+
+def test_formulas_inside_text_inside_a_formula():
+    text = r"\(a\text{ if \(b\)}\) \begin{align}c\intertext{so $d$}e\end{align}"
+    assert formulas(text) == [r"a\text{if\(b\)}", r"c\intertext{so$d$}e"]
+
+
+def test_the_document_may_end_in_an_input(tmp_path):
+    (tmp_path / "last.tex").write_text(r"\end{document}")
+    (lost,) = scan("\\begin{document}\\input{last}\n% etd: check", Lost, tmp_path)
+    assert r"after \end{document}" in lost.failure.message
