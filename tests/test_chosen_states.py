@@ -149,6 +149,11 @@ def test_a_certificate_about_one_state_is_rejected_for_another():
         Replayer().replay(step_of("v(s_1) > 0", r"v(s_0) \ge 0"), certificate)
 
 
+def test_the_search_ends_where_a_root_can_be_written_in_two_ways():
+    (decision,) = decisions(r"S = 2; v(s_0) v(s) \ge 0", r"\sqrt{v(s_0) v(s)}^2 = v(s_0) v(s)")
+    assert decision.verdict is Verdict.PROVED
+
+
 def test_an_earlier_claim_about_a_chosen_state_is_cited():
     first, second = claims_of(r"v(s_0) \ge v(s)", r"(P v)(s_0) \le v(s_0)", r"(P v)(s_0) - 1 < v(s_0)")
     second = replace(second, hints=(first.id,))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from etd_sym.kernel.atoms import visible_slots
+from etd_sym.kernel.atoms import apply, visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, constant, delta, fresh
 from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom, quotient, ranging
 from etd_sym.prove.equations import express
@@ -46,12 +46,15 @@ def learn_about(theory: Theory, atom: Atom, about: About) -> None:
 
 def learn_at_chosen_states(theory: Theory, atom: Atom, at: Mapping[Index, Index], about: About) -> None:
     """Adds to what holds of all entries: where v(s) > 0 is assumed of one state s, 1/v has a law and a sign there."""
-    if about.law is None and atom.operation in ("reciprocal", "sqrt"):
-        maybe(_reciprocal if atom.operation == "reciprocal" else _square_root, theory, atom, about, at)
-    if atom.operation == "abs":
-        about.facts += _without_bars(theory, atom, at)
+    operation, value = atom.operation, of_atom(atom).rename(at)
+    # The rules speak of the atom that `apply` makes, which is another if two slots coincide or can be swapped.
+    if operation in ("reciprocal", "sqrt", "abs") and apply(operation, atom.argument.rename(at)) == value:
+        if operation == "abs":
+            about.facts += _without_bars(theory, atom, at)
+        elif about.law is None:
+            maybe(_reciprocal if operation == "reciprocal" else _square_root, theory, atom, about, at)
     if about.sign is None or about.sign.proof.sign != ">":
-        about.sign = _proved_sign(theory, of_atom(atom).rename(at)) or about.sign
+        about.sign = _proved_sign(theory, value) or about.sign
     if about.sign is None:
         return
     sign, general = about.sign.proof, theory.about(atom).sign
