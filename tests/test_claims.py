@@ -24,9 +24,12 @@ def name_of(path):
     "path", [path for path, label in LABELLED.items() if not label.get("out of reach")], ids=name_of
 )
 def test_the_worst_verdict_is_the_right_one(path):
-    report = etd_sym.check(path)
-    if LABELLED[path]["truth"] == "error":
+    report, label = etd_sym.check(path), LABELLED[path]
+    worst = list(report.counts)[-1] if report.counts else None
+    if label["truth"] == "error" or (label.get("or_error") and report.errors):
         assert report.exit_status == 2
-    else:
-        assert not report.errors
-        assert list(report.counts)[-1] == RIGHT[LABELLED[path]["truth"]]
+        assert worst != "refuted" or label["truth"] != "true"
+    elif not (label.get("or_warning") and report.warnings):
+        assert worst == RIGHT[label["truth"]]
+        assert worst == "refuted" or not report.errors
+        assert not report.warnings

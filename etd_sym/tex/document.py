@@ -50,7 +50,9 @@ def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], p
     try:
         claims, errors = reader.read(load(shared.sources))
     except (ReadFailure, _TooLong) as failure:
-        return Document(name, errors=(ReadError(failure.location, failure.message),))
+        return Document(
+            name, errors=(ReadError(failure.location, failure.message),), files=tuple(shared.sources.folders)
+        )
     if not claims and not errors:
         message = "there is no claim here: put `% etd: check` on the line before a formula"
         errors.append(ReadError(Location(name, 1, 1), message))

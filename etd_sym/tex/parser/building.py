@@ -154,7 +154,7 @@ class Builder:
     def diag(self, operand: Part) -> Term:
         if self.length(operand, "diag of a matrix") == 1:
             raise operand.failure(f"diag takes a row or a column, but {self.describe(operand)}; multiply it by I")
-        return Diag(operand.term)
+        return Diag(self.sizes.settle(operand.term))
 
     def norm(self, operand: Part, order: Literal["1", "2", "inf"], weight: Part | None) -> Term:
         length = self.length(operand, "the norm of a matrix")

@@ -160,7 +160,7 @@ class Rows:
             return 0
         aside = self._to_the_end(rest)
         is_an_aside = any(word.is_statement for word in self._words(aside)) or any(map(self._is_prose, aside))
-        if not is_an_aside or item.text == r"\text":
+        if not is_an_aside or item.text == r"\text" or not self._signs:
             raise wide_space_before(item)
         return self._set_aside(aside)
 

@@ -58,8 +58,8 @@ class Sizes:
         return self.shape(term) == SCALAR
 
     def settle(self, term: Term) -> Term:
-        """The term, with its open sizes filled in if they turned out to make it a scalar."""
-        if term.shape == SCALAR or not self.is_scalar(term):
+        """The term, with its open sizes filled in if one of them turned out to be 1."""
+        if term.shape == SCALAR or len(self.shape(term).axes) == len(term.shape.axes):
             return term
         return substitute(term, {}, sizes={size: self.resolve(size) for size in self._links})
 
