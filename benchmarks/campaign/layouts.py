@@ -114,7 +114,7 @@ def trials(seed: int) -> Iterator[Trial]:
         rows = [_row(rng, text) for text, _ in claims]
         if is_conditional:
             rows[rng.randrange(len(rows))] += _aside(rng, rng.choice(CONDITIONS))
-        formula = rows[0] + "".join(f" {rng.choice([*BETWEEN_CLAIMS, rng.choice(WIDE)])} {row}" for row in rows[1:])
+        formula = rows[0] + "".join(f" {_between(rng, row)} {row}" for row in rows[1:])
         yield Trial(_files(rng, formula), None if is_conditional else [relation for _, relation in claims])
 
 
@@ -144,6 +144,11 @@ def _row(rng: Random, text: str) -> str:
         0.4, _aside(rng, rng.choice(REASONS))
     )
     return f"{opening} {side(text[: sign.start()])} {middle} {side(text[sign.end() :])} {closing}"
+
+
+def _between(rng: Random, row: str) -> str:
+    """Without punctuation, a row that starts with a minus goes on from the one above, to a person too."""
+    return r", \\" if re.match(r"[^|(]{0,30}-", row) else rng.choice([*BETWEEN_CLAIMS, rng.choice(WIDE)])
 
 
 def _is_outside_braces(text: str) -> bool:

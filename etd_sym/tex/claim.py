@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from etd_sym.terms import Index, Location, Number, Relation, Symbol, Term, Zero, free_indices, substitute, symbols_in
@@ -12,8 +13,8 @@ from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.items import Aside, Item, holds, quote, texts
 from etd_sym.tex.parser.lines import Chain, Formula
-from etd_sym.tex.parser.quantifiers import is_known
-from etd_sym.tex.parser.vocabulary import ARROW, RELATIONS
+from etd_sym.tex.parser.quantifiers import is_known, variables_of
+from etd_sym.tex.parser.vocabulary import ARROW, HENCE, RELATIONS
 from etd_sym.tex.parser.wording import spelled, words_in
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
@@ -119,6 +120,12 @@ def _check_premises(formula: Formula, signs: list[Item], count: int, environment
         if formula.supposition:
             raise signs[count].failure(message)
         environment.warn(signs[count], message)
+    for end, (chain, following) in zip(ends, pairwise(formula.chains), strict=False):
+        starts_anew = end - len(chain.signs) >= count > 0 and not (chain.opener and chain.opener.text in (ARROW, HENCE))
+        if starts_anew and _follows_arrow(following):
+            raise following.signs[0].failure(
+                "`premises` serves one implication, and this is another; check it by itself"
+            )
     for aside in formula.asides:
         is_among_premises = aside.signs_before is not None and aside.signs_before < count
         if is_among_premises and any(holds(word.items, RELATIONS) for word in words_in(aside.items, ())):
@@ -141,26 +148,25 @@ def _ranging_in_premises(formula: Formula, count: int, environment: Environment)
     for aside in formula.asides:
         position = aside.signs_before
         is_own = position is not None and (0 < position < count or (position == count > 0 and not aside.leads))
-        indices = tuple(check_asides([aside], environment, in_hypothesis=is_own))
+        variables = check_asides([aside], formula.chains, environment, in_hypothesis=is_own)
         if is_own and position is not None:
             covered = range(position, count) if aside.leads else range(position)
+            indices = tuple(variable for variable in variables if isinstance(variable, Index))
             ranging = [own + indices * (number in covered) for number, own in enumerate(ranging)]
-        elif position == 0 and count and indices:
-            _check_reaches_conclusion(aside, indices, formula.chains[sum(end <= count for end in ends) :], environment)
+        elif count and variables:
+            conclusion = formula.chains[sum(end <= count for end in ends) :]
+            # In `\forall s: A \implies B`, the quantifier may be A's alone, and must be where B has no s.
+            if position is None or (position == 0 and not _variables_in(conclusion, environment) >= {*variables}):
+                raise aside.items[0].failure(
+                    "this quantifier has two readings: it may cover the premises alone, or the whole formula. "
+                    "Put it right after the premises, or at the very end"
+                )
     return ranging
 
 
-def _check_reaches_conclusion(
-    aside: Aside, indices: Sequence[Index], chains: list[Chain], environment: Environment
-) -> None:
-    """In `\\forall s: A \\implies B`, the quantifier may be A's alone, and must be where B has no s."""
+def _variables_in(chains: list[Chain], environment: Environment) -> set[Symbol | Index]:
     relations = [relation for chain in chains for relation in read_chain(chain, environment, None, None).relations]
-    free = {index for relation in relations if relation for side in relation.sides for index in free_indices(side)}
-    if not free >= {*indices}:
-        raise aside.items[0].failure(
-            "this quantifier has two readings: it may cover the premises alone, or the whole formula. "
-            "For the first, put it right after the premises"
-        )
+    return {variable for relation in relations if relation for variable in variables_of(relation)}
 
 
 def _carried_on(
@@ -189,7 +195,8 @@ def _doubt_unmarked_premises(formula: Formula, relations: list[Relation | None],
         return not all(relation and is_known(relation, environment) for relation in some)
 
     for end, chain in zip(_ends_of_chains(formula), formula.chains[1:], strict=False):
-        if chain.opens_row:  # a derivation, row by row
+        are_bounds = all(each and all(map(_is_plain, each.sides)) for each in relations[:end])
+        if chain.opens_row and not are_bounds:  # a derivation, row by row
             break
         if chain.opener and _follows_arrow(chain) and are_new(relations[:end]):
             environment.warn(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from etd_sym.terms import Location
 from etd_sym.tex.directives import Directive
-from etd_sym.tex.tokens import ReadFailure, Token
+from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 
 @dataclass
@@ -15,6 +15,7 @@ class Formula:
     location: Location
     end: Location
     displayed: bool
+    is_multline: bool = False
     tokens: list[Token] = field(default_factory=list)
     directives: list[Directive] = field(default_factory=list)
     source: str = ""
@@ -25,7 +26,10 @@ class Formula:
             raise self.failure
         if not self.tokens:
             raise ReadFailure(self.location, "this formula is empty")
-        return self.tokens
+        if not self.is_multline:
+            return self.tokens
+        opening, closing = (tokenize(rf"\{end}{{multlined}}", self.location) for end in ("begin", "end"))
+        return [*opening, *self.tokens, *closing]
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from etd_sym.terms import Index, Location, Relation, Term
+from etd_sym.terms import Index, Location, Relation, Symbol, Term
 from etd_sym.tex.chains import Approach, check_form, read_chain
 from etd_sym.tex.kinds import parse_kind, relations_of_kind
 from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.definitions import read_body, read_head
+from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, quote, split
@@ -32,9 +33,12 @@ def chains_of(tokens: Sequence[Token], environment: Environment, has_premises: b
     raise _start(tokens).failure("the formula is empty, or holds only a remark or a condition")
 
 
-def check_asides(asides: Iterable[Aside], environment: Environment, in_hypothesis: bool = False) -> list[Index]:
-    """Raises unless all may be dropped. Gives the indices that they range over."""
-    indices = []
+def check_asides(
+    asides: Iterable[Aside], chains: Iterable[Chain], environment: Environment, in_hypothesis: bool = False
+) -> list[Symbol | Index]:
+    """Raises unless all may be dropped. Gives what they range over."""
+    variables = []
+    has_inequation = any(holds(chain.signs, [r"\ne"]) for chain in chains)
     for aside in asides:
         if aside.place is Place.ON_A_BRACE:
             if said := said_of_a_part(aside, environment.letters):
@@ -43,8 +47,12 @@ def check_asides(asides: Iterable[Aside], environment: Environment, in_hypothesi
                 )
             continue
         for condition in conditions_in(aside, environment.letters):
-            indices += check_restatement(condition, environment, in_hypothesis)
-    return indices
+            if has_inequation and condition.role is Role.EVERY and not condition.formulas:
+                raise condition.owner.failure(
+                    "`\\ne` asks for a difference in one entry; for all, write u(s) \\ne v(s)"
+                )
+            variables += check_restatement(condition, environment, in_hypothesis)
+    return variables
 
 
 def read_assumptions(tokens: Sequence[Token], scope: Scope) -> list[Relation]:
@@ -56,7 +64,7 @@ def read_assumptions(tokens: Sequence[Token], scope: Scope) -> list[Relation]:
     check_form(formula.chains, environment)
     if not formula.chains[0].sides[0]:
         raise formula.chains[0].signs[0].failure("a term is missing before this sign")
-    quantified = check_asides(formula.asides, environment, in_hypothesis=True)
+    quantified = check_asides(formula.asides, formula.chains, environment, in_hypothesis=True)
     relations = []
     for chain in formula.chains:
         reading = read_chain(chain, environment, None, None)
@@ -117,7 +125,7 @@ def read_definition(tokens: Sequence[Token], scope: Scope) -> list[tuple[Term, b
 def _define(chain: Chain, asides: list[Aside], scope: Scope) -> tuple[Term, bool]:
     head = read_head(chain)
     reading = read_body(head, chain, Environment.of(scope))
-    check_asides(asides, reading.environment)
+    check_asides(asides, [], reading.environment)
     scope.bind(head.name, reading.term, head.start.location)
     return reading.term, head.transposed
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from etd_sym.tex.parser.items import Item, Items, quote, raise_faults, show
 from etd_sym.tex.parser.nesting import nest
-from etd_sym.tex.parser.vocabulary import DECORATIONS, GLOSSARY_NAMES, RESERVED, SCRIPTS
+from etd_sym.tex.parser.vocabulary import DECORATIONS, GLOSSARY_NAMES, GREEK, RESERVED, SCRIPTS
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 TRANSPOSES = frozenset([r"\top", "T", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}"])
@@ -29,7 +29,7 @@ class Name(NamedTuple):
 
 def is_singled_out(name: Name) -> bool:
     """Whether it is decorated, as s_0, x^* and \\bar{s} are, by more than primes."""
-    return bool(name.subscript or name.superscript or "{" in name.letter)
+    return bool(name.subscript or name.superscript or (len(name.letter) > 1 and name.letter not in GREEK))
 
 
 @lru_cache(maxsize=4096)

@@ -319,7 +319,7 @@ class Scanner:
         self._enclosures.end_call()
         if self._macros.in_style_file:
             return
-        formula = Formula(start.location, start.location, displayed=opener not in _INLINE)
+        formula = Formula(start.location, start.location, opener not in _INLINE, is_multline="multline" in opener)
         aside, closer = self._aside_since_directive(), _CLOSERS[opener]
         losses: list[Event] = []
         self._macros.enter_group()

@@ -25,6 +25,13 @@ from tests.tex.helpers import read, steps
         (r", \quad u, v \in \mathbb{R}^S", r"$u$, $v \in \mathbb{R}^S$"),
         (r"\quad s \in \mathcal{S}", r"$s \in \mathcal{S}$"),
         (r"\quad \forall \gamma \in [0, 1)", r"for all $\gamma \in [0,1)$"),
+        (r"\quad \text{($\gamma$-contraction)}", r"($\gamma$-contraction)"),
+        (r"\quad \text{by Young's inequality with $c = 2$}", "by Young's inequality with $c = 2$"),
+        (r"\quad \text{since $a, b \ge 0$}", r"since $a$, $b \ge 0$"),
+        (r"\quad \text{(law of total probability)}", "(law of total probability)"),
+        (r"\quad \text{by (3)--(5)}", "by (3)--(5)"),
+        (r", \quad s = 1, \ldots, S", r"$s \in S$"),
+        (r"\tag{TD($\lambda$)}", r"TD ($\lambda$)"),
         (r"&& [4, 7]", "[4,7]"),
         (r"\quad (ii).", "(ii)"),
         (r"\eqno(3-1)", "(3-1)"),
@@ -78,6 +85,25 @@ def test_what_is_dropped_is_listed(aside, shown):
         r"+ \underbrace{a}_{\text{if } x > 0}",
         r"= \text{(i)} + a",
         r"\\ \text{(i)} &\le a",
+        r"\\ \text{and by the triangle inequality } |x + y| &\ge |x|",
+        r", \quad \text{and by the Bellman equation } v = P v",
+        r"\\ \text{Since $P$ is stochastic } x^2 < 0",
+        r"\quad \text{definition of } P \quad x",
+        r"\quad \text{on the diagonal}",
+        r"\quad \text{in the last step}",
+        r"\quad \text{for the last state } s",
+        r"\ne a \quad \text{componentwise}",
+        r"\quad \text{(PSD)}",
+        r"\quad \text{(strict inequality)}",
+        r"\, \mathrm{Complexity}(A) - 1",
+        r"\, (\mathrm{sparsity})",
+        r"\quad \text{as } x \downarrow 0",
+        r"\quad \text{as $x$ vanishes}",
+        r"\quad \text{as soon as } x \ge 1",
+        r"\quad \text{by assumption, and similarly for } a",
+        r"\quad \text{since $a > 0$ [on $[0, 1]$]}",
+        r"\quad \text{by Lemma 2 with $x = 1$}",
+        r"\quad \text{where } \gamma \in [0, 1]",
         r"\quad \forall \gamma",
         r"\quad \forall \gamma \in [0, 2)",
         r"\quad \forall x, \gamma < 1",
@@ -121,6 +147,20 @@ def test_each_aside_is_listed_at_its_own_step():
 )
 def test_two_signs_can_be_one_step(formula):
     assert steps(formula) == ["x = y"]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"x &\le y \intertext{and} &-x \le y",
+        r"x &\le y \\ \intertext{Similarly,} -x \le y",
+        r"\MoveEqLeft x \\ &\le y \\ \MoveEqLeft -x \\ &\le y",
+        r"x \le y, \quad \text{as a result } -x \le y",
+        r"\text{Note that } x \le y, \text{ so } -x \le y",
+    ],
+)
+def test_a_further_claim_is_checked(formula):
+    assert steps(formula) == [r"x \le y", r"-x \le y"]
 
 
 def test_a_range_may_not_be_wider_than_the_assumptions():

@@ -72,6 +72,7 @@ def test_premises_hold_for_their_own_claim_only():
     [
         (r"v(s) \ge 0 \implies v(s)^3 \ge 0", "proved"),
         (r"u(s) \ge v(s) \implies (P u)(s) \ge (P v)(s)", "refuted"),
+        (r"v(s) \ge 0 \text{ in every state} \implies v \ge 0", "proved"),
         (r"u(s) \ge v(s) \ \forall s \implies (P u)(s) \ge (P v)(s)", "proved"),
     ],
 )
@@ -92,6 +93,9 @@ def test_the_assumptions_still_hold_in_every_state():
         (r"z > 0 \implies y > 0", "premises 1", "not declared"),
         (r"\text{If } 0 < x < 1, \text{ then } y > 0", "premises 1", "inside the hypothesis"),
         (r"\forall s: v(s) > 0 \implies v > 0", "premises 1", "two readings"),
+        (r"\forall v: A v = 0 \implies A = 0", "premises 1", "two readings"),
+        (r"A v = 0 \tag{for all $v$} \\ \implies A = 0", "premises 1", "two readings"),
+        (r"x > 1 &\implies x^2 > 1 \\ x > 0 &\implies x^2 \ge x", "premises 1", "one implication"),
         (r"v \ge 0 \ \forall v \implies y > 0", "premises 1", "not for every value"),
         (r"x > 0 \quad (\gamma < 1), \quad a > 0 \implies y > 0 = b", "premises 2", "whether"),
     ],
@@ -136,6 +140,23 @@ def test_it_carries_on_only_from_what_was_read(before, left):
 def test_carrying_on_past_an_unchecked_display_draws_a_warning():
     (warning,) = document_of("!claim a : x = y", r"\[ = a \]", r"!claim b : \le b").warnings
     assert "unchecked display" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("lines", "warns"),
+    [
+        (("!assume", "Let $x > 0$ and $y > 0$.", "!claim a : x = x"), True),
+        (("!check", r"Since $x^2 \ge 0$, we have \[ x = y \]"), True),
+        (("!check", r"So $x^2 \ge 0$. Next, \[ x = y \]"), False),
+    ],
+)
+def test_a_directive_takes_one_formula_of_a_sentence(lines, warns):
+    assert ["takes only" in warning.message for warning in document_of(*lines).warnings] == [True] * warns
+
+
+def test_multline_is_one_chain():
+    (error,) = document_of("!check", r"\begin{multline} x = (a - b) \\ (a + b) = y \end{multline}").errors
+    assert "two readings" in error.message
 
 
 def test_dots_between_signs():

@@ -56,7 +56,7 @@ def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -
             message = f"{quote([label])} could be a label or a factor; write \\tag{{...}} or \\cdot"
             if item.space > 0 or label.text == "[":
                 raise label.failure(message)
-            if item.spaced:
+            if item.spaced and not (last.is_number or last.text == r"\frac"):
                 environment.warn(label, f"{message}. It is read as a factor")
 
 
@@ -166,19 +166,25 @@ def check_size_names(relation: Relation, sign: Item, environment: Environment) -
             )
 
 
-def check_hypothesis(relation: Relation, sign: Item, quantified: list[Index], environment: Environment) -> None:
+def check_hypothesis(
+    relation: Relation, sign: Item, quantified: list[Symbol | Index], environment: Environment
+) -> None:
     """An assumption holds in every state, also where the state has a name such as s_0 or x^*."""
-    attains = relation.sign == "=" and any(
-        isinstance(side, Reduce) and side.operation != "sum" and not free_indices(side) for side in relation.sides
-    )
+    attains = relation.sign == "=" and any(map(_is_an_extreme, relation.sides))
     for index in dict.fromkeys(index for side in relation.sides for index in free_indices(side)):
         name = environment.name_of(index)
-        if not index.chosen and index not in quantified and (attains or (name and is_singled_out(name))):
+        is_special = attains or bool(quantified) or (name is not None and is_singled_out(name))
+        if is_special and not index.chosen and index not in quantified:
             environment.warn(
                 sign,
                 f"this assumption holds for every value of `{index.name}`; for one fixed state write "
                 f"`% etd: choose {index.name} : state`, and otherwise add \\forall {index.name}",
             )
+
+
+def _is_an_extreme(side: Term) -> bool:
+    is_largest = isinstance(side, Norm) and side.order == "inf"
+    return (is_largest or (isinstance(side, Reduce) and side.operation != "sum")) and not free_indices(side)
 
 
 def check_middle(side: Items, before: Item, after: Item, environment: Environment) -> None:

@@ -30,26 +30,30 @@ def _phrases(text: str) -> list[tuple[str, ...]]:
 
 _LINKS = {
     Role.CAUSE: (
-        "since, because, as, recall that, recalling that, note that, noting that, noticing that, observing that,"
+        "since, because, as, recalling that, noting that, noticing that, observing that,"
         "using that, use that, used that, uses that, the fact that"
     ),
     Role.MEANS: (
         "by, using, use, used, uses, from, via, see, cf, due to, because of, thanks to, owing to, according to, per,"
-        "in view of, in light of, recall, recalling, apply, applying, applied, invoking, follows from, follows by,"
+        "combining this with, combined with, in view of, in light of, recall, recalling, apply, applying, applied,"
+        " invoking, follows from, follows by,"
         "is due to, is by, holds by, as in"
     ),
     Role.AND: "and, but, also, as well as, together with, similarly, likewise, moreover, furthermore, now, next, again,"
-    "finally, on the other hand, in addition, we, as before, as above, as required, as desired, as claimed, qed, q.e.d",
+    "finally, on the other hand, in addition, we, note that, recall that, observe that, after, upon, continuing,"
+    "putting everything together, same as above, at most, at least, as before, as above, as required, as desired,"
+    " as claimed, qed, q.e.d",
     Role.CONSEQUENCE: (
         "so, so that, hence, thus, therefore, consequently, whence, then, i.e, that is, equivalently, or equivalently,"
+        "as a result, as a consequence, simplifies to, reduces to, can be written as, can be rewritten as,"
         "in other words, in particular, which, this, implies, implies that, implying, means, means that, gives, giving,"
         "yields, yielding, leads to, shows, shows that, becomes, equals, we get, we obtain, we have, we have that,"
         "we find, we see that, we conclude, we conclude that, we arrive at, one gets, one obtains, it follows that,"
         "it holds that, follows, which is"
     ),
-    Role.EVERY: "for all, for every, for each, for any, in every, in each, in all, at every, at each, at all",
+    Role.EVERY: "for all, for every, for each, for any, for arbitrary, holds for all, in every, in each, in all, at every, at each, at all",
     Role.CONDITION: "if, when, whenever, for, provided, provided that, given, given that, assuming, assuming that,"
-    "assume, assume that, suppose, suppose that, as long as, so long as",
+    "assume, assume that, suppose, suppose that, as long as, so long as, as soon as",
     Role.ASIDE: "where, with",
     Role.PLACE: "in, on, over, into, inside, within, across, w.r.t, with respect to",
 }
@@ -61,17 +65,19 @@ IMPLYING = words("then implies")
 
 BARRED = words(
     "iff unless only except otherwise else or nor not no never neither none cannot isn't doesn't don't without such s.t"
-    " subject under at near around outside off beyond until once while whereas after before upon up though although"
-    " case cases regime setting limit limits some certain exist exists almost a.s a.e w.p w.h.p whp w.l.o.g"
-    " wlog probability average small large enough close tends goes grows approaches may might can could would should"
+    " subject under at near around outside off beyond until once while whereas before up though although"
+    " case cases regime setting certain exist exists almost a.s a.e w.p w.h.p whp w.l.o.g"
+    " wlog strict psd pd spd small large enough close tends goes grows approaches may might can could would should"
     " must let letting choose choosing supposing providing conditioned conditional conditionally restricted excluding"
-    " ignoring neglecting approx approximate false wrong fail fails impossible absurd contradiction contradicts"
-    " contradicting plus minus times modulo mod const resp vice infinity hold holds valid true"
+    " ignoring neglecting approx false wrong fail fails impossible absurd contradiction contradicts"
+    " contradicting plus minus times modulo mod const resp vice infinity hold holds"
 )
+DENIALS = words("not no doesn't isn't")  # harmless inside the sentence that "since" opens
+SIGNS = words("positive nonnegative negative nonzero invertible symmetric")
 # Any other word in -ly may hedge, as "approximately" and "eventually" do.
 HARMLESS_ADVERBS = words("strictly directly simply clearly trivially repeatedly recursively immediately")
 FILLERS = words(
-    "the a an our its of to above below previous twice both first second third last clearly trivially simply directly"
+    "the a an our its of to above below previous twice both clearly trivially simply directly"
     " componentwise component-wise entrywise entry-wise elementwise element-wise pointwise point-wise coordinatewise"
 )
 VERBS = words("is are has have was were be")
@@ -79,24 +85,26 @@ VERBS = words("is are has have was were be")
 # A remark with no opening word is a reason if one of these heads it, as in "triangle inequality" or "change of basis".
 SOURCES = words(
     "lemma lem theorem thm corollary cor proposition prop definition def defn assumption asm hypothesis claim fact"
-    " remark equation eq eqn inequality ineq section sec appendix chapter exercise step line ih"
+    " remark equation eq eqn inequality ineq section sec appendix chapter exercise step line part al ih"
 )
 REASONS = words(
     "identity property rule law principle formula argument trick construction induction algebra expansion substitution"
     " rearrangement cancellation simplification change symmetry independence orthogonality invariance contraction"
     " nonexpansion non-expansion nonexpansiveness non-expansiveness idempotence normalisation normalization"
-    " definiteness triangle tower balance greediness"
-    " jensen cauchy schwarz schwartz cs c-s holder hölder young minkowski pythagoras neumann bellman markov chebyshev"
-    " fubini tonelli bayes banach gershgorin perron frobenius woodbury morrison am-gm bernoulli abel"
+    " triangle tower balance greediness smoothness sampling cs c-s am-gm"
+)
+PEOPLE = words(
+    "jensen cauchy schwarz schwartz holder hölder young minkowski pythagoras neumann bellman markov chebyshev fubini"
+    " tonelli bayes banach gershgorin perron frobenius woodbury morrison bernoulli abel lipschitz"
 )
 # These may also name a quantity, so they are dropped only where no quantity could stand.
 TITLES = words(
     "bound series sum operator update recursion iteration evaluation improvement decomposition objective error residual"
-    " point projection form backup gradient difference"
+    " point projection form notation backup gradient difference"
 )
 PARTS = words(
     "side sides left right hand left-hand right-hand lhs rhs term terms sum sums form matrix vector equality cross"
-    " middle inner outer diagonal rewards constants"
+    " middle inner outer rewards constants first second third last norm max notation"
 )
 MEMBERS = words("state states row rows column columns entry entries component components coordinate coordinates")
 # What may be taken of both sides. Anything else that is taken, as in "taking x positive", is a condition.
@@ -114,7 +122,8 @@ TRAITS = words(
 ACTIONS = words(
     "rearrang expand simplify substitut plugg plug add subtract multiply divid factor factoriz factoris cancel cancell"
     " collect group regroup combin complet summ swap swapp exchang interchang telescop unroll iterat rewrit writ"
-    " distribut drop dropp bound squar transpos tak reindex re-index pull splitt split solv insert mov"
+    " distribut drop dropp bound squar transpos tak reindex re-index pull splitt split solv insert mov chang"
+    " marginaliz marginalis left-multiply right-multiply"
 )
 
 
@@ -129,10 +138,14 @@ def is_barred(word: str) -> bool:
     return word in BARRED or hedges
 
 
+def is_a_person(word: str) -> bool:
+    return word.rpartition("-")[2] in PEOPLE or word.endswith("'s")
+
+
 def names_a_reason(word: str) -> bool:
-    """Properties such as linearity end in -ity, and results are named for people, as in "Young's"."""
+    """Properties such as linearity end in -ity."""
     forms = {word, word.removesuffix("s"), word.replace("ies", "y"), word.rpartition("-")[2]}
-    return bool(forms & (SOURCES | REASONS)) or word.endswith(("ity", "'s"))
+    return bool(forms & (SOURCES | REASONS)) or is_a_person(word) or (word.endswith("ity") and word != "probability")
 
 
 def is_known(word: str) -> bool:

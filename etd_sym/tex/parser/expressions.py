@@ -26,6 +26,7 @@ from etd_sym.tex.parser.items import (
     texts,
     whole_number,
 )
+from etd_sym.tex.parser.layout import MEDIUM
 from etd_sym.tex.parser.limits import MAX_EXPONENT, check_nesting
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import BINDERS, PRODUCT_SIGNS, SCRIPTS
@@ -275,6 +276,8 @@ class Parser:
     def _check_transpose(self, base: Part, script: Item) -> None:
         if base.items[-1].is_number and Fraction(base.items[-1].text) != 0:
             raise base.failure(f"{quote(base.items)} is a number; the row of ones is \\mathbf{{1}}^\\top")
+        if self.sizes.is_scalar(base.term) and any(item.space >= MEDIUM for item in base.items[0].inside):
+            raise base.failure(f"{quote(base.items)} has two readings; put commas between the entries of a row")
         if script.inside[-1].text == "T":
             meaning = self.environment.meanings.get(Name("T"))
             is_number = isinstance(meaning, Term) and not isinstance(meaning, Apply) and self.sizes.is_scalar(meaning)

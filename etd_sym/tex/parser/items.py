@@ -65,7 +65,9 @@ Items = Sequence[Item]
 class Place(Enum):
     """Where an aside stands. The more it could be taken for a part of the formula, the plainer a reason it must be."""
 
-    APART = auto()  # after a wide space, in a tag or on a sign
+    IN_A_TAG = auto()  # or on a sign
+    APART = auto()  # after a wide space
+    BETWEEN_CHAINS = auto()  # where a further claim could start
     TOUCHING = auto()  # where a factor could stand
     FOR_A_TERM = auto()  # where a whole term could stand
     ON_A_BRACE = auto()
@@ -140,16 +142,19 @@ def starts_an_operand(item: Item) -> bool:
     return not (item.text in INFIXES or item.text in MARKS or item.text in SCRIPTS or item.text == ".")
 
 
-def closed_up(items: Items) -> list[Item]:
+def closed_up(items: Items, in_brackets: bool = False) -> list[Item]:
     """Without the marks of layout. One that parts two operands is no multiplication, and stays as a fault."""
     kept: list[Item] = []
-    after_mark = False
+    marks: set[str] = set()
     for item in items:
-        if item.text not in MARKS or item.fault:
-            if after_mark and starts_an_operand(item) and ends_an_operand(kept):
-                kept.append(Item(GAP, item.location, fault=wide_space_before(item)))
-            kept.append(item)
-        after_mark = item.text in MARKS and not item.fault
+        if item.text in MARKS and not item.fault:
+            marks.add(item.text)
+            continue
+        may_be_an_entry = in_brackets and item.text == "-" and marks == {GAP}  # as in (x \quad -y)
+        if marks and (starts_an_operand(item) or may_be_an_entry) and ends_an_operand(kept):
+            kept.append(Item(GAP, item.location, fault=wide_space_before(item)))
+        kept.append(item)
+        marks = set()
     return kept
 
 

@@ -47,7 +47,7 @@ COMMANDS = _signatures(
             r" \tiny \scriptsize \footnotesize \small \normalsize \large \Large \normalcolor \nonscript \unskip"
             r" \smallskip \medskip \bigskip \hidewidth \SwapAboveDisplaySkip \MTFlushSpaceAbove \MTFlushSpaceBelow"
         ),
-        "o": r"\displaybreak \allowdisplaybreaks \pagebreak \nopagebreak \nolinebreak \MoveEqLeft \footnotemark",
+        "o": r"\displaybreak \allowdisplaybreaks \pagebreak \nopagebreak \nolinebreak \footnotemark",
         "*om": (
             r"\label \vphantom \vspace \color \stepcounter \refstepcounter \raisetag \index \noeqref \mathtoolsset"
             r" \usetagform \xmathstrut"

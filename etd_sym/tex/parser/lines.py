@@ -63,16 +63,22 @@ def cut(tokens: Sequence[Token], letters: Container[str], has_premises: bool = F
     items = nest(tokens, rows.asides)
     if texts(items).count(LINE_BREAK) >= MAX_LINES:
         raise items[0].failure(f"the formula has more than {MAX_LINES} lines; split it")
-    lines = [rows.mathematics_of(row) for row in split(items, LINE_BREAK)]
+    lines: list[list[Item]] = []
+    for row in split(items, LINE_BREAK):
+        if lines and texts(without_marks(row)) == [","]:  # a sentence between two rows ends the first
+            lines[-1] += without_marks(row) * (lines[-1][-1].text not in SEPARATORS)
+        elif without_marks(line := rows.mathematics_of(row)):
+            lines.append(line)
     for item in (item for line in lines for item in line if item.text in LOGIC):
         raise item.failure(f"`{item.text}`: {REFUSED.get(item.text, 'only relations can be checked, and not this')}")
-    return Formula(_chains(_join_lines([line for line in lines if without_marks(line)])), rows.asides, rows.supposition)
+    return Formula(_chains(_join_lines(lines)), rows.asides, rows.supposition)
 
 
 def _join_lines(lines: list[list[Item]]) -> list[Item]:
     """One run of items, with a comma wherever a line starts a new chain."""
     joined: list[Item] = []
     opening_line: Items = []
+    is_aligned = any(holds(line, "&") for line in lines)
     for previous, line in pairwise([[], *lines]):
         first = without_marks(line)[0]
         if first.text in RELATIONS:
@@ -82,7 +88,7 @@ def _join_lines(lines: list[list[Item]]) -> list[Item]:
         chain = without_marks(split(joined, *SEPARATORS)[-1])
         if not chain:
             opening_line = line
-        elif _starts_a_chain(line, chain, opening_line):
+        elif _starts_a_chain(line, chain, opening_line, is_aligned):
             joined.append(Item(",", first.location))
             opening_line = line
         elif first.text == chain[-1].text and first.text in (*RELATIONS, "+", r"\cdot"):
@@ -101,7 +107,7 @@ def _check_one_chain_above(previous: Items, sign: Item) -> None:
         )
 
 
-def _starts_a_chain(line: Items, chain: Items, opening_line: Items) -> bool:
+def _starts_a_chain(line: Items, chain: Items, opening_line: Items, is_aligned: bool) -> bool:
     """Tells `a &= b \\\\ c &= d` from one long side that is broken over two lines."""
     first = without_marks(line)[0]
     if chain[-1].text in INFIXES or first.text in INFIXES - {"-"}:
@@ -110,9 +116,10 @@ def _starts_a_chain(line: Items, chain: Items, opening_line: Items) -> bool:
     is_indented = line[0].text in GAPS
     chains_are_indented = opening_line[0].text in GAPS and holds(opening_line, RELATIONS)
     if first.text == "-":
-        if not holds(chain, RELATIONS) or not has_relation or (is_indented and not chains_are_indented):
+        is_pushed_in = holds(line[: line.index(first)], [GAP]) and not chains_are_indented
+        if not holds(chain, RELATIONS) or is_pushed_in or (not has_relation and (is_indented or not is_aligned)):
             return False
-        if not is_indented and holds(line, "&"):
+        if not is_indented and has_relation and holds(line, "&"):
             return True
     elif not ends_an_operand(chain):
         return False

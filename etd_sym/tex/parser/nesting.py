@@ -105,7 +105,7 @@ class _Nester:
         scripts: list[str] = []
         while self._peek() and self._peek() not in _CLOSERS:
             head = self.flat[self.position]
-            if head.text in ("^", "_") and items and items[-1].text in known.RELATIONS:
+            if head.text == "^" and items and items[-1].text in known.RELATIONS:
                 self._set_aside(items[-1], self._raw_argument(self._take(head)))
                 continue
             if head.text in ("^", "_") and head.text in scripts:
@@ -160,6 +160,9 @@ class _Nester:
         elif head.text in layout.MEASURED_SPACES:
             self._skip(r"\*")
             self.space += layout.width_of("".join(texts(self._raw_argument(head))))
+        elif head.text == r"\MoveEqLeft":  # it is for the first row of a chain
+            self._option(head, is_needed=False)
+            return [Item(known.AND, head.location)]
         elif head.text in layout.COMMANDS:
             return self._arranged(head, layout.COMMANDS[head.text])
         elif head.text == known.LINE_BREAK:
@@ -235,7 +238,7 @@ class _Nester:
             return None
         return []
 
-    def _set_aside(self, head: Item, flat: Items, place: Place = Place.APART, leads: bool = False) -> None:
+    def _set_aside(self, head: Item, flat: Items, place: Place = Place.IN_A_TAG, leads: bool = False) -> None:
         if self.asides is None:
             raise head.failure(f"`{head.text}` has no meaning here")
         # Marks and tags are often words typed as mathematics, or the other way round.
@@ -246,8 +249,8 @@ class _Nester:
 
     def _sentence(self, head: Item) -> list[Item]:
         """Text between two rows, which ends the first."""
-        self._set_aside(head, self._raw_argument(head), leads=True)
-        return [Item(known.LINE_BREAK, head.location)]
+        self._set_aside(head, self._raw_argument(head), Place.BETWEEN_CHAINS, leads=True)
+        return [Item(",", head.location), Item(known.LINE_BREAK, head.location)]
 
     def _construct(self, head: Item) -> list[Item]:
         if head.text == "{":
@@ -401,7 +404,7 @@ class _Nester:
         if opening.text == "(" and len(bars) == 1 and not bars[0].text.endswith(r"\|"):
             bars[0].text = r"\mid"
         text = opening.text if found == closer else opening.text + found
-        return Item(text, opening.location, opening.spaced, (closed_up(_paired(inside)),))
+        return Item(text, opening.location, opening.spaced, (closed_up(_paired(inside), in_brackets=True),))
 
     def _group(self, opening: Item, inside: list[Item]) -> list[Item]:
         """Braces are invisible in print, so they are dropped unless they would change the reading."""
@@ -440,6 +443,8 @@ class _Nester:
         inside = self._until(head, r"\end")
         if "".join(texts(self._raw_argument(head))) != written:
             raise head.failure(f"`\\begin{{{written}}}` is never closed; add `\\end{{{written}}}`")
+        if name == "multlined":  # all its rows are one chain, which an indent says
+            inside = [new for item in inside for new in (item, *[Item(known.GAP, item.location)] * _is_a_break(item))]
         if is_matrix:
             return [Item(MATRIX, head.location, head.spaced, (inside,))]
         if name not in known.LAYOUT_ENVIRONMENTS:
@@ -452,6 +457,10 @@ class _Nester:
         else:
             return inside
         return [unreadable(head.failure(message))]
+
+
+def _is_a_break(item: Item) -> bool:
+    return item.text == known.LINE_BREAK
 
 
 def _paired(items: Items) -> list[Item]:

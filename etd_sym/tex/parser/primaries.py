@@ -108,7 +108,9 @@ def _matrix(parser: Parser, item: Item) -> Term:
     lines = split(item.inside, LINE_BREAK)
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
-    return _literal(parser, [[closed_up(pair_bars(cell)) for cell in split(line, "&")] for line in lines], item)
+    return _literal(
+        parser, [[closed_up(pair_bars(cell), in_brackets=True) for cell in split(line, "&")] for line in lines], item
+    )
 
 
 def _literal(parser: Parser, rows: Sequence[Sequence[Items]], owner: Item) -> Term:

@@ -33,8 +33,10 @@ _INTERVALS = {"[": (r"\le", r"\le"), "[)": (r"\le", "<"), "(]": ("<", r"\le"), "
 _INFINITIES = (r"\infty", r"+\infty", r"-\infty")
 
 
-def check_restatement(condition: Condition, environment: Environment, in_hypothesis: bool) -> list[Index]:
-    """Gives the indices that it ranges over. In a hypothesis, "for every vector" would be a new statement."""
+def check_restatement(condition: Condition, environment: Environment, in_hypothesis: bool) -> list[Symbol | Index]:
+    """Gives what it ranges over. In a hypothesis, "for every vector" would be a new statement."""
+    if condition.role is Role.EVERY and not condition.formulas:
+        return [state for state in environment.context.states if not state.chosen]
     restated = _Restatement(condition, environment)
     if not restated.holds:
         raise condition.owner.failure(
@@ -44,17 +46,16 @@ def check_restatement(condition: Condition, environment: Environment, in_hypothe
     for variable in restated.variables:
         if isinstance(variable, Symbol) or variable.chosen:
             _check_range(variable, restated, in_hypothesis)
-    return [variable for variable in restated.variables if isinstance(variable, Index)]
+    return [variable for variable in restated.variables if variable in restated.listed]
 
 
 def is_known(relation: Relation, environment: Environment) -> bool:
-    """Whether it is a declared or assumed fact, or the weak form of one."""
+    """Whether it is a declared or assumed fact, as it stands."""
     context = environment.context
     facts = [*context.assumptions]
     facts += [fact for symbol in context.symbols for fact in relations_of_kind(symbol, symbol.kind)]
     facts += [Relation(name, "=", name.body) for name in environment.meanings.values() if isinstance(name, Defined)]
-    strict = Relation(relation.left, "<" if relation.sign == "<=" else ">", relation.right)
-    return _is_among(relation, facts) or (relation.sign in ("<=", ">=") and _is_among(strict, facts))
+    return _is_among(relation, facts)
 
 
 def _is_among(relation: Relation, facts: list[Relation]) -> bool:
@@ -67,9 +68,9 @@ def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothes
     is_quantified = restated.condition.role is Role.EVERY or variable in restated.listed
     if in_hypothesis and is_quantified:
         raise owner.failure(f"an assumption can hold for every state, but not for every value of `{variable.name}`")
-    narrowing = [fact for fact in environment.context.assumptions if variable in _variables_of(fact)]
+    narrowing = [fact for fact in environment.context.assumptions if variable in variables_of(fact)]
     if not is_quantified:
-        narrowing = [fact for fact in narrowing if _variables_of(fact) == {variable}]
+        narrowing = [fact for fact in narrowing if variables_of(fact) == {variable}]
     if isinstance(variable, Symbol) and variable in restated.ranged:
         narrowing += relations_of_kind(variable, variable.kind)
     unsaid = next((fact for fact in narrowing if not _is_among(fact, restated.relations)), None)
@@ -84,7 +85,7 @@ def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothes
     environment.warn(owner, message)
 
 
-def _variables_of(relation: Relation) -> set[Symbol | Index]:
+def variables_of(relation: Relation) -> set[Symbol | Index]:
     return {*symbols_in(*relation.sides), *free_indices(relation.left), *free_indices(relation.right)}
 
 
@@ -139,12 +140,12 @@ class _Restatement:
 
     def _takes_name(self, items: Items) -> bool:
         words = self.condition.kind
-        if self.condition.role is Role.EVERY or isinstance(self.environment.meaning_of(items), Index):
+        if self.condition.role is Role.EVERY:
             variable = self._variable(items)
             if not words or isinstance(variable, Index):
                 return variable is not None and {*words} <= MEMBERS
-        if not words:
-            return as_name(items) is not None
+        if not words or isinstance(self.environment.meaning_of(items), Index):
+            return not words and as_name(items) is not None
         if self.condition.role is Role.NONE and {*words} <= TRAITS and words != ["distribution"]:
             return self._has_traits(self.environment.meaning_of(items))
         term = self.environment.with_sizes(
@@ -159,7 +160,7 @@ class _Restatement:
         """Of a symbol about which nothing is known, a trait would be news."""
         if not isinstance(meaning, Symbol):
             return isinstance(meaning, Defined | Apply)
-        return any(meaning in _variables_of(fact) for fact in self.environment.context.assumptions)
+        return any(meaning in variables_of(fact) for fact in self.environment.context.assumptions)
 
     def _variable(self, name: Items) -> Symbol | Index | None:
         if as_name(name) is None:
@@ -175,7 +176,7 @@ class _Restatement:
     def _takes_member(self, name: Items, domain: Items) -> bool:
         variable = self._variable(name)
         if not isinstance(variable, Symbol):
-            size = self.environment.size_named(domain)
+            size = self.environment.size_named(domain[0].inside if texts(domain) == ["["] else domain)
             return variable is not None and size is not None and (variable.bound or size == variable.size)
         self.ranged.append(variable)
         if len(domain) == 1 and domain[0].text in _INTERVALS and len(ends := split(domain[0].inside, ",")) == 2:

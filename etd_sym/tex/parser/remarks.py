@@ -4,10 +4,11 @@ This only finds where each aside ends. Whether it may be dropped is decided in `
 """
 
 from collections.abc import Container
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from etd_sym.tex.names import as_name
 from etd_sym.tex.parser import english, layout
+from etd_sym.tex.parser.clauses import clauses_in
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.items import (
     Aside,
@@ -24,7 +25,6 @@ from etd_sym.tex.parser.items import (
     without_marks,
 )
 from etd_sym.tex.parser.nesting import nest_items
-from etd_sym.tex.parser.prose import clauses_in
 from etd_sym.tex.parser.vocabulary import AND, ARROW, GAP, GAPS, HENCE, INFIXES, RELATIONS, SEPARATORS
 from etd_sym.tex.parser.wording import (
     PAUSE,
@@ -53,7 +53,7 @@ class Rows:
 
     def mathematics_of(self, row: Items) -> list[Item]:
         """Connectives become commas and arrows, an aside leaves a gap, and closing punctuation leaves a comma."""
-        row = [new for item in row for new in self._opened(item)]
+        row = _with_ranges_as_sets([new for item in row for new in self._opened(item)])
         end = len(row)
         while end and (row[end - 1].text in GAPS or row[end - 1].text in _PUNCTUATION):
             end -= 1
@@ -130,6 +130,11 @@ class Rows:
         return len(clauses) == 1 and not clauses[0].words and clauses[0].role in (Role.CONDITION, Role.CAUSE)
 
     def _set_aside(self, items: Items, place: Place = Place.APART, leads: bool = False) -> int:
+        for before, sign in pairwise(items):
+            if before.text == "&" and sign.text in RELATIONS:
+                raise sign.failure(
+                    "this sign is aligned like a step, but stands inside a remark; move the remark behind it"
+                )
         self.asides.append(Aside(items, place, leads, self._signs))
         return len(items)
 
@@ -189,7 +194,7 @@ class Rows:
         remainder = without_marks(rest[length:])
         is_for_a_term = bool(remainder) and remainder[0].text in INFIXES - {*SEPARATORS}
         leads = bool(remainder) and remainder[0].text not in SEPARATORS
-        place = Place.FOR_A_TERM if is_for_a_term else Place.APART
+        place = Place.FOR_A_TERM if is_for_a_term else Place.BETWEEN_CHAINS
         return length and self._set_aside(rest[:length], place, leads or not self._signs)
 
     def _end_of_lead(self, rest: Items, follows_a_comma: bool) -> int:
@@ -224,6 +229,15 @@ class Rows:
             if holds(following, RELATIONS) and not is_a_bound and not _opens_membership(split(following, *GAPS)[0]):
                 return start
         return len(items)
+
+
+def _with_ranges_as_sets(row: list[Item]) -> list[Item]:
+    """`s = 1, \\ldots, S` is `s \\in S`."""
+    for start in range(1, len(row)):
+        for run in (["=", "1", ",", r"\dots", ","], ["=", "1", ",", "2", ",", r"\dots", ","]):
+            if row[start].text == "=" and texts(row[start : start + len(run)]) == run:
+                return [*row[:start], Item(r"\in", row[start].location), *_with_ranges_as_sets(row[start + len(run) :])]
+    return row
 
 
 def _is_spaced_number(label: Item, later: Item) -> bool:

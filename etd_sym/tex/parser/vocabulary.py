@@ -63,6 +63,7 @@ SEPARATORS = (",", AND, ARROW, HENCE)
 INFIXES = RELATIONS | PRODUCT_SIGNS | {*SEPARATORS} | words(r"+ - ; : \in \to \mid \forall \sim")
 BINDERS = words(r"\sum \min \max \lim")
 SCRIPTS = words("^ _ '")
+TENDING = words(r"\to \downarrow \uparrow \searrow \nearrow")
 # These join or deny statements, so that a side which holds one may change what every step near it claims.
 LOGIC = words(
     r"\iff \Leftrightarrow \Longleftrightarrow \Leftarrow \Longleftarrow \impliedby \leftarrow \gets \leftrightarrow"

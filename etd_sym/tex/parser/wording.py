@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from etd_sym.tex.parser import english, layout
-from etd_sym.tex.parser.items import Item, Items, closed_up, holds, show, texts, whole_number
+from etd_sym.tex.parser.items import Item, Items, closed_up, holds, show, split, texts, whole_number
 from etd_sym.tex.parser.nesting import nest_items
 from etd_sym.tex.parser.vocabulary import ARROW, GAPS, HENCE, LOGIC, REFERENCES, RELATIONS, words
+from etd_sym.tex.tokens import ReadFailure
 
 FORMULA = "$"
 LABEL = "#"
@@ -20,15 +20,17 @@ _STATING = RELATIONS | LOGIC - {":", r"\mid"}
 _SIGNS_FOR_WORDS = {r"\forall": "for all", r"\because": "because", ARROW: "hence", HENCE: "hence"}
 _ORNAMENTS = words(
     r"* ? ! \star \dagger \ddagger \triangle \Delta \vartriangle \bigtriangleup \diamond \diamondsuit \circ \bullet"
-    r" \clubsuit \spadesuit \heartsuit \checkmark \square \blacksquare \Box \theequation \S \#"
+    r" \clubsuit \spadesuit \heartsuit \checkmark \square \blacksquare \Box \theequation \S \# \dag \ddag"
+    r" \qed \qedhere \qedsymbol \ding \romannumeral + - – '"
 )
 _STYLES = words(
     r"{ } \text \mathbf \mathsf \mathit \texttt \textsl \it \em \bf \rm \sf \sc \itshape \bfseries \normalfont \upshape"
-    r" \tiny \scriptsize \footnotesize \small \scriptstyle \displaystyle \noindent \@ \/ \" \' \` \^ \~"
+    r" \tiny \scriptsize \footnotesize \small \scriptstyle \displaystyle \noindent \textcircled \substack \mathclap"
+    r" \@ \/ \" \' \` \^ \~"
 )
 _NUMBER = r"(?:[A-Za-z]{1,3}[.-]?)?[1-9][0-9]*(?:(?:\.|-+|–)[0-9]+)*(?:\.?[a-z])?'*"
 _LETTER = r"(?:[A-Za-z]|[ivx]+|[IVX]+)'*"
-_WORD = re.compile(r"\\ref\{\S*|[^\W_](?:[^\W_]|['-]+(?=\w)|\.(?=[0-9]|[a-z]\b))*'*|\\[A-Za-z]+|\S")
+_WORD = re.compile(r"\\ref\{\S*|[^\W_](?:[^\W_]|['-]+(?=\w)|\.(?=[0-9]|[a-z]\b))*'*|\\[A-Za-z]+|\\.|\S")
 _ABBREVIATIONS = words("eq eqs eqn def defn thm lem cor prop sec ineq asm cf i.e w.r.t")
 
 
@@ -60,7 +62,7 @@ def is_label(item: Item, letters: Container[str]) -> bool:
     """`letters` are those of the declared names: where c is one, (c) may be a term."""
     if item.text not in ("(", "[") or not item.inside:
         return item.text == r"\ref"
-    if all(part.text in _ORNAMENTS - {r"\Delta"} or part.text == r"\ref" for part in item.inside):
+    if all(part.text in _ORNAMENTS - {r"\Delta", "+", "-"} or part.text == r"\ref" for part in item.inside):
         return True
     is_lettered = item.text == "(" and re.fullmatch(_LETTER, show(item.inside)) is not None
     return (is_lettered or is_number_label(item)) and not any(part.text in letters for part in item.inside)
@@ -110,15 +112,22 @@ def _formula(items: Items) -> Word:
 
 
 def _in_text(flat: Items) -> Iterator[Word]:
-    is_mathematics = False
-    for is_delimiter, run in groupby(flat, lambda item: item.text in ("$", r"\(", r"\)")):
-        if is_delimiter:
-            is_mathematics ^= len(list(run)) % 2 == 1
-        elif is_mathematics:
-            items = nest_items(list(run))
-            yield from [Word(LABEL, show(items))] if whole_number(items) is not None else words_in(items, ())
+    runs = split(flat, "$", r"\(", r"\)")
+    for number, (run, following) in enumerate(zip(runs, [*runs[1:], []], strict=True)):
+        if number % 2 == 0:
+            yield from _in_prose(_printed(run))
+        elif texts(following[:1]) == ["-"] and not following[0].spaced:  # a part of a word, as in "γ-contraction"
+            yield Word(LABEL, f"${show(run)}$")
         else:
-            yield from _in_prose(_printed(list(run)))
+            yield from _in_dollars(run)
+
+
+def _in_dollars(flat: Items) -> list[Word]:
+    try:
+        items = nest_items(flat)
+    except ReadFailure:  # such as the name of a norm, with a dot between its bars
+        return [_formula(flat)]
+    return [Word(LABEL, show(items))] if whole_number(items) is not None else words_in(items, ())
 
 
 def _printed(flat: Items) -> str:
@@ -126,7 +135,14 @@ def _printed(flat: Items) -> str:
     pieces, position = [], 0
     while position < len(flat):
         item, position = flat[position], position + 1
-        if item.text in REFERENCES or item.text in (r"\color", r"\textcolor", r"\label", r"\hspace"):
+        if item.text in REFERENCES or item.text in (
+            r"\color",
+            r"\textcolor",
+            r"\label",
+            r"\hspace",
+            r"\phantom",
+            r"\hphantom",
+        ):
             closers = [at for at in range(position, len(flat)) if flat[at].text == "}"]
             start, position = position, closers[0] + 1 if closers else len(flat)
             key = "".join(texts(flat[start:position])).rpartition("{")[2]
@@ -144,6 +160,9 @@ def _printed(flat: Items) -> str:
 def _in_prose(text: str) -> Iterator[Word]:
     written = _WORD.findall(text)
     for before, word, after in zip(["", *written], written, [*written[1:], ""], strict=False):
+        if word == "+" and not (before == ")" and after == "("):  # but for "(1) + (2)", it adds a term
+            yield Word(word, word)
+            continue
         is_enclosed = before in ("(", "") and after in (")", "")
         if word in ("(", "[", ")", "]"):
             yield Word("(" if word in "([" else ")", word)
@@ -161,8 +180,11 @@ def _in_prose(text: str) -> Iterator[Word]:
 
 
 def spelled(wording: list[Word]) -> str:
-    text = " ".join(word.written for word in wording if word.written)
-    return re.sub(r"(?<=[(\[]) | (?=[)\],;:.])", "", text).strip(",; ")
+    text = ""
+    for word in wording:
+        touches = text[-1:] in "([-" or word.written in (*")],;:.-", "")
+        text += word.written if touches else " " + word.written
+    return text.strip(",; ")
 
 
 def is_enclosed(wording: list[Word]) -> bool:
