@@ -84,6 +84,11 @@ def test_refused(formula, directives, message):
     assert document.claims[0].steps == ()
 
 
+def test_an_index_runs_over_the_size_that_it_is_used_for():
+    (step,) = read(r"\sum_a Q(s, a) \ge \max_a Q(s, a) + \min\{x, y\}", "let Q : matrix(S, B)").claims[0].steps
+    assert reading(step.relation) == r"\sum_{a = 1}^B [Q(s, a)] \ge \max_{a = 1}^B [Q(s, a)] + \min(x, y)"
+
+
 def test_an_operator_takes_its_own_parameter_though_a_name_holds_it():
     assert steps(r"g(\pi) = 2 r_\pi", *POLICY)
     assert steps("h(y) = y", r"let r_{max} : real", "define h(x) = x r_{max}")

@@ -51,7 +51,8 @@ _LINKS = {
         "we find, we see that, we conclude, we conclude that, we arrive at, one gets, one obtains, it follows that,"
         "it holds that, follows, which is"
     ),
-    Role.EVERY: "for all, for every, for each, for any, for arbitrary, holds for all, in every, in each, in all, at every, at each, at all",
+    Role.EVERY: "for all, for every, for each, for any, for arbitrary, holds for all,"
+    "in every, in each, in all, at every, at each, at all",
     Role.CONDITION: "if, when, whenever, for, provided, provided that, given, given that, assuming, assuming that,"
     "assume, assume that, suppose, suppose that, as long as, so long as, as soon as",
     Role.ASIDE: "where, with",
