@@ -5,7 +5,18 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from etd_sym.terms import Index, Location, Number, Relation, Symbol, Term, Zero, free_indices, substitute, symbols_in
+from etd_sym.terms import (
+    Defined,
+    Index,
+    Location,
+    Relation,
+    Symbol,
+    Term,
+    free_indices,
+    substitute,
+    subterms,
+    symbols_in,
+)
 from etd_sym.tex.chains import Approach, check_form, read_chain
 from etd_sym.tex.formula import chains_of, check_asides
 from etd_sym.tex.names import name_of
@@ -18,6 +29,8 @@ from etd_sym.tex.parser.vocabulary import ARROW, HENCE, RELATIONS
 from etd_sym.tex.parser.wording import spelled, words_in
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
+
+_MOST_PARTS_OF_A_BOUND = 4  # as in x - y > 0
 
 
 class Link(NamedTuple):
@@ -54,7 +67,6 @@ class Reading:
     premises: tuple[Relation, ...] = ()
     chosen: tuple[Index, ...] = ()
     ending: Ending | None = None
-    carries_on: bool = False
 
 
 def read_claim(
@@ -77,9 +89,12 @@ def read_claim(
     _check_premises(formula, signs, count, environment)
     ranging = _ranging_in_premises(formula, count, environment)
 
-    reading = Reading(signs=len(signs) - count, carries_on=not formula.chains[0].sides[0])
-    start, given = _carried_on(before, signs[0], environment, reading) if reading.carries_on else (None, ())
+    reading = Reading(signs=len(signs) - count)
+    start, given = (None, ()) if formula.chains[0].sides[0] else _carried_on(before, signs[0], environment, reading)
     chains = [read_chain(chain, environment, limit, start) for chain in formula.chains]
+    for chain, read in zip(formula.chains, chains, strict=True):
+        if _may_be_a_condition(chain) and not any(read.relations):  # such as s' \ne s
+            raise read.failures[0]
     relations = [relation for chain in chains for relation in chain.relations]
     reading.failures += {failure.message: failure for chain in chains for failure in reversed(chain.failures)}.values()
     reading.failures.sort(key=lambda failure: (failure.location.line, failure.location.column))
@@ -122,7 +137,7 @@ def _check_premises(formula: Formula, signs: list[Item], count: int, environment
         environment.warn(signs[count], message)
     for end, (chain, following) in zip(ends, pairwise(formula.chains), strict=False):
         starts_anew = end - len(chain.signs) >= count > 0 and not (chain.opener and chain.opener.text in (ARROW, HENCE))
-        if starts_anew and _follows_arrow(following):
+        if starts_anew and following.opener and following.opener.text in (ARROW, HENCE):
             raise following.signs[0].failure(
                 "`premises` serves one implication, and this is another; check it by itself"
             )
@@ -149,19 +164,33 @@ def _ranging_in_premises(formula: Formula, count: int, environment: Environment)
         position = aside.signs_before
         is_own = position is not None and (0 < position < count or (position == count > 0 and not aside.leads))
         variables = check_asides([aside], formula.chains, environment, in_hypothesis=is_own)
+        indices = tuple(variable for variable in variables if isinstance(variable, Index))
         if is_own and position is not None:
-            covered = range(position, count) if aside.leads else range(position)
-            indices = tuple(variable for variable in variables if isinstance(variable, Index))
+            names_them = any(word.items for word in words_in(aside.items, ()))
+            first = 0 if names_them else max((end for end in ends if end < position), default=0)
+            covered = range(position, count) if aside.leads else range(first, position)
             ranging = [own + indices * (number in covered) for number, own in enumerate(ranging)]
-        elif count and variables:
-            conclusion = formula.chains[sum(end <= count for end in ends) :]
-            # In `\forall s: A \implies B`, the quantifier may be A's alone, and must be where B has no s.
-            if position is None or (position == 0 and not _variables_in(conclusion, environment) >= {*variables}):
-                raise aside.items[0].failure(
-                    "this quantifier has two readings: it may cover the premises alone, or the whole formula. "
-                    "Put it right after the premises, or at the very end"
-                )
+        elif count and variables and (position is None or aside.leads):
+            parted = sum(end <= count for end in ends)
+            before, after = (
+                _variables_in(part, environment) for part in (formula.chains[:parted], formula.chains[parted:])
+            )
+            _check_scope(aside, {*variables} & (before - {*ranging[-1]}), after, environment)
     return ranging
+
+
+def _check_scope(
+    aside: Aside, variables: set[Symbol | Index], concluded: set[Symbol | Index], environment: Environment
+) -> None:
+    """For a quantifier over these variables of the premises, which stands neither beside them nor at the end."""
+    message = (
+        "this quantifier has two readings: it may cover one half of the implication, or the whole. "
+        "Put it right after the premises, or at the very end"
+    )
+    if variables and (aside.signs_before != 0 or not variables <= concluded):
+        raise aside.items[0].failure(message)
+    if any(isinstance(variable, Index) for variable in variables):
+        environment.warn(aside.items[0], f"{message}. It is read as covering the whole")
 
 
 def _variables_in(chains: list[Chain], environment: Environment) -> set[Symbol | Index]:
@@ -189,13 +218,12 @@ def _carried_on(
 
 def _doubt_unmarked_premises(formula: Formula, relations: list[Relation | None], environment: Environment) -> None:
     """Each chain has to hold by itself, also where it looks like the condition of another."""
-    last = formula.chains[-1]
 
     def are_new(some: list[Relation | None]) -> bool:
         return not all(relation and is_known(relation, environment) for relation in some)
 
     for end, chain in zip(_ends_of_chains(formula), formula.chains[1:], strict=False):
-        are_bounds = all(each and all(map(_is_plain, each.sides)) for each in relations[:end])
+        are_bounds = all(each and _is_a_bound(each) for each in relations[:end])
         if chain.opens_row and not are_bounds:  # a derivation, row by row
             break
         if chain.opener and _follows_arrow(chain) and are_new(relations[:end]):
@@ -205,22 +233,35 @@ def _doubt_unmarked_premises(formula: Formula, relations: list[Relation | None],
                 f"write `% etd: premises {end}` to assume it, or `premises 0` to keep this reading",
             )
             return
-    closing = relations[-len(last.signs) :]
-    used = symbols_in(*(side for each in relations[: -len(last.signs)] if each for side in each.sides))
-    is_a_bound = all(each and each.sign != "=" and all(map(_is_plain, each.sides)) for each in closing)
-    bounds_a_used_symbol = any(side in used for each in closing if each for side in each.sides)
-    follows_more = relations[0] is not None and not all(map(_is_plain, relations[0].sides))
-    is_closing = last.is_set_off and not last.opens_row and not formula.implications
-    if is_closing and is_a_bound and bounds_a_used_symbol and follows_more and are_new(closing):
-        environment.warn(
-            last.signs[0],
-            f"{quote([*last.sides[0], last.signs[0], *last.sides[1]])} is checked as a claim of its own; "
-            "if it is a condition, state it with `assume`, and otherwise write `% etd: premises 0`",
-        )
+    first = relations[0]
+    for start, chain in zip(_ends_of_chains(formula), formula.chains[1:], strict=False):
+        own = relations[start : start + len(chain.signs)]
+        if first and _may_be_a_condition(chain) and all(_is_a_side_bound(each, first) for each in own) and are_new(own):
+            environment.warn(
+                chain.signs[0],
+                f"{quote([*chain.sides[0], chain.signs[0], *chain.sides[1]])} is checked as a claim of its own; "
+                "if it is a condition, state it with `assume`, and otherwise write `% etd: premises 0`",
+            )
 
 
-def _is_plain(side: Term) -> bool:
-    return isinstance(side, Symbol | Number | Zero)
+def _may_be_a_condition(chain: Chain) -> bool:
+    return chain.opener is not None and chain.opener.text == "," and not chain.opens_row
+
+
+def _is_a_side_bound(relation: Relation | None, main: Relation) -> bool:
+    """Such as |x| < 1: shorter than the main relation, about its symbols, and with no defined name."""
+    if relation is None or not _is_a_bound(relation):
+        return False
+    is_shorter = len(subterms(*relation.sides)) < len(subterms(*main.sides)) + (not _is_a_bound(main))
+    return is_shorter and not {*symbols_in(*relation.sides)}.isdisjoint(symbols_in(*main.sides))
+
+
+def _is_a_bound(relation: Relation) -> bool:
+    """One between two symbols, or between a constant and something short."""
+    parts = subterms(*relation.sides)
+    has_a_constant = not all(map(symbols_in, relation.sides))
+    is_short = len(parts) <= _MOST_PARTS_OF_A_BOUND and not any(isinstance(part, Defined) for part in parts)
+    return is_short and (has_a_constant or all(isinstance(side, Symbol) for side in relation.sides))
 
 
 def _fixed_indices(premises: Sequence[Premise], sign: Item, scope: Scope) -> dict[Index, Index]:

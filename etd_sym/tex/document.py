@@ -7,7 +7,6 @@ claim, unless it may have cost that claim a hypothesis.
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -22,7 +21,7 @@ from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
 from etd_sym.tex.formula import formula_tag, read_assumptions, read_definition, read_kind_assumption, read_limit
 from etd_sym.tex.macros import Macros
-from etd_sym.tex.parser.vocabulary import RELATIONS, SPELLINGS
+from etd_sym.tex.neighbours import Neighbours
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
 from etd_sym.tex.tokens import ReadFailure, Token
@@ -126,8 +125,7 @@ class _FileReader:
         self._modifiable: Draft | None = None
         self._unread: Callable[[], None] | None = None  # reads the last claim, once all that is said of it is known
         self._drafts: list[Draft] = []
-        self._displays_at_last_claim = 0
-        self._taken_inline: tuple[Formula, bool] | None = None  # the last formula, and whether it is a claim
+        self._neighbours = Neighbours(shared.sources)
 
     def read(self, tokens: Iterator[Token]) -> tuple[list[Claim], list[ReadError]]:
         known_ids = [claim.id for claim in self._shared.used_claims]
@@ -316,6 +314,7 @@ class _FileReader:
             draft.fail(failure, misannotated=True)
             return
         draft.source = relation.text
+        self._neighbours.meet_claim()
         self._read_claim(draft, lambda: self._mathematics(relation))
 
     def _name_claim(self, draft: Draft, head: Passage) -> None:
@@ -351,10 +350,6 @@ class _FileReader:
         except ReadFailure as failure:
             draft.fail(failure)
         draft.warnings = self._take_warnings()
-        if draft.reading.carries_on and self.unchecked_displays > self._displays_at_last_claim:
-            message = "this formula carries on from the claim before it, and not from the unchecked display in between"
-            draft.warnings.append(ReadWarning(tokens[0].location, message))
-        self._displays_at_last_claim = self.unchecked_displays
         self._shared.steps += len(draft.reading.links)
         if self._shared.steps > MAX_STEPS:
             raise _TooLong(draft.location, f"{MAX_STEPS:,} steps")
@@ -378,10 +373,8 @@ class _FileReader:
         self._modifiable = waiting if isinstance(waiting, Draft) else None
         for directive in formula.directives:
             self._obey_inside_formula(directive)
-        if waiting is None:
-            self._doubt_the_rest_of_the_sentence(formula)
-        is_stated = waiting is not None and (isinstance(waiting, Draft) or waiting.word == "assume")
-        self._taken_inline = (formula, isinstance(waiting, Draft)) if is_stated and not formula.displayed else None
+        word = "check" if isinstance(waiting, Draft) else waiting.word if waiting else ""
+        self._entries += self._neighbours.meet(formula, word)
         if isinstance(waiting, Draft):
             waiting.source = formula.source
             self._read_claim(waiting, formula.readable_tokens)
@@ -389,17 +382,6 @@ class _FileReader:
             self._take_formula(waiting, formula)
         elif formula.displayed:
             self.unchecked_displays += 1
-
-    def _doubt_the_rest_of_the_sentence(self, formula: Formula) -> None:
-        """In "Let $x > 0$ and $y > 0$" or "Since $x > 0$, \\[ ... \\]", a directive takes only the first formula."""
-        if self._taken_inline is None:
-            return
-        taken, is_claim = self._taken_inline
-        between = self._shared.sources.between(taken.end, formula.location)
-        states = any(SPELLINGS.get(token.text, token.text) in RELATIONS for token in formula.tokens)
-        if between and not re.search(r"[.%]|\n\s*\n", between) and states and (formula.displayed or not is_claim):
-            message = f"the directive above takes only the formula at line {taken.location.line}, and not this one"
-            self._entries.append(ReadWarning(formula.location, message))
 
     def _take_formula(self, directive: Directive, formula: Formula) -> None:
         try:

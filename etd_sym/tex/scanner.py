@@ -198,6 +198,9 @@ class Scanner:
 
     def _is_hidden(self, environment: str) -> bool:
         record = self._macros.meanings.get(f"hidden {environment}")
+        opening = self._macros.get(rf"\begin{{{environment}}}")
+        if opening and joined(opening.body) == r"\comment":  # the author's own name for a comment
+            return True
         return environment in VERBATIM_ENVIRONMENTS or bool(record and not record.obstacle)
 
     def _document_class(self, token: Token) -> Iterator[Event]:

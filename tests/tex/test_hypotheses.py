@@ -80,6 +80,11 @@ def test_in_a_premise_an_index_has_one_value_unless_it_is_quantified_there(formu
     assert verdicts(f"claim a : {formula}", "premises 1") == [verdict]
 
 
+def test_entrywise_speaks_of_its_own_premise():
+    claim = r"claim a : v(s) = 0 \text{ and } u \ge 0 \text{ entrywise} \implies v = 0"
+    assert verdicts(claim, "premises 2") == ["refuted"]
+
+
 def test_the_assumptions_still_hold_in_every_state():
     (step,) = read(r"v(s) > 0 \implies u(s) > 0", "assume u(s) > v(s)", "premises 1").claims[0].steps
     assert [free_indices(each.left)[0].chosen for each in (*step.context.assumptions[2:], step.relation)] == [0, 1, 1]
@@ -93,6 +98,8 @@ def test_the_assumptions_still_hold_in_every_state():
         (r"z > 0 \implies y > 0", "premises 1", "not declared"),
         (r"\text{If } 0 < x < 1, \text{ then } y > 0", "premises 1", "inside the hypothesis"),
         (r"\forall s: v(s) > 0 \implies v > 0", "premises 1", "two readings"),
+        (r"v(s) \ge 0 \implies \forall s: v(s)^3 \ge 0", "premises 1", "two readings"),
+        (r"x > 0 \implies |x| = x \\ x < 0 \text{ gives } |x| = -x", "premises 1", "one implication"),
         (r"\forall v: A v = 0 \implies A = 0", "premises 1", "two readings"),
         (r"A v = 0 \tag{for all $v$} \\ \implies A = 0", "premises 1", "two readings"),
         (r"x > 1 &\implies x^2 > 1 \\ x > 0 &\implies x^2 \ge x", "premises 1", "one implication"),
@@ -137,9 +144,10 @@ def test_it_carries_on_only_from_what_was_read(before, left):
     assert [step.id for step in document.claims[-1].steps] == left
 
 
-def test_carrying_on_past_an_unchecked_display_draws_a_warning():
-    (warning,) = document_of("!claim a : x = y", r"\[ = a \]", r"!claim b : \le b").warnings
-    assert "unchecked display" in warning.message
+@pytest.mark.parametrize("between", [[r"\[ = a \]"], ["!define", r"\[ f = a \]"]])
+def test_carrying_on_past_another_display_draws_a_warning(between):
+    (warning,) = document_of("!claim a : x = y", *between, "!check", r"\[ \le b \]").warnings
+    assert "in between" in warning.message
 
 
 @pytest.mark.parametrize(
@@ -147,11 +155,24 @@ def test_carrying_on_past_an_unchecked_display_draws_a_warning():
     [
         (("!assume", "Let $x > 0$ and $y > 0$.", "!claim a : x = x"), True),
         (("!check", r"Since $x^2 \ge 0$, we have \[ x = y \]"), True),
+        (("!check", r"For $\gamma < 1$ and any $y$ as in Theorem~2.1, \[ x = y \]"), True),
+        (("!assume", r"Let $v(s) = 0$ for $s \in T$.", "!claim a : x = x"), True),
+        (("!check", "$$x = y$$ $$+ 1$$"), True),
         (("!check", r"So $x^2 \ge 0$. Next, \[ x = y \]"), False),
     ],
 )
 def test_a_directive_takes_one_formula_of_a_sentence(lines, warns):
     assert ["takes only" in warning.message for warning in document_of(*lines).warnings] == [True] * warns
+
+
+def test_an_environment_that_wraps_comment_hides_its_directives():
+    lines = (
+        r"\newenvironment{old}{\comment}{\endcomment} \begin{old}",
+        "!assume x > 0",
+        r"\end{old}",
+        "!claim a : x > 0",
+    )
+    assert len(document_of(*lines).claims[0].steps[0].context.assumptions) == 2
 
 
 def test_multline_is_one_chain():

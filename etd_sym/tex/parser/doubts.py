@@ -31,6 +31,7 @@ from etd_sym.terms import (
     free_indices,
     sizes_in,
     subterms,
+    symbols_in,
 )
 from etd_sym.tex.names import as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
@@ -96,6 +97,15 @@ def check_scaling(matrix: Part, factor: Part, environment: Environment) -> None:
             f"{quote([*matrix.items, *factor.items])} is read as a matrix times a number; "
             f"for an entry of a product write (P v)({indices[0].name}), and otherwise put the number first",
         )
+
+
+def check_measured(bracket: Item, operand: Part, has_subscript: bool, environment: Environment) -> None:
+    """By \\|v(s)\\|_\\infty, authors mostly mean the norm of the whole of v."""
+    if operand.term.shape == SCALAR and any(not index.bound for index in free_indices(operand.term)):
+        message = f"{quote(operand.items)} is one entry; for the whole vector leave the state out, and else write |...|"
+        if has_subscript:
+            raise bracket.failure(message)
+        environment.warn(bracket, message)
 
 
 def check_derivative(fraction: Item, environment: Environment) -> None:
@@ -170,7 +180,8 @@ def check_hypothesis(
     relation: Relation, sign: Item, quantified: list[Symbol | Index], environment: Environment
 ) -> None:
     """An assumption holds in every state, also where the state has a name such as s_0 or x^*."""
-    attains = relation.sign == "=" and any(map(_is_an_extreme, relation.sides))
+    is_own = symbols_in(relation.left) == symbols_in(relation.right)
+    attains = (relation.sign == "=" or is_own) and any(map(_is_an_extreme, relation.sides))
     for index in dict.fromkeys(index for side in relation.sides for index in free_indices(side)):
         name = environment.name_of(index)
         is_special = attains or bool(quantified) or (name is not None and is_singled_out(name))

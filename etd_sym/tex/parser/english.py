@@ -56,24 +56,25 @@ _LINKS = {
     Role.CONDITION: "if, when, whenever, for, provided, provided that, given, given that, assuming, assuming that,"
     "assume, assume that, suppose, suppose that, as long as, so long as, as soon as",
     Role.ASIDE: "where, with",
-    Role.PLACE: "in, on, over, into, inside, within, across, w.r.t, with respect to",
+    Role.PLACE: "in, on, under, over, into, inside, within, across, w.r.t, with respect to",
 }
 LINKS = {phrase: role for role, phrases in _LINKS.items() for phrase in _phrases(phrases)}
 LONGEST_LINK = max(map(len, LINKS))
 
 # These turn a consequence into an implication, whose first half the author may not be claiming.
-IMPLYING = words("then implies")
+IMPLYING = words("then implies implying means gives yields leads")
 
 BARRED = words(
     "iff unless only except otherwise else or nor not no never neither none cannot isn't doesn't don't without such s.t"
-    " subject under at near around outside off beyond until once while whereas before up though although"
+    " subject at near around outside off beyond until once while whereas before up though although"
     " case cases regime setting certain exist exists almost a.s a.e w.p w.h.p whp w.l.o.g"
     " wlog strict psd pd spd small large enough close tends goes grows approaches may might can could would should"
     " must let letting choose choosing supposing providing conditioned conditional conditionally restricted excluding"
     " ignoring neglecting approx false wrong fail fails impossible absurd contradiction contradicts"
     " contradicting plus minus times modulo mod const resp vice infinity hold holds"
 )
-DENIALS = words("not no doesn't isn't")  # harmless inside the sentence that "since" opens
+# These are harmless inside the sentence that "since" opens.
+FREE_IN_A_CAUSE = words("not no doesn't isn't only hold holds exist exists")
 SIGNS = words("positive nonnegative negative nonzero invertible symmetric")
 # Any other word in -ly may hedge, as "approximately" and "eventually" do.
 HARMLESS_ADVERBS = words("strictly directly simply clearly trivially repeatedly recursively immediately")
@@ -92,7 +93,7 @@ REASONS = words(
     "identity property rule law principle formula argument trick construction induction algebra expansion substitution"
     " rearrangement cancellation simplification change symmetry independence orthogonality invariance contraction"
     " nonexpansion non-expansion nonexpansiveness non-expansiveness idempotence normalisation normalization"
-    " triangle tower balance greediness smoothness sampling cs c-s am-gm"
+    " triangle tower balance greediness smoothness sampling trivial cs c-s am-gm"
 )
 PEOPLE = words(
     "jensen cauchy schwarz schwartz holder hölder young minkowski pythagoras neumann bellman markov chebyshev fubini"
@@ -101,7 +102,7 @@ PEOPLE = words(
 # These may also name a quantity, so they are dropped only where no quantity could stand.
 TITLES = words(
     "bound series sum operator update recursion iteration evaluation improvement decomposition objective error residual"
-    " point projection form notation backup gradient difference"
+    " point projection form notation mapping backup gradient difference"
 )
 PARTS = words(
     "side sides left right hand left-hand right-hand lhs rhs term terms sum sums form matrix vector equality cross"

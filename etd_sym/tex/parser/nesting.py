@@ -241,6 +241,8 @@ class _Nester:
     def _set_aside(self, head: Item, flat: Items, place: Place = Place.IN_A_TAG, leads: bool = False) -> None:
         if self.asides is None:
             raise head.failure(f"`{head.text}` has no meaning here")
+        if texts([*flat[:1], *flat[-1:]]) == ["<", ">"]:  # a label in angle brackets
+            return
         # Marks and tags are often words typed as mathematics, or the other way round.
         is_mathematics = holds(flat, known.RELATIONS | known.LOGIC - {":"}) and not holds(flat, ["$", r"\("])
         items = nest_items(flat) if is_mathematics else [Item(r"\text", head.location, arguments=(flat,))]

@@ -128,6 +128,7 @@ def _literal(parser: Parser, rows: Sequence[Sequence[Items]], owner: Item) -> Te
 
 def _norm(parser: Parser, item: Item, subscript: Item | None) -> Term:
     operand = parser.expression(item.inside, item)
+    doubts.check_measured(item, operand, subscript is not None, parser.environment)
     order = _ORDERS.get(show(subscript.inside)) if subscript else "2"
     return parser.build.norm(operand, order or "2", None if order else _weight(parser, subscript))
 
@@ -137,6 +138,7 @@ def _inner(parser: Parser, item: Item, subscript: Item | None) -> Term:
     if len(parts) != 2:
         raise item.failure(f"an inner product has two arguments, as in \\langle x, y \\rangle, not {quote([item])}")
     left, right = (parser.expression(part, item) for part in parts)
+    doubts.check_measured(item, left, subscript is not None, parser.environment)
     return parser.build.inner(left, right, _weight(parser, subscript))
 
 

@@ -3,6 +3,7 @@
 A clause that is none of these is an error, since dropping it might drop a part of the claim.
 """
 
+import re
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from etd_sym.tex.parser.clauses import Clause, clauses_in
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.items import Aside, Item, Items, Place, holds, show, split
 from etd_sym.tex.parser.vocabulary import GAP, INFIXES, TENDING
-from etd_sym.tex.parser.wording import FORMULA, Word, spelled, words_in
+from etd_sym.tex.parser.wording import FORMULA, LABEL, Word, spelled, words_in
 
 _REASONS = (Role.CAUSE, Role.MEANS, Role.ACTION)
 _CONDITIONS = (Role.EVERY, Role.CONDITION, Role.ASIDE)
+_CITATION = re.compile(r"[(\[]?(?:[A-Z][\w'-]+,? (?:and |\\& |et al\.?,? )?)+\(?(?:19|20)[0-9]{2}[a-z]?[)\]]*\.?")
 _SET_LETTERS = (r"\mathbb", r"\mathcal", r"\{", "[", "[)", "(]")
 
 
@@ -39,7 +41,7 @@ def conditions_in(aside: Aside, letters: Container[str]) -> list[Condition]:
     reader = _Reader(aside, spelled(wording), letters)
     if aside.place is Place.FOR_A_TERM and not any(map(_gives_a_reason, clauses)):
         raise reader.owner.failure(f'"{reader.text}" stands for a term, which is not read; write the term itself')
-    if aside.place is Place.IN_A_TAG and _is_a_title(wording):
+    if _CITATION.fullmatch(reader.text) or (aside.place is Place.IN_A_TAG and _is_a_title(wording)):
         return []
     for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
         if not reader.accepts(clause, following):
@@ -63,9 +65,11 @@ def _is_a_title(wording: list[Word]) -> bool:
     """Such as "Primal", "Q-learning" or "TD(λ)", which name the formula."""
     words = [word for word in wording if word.text[0].isalpha()]
     is_plain = not any(english.is_barred(word.text) or (word.text,) in english.LINKS for word in words)
-    are_symbols = all(len(word.items) <= 1 for word in wording)
+    are_symbols = all(len(word.items) <= 1 and not word.is_statement and word.text != "+" for word in wording)
+    is_one_word = len(wording) == 1 or [word.written for word in wording[1:2]] == [":"]  # "bias", "eq:main"
+    is_a_name = all(word.written[0].isupper() for word in words) or (is_one_word and len(wording) <= 3)
     return (
-        is_plain and are_symbols and all(word.written[0].isupper() and word.text not in english.SIGNS for word in words)
+        is_plain and are_symbols and is_a_name and not {word.text for word in words} & (english.SIGNS | english.TRAITS)
     )
 
 
@@ -119,8 +123,8 @@ class _Reader:
 
     def _is_well_formed(self, clause: Clause) -> bool:
         """Without a word that hedges or denies, and without a piece of the formula, as in "by Jensen - c"."""
-        denials = english.DENIALS if clause.role is Role.CAUSE else frozenset()
-        if any((english.is_barred(word) and word not in denials) or not word[0].isalnum() for word in clause.content):
+        free = english.FREE_IN_A_CAUSE if clause.role is Role.CAUSE else frozenset()
+        if any((english.is_barred(word) and word not in free) or not word[0].isalnum() for word in clause.content):
             return False
         return not any(
             word.items[0].text in (INFIXES if position else INFIXES - {"-"}) or holds(word.items, {GAP, *TENDING})
@@ -141,7 +145,7 @@ class _Reader:
         before = [word.text for word in clause.words[: statements[0]]]
         is_named = clause.role is Role.MEANS and not self._opens_a_statement and bool(before)
         is_cited = is_named and (
-            before == ["assumption"] or (before[0] == "the" and english.names_a_reason(before[-1]))
+            before in (["assumption"], ["hypothesis"]) or (before[0] == "the" and english.names_a_reason(before[-1]))
         )
         if len(statements) == 1 and (not before or is_cited):
             return True
@@ -177,6 +181,9 @@ class _Reader:
         """Where a factor could stand, one word such as "sparsity" or "step" may well be one."""
         if clause.states or clause.has_verb or any(word.text == FORMULA for word in clause.subject):
             return False
+        is_cited = LABEL in (word.text for word in clause.words) or english.is_a_person(clause.head)
+        if clause.link and self._governing.role is Role.NONE and not is_cited:  # "and the reverse inequality"
+            return False
         if self.place in (Place.TOUCHING, Place.FOR_A_TERM):
             return english.names_a_reason(clause.head) and (len(clause.words) > 1 or english.is_a_person(clause.head))
         return english.names_a_reason(clause.head) or bool({clause.head, clause.head[:-1]} & english.TITLES)
@@ -195,6 +202,8 @@ class _Reader:
         if clause.role in (Role.EVERY, Role.ASIDE):  # the reason's own names, as in "by Young with c = 2"
             names = [as_name(split(word.items, "=")[0]) for word in clause.formulas]
             return bool(names) and not clause.said and all(name and name.letter not in self.letters for name in names)
+        if not clause.words:  # as in "in (3)"
+            return following is not None and [word.text for word in following.words] == [LABEL]
         is_a_member = self._governing.role is Role.CAUSE and clause.link == "in" and not clause.after_pause
         has_a_set = any(_is_a_set(word.items) for word in clause.formulas)
         return self._names_a_part(clause) and (is_a_member or not has_a_set)

@@ -157,10 +157,10 @@ class _Restatement:
         return kind is not None
 
     def _has_traits(self, meaning: Meaning | None) -> bool:
-        """Of a symbol about which nothing is known, a trait would be news."""
+        """Of a symbol that no equation constrains, a trait would be news."""
         if not isinstance(meaning, Symbol):
             return isinstance(meaning, Defined | Apply)
-        return any(meaning in variables_of(fact) for fact in self.environment.context.assumptions)
+        return any(fact.sign == "=" and meaning in variables_of(fact) for fact in self.environment.context.assumptions)
 
     def _variable(self, name: Items) -> Symbol | Index | None:
         if as_name(name) is None:
