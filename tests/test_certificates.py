@@ -1,5 +1,6 @@
 import copy
 import json
+import lzma
 import random
 import subprocess
 import sys
@@ -166,3 +167,11 @@ def test_certificates_of_every_released_version_still_replay():
     results = [etd_sym.replay(path.with_suffix(".tex"), path) for path in stored]
     assert results
     assert all(result.ok and result.accepted and not result.without_certificate for result in results)
+
+
+@pytest.mark.parametrize(("name", "count"), [("paper.tex", 79), ("beyond.tex", 16)])
+def test_the_released_certificates_of_the_whole_paper_replay(name, count, tmp_path):
+    folder, path = Path(__file__).parent / "stored" / "paper", tmp_path / "certificates.json"
+    path.write_bytes(lzma.decompress((folder / "certificates.json.xz").read_bytes()))
+    result = etd_sym.replay(folder / name, path)
+    assert (result.rejected, len(result.accepted)) == ({}, count)

@@ -55,11 +55,28 @@ class Atom(str):
     label: str
 
     def __new__(cls, operation: str, argument: Polynomial, slots: tuple[Index, ...], label: str = "") -> Atom:
-        terms = [(term, hex(n.numerator), hex(n.denominator)) for term, n in sorted(argument.terms.items())]
-        content = (operation, label, slots, terms)
-        atom = super().__new__(cls, sha256(repr(content).encode()).hexdigest())
+        atom = super().__new__(cls, sha256(_serialised(operation, argument, slots, label).encode()).hexdigest())
         atom.operation, atom.argument, atom.slots, atom.label = operation, argument, slots, label
         return atom
+
+
+def _serialised(operation: str, argument: Polynomial, slots: tuple[Index, ...], label: str) -> str:
+    """Digests set the order in the normal form, so stored certificates replay only while this text stays as it is."""
+
+    def listed(parts: Iterable[str]) -> str:
+        inside = list(parts)
+        return f"({inside[0]},)" if len(inside) == 1 else f"({', '.join(inside)})"
+
+    def indices(some: Iterable[Index]) -> str:
+        return listed(f"Index(bound={index.bound}, name={index.name!r}, size={index.size!r})" for index in some)
+
+    def product(term: Monomial) -> str:
+        return listed(listed(f"('{atom}', {indices(own)})" for atom, own in component) for component in term)
+
+    terms = (
+        f"({product(term)}, '{n.numerator:#x}', '{n.denominator:#x}')" for term, n in sorted(argument.terms.items())
+    )
+    return f"({operation!r}, {label!r}, {indices(slots)}, [{', '.join(terms)}])"
 
 
 Rational = int | Fraction

@@ -7,7 +7,7 @@ from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue
 from etd_sym.kernel.atoms import apply, symbol
-from etd_sym.kernel.polynomial import ONE, Index, Rejected, delta, entry
+from etd_sym.kernel.polynomial import ONE, Index, Rejected, constant, delta, entry
 from etd_sym.kernel.statements import Translator, column, row, state
 from tests.kernel.semantics import SLACK, Semantics
 from tests.random_terms import SHAPES, SYMBOLS, random_assignment, random_term
@@ -112,3 +112,10 @@ def test_the_kernel_checks_shapes_again_and_refuses_what_it_has_no_rule_for(term
 def test_the_sides_of_a_relation_must_have_one_shape():
     with pytest.raises(Rejected, match="different shapes"):
         Translator().goals(t.Relation(COLUMN, "=", t.Transpose(COLUMN)))
+
+
+def test_an_atom_keeps_the_digest_that_stored_certificates_rely_on():
+    s, k = Index(False, "state 0 s'", "S"), Index(False, "t", "k")
+    matrix, x = entry(symbol("0 P_\\pi'", ["S", "k"]), s, k), entry(symbol("0 x", []))
+    ((((atom, _),),),) = apply("abs", (matrix * matrix).total(k) * constant(Fraction(-3, 20)) + x * matrix + ONE).terms
+    assert atom == "0ff5578c25078d6c58d8cca8e015d29e5f987eedd657efdde01beac179611841"
