@@ -15,8 +15,8 @@ import sympy
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from etd_sym.analysis.analysis import analyze
-from etd_sym.models.model import Model
+from etd_sym.emphatic.analysis.analysis import analyze
+from etd_sym.emphatic.models.model import Model
 
 
 def seconds(work: Callable[[], Any], repeats: int = 1) -> float:

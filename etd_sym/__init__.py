@@ -7,16 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from etd_sym.analysis.analysis import Analysis, analyze
     from etd_sym.certificates import Replay, replay
-    from etd_sym.checking import check, verify
+    from etd_sym.checking.documents import check, verify
+    from etd_sym.checking.results import Counterexample, Report, StepResult
+    from etd_sym.emphatic.analysis.analysis import Analysis, analyze
     from etd_sym.emphatic.closed_forms import derive, to_latex
+    from etd_sym.emphatic.models.model import Model
+    from etd_sym.emphatic.simulation.result import Simulation
+    from etd_sym.emphatic.simulation.simulation import simulate
     from etd_sym.errors import InputError
-    from etd_sym.models.model import Model
     from etd_sym.report.formulas import formulas_latex
-    from etd_sym.results import Counterexample, Report, StepResult
-    from etd_sym.simulation.result import Simulation
-    from etd_sym.simulation.simulation import simulate
     from etd_sym.terms import Verdict
 
 __all__ = [
@@ -40,16 +40,16 @@ __all__ = [
 ]
 
 _MODULES = {
-    "analysis.analysis": ("Analysis", "analyze"),
+    "emphatic.analysis.analysis": ("Analysis", "analyze"),
     "certificates": ("Replay", "replay"),
-    "checking": ("check", "verify"),
+    "checking.documents": ("check", "verify"),
     "emphatic.closed_forms": ("derive", "to_latex"),
     "errors": ("InputError",),
-    "models.model": ("Model",),
+    "emphatic.models.model": ("Model",),
     "report.formulas": ("formulas_latex",),
-    "results": ("Counterexample", "Report", "StepResult"),
-    "simulation.result": ("Simulation",),
-    "simulation.simulation": ("simulate",),
+    "checking.results": ("Counterexample", "Report", "StepResult"),
+    "emphatic.simulation.result": ("Simulation",),
+    "emphatic.simulation.simulation": ("simulate",),
     "terms": ("Verdict",),
 }
 

@@ -12,10 +12,11 @@ from typing import Any
 
 from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
-from etd_sym.files import FileKind, Source, files_read, read_source, refuse_bad_target, write_whole
+from etd_sym.files import FileKind, Source, refuse_bad_target, write_whole
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.terms import Document
+from etd_sym.tex.document import files_read, read_source
 
 FORMAT = "etd-sym certificates"
 VERSION = 1

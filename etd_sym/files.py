@@ -1,4 +1,4 @@
-"""Reading what the user names, and writing what the user asks for."""
+"""Writing what the user asks for: whole or not at all, and never over other work."""
 
 import os
 import re
@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from etd_sym.arguments import require_path
 from etd_sym.errors import InputError
-from etd_sym.terms import Document
-from etd_sym.tex.document import read_file, read_text
 
 Source = str | os.PathLike[str]
 
@@ -24,17 +22,6 @@ class FileKind(NamedTuple):
 
     name: str
     start: bytes
-
-
-def read_source(source: Source) -> Document:
-    """From a path, or from the LaTeX itself. No proof is without a directive, and no likely path holds one."""
-    if isinstance(source, str) and ("\n" in source or "etd:" in source.lower()):
-        return read_text(source)
-    return read_file(source)
-
-
-def files_read(documents: Iterable[Document]) -> list[str]:
-    return [file for document in documents for file in (document.file, *document.files)]
 
 
 def write_whole(path: Source, content: str | bytes) -> None:

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from etd_sym.tex.document import read_text
+
 
 @pytest.fixture(autouse=True, scope="session")
 def never_the_users_cache(tmp_path_factory):
@@ -38,3 +40,16 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def step_of():
+    """Reads the last step of a claim, under directives that are separated by semicolons."""
+
+    def read(directives, claim="1 = 1"):
+        lines = [*directives.split(";"), f"claim it : {claim}"]
+        document = read_text("".join(f"% etd: {line.strip()}\n" for line in lines))
+        assert not document.errors
+        return document.claims[-1].steps[-1]
+
+    return read

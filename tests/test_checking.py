@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import etd_sym
-from etd_sym import routes
+from etd_sym.checking import routes
 from etd_sym.evaluate.crosscheck import CrossCheck, Outcome
 from etd_sym.fixed.route import FixedResult
 

@@ -5,15 +5,15 @@ from fractions import Fraction
 
 import pytest
 
-from etd_sym.counterexamples import describe
+from etd_sym.checking.counterexamples import describe
+from etd_sym.checking.routes import judge
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.fixed.route import decide
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.search import Prover
-from etd_sym.refute.sampling import generic_assignment, witnesses
 from etd_sym.refute.search import confirm, long_search, quick_search, shrink
-from etd_sym.routes import judge
+from etd_sym.sample.sampling import generic_assignment, witnesses
 from etd_sym.terms import Assignment, Verdict
 from etd_sym.tex.document import read_text
 

@@ -78,7 +78,7 @@ def test_a_part_of_the_paper_concludes_nothing_about_the_whole(run):
 def test_ctrl_c_shows_what_is_known(write, monkeypatch):
     from typer.testing import CliRunner
 
-    from etd_sym import routes
+    from etd_sym.checking import routes
     from etd_sym.cli import app
 
     def judge(claim, step, *arguments, honest=routes.judge):

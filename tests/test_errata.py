@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from etd_sym import verify
-from etd_sym.counterexamples import describe
+from etd_sym.checking.counterexamples import describe
 from etd_sym.refute.findings import confirm
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Assignment

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import etd_sym
-from etd_sym import routes
+from etd_sym.checking import routes
 from etd_sym.cli import app
 from etd_sym.shipped import LEMMAS
 
@@ -44,7 +44,7 @@ def invoke(*arguments):
 def refusal(tmp_path, monkeypatch):
     """Why a command was refused, which must be before any work and with no file changed."""
     monkeypatch.setattr(routes, "judge", None)
-    monkeypatch.setattr("etd_sym.simulation.simulation.simulate", None)
+    monkeypatch.setattr("etd_sym.emphatic.simulation.simulation.simulate", None)
 
     def contents():
         return {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import etd_sym
-from etd_sym import checking
+from etd_sym.checking import documents as checking
 from etd_sym.report.paper import paper_text
 from etd_sym.shipped import PROOFS
 

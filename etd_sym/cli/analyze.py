@@ -27,7 +27,7 @@ def analyze(
 
     Example: etd-sym analyze theta-2theta --set lambda=1/2
     """
-    from etd_sym.analysis import analysis
+    from etd_sym.emphatic.analysis import analysis
 
     if as_json and latex:
         raise InputError("choose --json or --latex, not both")

@@ -18,7 +18,7 @@ from etd_sym.shipped import PAPER
 
 if TYPE_CHECKING:
     from etd_sym.arguments import Progress
-    from etd_sym.results import Report
+    from etd_sym.checking.results import Report
     from etd_sym.terms import Document
 
 INTERRUPTED = 130
@@ -48,10 +48,10 @@ def verify(
     Example: etd-sym verify --verbose
     """
     from etd_sym.certificates import refuse_bad_certificates_path
-    from etd_sym.checking import check_documents
+    from etd_sym.checking.checker import Work
+    from etd_sym.checking.documents import check_documents
     from etd_sym.report.paper import paper_text
     from etd_sym.report.terminal import check_text
-    from etd_sym.running.checker import Work
 
     with _checking(as_json) as progress:
         documents = _read(PAPER, (), save_certificates, refuse_bad_certificates_path)
@@ -79,9 +79,9 @@ def check(
     Example: etd-sym check paper.tex --only lemma-2 --require proved
     """
     from etd_sym.certificates import refuse_bad_certificates_path
-    from etd_sym.checking import check_documents
+    from etd_sym.checking.checker import Work
+    from etd_sym.checking.documents import check_documents
     from etd_sym.report.terminal import check_text
-    from etd_sym.running.checker import Work
 
     with _checking(as_json) as progress:
         documents = _read(files or (), formulas or (), save_certificates, refuse_bad_certificates_path)
@@ -104,10 +104,10 @@ def report(
 
     Example: etd-sym report paper.tex -o report.html
     """
-    from etd_sym.checking import check_documents
+    from etd_sym.checking.checker import Work
+    from etd_sym.checking.documents import check_documents
     from etd_sym.report.saving import refuse_bad_report_path
     from etd_sym.report.terminal import remark_lines, tally
-    from etd_sym.running.checker import Work
 
     with _checking(as_json=False) as progress:
         documents = _read(files or PAPER, (), outputs, refuse_bad_report_path)
@@ -138,10 +138,10 @@ def replay(
 @contextmanager
 def _checking(as_json: bool) -> Iterator[Progress | None]:
     """Shows progress, and after Ctrl-C what is known."""
-    from etd_sym.checking import Interrupted
+    from etd_sym.checking.checker import seldom_collecting
+    from etd_sym.checking.documents import Interrupted
     from etd_sym.report.console import progress_bar
     from etd_sym.report.terminal import step_lines
-    from etd_sym.running.checker import seldom_collecting
 
     # The matrices are small, and idle threads would take the cores from the other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -162,8 +162,8 @@ def _read(
     refuse_bad_target: Callable[[Path, list[Document]], None],
 ) -> list[Document]:
     """Only reading shows which files a paper loads, so the targets are looked at between that and the long work."""
-    from etd_sym.checking import read_formula
-    from etd_sym.files import read_source
+    from etd_sym.checking.documents import read_formula
+    from etd_sym.tex.document import read_source
 
     documents = [read_source(file) for file in files]
     documents += [read_formula(formula, number) for number, formula in enumerate(formulas, 1)]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from etd_sym.cli.common import AsJson, SetValues, show, values_from
-from etd_sym.simulation import DEFAULT_RUNS, DEFAULT_STEPS
+from etd_sym.emphatic.simulation import DEFAULT_RUNS, DEFAULT_STEPS
 
 
 def simulate(
@@ -32,8 +32,8 @@ def simulate(
 
     Example: etd-sym simulate theta-2theta --algorithm td --plot td.png
     """
+    from etd_sym.emphatic.simulation import simulation
     from etd_sym.report.console import progress_bar
-    from etd_sym.simulation import simulation
 
     for plot in plots or ():
         from etd_sym.report.plots import refuse_bad_plot_target

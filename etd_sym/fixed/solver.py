@@ -19,8 +19,8 @@ from etd_sym.evaluate.symbolic import (
     Polynomial,
     variables_of,
 )
-from etd_sym.fixed.backstop import with_z3
 from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, polynomials_in, variables_in
+from etd_sym.numbers.backstop import with_z3
 
 # z3 does not count the growth of its numbers. So it is asked only questions of modest size, and the higher their
 # degree, the sooner it must stop: past that point, twice the limit can take a hundred times as long.

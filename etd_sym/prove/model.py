@@ -12,7 +12,7 @@ from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polyn
 from etd_sym.kernel.statements import Translator, state
 from etd_sym.prove.algebra import atoms_in, ranging
 from etd_sym.prove.proof import NoProof
-from etd_sym.refute.sampling import generic_assignment
+from etd_sym.sample.sampling import generic_assignment
 from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_children
 
 TOLERANCE = 1e-8

@@ -18,7 +18,7 @@ from etd_sym.prove.method import Method, method_of
 from etd_sym.prove.model import Model, guiding_values, is_moderate
 from etd_sym.prove.proof import NoProof, Proof, by
 from etd_sym.prove.theory import Theory
-from etd_sym.refute.sampling import generic_assignment, witnesses
+from etd_sym.sample.sampling import generic_assignment, witnesses
 from etd_sym.shipped import LEMMAS
 from etd_sym.terms import Claim, Context, Defined, Step, Verdict, subterms
 from etd_sym.tex.document import read_file

@@ -1,1 +1,1 @@
-"""Values that meet the assumptions, the search for counterexamples, and shrinking."""
+"""The search for counterexamples, and their shrinking."""

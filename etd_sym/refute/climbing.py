@@ -5,10 +5,10 @@ from fractions import Fraction
 from math import inf
 from random import Random
 
-from etd_sym.refute.budget import Budget
-from etd_sym.refute.draws import Style, tiny
-from etd_sym.refute.entries import CHAINS, Sizes, Values, flatten, map_entries, reshape, unit_row, with_entry, with_row
 from etd_sym.refute.hunt import TIE, Hunt, Point
+from etd_sym.sample.budget import Budget
+from etd_sym.sample.draws import Style, tiny
+from etd_sym.sample.entries import CHAINS, Sizes, Values, flatten, map_entries, reshape, unit_row, with_entry, with_row
 from etd_sym.terms import Entries, Symbol
 
 _PATIENCE = 60

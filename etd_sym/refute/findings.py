@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
-from etd_sym.refute.choices import with_states
-from etd_sym.refute.sampling import complete
+from etd_sym.sample.choices import with_states
+from etd_sym.sample.sampling import complete
 from etd_sym.terms import Assignment, Relation, Step, Term, Verdict
 
 FALSE_HERE = "the relation is false"

@@ -5,10 +5,10 @@ from enum import Enum, auto
 from fractions import Fraction
 from itertools import product
 
-from etd_sym.refute.budget import SECOND, Budget
-from etd_sym.refute.entries import CHAINS, DISTRIBUTIONS, Values, unit_row, with_row
 from etd_sym.refute.hunt import Hunt, Point
-from etd_sym.refute.sizes import allows_sizes
+from etd_sym.sample.budget import SECOND, Budget
+from etd_sym.sample.entries import CHAINS, DISTRIBUTIONS, Values, unit_row, with_row
+from etd_sym.sample.sizes import allows_sizes
 from etd_sym.terms import Entries, Symbol
 
 MAX_SIZE = 2_000

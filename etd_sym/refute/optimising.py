@@ -7,10 +7,11 @@ import numpy as np
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk, every_state
 from etd_sym.refute.batches import BatchArithmetic
-from etd_sym.refute.budget import Budget, evaluation_cost
-from etd_sym.refute.dependence import symbols_of
-from etd_sym.refute.draws import Style
-from etd_sym.refute.entries import (
+from etd_sym.refute.hunt import Hunt, violations
+from etd_sym.sample.budget import Budget, evaluation_cost
+from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.draws import Style
+from etd_sym.sample.entries import (
     CHAINS,
     DISTRIBUTIONS,
     POSITIVE_KINDS,
@@ -19,7 +20,6 @@ from etd_sym.refute.entries import (
     Values,
     dimensions,
 )
-from etd_sym.refute.hunt import Hunt, violations
 from etd_sym.terms import Kind, Number, Ones, Relation, Symbol, Term, Zero, zero
 
 MAX_VARIABLES = 200

@@ -5,18 +5,18 @@ from itertools import chain, cycle
 from math import inf
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.refute.budget import SECOND, Budget, exact_cost
-from etd_sym.refute.choices import choice_bearing_on, numbered_step, with_states
 from etd_sym.refute.climbing import Visit, climb, height
-from etd_sym.refute.draws import Style
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.growing import grow
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.refute.optimising import optimise
-from etd_sym.refute.sampling import Sampler, distinct, witnesses
 from etd_sym.refute.shrinking import shrink
 from etd_sym.refute.spectra import Spectrum
 from etd_sym.refute.surfaces import beyond_surface, critical_terms, cross_surface
+from etd_sym.sample.budget import SECOND, Budget, exact_cost
+from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
+from etd_sym.sample.draws import Style
+from etd_sym.sample.sampling import Sampler, distinct, witnesses
 from etd_sym.terms import Context, Power, Step, subterms
 
 __all__ = ["Finding", "confirm", "long_search", "quick_search", "shrink"]

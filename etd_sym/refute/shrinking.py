@@ -6,10 +6,11 @@ from itertools import product
 from math import lcm, log2
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.refute.budget import SECOND, Budget, exact_cost
-from etd_sym.refute.choices import choice_bearing_on, numbered_step, with_states
-from etd_sym.refute.draws import Style
-from etd_sym.refute.entries import (
+from etd_sym.refute.findings import Finding, confirm, examine
+from etd_sym.sample.budget import SECOND, Budget, exact_cost
+from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
+from etd_sym.sample.draws import Style
+from etd_sym.sample.entries import (
     CHAINS,
     Sizes,
     Values,
@@ -21,9 +22,8 @@ from etd_sym.refute.entries import (
     with_entry,
     with_row,
 )
-from etd_sym.refute.findings import Finding, confirm, examine
-from etd_sym.refute.sampling import Sampler
-from etd_sym.refute.sizes import allows_sizes, relevant_context
+from etd_sym.sample.sampling import Sampler
+from etd_sym.sample.sizes import allows_sizes, relevant_context
 from etd_sym.terms import Assignment, Entries, Step, Symbol
 
 _DENOMINATORS = (1, 2, 3, 4, 10, 100, 10**3, 10**4, 10**5, 10**6, 10**9, 10**12, 10**16, 10**32)

@@ -11,9 +11,9 @@ import numpy as np
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk
 from etd_sym.refute.batches import BatchArithmetic
-from etd_sym.refute.dependence import symbols_of
-from etd_sym.refute.entries import Sizes, Values, dimensions, reshape
 from etd_sym.refute.hunt import TIE, Hunt, Point
+from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.entries import Sizes, Values, dimensions, reshape
 from etd_sym.terms import SCALAR, Assignment, Kind, Subtract, Term, free_indices
 
 MAX_DIMENSION = 48

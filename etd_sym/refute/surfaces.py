@@ -10,11 +10,11 @@ from etd_sym import terms
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, every_state
-from etd_sym.refute.budget import evaluation_cost, exact_cost
-from etd_sym.refute.draws import Style
-from etd_sym.refute.entries import Sizes, Values, fit_kind, flatten, from_flint, to_flint, with_entry
 from etd_sym.refute.hunt import Hunt, Point
-from etd_sym.refute.roots import fit_quotient
+from etd_sym.sample.budget import evaluation_cost, exact_cost
+from etd_sym.sample.draws import Style
+from etd_sym.sample.entries import Sizes, Values, fit_kind, flatten, from_flint, to_flint, with_entry
+from etd_sym.sample.roots import fit_quotient
 from etd_sym.terms import Assignment, Relation, Term, free_indices, subterms, symbols_in
 
 _MAX_POINTS = 400

@@ -16,7 +16,7 @@ import sympy
 from etd_sym.emphatic.printing import to_latex, to_python
 
 if TYPE_CHECKING:
-    from etd_sym.analysis.analysis import Analysis
+    from etd_sym.emphatic.analysis.analysis import Analysis
 
 MAX_ENTRIES = 10
 MAX_CHARACTERS = 300

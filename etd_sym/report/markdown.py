@@ -5,13 +5,13 @@ Not as HTML: a saved notebook that is not yet trusted loses its MathML, and 1/2 
 
 import re
 
+from etd_sym.checking.results import Counterexample, Report, StepResult
 from etd_sym.report import pieces
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.escaping import safe_formula
 from etd_sym.report.outline import outline, place
 from etd_sym.report.paper import SOURCE_CAVEAT, fault
 from etd_sym.report.terminal import remark_label
-from etd_sym.results import Counterexample, Report, StepResult
 from etd_sym.terms import ReadError, ReadWarning
 
 MOST_STEPS = 30  # past this, the proved ones are only counted

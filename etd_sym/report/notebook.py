@@ -14,8 +14,8 @@ from etd_sym.emphatic.printing import to_latex
 from etd_sym.report import analysis as text
 
 if TYPE_CHECKING:
-    from etd_sym.analysis.analysis import Analysis
-    from etd_sym.simulation.result import Simulation
+    from etd_sym.emphatic.analysis.analysis import Analysis
+    from etd_sym.emphatic.simulation.result import Simulation
 
 PLOT_DPI = 90
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
+from etd_sym.checking.results import ClaimResult, Report, StepResult
 from etd_sym.report import paper, pieces
 from etd_sym.report.terminal import totals
-from etd_sym.results import ClaimResult, Report, StepResult
 from etd_sym.shipped import PAPER, PROOFS
 from etd_sym.terms import Context, Location, ReadError, ReadWarning, Verdict
 

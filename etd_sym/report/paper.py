@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
+from etd_sym.checking.results import ClaimResult, Report
 from etd_sym.report.terminal import (
     INDENT,
     STYLES,
@@ -15,7 +16,6 @@ from etd_sym.report.terminal import (
     step_details,
     tally,
 )
-from etd_sym.results import ClaimResult, Report
 from etd_sym.terms import Verdict
 
 SOURCE_CAVEAT = "These lines were read from a text conversion of the paper, so some slips may be the conversion's."

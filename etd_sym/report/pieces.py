@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import Literal, NamedTuple, TypeVar
 
+from etd_sym.checking.results import Counterexample, StepResult
 from etd_sym.report.controls import spelled_out
-from etd_sym.results import Counterexample, StepResult
 from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, Kind, ReadError, ReadWarning, Symbol, subterms
 from etd_sym.tex.printing import latex
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from etd_sym.checking.results import Report
 from etd_sym.report import paper, pieces
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
 from etd_sym.report.outline import MEANINGS, outline, place
 from etd_sym.report.terminal import counted, remark_label, tally
-from etd_sym.results import Report
 
 APPENDIX_MARK = "Written by etd-sym report, which replaces this file when it is run again."
 

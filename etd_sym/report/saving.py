@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from etd_sym.arguments import require_path
+from etd_sym.checking.results import Report
 from etd_sym.errors import InputError
-from etd_sym.files import FileKind, Source, files_read, refuse_bad_target, write_whole
+from etd_sym.files import FileKind, Source, refuse_bad_target, write_whole
 from etd_sym.report.rendering import APPENDIX_MARK, html_page, latex_appendix
-from etd_sym.results import Report
 from etd_sym.terms import Document
+from etd_sym.tex.document import files_read
 
 _PAGE = FileKind("a web page", rb"(?is)(<!--.*?-->\s*)?<(!doctype\s+html|html)")
 # Any other LaTeX may be a part of the user's paper.

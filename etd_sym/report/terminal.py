@@ -5,8 +5,8 @@ from itertools import chain, groupby
 
 from rich.text import Text
 
+from etd_sym.checking.results import ClaimResult, Counterexample, Report, StepResult, Value
 from etd_sym.report.controls import spelled_out
-from etd_sym.results import ClaimResult, Counterexample, Report, StepResult, Value
 from etd_sym.terms import ReadError, ReadWarning, Verdict
 from etd_sym.tex.printing import plain_name
 

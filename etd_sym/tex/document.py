@@ -7,7 +7,7 @@ claim, unless it may have cost that claim a hypothesis.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -43,6 +43,17 @@ def read_file(path: str | os.PathLike[str]) -> Document:
 def read_text(text: str, name: str = "<text>", folder: Path | None = None) -> Document:
     """As `read_file`. The files that the text names are looked for in `folder`, or else the current one."""
     return _read(name, folder or Path(), lambda sources: sources.add(text, name), None)
+
+
+def read_source(source: str | os.PathLike[str]) -> Document:
+    """From a path, or from the LaTeX itself. No proof is without a directive, and no likely path holds one."""
+    if isinstance(source, str) and ("\n" in source or "etd:" in source.lower()):
+        return read_text(source)
+    return read_file(source)
+
+
+def files_read(documents: Iterable[Document]) -> list[str]:
+    return [file for document in documents for file in (document.file, *document.files)]
 
 
 def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], path: Path | None) -> Document:

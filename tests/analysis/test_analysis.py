@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from etd_sym.analysis.analysis import Analysis, analyze
-from etd_sym.analysis.symbolic import ClosedForms
 from etd_sym.emphatic import numeric
-from etd_sym.models.model import Model
+from etd_sym.emphatic.analysis.analysis import Analysis, analyze
+from etd_sym.emphatic.analysis.symbolic import ClosedForms
+from etd_sym.emphatic.models.model import Model
 
 BACKENDS = ["rational", "rational chain", "closed forms", "mpmath", "dense", "sparse"]
 TABLES = ("P_pi", "R_pi", "d_mu", "interest", "features")

@@ -10,11 +10,11 @@ import pytest
 import sympy
 from scipy import linalg, sparse
 
-from etd_sym.analysis import floats
-from etd_sym.analysis.analysis import analyze
+from etd_sym.emphatic.analysis import floats
+from etd_sym.emphatic.analysis.analysis import analyze
 from etd_sym.emphatic.closed_forms import derive
+from etd_sym.emphatic.models.model import Model
 from etd_sym.errors import InputError
-from etd_sym.models.model import Model
 
 
 def ring(states, gamma="9/10", **more):

@@ -4,8 +4,8 @@ import threading
 import pytest
 import z3
 
-from etd_sym.fixed import backstop
-from etd_sym.fixed.backstop import with_z3
+from etd_sym.numbers import backstop
+from etd_sym.numbers.backstop import with_z3
 
 HOLES = 20
 

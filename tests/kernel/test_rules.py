@@ -10,7 +10,7 @@ from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Index, Rejected, constan
 from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.search import Prover
-from etd_sym.refute.sampling import witnesses
+from etd_sym.sample.sampling import witnesses
 from etd_sym.terms import Assignment, Context
 from etd_sym.tex.document import read_text
 from tests.kernel.semantics import Semantics

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from etd_sym.emphatic.models import environments
+from etd_sym.emphatic.models.model import Model
 from etd_sym.errors import InputError
-from etd_sym.models import environments
-from etd_sym.models.model import Model
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 import sympy
 
+from etd_sym.emphatic.models.expressions import evaluate, intended_fraction, read_entry
 from etd_sym.errors import InputError
-from etd_sym.models.expressions import evaluate, intended_fraction, read_entry
 
 
 @pytest.mark.parametrize(

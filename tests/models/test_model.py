@@ -8,9 +8,9 @@ import pytest
 import sympy
 from scipy import sparse
 
+from etd_sym.emphatic.models.loading import as_model
+from etd_sym.emphatic.models.model import Model
 from etd_sym.errors import InputError
-from etd_sym.models.loading import as_model
-from etd_sym.models.model import Model
 
 CHOOSE_NEXT = [[[1, 0], [0, 1]], [[1, 0], [0, 1]]]
 MDP = {
@@ -207,7 +207,7 @@ def test_bad_values(values, message):
 
 def test_a_rational_model_imports_neither_sympy_nor_scipy():
     program = (
-        "import sys; from etd_sym.models.loading import as_model; as_model('kolter').d_mu; "
+        "import sys; from etd_sym.emphatic.models.loading import as_model; as_model('kolter').d_mu; "
         "print({'sympy', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "set()\n"

@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from etd_sym.emphatic.models import reading
+from etd_sym.emphatic.models.model import Model
 from etd_sym.errors import InputError
-from etd_sym.models import reading
-from etd_sym.models.model import Model
 
 TOML = 'gamma = 0.9\nlambda = "1/2"\nP_pi = [[0.1, 0.9], [0, 1]]\nd_mu = [0.3, 0.7]\n'
 JSON = '{"gamma": 0.9,\n"lambda": "1/2",\n"P_pi": [[0.1, 0.9], [0, 1]],\n"d_mu": [0.3, 0.7]}\n'

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from etd_sym.emphatic.models import stationary
+from etd_sym.emphatic.models.model import Model
 from etd_sym.errors import InputError
-from etd_sym.models import stationary
-from etd_sym.models.model import Model
 
 
 def chain_model(chain):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from etd_sym.checking.routes import judge
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.search import Prover
-from etd_sym.routes import judge
 from etd_sym.terms import Verdict
 from etd_sym.tex.document import read_text
 

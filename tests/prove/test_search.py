@@ -3,7 +3,7 @@
 import pytest
 
 import etd_sym
-from etd_sym import routes
+from etd_sym.checking import routes
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.model import Model
 from etd_sym.prove.search import Found, Prover, standard_lemmas

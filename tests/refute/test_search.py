@@ -3,13 +3,13 @@ from fractions import Fraction
 import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.refute.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.refute.growing import grow
 from etd_sym.refute.hunt import Hunt
 from etd_sym.refute.optimising import optimise
-from etd_sym.refute.sampling import generic_assignment
 from etd_sym.refute.search import confirm, long_search, quick_search, shrink
 from etd_sym.refute.shrinking import complexity
+from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
+from etd_sym.sample.sampling import generic_assignment
 from etd_sym.terms import Assignment, Verdict
 
 DISCOUNT = r"let \gamma : real; assume 0 \le \gamma < 1"

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from etd_sym.emphatic.models.model import Model
 from etd_sym.emphatic.numeric import Evaluation
-from etd_sym.models.model import Model
-from etd_sym.simulation import sampled
-from etd_sym.simulation.expected import ExpectedLearner
-from etd_sym.simulation.problem import Problem
-from etd_sym.simulation.sampled import Emphasis, SampledLearner
-from etd_sym.simulation.sampling import Sampler, Transitions, possible_transitions
+from etd_sym.emphatic.simulation import sampled
+from etd_sym.emphatic.simulation.expected import ExpectedLearner
+from etd_sym.emphatic.simulation.problem import Problem
+from etd_sym.emphatic.simulation.sampled import Emphasis, SampledLearner
+from etd_sym.emphatic.simulation.sampling import Sampler, Transitions, possible_transitions
 
 TABLES = {
     "transitions": [[[0, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 0, 1]]],

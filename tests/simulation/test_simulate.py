@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from etd_sym.analysis.analysis import analyze
+from etd_sym.emphatic.analysis.analysis import analyze
+from etd_sym.emphatic.models.model import Model
+from etd_sym.emphatic.simulation.simulation import simulate
 from etd_sym.errors import InputError
-from etd_sym.models.model import Model
-from etd_sym.simulation.simulation import simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 

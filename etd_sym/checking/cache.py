@@ -1,0 +1,118 @@
+"""Evidence from earlier runs. None of it is believed: it only spares the search.
+
+A certificate is replayed, a counterexample is evaluated again, and so are the values that show that the assumptions
+can be met. A proof at fixed sizes leaves no evidence, so it is made again, but with no other route before it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from etd_sym.checking.decisions import Decision
+from etd_sym.checking.keys import context_key, keys_of_earlier_steps, step_key
+from etd_sym.checking.store import Store
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.walk import Undecided
+from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.replay import Replayer
+from etd_sym.refute.findings import confirm
+from etd_sym.sample.sampling import witnesses
+from etd_sym.terms import Assignment, Claim, Context, Index, Step, Symbol, Verdict
+
+_UNUSABLE = (Rejected, Undecided, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+class Cache:
+    """For the steps of one document."""
+
+    def __init__(self, claims: Sequence[Claim], replayer: Replayer):
+        self._store, self._replayer = Store(), replayer
+        self._earlier = keys_of_earlier_steps(claims)
+        self._can_be_met = cache(self._find_values)
+        self._make_room = cache(self._store.prune)  # once is enough
+
+    def recall(self, claim: Claim, step: Step) -> Decision | None:
+        entry = self._store.get(step_key(claim, step))
+        try:
+            return self._checked(step, entry) if entry else None
+        except _UNUSABLE:
+            return None
+
+    def keep(self, claim: Claim, step: Step, decision: Decision, looked_back: bool) -> None:
+        if decision.verdict is Verdict.PROVED or decision.counterexample:
+            entry = {
+                "verdict": decision.verdict,
+                "method": decision.method,
+                "routes": decision.routes,
+                "uses": decision.uses,
+                "earlier": self._earlier[id(step)] if looked_back and not decision.counterexample else None,
+                "certificate": decision.certificate,
+                "values": _written(decision.counterexample) if decision.counterexample else None,
+            }
+            self._make_room()
+            self._store.put(step_key(claim, step), entry)
+            self._can_be_met(step.context)
+
+    def _checked(self, step: Step, entry: dict[str, Any]) -> Decision | None:
+        # The proof would survive a change in the earlier claims, but a fresh search might find another.
+        if entry["earlier"] not in (None, self._earlier[id(step)]):
+            return None
+        routes = {str(route): str(outcome) for route, outcome in entry["routes"].items()}
+        uses = tuple(map(str, entry["uses"]))
+        decision = Decision(Verdict(entry["verdict"]), str(entry["method"]), uses=uses, routes=routes)
+        if decision.verdict is not Verdict.PROVED:
+            finding = confirm(step, _read(entry["values"], step.context))
+            holds_up = finding is not None and finding.verdict is decision.verdict
+            return replace(decision, counterexample=finding.assignment) if finding and holds_up else None
+        if not self._can_be_met(step.context):
+            return None
+        if entry["certificate"]:
+            self._replayer.replay(step, entry["certificate"])
+            return replace(decision, certificate=entry["certificate"])
+        from etd_sym.fixed.route import decide
+
+        fixed = decide(step)
+        return replace(decision, method=fixed.method) if fixed.status == "proved" else None
+
+    def _find_values(self, context: Context) -> bool:
+        key = context_key(context)
+        try:
+            if ExactEvaluator(_read(self._store.get(key), context), context).allows():
+                return True
+        except _UNUSABLE:
+            pass
+        if found := witnesses(context):
+            self._store.put(key, _written(found[0]))
+        return bool(found)
+
+
+def _label(declared: Symbol | Index) -> str:
+    return f"{declared.serial} {declared.name}"
+
+
+def _written(assignment: Assignment) -> dict[str, Any]:
+    def rows(symbol: Symbol) -> Iterator[list[list[int]]]:
+        return ([[entry.numerator, entry.denominator] for entry in row] for row in assignment.values[symbol])
+
+    return {
+        "sizes": dict(assignment.sizes),
+        "values": {_label(symbol): list(rows(symbol)) for symbol in assignment.values},
+        "states": {_label(state): number for state, number in assignment.states.items()},
+    }
+
+
+def _read(written: dict[str, Any], context: Context) -> Assignment:
+    sizes, values, states = written["sizes"], written["values"], written["states"]
+    if not all(type(number) is int and 1 <= number <= 10_000 for number in (*sizes.values(), *states.values())):
+        raise ValueError("not a size")
+    return Assignment(
+        dict(sizes),
+        {
+            symbol: tuple(tuple(Fraction(*entry) for entry in row) for row in values[_label(symbol)])
+            for symbol in context.symbols
+            if _label(symbol) in values
+        },
+        {state: states[_label(state)] for state in context.states if _label(state) in states},
+    )

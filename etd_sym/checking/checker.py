@@ -1,0 +1,83 @@
+"""Checks steps one after another, in one process."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from etd_sym.checking.results import StepResult
+from etd_sym.kernel.replay import Replayer
+from etd_sym.terms import Claim, Document
+
+if TYPE_CHECKING:
+    from etd_sym.checking.cache import Cache
+    from etd_sym.checking.watching import WatchedProver
+
+
+class Job(NamedTuple):
+    """A step, by the positions of its document, its claim and itself."""
+
+    document: int
+    claim: int
+    step: int
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a process needs to know."""
+
+    documents: Sequence[Document]
+    all_routes: bool
+    use_cache: bool
+
+
+class Checker:
+    """The routes are imported only when a step needs them, which after a small edit few do."""
+
+    def __init__(self, work: Work):
+        self._work = work
+        self._replayer = Replayer()
+        self._prover = cache(self._new_prover)
+        self._cache = cache(self._new_cache)
+
+    def __call__(self, job: Job) -> StepResult:
+        claim = self._work.documents[job.document].claims[job.claim]
+        step = claim.steps[job.step]
+        stored = self._cache(job.document) if self._work.use_cache and not self._work.all_routes else None
+        decision = stored.recall(claim, step) if stored else None
+        if decision is None:
+            from etd_sym.checking.routes import judge
+
+            prover = self._prover(job.document)
+            decision = judge(claim, step, prover, self._replayer, self._work.all_routes)
+            if stored:
+                stored.keep(claim, step, decision, prover.looked_back(claim, step))
+        return decision.result(step)
+
+    def _claims(self, document: int) -> list[Claim]:
+        return [*self._work.documents[document].used_claims, *self._work.documents[document].claims]
+
+    def _new_prover(self, document: int) -> WatchedProver:
+        from etd_sym.checking.watching import WatchedProver
+
+        return WatchedProver(self._claims(document))
+
+    def _new_cache(self, document: int) -> Cache:
+        from etd_sym.checking.cache import Cache
+
+        return Cache(self._claims(document), self._replayer)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """The search makes millions of small objects that live long, and the collector would walk them again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 20, 20)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

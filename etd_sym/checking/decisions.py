@@ -1,0 +1,37 @@
+"""A verdict with its evidence, before it is put into the form that users see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from etd_sym.checking.counterexamples import describe
+from etd_sym.checking.results import StepResult
+from etd_sym.terms import Assignment, Step, Verdict
+from etd_sym.tex.printing import reading
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    method: str
+    counterexample: Assignment | None = None
+    certificate: Mapping[str, Any] | None = None
+    uses: tuple[str, ...] = ()
+    routes: Mapping[str, str] = field(default_factory=dict)
+    contradiction: str | None = None
+
+    def result(self, step: Step) -> StepResult:
+        return StepResult(
+            id=step.id,
+            **vars(step.location),
+            read_as=reading(step.relation),
+            verdict=self.verdict,
+            method=self.method,
+            counterexample=describe(step, self.counterexample) if self.counterexample else None,
+            uses=self.uses,
+            routes=self.routes,
+            contradiction=self.contradiction,
+            _certificate=self.certificate,
+            premises=tuple(map(reading, step.premises)),
+            dropped=step.dropped,
+        )

@@ -1,0 +1,159 @@
+"""Runs the routes on one step, gives it its verdict, and holds the routes against each other."""
+
+from dataclasses import replace
+from functools import cached_property, reduce
+
+from etd_sym.checking.counterexamples import describe
+from etd_sym.checking.decisions import Decision
+from etd_sym.evaluate.crosscheck import CrossCheck, cross_check
+from etd_sym.fixed.route import FixedResult, decide, has_fixed_sizes
+from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.replay import Replayer
+from etd_sym.prove.search import Found, Prover
+from etd_sym.refute.findings import worse
+from etd_sym.refute.search import Finding, confirm, long_search, quick_search, shrink
+from etd_sym.sample.sampling import witnesses
+from etd_sym.terms import Claim, Step, Verdict, sizes_in
+
+NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
+NOT_RUN = "not run"
+
+
+def judge(claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool) -> Decision:
+    routes = _Routes(step, prover, replayer)
+    decision = routes.decision(failure_expected=claim.expects_counterexample)
+    if all_routes and routes.values:
+        routes.run_the_rest()
+    if routes.values and (contradiction := routes.contradiction()):
+        decision = Decision(Verdict.UNKNOWN, "the routes contradict each other", contradiction=contradiction)
+    return replace(decision, routes=routes.outcomes())
+
+
+class _Routes:
+    """Each route runs at most once, when it is first asked."""
+
+    def __init__(self, step: Step, prover: Prover, replayer: Replayer):
+        self.step, self.prover, self.replayer = step, prover, replayer
+        self.values = witnesses(step.context)
+        self.proof: Found | None = None
+        self.proof_outcome = NOT_RUN
+        self.rejection: str | None = None
+        self.fixed: FixedResult | None = None
+        self.failure: Finding | None = None
+
+    def decision(self, failure_expected: bool) -> Decision:
+        """What the author expects changes only the order of the routes."""
+        if not self.values:
+            return Decision(Verdict.UNKNOWN, NO_VALUES)
+        finding = quick_search(self.step)
+        if finding and finding.verdict is Verdict.REFUTED:
+            return self._by_finding(finding)
+        if not finding and not failure_expected and (proved := self._by_kernel()):
+            return proved
+        if has_fixed_sizes(self.step):
+            fixed = self._decide_fixed()
+            if fixed.status == "proved" and not finding:
+                return Decision(Verdict.PROVED, fixed.method)
+            finding = worse(finding, self._solver_finding())
+        if not finding or finding.verdict is Verdict.UNDEFINED:
+            finding = worse(finding, long_search(self.step, light=bool(finding)))
+        if not finding and (proved := self._by_kernel()):
+            return proved
+        if not finding:
+            self._decide_fixed()
+            finding = self._solver_finding()
+        return self._by_finding(finding) if finding else self._without_counterexample()
+
+    def run_the_rest(self) -> None:
+        self._by_kernel()
+        self.fixed = self.fixed or decide(self.step, "light")
+        self.failure = self.failure or self._solver_finding() or long_search(self.step, light=True)
+
+    def contradiction(self) -> str | None:
+        if self.rejection:
+            return f"The kernel rejects the certificate that the search wrote: {self.rejection}."
+        proved = self.proof or (self.fixed and self.fixed.status == "proved")
+        proved_sizes = self.fixed.sizes if self.fixed and self.fixed.status == "proved-for-sizes" else []
+        if self.failure:
+            at = self.failure.assignment
+            if proved or any(sizes.items() <= at.sizes.items() for sizes in proved_sizes):
+                return f"It was proved, yet is {self.failure.verdict} at {describe(self.step, at).to_json()}."
+        if self.proof and self.fixed and self.fixed.status == "irrational":
+            return f"It was proved, yet {self.fixed.method}."
+        mpmath = self.numeric.mpmath
+        if proved and mpmath.status == "fails":
+            return f"It was proved, yet mpmath finds that it {mpmath.detail}: {mpmath.assignment}."
+        return None
+
+    def outcomes(self) -> dict[str, str]:
+        return {
+            "certificate": self.proof_outcome,
+            "sympy": f"{self.fixed.status}: {self.fixed.method}" if self.fixed else NOT_RUN,
+            "mpmath": self.numeric.mpmath.detail if self.values else NOT_RUN,
+            "numpy": self.numeric.numpy.detail if self.values else NOT_RUN,
+        }
+
+    @cached_property
+    def numeric(self) -> CrossCheck:
+        return cross_check(self.step, (self.failure.assignment,) if self.failure else self.values)
+
+    def _by_kernel(self) -> Decision | None:
+        """The search's word counts for nothing until the kernel has replayed its certificate."""
+        if self.proof_outcome == NOT_RUN and (found := self._search()):
+            try:
+                self.replayer.replay(self.step, found.certificate)
+                self.proof = found
+                self.proof_outcome = f"proved: the kernel accepts {len(found.certificate['lines'])} lines"
+            except Rejected as error:
+                self.rejection = self.proof_outcome = str(error)
+        if self.proof is None:
+            return None
+        words, uses = self.proof.method
+        return Decision(Verdict.PROVED, words + self._single_sizes(), certificate=self.proof.certificate, uses=uses)
+
+    def _search(self) -> Found | None:
+        self.proof_outcome = "none found"
+        try:
+            return self.prover.find(self.step)
+        except Exception as fault:
+            # Nothing rests on the search, so a fault in it costs one proof and not the other routes or steps.
+            self.proof_outcome = f"none found: the search failed ({type(fault).__name__}: {fault})"
+            return None
+
+    def _single_sizes(self) -> str:
+        """A proof for all sizes says little if the assumptions leave only one."""
+        open_sizes = [size for size in sizes_in(*self.step.relation.sides) if size not in self.step.context.fixed_sizes]
+        found = {size: {values.sizes[size] for values in self.values} for size in open_sizes}
+        single = [f"{size} = {min(values)}" for size, values in found.items() if len(values) == 1]
+        return f"; the assumptions seem to allow only one size, {', '.join(single)}" if single else ""
+
+    def _decide_fixed(self) -> FixedResult:
+        self.fixed = self.fixed or decide(self.step)
+        return self.fixed
+
+    def _solver_finding(self) -> Finding | None:
+        candidates = self.fixed.candidates if self.fixed else []
+        return reduce(worse, (confirm(self.step, candidate) for candidate in candidates), None)
+
+    def _by_finding(self, finding: Finding) -> Decision:
+        self.failure = shrink(self.step, finding)
+        refuted = self.failure.verdict is Verdict.REFUTED
+        method = "a counterexample, evaluated exactly" if refuted else f"{self.failure.reason}, at exact values"
+        return Decision(self.failure.verdict, method, self.failure.assignment)
+
+    def _without_counterexample(self) -> Decision:
+        fixed, numeric = self._decide_fixed(), self.numeric
+        if fixed.status == "proved":
+            return Decision(Verdict.PROVED, fixed.method)
+        if fixed.status in ("irrational", "candidate"):
+            return Decision(Verdict.UNKNOWN, f"{fixed.method}; no counterexample in rationals was confirmed")
+        if "fails" in (numeric.mpmath.status, numeric.numpy.status):
+            return Decision(
+                Verdict.UNKNOWN,
+                f"the evaluators disagree: mpmath {numeric.mpmath.detail}; numpy {numeric.numpy.detail}",
+            )
+        if fixed.status == "proved-for-sizes":
+            return Decision(Verdict.PROVED_FOR_SIZES, fixed.method)
+        if numeric.mpmath.status == "holds":
+            return Decision(Verdict.TESTED, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")
+        return Decision(Verdict.UNKNOWN, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")

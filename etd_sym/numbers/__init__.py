@@ -1,0 +1,1 @@
+"""Arithmetic and solvers that know nothing of terms."""

@@ -1,1 +1,0 @@
-"""Getting through many steps quickly: the cache, and the other cores. Neither changes a verdict."""

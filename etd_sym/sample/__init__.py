@@ -1,0 +1,1 @@
+"""Exact values that meet the declarations and assumptions of a context."""

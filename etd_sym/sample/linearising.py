@@ -1,0 +1,74 @@
+"""Assumptions and kinds as linear rows in the entries of one symbol, found by evaluating them."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.floats import FloatEvaluator
+from etd_sym.evaluate.walk import every_state
+from etd_sym.sample.dependence import Dependence, dependence
+from etd_sym.sample.entries import Sizes, Values, dimensions, flatten, tabulate, with_entry
+from etd_sym.sample.simplex import Row
+from etd_sym.terms import Assignment, Context, Relation, Subtract, Symbol, Term
+
+# Short enough to stay between two kinks; long enough for floats to see a slope.
+_STEPS = {
+    Dependence.AFFINE: Fraction(1),
+    Dependence.PIECEWISE: Fraction(1, 2**30),
+    Dependence.CURVED: Fraction(1, 2**24),
+}
+
+
+def excess(relation: Relation) -> Term:
+    """The difference of the sides, signed so that an inequality fails where it is positive."""
+    left, right = relation.sides
+    return Subtract(right, left) if relation.sign in (">", ">=") else Subtract(left, right)
+
+
+def numbers_of(term: Term, sizes: Sizes, values: Values) -> list[Fraction]:
+    """The term's entries in every state. They are exact unless a root is irrational. Raises what evaluators do."""
+    assignment = Assignment(sizes, values)
+    exact = ExactEvaluator(assignment, Context())
+    states = list(every_state([term], sizes))
+    entries = [entry for at in states for row in exact.entries(term, at) for entry in row]
+    rationals = [entry for entry in entries if isinstance(entry, Fraction)]
+    if len(rationals) == len(entries):
+        return rationals
+    floats = FloatEvaluator.from_assignment(assignment)
+    return [Fraction(entry) for at in states for entry in floats.value(term, at).flat]
+
+
+def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) -> list[Row]:
+    """The relation itself if it is affine in the symbol, and otherwise its tangent at the values."""
+    form = dependence(relation, symbol)
+    step, term = _STEPS[form], excess(relation)
+    if form is Dependence.AFFINE:
+        # Any point gives the same rows, and the origin has the shortest numbers.
+        values = values | {symbol: tabulate(*dimensions(symbol, sizes), lambda row, column: 0)}
+    point = flatten(values[symbol])
+    base = numbers_of(term, sizes, values)
+    slopes: list[dict[int, Fraction]] = [{} for _ in base]
+    for position, number in enumerate(point):
+        moved = numbers_of(term, sizes, values | {symbol: with_entry(values[symbol], position, number + step)})
+        for row, before, after in zip(slopes, base, moved, strict=True):
+            if after != before and (slope := _tidy((after - before) / step, form)):
+                row[position] = slope
+    rows = []
+    for row, value in zip(slopes, base, strict=True):
+        bound = sum(slope * point[position] for position, slope in row.items() if point[position]) - value
+        if form is Dependence.CURVED:
+            # A tangent touches a convex set from outside, so only a point strictly behind it can get in.
+            rows.append(Row(row, "<", _tidy(bound, form)))
+        else:
+            rows.append(Row(row, "=" if relation.sign == "=" else "<" if relation.sign in ("<", ">") else "<=", bound))
+    return rows
+
+
+def _tidy(number: Fraction, form: Dependence) -> Fraction:
+    return number.limit_denominator(10**4) if form is Dependence.CURVED else number
+
+
+@lru_cache(maxsize=1024)
+def constant_rows(relation: Relation, symbol: Symbol, size_items: tuple[tuple[str, int], ...]) -> tuple[Row, ...]:
+    """For a relation that is affine in its only symbol."""
+    return tuple(linearise(relation, symbol, dict(size_items), {}))

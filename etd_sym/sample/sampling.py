@@ -1,0 +1,207 @@
+"""Exact assignments that meet a context's assumptions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain, cycle, islice
+from random import Random
+from typing import TypeVar
+
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.walk import Indices, Undecided
+from etd_sym.sample.anchors import anchor
+from etd_sym.sample.budget import SECOND, Budget, length
+from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
+from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.draws import Style
+from etd_sym.sample.entries import Sizes, Values, flatten
+from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
+from etd_sym.sample.solving import Solver
+from etd_sym.terms import STATES, Assignment, Context
+
+T = TypeVar("T")
+Request = tuple[int, Style]
+"""About how many states, and in which style."""
+
+_WITNESSES: tuple[Request, ...] = (
+    (1, Style.SMALL),
+    (1, Style.STRUCTURED),
+    (2, Style.GENERIC),
+    (2, Style.SMALL),
+    (2, Style.LOW),
+    (2, Style.EXTREME),
+    (3, Style.GENERIC),
+    (3, Style.STRUCTURED),
+    (3, Style.HIGH),
+    (4, Style.STRUCTURED),
+    (4, Style.GENERIC),
+    (5, Style.SMALL),
+)
+_ATTEMPTS = 6
+_CHOICES = 4  # drawn for one request
+_GENERIC_CANDIDATES = 6
+_GENERIC_ENOUGH = 3
+
+
+class Sampler:
+    """Draws values for the symbols of a context."""
+
+    def __init__(self, context: Context, budget: Budget, seed: int = 0):
+        self.context = context
+        self.budget = budget
+        self.rng = Random(seed)
+        self.solver = Solver(context, self.rng, budget)
+
+    def draw(
+        self, sizes: Sizes, style: Style, known: Sequence[Assignment] = (), choice: Indices | None = None
+    ) -> Values | None:
+        """Where fresh values keep failing, some are taken over from an assignment that is known to be allowed.
+
+        The choice must give a number to each chosen state of the assumptions.
+        """
+        solver = self.solver
+        if choice:
+            numbered = numbered_context(self.context, choice)
+            if not allows_sizes(numbered, sizes):
+                return None
+            solver = Solver(numbered, self.rng, self.budget)
+        for attempt in range(_ATTEMPTS):
+            start = self._borrowed(self.rng.choice(known), sizes) if known and attempt >= _ATTEMPTS // 2 else {}
+            values = solver.solve(sizes, start, style if attempt % 3 < 2 else Style.MIXED)
+            if values is not None or not self.budget:
+                return values
+        return None
+
+    def assignments(self, requests: Iterable[Request], known: Sequence[Assignment] = ()) -> Iterator[Assignment]:
+        """One for each request that can be met, while the budget lasts."""
+        for states, style in requests:
+            self.budget.spend(10)
+            sizes = choose_sizes(self.context, states, self.rng)
+            if sizes is None:
+                self.budget.spend(SECOND / 100)
+            elif assignment := self._assignment(sizes, style, known):
+                yield assignment
+            if not self.budget:
+                return
+
+    def _assignment(self, sizes: Sizes, style: Style, known: Sequence[Assignment]) -> Assignment | None:
+        choices = [draw_choice(self.context, sizes, self.rng) for _ in range(_CHOICES)]
+        for choice in distinct([*choices, *map(choice_in, known[:1])]):
+            if (values := self.draw(sizes, style, known, choice)) is not None:
+                others = (state for state in self.context.states if not state.chosen)
+                states = {state: self.rng.randint(1, length(state.size, sizes)) for state in others}
+                return Assignment(sizes, values, states | choice)
+        return None
+
+    def _borrowed(self, source: Assignment, sizes: Sizes) -> Values:
+        return {
+            symbol: source.values[symbol]
+            for symbol in self.context.symbols
+            if all(length(size, sizes) == length(size, source.sizes) for size in symbol.shape)
+            and self.rng.random() < 0.6
+        }
+
+
+def distinct(items: Sequence[T]) -> list[T]:
+    """For what has no hash."""
+    return [each for place, each in enumerate(items) if each not in items[:place]]
+
+
+def is_allowed(assignment: Assignment, context: Context) -> bool:
+    try:
+        return ExactEvaluator(assignment, context).allows()
+    except Undecided:
+        return False
+
+
+@lru_cache(maxsize=64)
+def witnesses(context: Context) -> tuple[Assignment, ...]:
+    """About a dozen allowed assignments, generic ones and edges, smallest first. Empty if none was found."""
+    found = _confirmed(Sampler(context, Budget(SECOND)), _WITNESSES)
+    if len(found) < len(_WITNESSES) // 2:
+        found = found or _hard_to_find(context)
+        again = islice(cycle(_WITNESSES), 4 * len(_WITNESSES) if found else 0)
+        found += _confirmed(Sampler(context, Budget(SECOND / 2), seed=1), again, found)
+    return tuple(sorted(distinct(found)[: len(_WITNESSES)], key=lambda each: sum(each.sizes.values())))
+
+
+def _confirmed(sampler: Sampler, requests: Iterable[Request], known: Sequence[Assignment] = ()) -> list[Assignment]:
+    return [each for each in sampler.assignments(requests, known) if is_allowed(each, sampler.context)]
+
+
+def _hard_to_find(context: Context) -> list[Assignment]:
+    scalars = anchor(context)
+    if scalars is None:
+        return []
+    known = [each for each in [complete(context, Assignment({}, scalars))] if each] if scalars else []
+    requests = cycle([(states, Style.MIXED) for states in (1, 2, 3, 2, 4, 3, 5, 6, 7, 8, 10, 12, 16)])
+    candidates = chain(known, Sampler(context, Budget(SECOND), seed=2).assignments(requests, known))
+    return list(islice((each for each in candidates if is_allowed(each, context)), 1))
+
+
+@lru_cache(maxsize=64)
+def generic_assignment(context: Context) -> Assignment | None:
+    """One allowed assignment with as few zeros and coincidences as the assumptions permit."""
+    known = witnesses(context)
+    if not known:
+        return None
+    sampler = Sampler(context, Budget(SECOND))
+    candidates = []
+    for sizes in islice(cycle(_generic_sizes(context, known)), _GENERIC_CANDIDATES):
+        states = {state: 1 + place % length(state.size, sizes) for place, state in enumerate(context.states)}
+        apart = {state: number for state, number in states.items() if state.chosen}
+        for choice in distinct([apart, choice_in(known[-1])]):
+            values = sampler.draw(sizes, Style.GENERIC, known, choice)
+            if values is not None and is_allowed(candidate := Assignment(sizes, values, states | choice), context):
+                candidates.append(candidate)
+                break
+        if len(candidates) == _GENERIC_ENOUGH or not sampler.budget:
+            break
+    return min(candidates, key=_accidents) if candidates else max(known, key=lambda each: len(set(_numbers(each))))
+
+
+def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]:
+    others = size_names(context)[1:]
+    wishes = [
+        {STATES: 6} | {name: 3 + place % 2 for place, name in enumerate(others)},
+        {STATES: 4} | dict.fromkeys(others, 2),
+        {STATES: 4} | dict.fromkeys(others, 4),
+        {STATES: 4} | dict.fromkeys(others, 5),
+    ]
+    allowed = [sizes for wish in wishes if allows_sizes(context, sizes := wish | context.fixed_sizes)]
+    return [allowed[0]] if allowed else [each.sizes for each in reversed(known)]
+
+
+def _numbers(assignment: Assignment) -> list[Fraction]:
+    return [abs(number) for entries in assignment.values.values() for number in flatten(entries)]
+
+
+def _accidents(assignment: Assignment) -> tuple[int, Fraction]:
+    """Zeros, ones and repeats; then how far the scales are apart."""
+    numbers = _numbers(assignment)
+    scales = [number for number in numbers if number] or [Fraction(1)]
+    return len(numbers) - len(set(numbers) - {0, 1}), max(scales) / min(scales)
+
+
+def complete(context: Context, partial: Assignment) -> Assignment | None:
+    """An allowed assignment that adds simple values for whatever the partial one lacks."""
+    missing = tuple(symbol for symbol in context.symbols if symbol not in partial.values)
+    rng, budget = Random(0), Budget(SECOND / 4)
+    states = dict.fromkeys(context.states, 1) | dict(partial.states)
+    given = numbered_context(context, choice_in(partial))
+    styles = [Style.SIMPLEST, *[Style.SMALL, Style.STRUCTURED, Style.MIXED] * 8]
+    for attempt, style in enumerate(styles):
+        sizes = choose_sizes(given, 1 + attempt // 4, rng, partial.sizes)
+        if sizes is None or not budget:
+            return None
+        choice = draw_choice(given, sizes, rng)
+        assumptions = numbered_context(given, choice).assumptions
+        open_assumptions = tuple(each for each in assumptions if not set(missing).isdisjoint(symbols_of(each)))
+        values = Solver(Context(missing, (), open_assumptions), rng, budget).solve(sizes, dict(partial.values), style)
+        if values is not None:
+            whole = Assignment(sizes, {symbol: values[symbol] for symbol in context.symbols}, states | choice)
+            if is_allowed(whole, context):
+                return whole
+            if not choice:
+                return None
+    return None
