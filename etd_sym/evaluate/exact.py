@@ -22,7 +22,6 @@ from etd_sym.evaluate.walk import (
 from etd_sym.terms import (
     Assignment,
     Context,
-    Kind,
     Limit,
     Relation,
     Symbol,
@@ -89,10 +88,6 @@ class ExactEvaluator:
         rows, columns = map(self._walk.size, symbol.shape)
         if [len(row) for row in value] != [columns] * rows:
             return False
-        if symbol.kind is Kind.FULL_ROW_RANK:
-            return fmpq_mat(value).rank() == rows
-        if symbol.kind is Kind.FULL_COLUMN_RANK:
-            return fmpq_mat(value).rank() == columns
         return all(map(self.holds, conditions_of_kind(symbol, symbol.kind)))
 
     def _holds_in_all_states(self, relation: Relation) -> bool:

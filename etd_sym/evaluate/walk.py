@@ -188,6 +188,8 @@ class Walk(Generic[Value]):
             case terms.Multiply(left, right):
                 return self._multiply(visit(left, at), visit(right, at))
             case terms.Symbol():
+                if term.family:
+                    raise TypeError(f"the family {term.name} stands where one of its members is needed")
                 return arithmetic.symbol(term)
             case terms.Defined(_, body):
                 return visit(body, at)

@@ -12,18 +12,11 @@ from etd_sym.evaluate.symbolic import NONNEGATIVE, NONZERO, POSITIVE, Polynomial
 from etd_sym.evaluate.walk import Undecided
 from etd_sym.fixed.conditions import HasSign, any_of
 from etd_sym.fixed.facts import Facts
-from etd_sym.terms import Entries, Kind, Symbol
+from etd_sym.terms import Entries, Kind, Lines, Symbol
 
 MAX_MINORS = 100
 
-_ENTRY_SIGNS: dict[Kind, Signs] = {
-    Kind.POSITIVE: POSITIVE,
-    Kind.POSITIVE_DISTRIBUTION: POSITIVE,
-    Kind.NONNEGATIVE: NONNEGATIVE,
-    Kind.DISTRIBUTION: NONNEGATIVE,
-    Kind.STOCHASTIC: NONNEGATIVE,
-    Kind.SUBSTOCHASTIC: NONNEGATIVE,
-}
+_ENTRY_SIGNS: dict[str, Signs] = {">": POSITIVE, ">=": NONNEGATIVE}
 
 
 def dimensions(symbol: Symbol, sizes: Mapping[str, int]) -> tuple[int, int]:
@@ -32,14 +25,13 @@ def dimensions(symbol: Symbol, sizes: Mapping[str, int]) -> tuple[int, int]:
 
 
 def declare(symbol: Symbol, sizes: Mapping[str, int], facts: Facts) -> Rows[Ratio]:
-    rows = _entries(symbol.kind, *dimensions(symbol, sizes), facts)
-    if symbol.kind in _ENTRY_SIGNS:
+    kind = symbol.kind
+    rows = _entries(kind, *dimensions(symbol, sizes), facts)
+    if kind.sign:
         for entry in (entry for row in rows for entry in row if not entry.is_one()):
-            facts.assume(HasSign(entry, _ENTRY_SIGNS[symbol.kind]))
-    if symbol.kind is Kind.FULL_ROW_RANK:
-        _assume_independent(rows, facts)
-    if symbol.kind is Kind.FULL_COLUMN_RANK:
-        _assume_independent([list(column) for column in zip(*rows, strict=True)], facts)
+            facts.assume(HasSign(entry, _ENTRY_SIGNS[kind.sign]))
+    if kind.independent:
+        _assume_independent(rows if kind.independent is Lines.ROWS else _transposed(rows), facts)
     return map_entries(facts.ring.whole, rows)
 
 
@@ -52,23 +44,25 @@ def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: Ring) ->
 
 def _entries(kind: Kind, height: int, width: int, facts: Facts) -> Rows[Polynomial]:
     ring = facts.ring
-    if kind in (Kind.DISTRIBUTION, Kind.POSITIVE_DISTRIBUTION):
-        shares = _shares(height * width, facts)
-        return [shares[start : start + width] for start in range(0, len(shares), width)]
-    if kind is Kind.STOCHASTIC:
-        return [_shares(width, facts) for _ in range(height)]
-    if kind is Kind.SUBSTOCHASTIC:
-        rows = [_shares(width + 1, facts) for _ in range(height)]
-        for row in rows:
-            facts.assume(HasSign(row.pop(), NONNEGATIVE))
-        return rows
-    return [[ring.generators[ring.new_variable()] for _ in range(width)] for _ in range(height)]
+    if not kind.sums:
+        return [[ring.generators[ring.new_variable()] for _ in range(width)] for _ in range(height)]
+    count, length = (height, width) if kind.sums.lines is Lines.ROWS else (width, height)
+    has_slack = kind.sums.sign == "<="
+    lines = [_shares(length + has_slack, kind, facts) for _ in range(count)]
+    for line in lines if has_slack else ():
+        facts.assume(HasSign(line.pop(), NONNEGATIVE))
+    return lines if kind.sums.lines is Lines.ROWS else _transposed(lines)
 
 
-def _shares(count: int, facts: Facts) -> list[Polynomial]:
-    """Entries that sum to 1, as the last is what the others leave. The caller assumes that none is negative."""
+def _transposed(rows: Rows[Polynomial]) -> Rows[Polynomial]:
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _shares(count: int, kind: Kind, facts: Facts) -> list[Polynomial]:
+    """Entries that sum to 1, as the last is what the others leave."""
     variables = [facts.ring.new_variable() for _ in range(count - 1)]
-    facts.algebra.ranges.add_simplex(variables)
+    if kind.sign:
+        facts.algebra.ranges.add_simplex(variables)
     entries = [facts.ring.generators[variable] for variable in variables]
     return [*entries, facts.ring.one - sum(entries)]
 

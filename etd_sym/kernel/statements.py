@@ -92,7 +92,8 @@ class Translator:
         So it is with one that holds a series: that may have a value although its `needs` fail.
         """
         statements = []
-        for relation in [*(c for s in context.symbols for c in _conditions(s)), *context.assumptions]:
+        of_kinds = [each for declared in context.symbols for each in t.conditions_of_kind(declared, declared.kind)]
+        for relation in [*of_kinds, *context.assumptions]:
             if not any(isinstance(term, t.Series) for term in t.subterms(*relation.sides)):
                 with suppress(Rejected):
                     statements += self.goals(relation)
@@ -131,7 +132,8 @@ class Translator:
         match term:
             case t.Number(value):
                 return constant(value)
-            case t.Symbol(name, _, _, serial):
+            case t.Symbol(name, _, _, serial, family):
+                require(not family, "a family stands where one of its members is needed")
                 return entry(symbol(f"{serial} {name}", [index.size for index in own]), *own)
             case t.Defined(_, body):
                 return self(body) if _is_plain(self(body)) else apply("name", self(body))
@@ -254,12 +256,3 @@ def _is_plain(body: Polynomial) -> bool:
     if all(any(atom == DELTA for atom, _ in product) for product in factors):
         return True
     return len(factors) == 1 and not any(index.bound for _, indices in factors[0] for index in indices)
-
-
-def _conditions(declared: t.Symbol) -> list[t.Relation]:
-    """Full rank is the same as that the Gram matrix has an inverse, and so that the relation below has a value."""
-    if declared.kind in (t.Kind.FULL_ROW_RANK, t.Kind.FULL_COLUMN_RANK):
-        tall = declared if declared.kind is t.Kind.FULL_COLUMN_RANK else t.Transpose(declared)
-        inverse = t.Power(t.Multiply(t.Transpose(tall), tall), -1)
-        return [t.Relation(inverse, "=", inverse)]
-    return t.conditions_of_kind(declared, declared.kind)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from etd_sym.checking.results import Counterexample, StepResult
 from etd_sym.report.controls import spelled_out
-from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, Kind, ReadError, ReadWarning, Symbol, subterms
+from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, ReadError, ReadWarning, Symbol, subterms
 from etd_sym.tex.printing import latex
 
 MOST_ROWS = 8
@@ -126,7 +126,7 @@ def _kind(symbol: Symbol) -> str:
         shape = f"vector of size {rows}" if columns == 1 else f"row of size {columns}"
     else:
         shape = f"{rows} × {columns} matrix"
-    return shape if symbol.kind is Kind.ANY else f"{shape}, {symbol.kind}"
+    return shape if symbol.kind.is_free else f"{shape}, {symbol.kind.words}"
 
 
 def assumptions(context: Context) -> list[str]:

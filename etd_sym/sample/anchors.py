@@ -40,7 +40,8 @@ def _solve(assumptions: list[Relation], symbols: list[Symbol], z3_context: Any) 
     import z3
 
     problem = _Problem(z3, z3_context, symbols)
-    for relation in assumptions + [each for symbol in symbols for each in conditions_of_kind(symbol, symbol.kind)]:
+    of_kinds = [each for symbol in symbols for each in conditions_of_kind(symbol, symbol.kind)]
+    for relation in assumptions + [each for each in of_kinds if all(map(_is_plain_scalar, subterms(*each.sides)))]:
         problem.require(relation)
     outcome = problem.solver.check()
     if outcome != z3.sat:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from etd_sym import terms
-from etd_sym.terms import Kind, Relation, Symbol, Term, children, symbols_in
+from etd_sym.terms import Relation, Symbol, Term, children, symbols_in
 
 
 class Dependence(IntEnum):
@@ -95,4 +95,4 @@ def _difficulty(stage: Stage, favourite: Symbol | None) -> tuple[int, ...]:
     axes = len(symbol.shape.axes)
     too_few_entries = any(each.sign == "=" and each.left.shape.axes and not axes for each in shared)
     is_curved = hardest is Dependence.CURVED
-    return is_curved, too_few_entries, symbol != favourite, hardest, symbol.kind is not Kind.ANY, axes
+    return is_curved, too_few_entries, symbol != favourite, hardest, not symbol.kind.is_free, axes

@@ -250,4 +250,4 @@ def _all_hold(rows: Sequence[Row], entries: Entries) -> bool:
 
 @lru_cache(maxsize=256)
 def _kind_conditions(symbol: Symbol) -> list[Relation]:
-    return conditions_of_kind(symbol, symbol.kind)
+    return [each for each in conditions_of_kind(symbol, symbol.kind) if dependence(each, symbol) is Dependence.AFFINE]

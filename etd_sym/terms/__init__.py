@@ -18,6 +18,7 @@ from etd_sym.terms.claims import (
     ones,
     zero,
 )
+from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.traversal import (
     bound_by,
     children,
@@ -46,7 +47,6 @@ from etd_sym.terms.tree import (
     Identity,
     Index,
     Inner,
-    Kind,
     Limit,
     MatrixLiteral,
     Multiply,
@@ -94,6 +94,7 @@ __all__ = [
     "Inner",
     "Kind",
     "Limit",
+    "Lines",
     "Location",
     "MatrixLiteral",
     "Multiply",

@@ -7,13 +7,14 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Literal
 
+from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.tree import (
     SCALAR,
     Index,
-    Kind,
     Multiply,
     Number,
     Ones,
+    Power,
     Shape,
     Size,
     SizeOf,
@@ -189,16 +190,19 @@ def ones(size: Size) -> Term:
 
 
 def conditions_of_kind(term: Term, kind: Kind) -> list[Relation]:
-    """What it takes for a term to be of a kind, apart from full rank, which no relation states."""
+    """What it takes for a term to be of a kind. The kernel assumes these, and a counterexample must meet them."""
     rows, columns = term.shape
     conditions = []
-    if kind in (Kind.POSITIVE, Kind.POSITIVE_DISTRIBUTION):
-        conditions.append(Relation(term, ">", zero(term.shape)))
-    if kind in (Kind.NONNEGATIVE, Kind.DISTRIBUTION, Kind.STOCHASTIC, Kind.SUBSTOCHASTIC):
-        conditions.append(Relation(term, ">=", zero(term.shape)))
-    if kind in (Kind.DISTRIBUTION, Kind.POSITIVE_DISTRIBUTION):
-        conditions.append(Relation(Multiply(Transpose(ones(rows)), term), "=", ones(1)))
-    if kind in (Kind.STOCHASTIC, Kind.SUBSTOCHASTIC):
-        sign: Sign = "=" if kind is Kind.STOCHASTIC else "<="
-        conditions.append(Relation(Multiply(term, ones(columns)), sign, ones(rows)))
+    if kind.sign:
+        conditions.append(Relation(term, kind.sign, zero(term.shape)))
+    if kind.sums and kind.sums.lines is Lines.ROWS:
+        conditions.append(Relation(Multiply(term, ones(columns)), kind.sums.sign, ones(rows)))
+    elif kind.sums:
+        totals = ones(1) if columns == 1 else Transpose(ones(columns))
+        conditions.append(Relation(Multiply(Transpose(ones(rows)), term), kind.sums.sign, totals))
+    if kind.independent:
+        # Full rank is that the Gram matrix has an inverse, and so that this relation has a value.
+        tall = term if kind.independent is Lines.COLUMNS else Transpose(term)
+        inverse = Power(Multiply(Transpose(tall), tall), -1)
+        conditions.append(Relation(inverse, "=", inverse))
     return conditions

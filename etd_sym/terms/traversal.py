@@ -63,6 +63,8 @@ def sizes_in(*terms: Term) -> list[str]:
         sizes += [*term.shape, *(index.size for index in bound_by(term))]
         if isinstance(term, SizeOf):
             sizes.append(term.size)
+        if isinstance(term, Symbol):
+            sizes += term.family
     return [size for size in dict.fromkeys(sizes) if isinstance(size, str)]
 
 
@@ -136,7 +138,8 @@ class _Substitution:
             case Symbol() if term in self.symbols:
                 return self.symbols[term]
             case Symbol():
-                return replace(term, declared_shape=Shape(*map(self._size, term.shape)))
+                shape, family = Shape(*map(self._size, term.shape)), tuple(map(self._size, term.family))
+                return replace(term, declared_shape=shape, family=family)
             case Identity() | Ones() | SizeOf() | Zero():
                 return type(term)(*map(self._size, term.parts))
             case Limit(variable) if variable in self.symbols:

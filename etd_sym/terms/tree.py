@@ -7,11 +7,12 @@ message, and the kernel does again.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
-from enum import StrEnum
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
+
+from etd_sym.terms.kinds import Kind
 
 Size = int | str
 """A number, or the name of a size that may be any whole number from 1."""
@@ -34,20 +35,6 @@ class Shape(NamedTuple):
 
 
 SCALAR = Shape(1, 1)
-
-
-class Kind(StrEnum):
-    """Which values a symbol takes, whatever its shape."""
-
-    ANY = "any"
-    POSITIVE = "positive"
-    NONNEGATIVE = "nonnegative"
-    DISTRIBUTION = "distribution"
-    POSITIVE_DISTRIBUTION = "positive distribution"
-    STOCHASTIC = "stochastic"
-    SUBSTOCHASTIC = "substochastic"
-    FULL_ROW_RANK = "full row rank"
-    FULL_COLUMN_RANK = "full column rank"
 
 
 @dataclass(frozen=True)
@@ -100,12 +87,27 @@ class Number(Term):
 
 @dataclass(frozen=True, eq=False)
 class Symbol(Term):
-    """A name from `let`, spelled as it was declared. `serial` counts the earlier declarations of that name."""
+    """A name from `let`, spelled as it was declared. `serial` counts the earlier declarations of that name.
+
+    A `family` has one member of the shape and kind for each value of its leading indices, whose sizes these are: P[a]
+    is a stochastic matrix for each action. No term takes a member yet, so a family has no value and no polynomial.
+    """
 
     name: str
     declared_shape: Shape = SCALAR
     kind: Kind = Kind.ANY
     serial: int = 0
+    family: tuple[Size, ...] = ()
+
+    @property
+    def array_sizes(self) -> tuple[Size, ...]:
+        """One for each axis of the array that holds its value."""
+        return (*self.family, *self.declared_shape)
+
+    @property
+    def member(self) -> Symbol:
+        """A symbol that stands for any one member."""
+        return replace(self, family=()) if self.family else self
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,6 @@ from etd_sym.terms import (
     STATES,
     Kind,
     Location,
-    Multiply,
-    Power,
     Relation,
     Shape,
     Size,
@@ -17,22 +15,12 @@ from etd_sym.terms import (
     Transpose,
     conditions_of_kind,
 )
+from etd_sym.terms.kinds import NOUNS
 from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
 from etd_sym.tex.tokens import ReadFailure, spell, tokenize
 
 _KIND = re.compile(r"(?P<words>[^()]*)(?:\((?P<sizes>[^()]*)\))?[\s.]*")
-_NOUNS = ("real", "vector", "matrix")
-_SIGNS = {"": Kind.ANY, "positive ": Kind.POSITIVE, "nonnegative ": Kind.NONNEGATIVE}
-# For each kind, how many sizes it has and which values it takes.
-_KINDS = {
-    **{sign + noun: (axes, kind) for axes, noun in enumerate(_NOUNS) for sign, kind in _SIGNS.items()},
-    "distribution": (1, Kind.DISTRIBUTION),
-    "positive distribution": (1, Kind.POSITIVE_DISTRIBUTION),
-    "stochastic matrix": (2, Kind.STOCHASTIC),
-    "substochastic matrix": (2, Kind.SUBSTOCHASTIC),
-    "full row rank matrix": (2, Kind.FULL_ROW_RANK),
-    "full column rank matrix": (2, Kind.FULL_COLUMN_RANK),
-}
+_KINDS = {kind.phrase(axes): (axes, kind) for axes in range(len(NOUNS)) for kind in Kind if axes in kind.axes}
 
 
 def _normalised(text: str) -> str:
@@ -62,18 +50,15 @@ def kind_in_prose(words: list[str], shape: Shape) -> Kind | None:
     """The kind that words such as "stochastic" or "positive vectors" give to something of this shape."""
     singular = _normalised(" ".join(words)).replace("matrices", "matrix").removesuffix("s")
     singular = re.sub(r"\b(row|real) (?=stochastic|vector|matrix)|(?<=real) number", "", singular)
-    phrases = (singular, f"{singular} {_NOUNS[len(shape.axes)]}")
+    phrases = (singular, f"{singular} {NOUNS[len(shape.axes)]}")
     axes, kind = next((_KINDS[phrase] for phrase in phrases if phrase in _KINDS), (None, None))
     return kind if axes == len(shape.axes) else None
 
 
 def relations_of_kind(term: Term, kind: Kind) -> list[Relation]:
-    """Full rank is that the inverse of the Gram matrix has a value, which any relation that holds it says."""
-    if kind not in (Kind.FULL_ROW_RANK, Kind.FULL_COLUMN_RANK):
-        return conditions_of_kind(Transpose(term) if term.shape.rows == 1 != term.shape.columns else term, kind)
-    tall = term if kind is Kind.FULL_COLUMN_RANK else Transpose(term)
-    inverse = Power(Multiply(Transpose(tall), tall), -1)
-    return [Relation(inverse, "=", inverse)]
+    """The conditions of a kind that is said of any term. Vectors are columns, so a row is transposed for theirs."""
+    is_row = term.shape.rows == 1 != term.shape.columns
+    return conditions_of_kind(Transpose(term) if is_row and 1 in kind.axes else term, kind)
 
 
 def _advice(words: str) -> str:

@@ -14,7 +14,6 @@ from etd_sym.terms import (
     Entry,
     Extremum,
     Index,
-    Kind,
     Limit,
     Multiply,
     Norm,
@@ -157,7 +156,7 @@ def _is_plainly_nonnegative(term: Term) -> bool:
         case Number() | Abs() | Norm() | Sqrt() | SizeOf() | Ones():
             return True
         case Symbol():
-            return term.kind not in (Kind.ANY, Kind.FULL_ROW_RANK, Kind.FULL_COLUMN_RANK)
+            return term.kind.sign is not None
         case Power(_, exponent) if term.shape == SCALAR and exponent % 2 == 0:
             return True
         case Power() | Multiply() | Divide() | Reduce() | Extremum() | Entry() | Defined():

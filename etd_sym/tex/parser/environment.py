@@ -15,7 +15,6 @@ from etd_sym.terms import (
     Context,
     Defined,
     Index,
-    Kind,
     Number,
     Relation,
     Size,
@@ -208,7 +207,7 @@ class Environment:
         return name, variable, point
 
     def _stays_on_side(self, variable: Symbol, side: str, point: Fraction) -> bool:
-        if side == "+" and point == 0 and variable.kind in (Kind.POSITIVE, Kind.NONNEGATIVE):
+        if side == "+" and point == 0 and variable.kind.sign:
             return True
         low, high = (Number(point), variable) if side == "+" else (variable, Number(point))
         bounds = [Relation(low, "<", high), Relation(low, "<=", high), Relation(high, ">", low)]

@@ -109,7 +109,7 @@ class _Restatement:
     def _reads(self) -> bool:
         if not self.condition.formulas:
             kinds = [symbol.kind for symbol in self.environment.context.symbols]
-            return any(self.condition.kind[0] in kind.split() for kind in kinds)
+            return any(self.condition.kind[0] in kind.words.split() for kind in kinds)
         waiting: list[Items] = []  # names, for the set or the bound that follows them
         for formula in self.condition.formulas:
             subject, *domains = split(formula, r"\in")

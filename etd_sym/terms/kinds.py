@@ -1,0 +1,55 @@
+"""Which values a symbol takes. A kind is a line of data: all other code reads its fields, and none its name.
+
+`conditions_of_kind` says what the fields mean, for the kernel and every evaluator alike.
+"""
+
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+NOUNS = ("real", "vector", "matrix")
+"""By the number of axes."""
+
+
+class Lines(Enum):
+    ROWS = auto()
+    COLUMNS = auto()
+
+
+class Sums(NamedTuple):
+    """Each of the lines sums to 1, or to at most 1."""
+
+    lines: Lines
+    sign: Literal["=", "<="]
+
+
+class Traits(NamedTuple):
+    words: str
+    axes: tuple[int, ...]  # how many it may be declared with: 0 for a real, 1 for a vector, 2 for a matrix
+    is_noun: bool = False  # "distribution" stands alone, while "stochastic" needs "matrix"
+    sign: Literal[">", ">="] | None = None  # of each entry against 0
+    sums: Sums | None = None
+    independent: Lines | None = None  # linearly, which is full rank
+
+
+class Kind(Enum):
+    ANY = Traits("", (0, 1, 2))
+    POSITIVE = Traits("positive", (0, 1, 2), sign=">")
+    NONNEGATIVE = Traits("nonnegative", (0, 1, 2), sign=">=")
+    DISTRIBUTION = Traits("distribution", (1,), is_noun=True, sign=">=", sums=Sums(Lines.COLUMNS, "="))
+    POSITIVE_DISTRIBUTION = Traits("positive distribution", (1,), is_noun=True, sign=">", sums=Sums(Lines.COLUMNS, "="))
+    STOCHASTIC = Traits("stochastic", (2,), sign=">=", sums=Sums(Lines.ROWS, "="))
+    SUBSTOCHASTIC = Traits("substochastic", (2,), sign=">=", sums=Sums(Lines.ROWS, "<="))
+    FULL_ROW_RANK = Traits("full row rank", (2,), independent=Lines.ROWS)
+    FULL_COLUMN_RANK = Traits("full column rank", (2,), independent=Lines.COLUMNS)
+
+    def __init__(self, *_: object):
+        self.words, self.axes, self.is_noun, self.sign, self.sums, self.independent = Traits(*self.value)
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it asks nothing of a value."""
+        return self.value == Traits(self.words, self.axes, self.is_noun)
+
+    def phrase(self, axes: int) -> str:
+        """What declares it, as in "positive vector"."""
+        return self.words if self.is_noun else f"{self.words} {NOUNS[axes]}".lstrip()
