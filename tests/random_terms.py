@@ -1,6 +1,6 @@
 """Seeded random terms that are well shaped at every size, and random values for their symbols.
 
-Every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` on request.
+Every function and every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` on request.
 Many terms have no value at some points, as a divisor may well be zero.
 """
 
@@ -32,7 +32,7 @@ OPTIONAL_NODES = (t.Series, t.Expectation)
 def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=(), also=()):
     """A term of `shape`, about `depth` deep. Only `states` are free in it.
 
-    No node of a class in `leave_out` is chosen, though leaves are made of whatever it takes to fill their shape.
+    No class or function in `leave_out` is chosen, though leaves are made of whatever it takes to fill their shape.
     `also` names the optional nodes that are wanted.
     """
     return _Generator(rng, symbols, leave_out, also).term(shape, depth, tuple(states))
@@ -125,9 +125,14 @@ class _Generator:
 
         size = rng.choice(self.sizes)
         match node:
+            case str():
+                arguments = [part() for _ in range(t.FUNCTIONS[node].arity)]
+                if t.FUNCTIONS[node].domain == "nonnegative" and rng.random() < 0.6:
+                    arguments = [t.call("abs", argument) for argument in arguments]
+                return t.call(node, *arguments)
             case t.Add | t.Subtract | t.Hadamard:
                 return node(part(), part())
-            case t.Negate | t.Abs:
+            case t.Negate:
                 return node(part())
             case t.Multiply:
                 middle = rng.choice([1, *self.sizes])
@@ -137,8 +142,6 @@ class _Generator:
                 return node(part(), part(SCALAR))
             case t.Transpose:
                 return node(part(shape.transposed))
-            case t.Extremum:
-                return node(rng.choice(["min", "max"]), part(), part())
             case t.Defined:
                 return node(self._fresh("D"), self.term(shape, depth - 1, ()))
             case t.Apply:
@@ -168,8 +171,6 @@ class _Generator:
                 return node(part(), rng.choice([-2, -1, -1, 0, 2, 2, 3]))
             case t.Diag:
                 return node(part(self._vector_shape(shape.rows)))
-            case t.Sqrt:
-                return node(t.Abs(part()) if t.Abs not in self.leave_out and rng.random() < 0.6 else part())
             case t.Norm:
                 order = rng.choice(["1", "2", "2", "inf"])
                 return node(part(self._vector_shape(size)), order, self._weight(size) if order == "2" else None)
@@ -179,6 +180,7 @@ class _Generator:
                 operand = part(rng.choice([Shape(size, 1), Shape(1, size), Shape(size, rng.choice(self.sizes))]))
                 choices = [[index for index in states if index.size == axis] or [1] for axis in operand.shape.axes]
                 return node(operand, tuple(map(rng.choice, choices)))
+        raise NotImplementedError(f"no random {node.__name__} can be made")
 
     def _weight(self, size):
         weight = self._leaf(Shape(size, 1), ())
@@ -186,10 +188,11 @@ class _Generator:
 
 
 def _nodes_for(shape):
-    nodes = [t.Add, t.Subtract, t.Multiply, t.Multiply, t.Multiply, t.Divide, t.Negate, t.Abs, t.Extremum]
+    nodes = [t.Add, t.Subtract, t.Multiply, t.Multiply, t.Multiply, t.Divide, t.Negate]
+    nodes += [name for name, row in t.FUNCTIONS.items() if shape == SCALAR or row.operands == "one shape"]
     nodes += [t.Defined, t.Apply, t.Reduce]
     if shape == SCALAR:
-        return [*nodes, t.Power, t.Sqrt, t.Norm, t.Norm, t.Inner, t.Entry, t.Entry]
+        return [*nodes, t.Power, t.Norm, t.Norm, t.Inner, t.Entry, t.Entry]
     nodes += [t.Hadamard, t.Transpose]
     if shape.rows != 1:
         nodes.append(t.Tabulate)

@@ -108,7 +108,7 @@ def _laws_at_a_chosen_state(rng: Random) -> list[tuple[Relation, Relation]]:
     largest, following = t.Reduce("max", bound, t.Entry(x, (bound,))), t.Entry(t.Multiply(CHAIN, x), here)
     return [
         (Relation(a, ">=", ZERO), Relation(t.Power(a, 3), ">=", ZERO)),
-        (Relation(a, ">=", ZERO), Relation(t.Power(t.Sqrt(a), 2), "=", t.Abs(a))),
+        (Relation(a, ">=", ZERO), Relation(t.Power(t.call("sqrt", a), 2), "=", t.call("abs", a))),
         (Relation(a, ">", ZERO), Relation(t.Divide(ONE, a), ">", ZERO)),
         (Relation(a, ">", ZERO), Relation(t.Norm(x, rng.choice(("1", "2", "inf"))), ">=", a)),
         (Relation(a, ">", ZERO), Relation(largest, ">", ZERO)),
@@ -124,13 +124,13 @@ def _laws_at_a_chosen_state(rng: Random) -> list[tuple[Relation, Relation]]:
 def _scalar_laws(a: Term, b: Term) -> list[Relation]:
     return [
         Relation(t.Multiply(TWO, t.Multiply(a, b)), "<=", t.Add(t.Power(a, 2), t.Power(b, 2))),
-        Relation(t.Abs(t.Add(a, b)), "<=", t.Add(t.Abs(a), t.Abs(b))),
-        Relation(t.Sqrt(t.Power(a, 2)), "=", t.Abs(a)),
-        Relation(t.Power(t.Sqrt(a), 2), "=", a),
+        Relation(t.call("abs", t.Add(a, b)), "<=", t.Add(t.call("abs", a), t.call("abs", b))),
+        Relation(t.call("sqrt", t.Power(a, 2)), "=", t.call("abs", a)),
+        Relation(t.Power(t.call("sqrt", a), 2), "=", a),
         Relation(t.Multiply(t.Divide(a, b), b), "=", a),
-        Relation(t.Extremum("min", a, b), "<=", a),
+        Relation(t.call("min", a, b), "<=", a),
         Relation(t.Divide(ONE, t.Add(ONE, t.Power(a, 2))), ">", ZERO),
-        Relation(t.Multiply(GAMMA, t.Abs(a)), "<=", t.Abs(a)),
+        Relation(t.Multiply(GAMMA, t.call("abs", a)), "<=", t.call("abs", a)),
     ]
 
 
@@ -141,9 +141,9 @@ def _vector_laws(a: Term, x: Term, y: Term, weight: Term | None) -> list[Relatio
     return [
         Relation(norm(t.Add(x, y)), "<=", t.Add(norm(x), norm(y))),
         Relation(t.Inner(x, y, weight), "<=", t.Multiply(norm(x), norm(y))),
-        Relation(norm(t.Multiply(a, x)), "=", t.Multiply(t.Abs(a), norm(x))),
+        Relation(norm(t.Multiply(a, x)), "=", t.Multiply(t.call("abs", a), norm(x))),
         Relation(t.Norm(t.Multiply(CHAIN, x), "inf"), "<=", t.Norm(x, "inf")),
-        Relation(t.Abs(t.Entry(x, DECLARED_STATES)), "<=", t.Norm(x, "1")),
+        Relation(t.call("abs", t.Entry(x, DECLARED_STATES)), "<=", t.Norm(x, "1")),
         Relation(t.Power(t.Inner(DISTRIBUTION, x), 2), "<=", t.Inner(x, x, DISTRIBUTION)),
     ]
 
@@ -155,6 +155,6 @@ def _matrix_laws(first: Term, second: Term, x: Term) -> list[Relation]:
         Relation(t.Transpose(t.Multiply(first, second)), "=", t.Multiply(t.Transpose(second), t.Transpose(first))),
         Relation(t.Multiply(t.Power(first, -1), t.Multiply(first, x)), "=", x),
         Relation(t.Inner(x, t.Multiply(t.Multiply(t.Transpose(first), first), x)), ">=", ZERO),
-        Relation(t.Multiply(resolvent, t.Abs(x)), ">=", t.Abs(x)),
+        Relation(t.Multiply(resolvent, t.call("abs", x)), ">=", t.call("abs", x)),
         Relation(t.Series(None, discounted, x), "=", t.Multiply(resolvent, x)),
     ]

@@ -76,9 +76,11 @@ def _signs(term: Term, step: Step) -> Iterator[Term]:
             yield t.Subtract(left, right)
         case t.Subtract(left, right):
             yield from (t.Add(left, right), t.Subtract(right, left))
-        case t.Negate(operand) | t.Abs(operand):
+        case t.Negate(operand) | t.Function("abs", (operand,)):
             yield operand
-        case t.Extremum("min" | "max" as operation) | t.Reduce("min" | "max" as operation):
+        case t.Function("min" | "max" as name):
+            yield replace(term, name="max" if name == "min" else "min")
+        case t.Reduce("min" | "max" as operation):
             yield replace(term, operation="max" if operation == "min" else "min")
         case t.Multiply():
             yield t.Negate(term)
@@ -108,7 +110,7 @@ def _constants(term: Term, step: Step) -> Iterator[Term]:
             yield from (t.Number(other) for other in (value + 1, value / 2, value + Fraction(1, 1000)))
         case t.Power(base, exponent):
             yield from (t.Power(base, other) for other in (exponent - 1, exponent + 1))
-        case t.Sqrt(operand):
+        case t.Function("sqrt", (operand,)):
             yield operand
         case t.Series(start=start):
             yield replace(term, start=start + 1)

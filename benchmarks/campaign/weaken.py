@@ -72,7 +72,7 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield from _other_signs(sign, STRONGER_SIGNS)
             case ast.If(condition) if function.name == "neumann":
                 yield condition, "True"
-            case ast.Return(ast.List([_, *_] as needs)) if function.name == "needs":
+            case ast.Return(ast.List([_, *_] as needs)) if function.name in ("needs", "_in_domain"):
                 yield from ((need, "Statement('=', ZERO)") for need in needs)
             case ast.Return(ast.BoolOp(ast.And(), conditions)) if function.name == "implies":
                 yield from ((condition, "True") for condition in conditions)

@@ -9,10 +9,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import product
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar, assert_never
 
 from etd_sym import terms
-from etd_sym.terms import Index, Size, Term, free_indices, ranging_indices
+from etd_sym.terms import Index, Node, Size, Term, as_node, free_indices, ranging_indices
 
 DIVISION_BY_ZERO = "a division by zero"
 SINGULAR_MATRIX = "a singular matrix"
@@ -179,10 +179,10 @@ class Walk(Generic[Value]):
             self._evaluations += 1
             if self._evaluations > MAX_EVALUATIONS:
                 raise Undecided("the formula has too many terms at this size")
-            value = self._known[key] = self._evaluate(term, at)
+            value = self._known[key] = self._evaluate(as_node(term), at)
         return value
 
-    def _evaluate(self, term: Term, at: Indices) -> Value:
+    def _evaluate(self, term: Node, at: Indices) -> Value:
         arithmetic, visit = self.arithmetic, self._visit
         match term:
             case terms.Multiply(left, right):
@@ -217,17 +217,13 @@ class Walk(Generic[Value]):
                 return arithmetic.hadamard(visit(left, at), visit(right, at))
             case terms.Diag(operand):
                 return arithmetic.diag(self._column(visit(operand, at)))
-            case terms.Abs(operand):
-                return arithmetic.absolute(visit(operand, at))
-            case terms.Sqrt(operand):
-                return arithmetic.root(visit(operand, at), term)
+            case terms.Function(_, arguments):
+                return self._function(term, [visit(argument, at) for argument in arguments])
             case terms.Norm():
                 return self._norm(term, at)
             case terms.Inner(left, right, weight):
                 weights = None if weight is None else self._column(visit(weight, at))
                 return self._inner(visit(left, at), visit(right, at), weights)
-            case terms.Extremum(operation, left, right):
-                return arithmetic.extremum(operation, visit(left, at), visit(right, at))
             case terms.Reduce():
                 return self._reduce(term, at)
             case terms.Expectation():
@@ -248,7 +244,18 @@ class Walk(Generic[Value]):
                 return self._filled(0, height, width)
             case terms.SizeOf(size):
                 return self._filled(self.size(size), 1)
-        raise TypeError(f"no rule evaluates a {type(term).__name__}")
+        assert_never(term)
+
+    def _function(self, term: terms.Function, arguments: list[Value]) -> Value:
+        name = term.name
+        match name:
+            case "abs":
+                return self.arithmetic.absolute(*arguments)
+            case "sqrt":
+                return self.arithmetic.root(arguments[0], term)
+            case "min" | "max":
+                return self.arithmetic.extremum(name, *arguments)
+        assert_never(name)
 
     def _filled(self, number: int, rows: Size, columns: Size = 1) -> Value:
         return self.arithmetic.constant([[Fraction(number)] * self.size(columns)] * self.size(rows))
@@ -337,7 +344,12 @@ class Walk(Generic[Value]):
         magnitudes = arithmetic.absolute(self._column(self._visit(term.operand, at)))
         rows, _ = arithmetic.dimensions(magnitudes)
         entries = [arithmetic.entry(magnitudes, row, 0) for row in range(rows)]
-        return self._combine("sum" if term.order == "1" else "max", entries)
+        match term.order:
+            case "1":
+                return self._combine("sum", entries)
+            case "inf":
+                return self._combine("max", entries)
+        assert_never(term.order)
 
     def _combine(self, operation: Literal["sum", "min", "max"], values: list[Value]) -> Value:
         if operation == "sum":

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from typing import Never
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import apply, matrix_product, symbol
@@ -101,31 +102,53 @@ class Translator:
 
     def needs(self, term: t.Term) -> list[Statement]:
         """What gives this node a value, if its parts have one. It is necessary too, except for a series."""
-        match term:
-            case t.Power(base, exponent) if exponent < 0 and base.shape != t.SCALAR:
-                return [invertible(self(base), *axes(base.shape))]
-            case t.Power(divisor, exponent) if exponent < 0:
-                return [Statement(">", self(divisor) * self(divisor))]
+        node = t.as_node(term)
+        match node:
+            case t.Power(base, exponent):
+                if exponent >= 0:
+                    return []
+                if base.shape != t.SCALAR:
+                    return [invertible(self(base), *axes(base.shape))]
+                return [Statement(">", self(base) * self(base))]
             case t.Divide(_, divisor):
                 return [Statement(">", self(divisor) * self(divisor))]
-            case t.Sqrt(operand):
-                return [Statement(">=", self(operand))]
-            case t.Norm(operand, _, weight) if weight is not None:
+            case t.Function():
+                return [need for argument in node.arguments for need in self._in_domain(node, argument)]
+            case t.Norm(operand, _, weight):
+                if weight is None:
+                    return []
                 return [Statement(">=", self._weight(weight, _length(operand)))]
             case t.Expectation(index, weight):
                 return [Statement(">=", self(weight)), Statement("=", self(weight).total(state(index)) - ONE)]
-            case t.Series(_, ratio) if ratio.shape == t.SCALAR:
-                return [Statement(">", ONE - self(ratio) * self(ratio))]
             case t.Series(_, ratio):
+                if ratio.shape == t.SCALAR:
+                    return [Statement(">", ONE - self(ratio) * self(ratio))]
                 return [Statement(">", apply("converges", self(ratio), *axes(ratio.shape)))]
-        return []
+            case (
+                t.Number() | t.Symbol() | t.Defined() | t.Apply() | t.SizeOf() | t.Identity() | t.Ones() | t.Zero()
+                | t.MatrixLiteral() | t.Negate() | t.Add() | t.Subtract() | t.Multiply() | t.Hadamard()
+                | t.Transpose() | t.Diag() | t.Inner() | t.Entry() | t.Tabulate() | t.Reduce()
+            ):  # fmt: skip
+                return []
+            case t.Limit():
+                raise Rejected("the kernel has no rule for a Limit")
+        raise _unlisted(node)
+
+    def _in_domain(self, function: t.Function, argument: t.Term) -> list[Statement]:
+        domain = function.signature.domain
+        match domain:
+            case "all":
+                return []
+            case "nonnegative":
+                return [Statement(">=", self(argument))]
+        raise _unlisted(domain)
 
     def __call__(self, term: t.Term) -> Polynomial:
         if term not in self._polynomials:
-            self._polynomials[term] = self._translate(term)
+            self._polynomials[term] = self._translate(t.as_node(term))
         return self._polynomials[term]
 
-    def _translate(self, term: t.Term) -> Polynomial:
+    def _translate(self, term: t.Node) -> Polynomial:
         # Else the `needs` of a part under the binder would speak of one state only.
         require(not any(state(index).is_rigid for index in t.bound_by(term)), "a chosen state is bound")
         own = axes(term.shape)
@@ -151,7 +174,7 @@ class Translator:
                 return ZERO
             case t.Negate(operand):
                 return -self(operand)
-            case t.Add() | t.Subtract() | t.Hadamard() | t.Extremum():
+            case t.Add() | t.Subtract() | t.Hadamard():
                 return self._entrywise(term)
             case t.Multiply(left, right):
                 return self._product(left, right)
@@ -163,10 +186,8 @@ class Translator:
                 return self._placed(operand, own[::-1])
             case t.Diag(operand):
                 return self._vector(operand, _length(operand)) * (delta(*own) if own else ONE)
-            case t.Abs(operand):
-                return apply("abs", self(operand))
-            case t.Sqrt(operand):
-                return apply("sqrt", self._scalar(operand))
+            case t.Function():
+                return self._function(term)
             case t.Norm():
                 return self._norm(term)
             case t.Inner(left, right, weight):
@@ -178,19 +199,40 @@ class Translator:
             case t.Tabulate(indices, body):
                 require(len(set(indices)) == len(indices) == len(own), "a table's indices do not fit its shape")
                 return self._scalar(body).rename(dict(zip(map(state, indices), own, strict=True)))
-            case t.Reduce("sum", index, body):
-                return self(body).total(state(index))
-            case t.Reduce("min", index, body):
-                return apply("min", self(body), state(index))
-            case t.Reduce("max", index, body):
-                return -apply("min", -self(body), state(index))
+            case t.Reduce():
+                return self._reduce(term)
             case t.Expectation(index, weight, body):
                 return (self._scalar(weight) * self(body)).total(state(index))
             case t.Series(left, ratio, right, start):
                 require(start >= 0, "a series starts below 0")
                 whole = t.Power(t.Subtract(t.Power(ratio, 0), ratio), -1)
                 return self(reduce(t.Multiply, filter(None, (left, t.Multiply(t.Power(ratio, start), whole), right))))
-        raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
+            case t.Limit() | t.MatrixLiteral():
+                raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
+        raise _unlisted(term)
+
+    def _function(self, term: t.Function) -> Polynomial:
+        require(len(term.arguments) == term.signature.arity, "a function has the wrong number of arguments")
+        # So each function here acts entry by entry, and its atom along no index.
+        require(all(each.shape == term.shape for each in term.arguments), "a function's arguments do not fit it")
+        match term.name, term.signature.atom, [self(argument) for argument in term.arguments]:
+            case "min" | "max", _, [left, right]:
+                gap = apply("abs", left - right)
+                return (left + right + (gap if term.name == "max" else -gap)) * constant(Fraction(1, 2))
+            case _, str(atom), [argument]:
+                return apply(atom, argument)
+        raise Rejected(f"the kernel has no rule for {term.name}")
+
+    def _reduce(self, term: t.Reduce) -> Polynomial:
+        operation, body, index = term.operation, self(term.body), state(term.index)
+        match operation:
+            case "sum":
+                return body.total(index)
+            case "min":
+                return apply("min", body, index)
+            case "max":
+                return -apply("min", -body, index)
+        raise _unlisted(operation)
 
     def _placed(self, term: t.Term, indices: list[Index]) -> Polynomial:
         require(len(indices) == len(axes(term.shape)), "an entry has the wrong number of indices")
@@ -208,12 +250,9 @@ class Translator:
             return ONE
         return self._placed(weight, [row(size)] * 2) if len(weight.shape.axes) == 2 else self._vector(weight, size)
 
-    def _entrywise(self, term: t.Add | t.Subtract | t.Hadamard | t.Extremum) -> Polynomial:
+    def _entrywise(self, term: t.Add | t.Subtract | t.Hadamard) -> Polynomial:
         require(term.left.shape == term.right.shape, "the shapes of two operands differ")
         left, right = self(term.left), self(term.right)
-        if isinstance(term, t.Extremum):
-            gap = apply("abs", left - right)
-            return (left + right + (gap if term.operation == "max" else -gap)) * constant(Fraction(1, 2))
         if isinstance(term, t.Hadamard):
             return left * right
         return left + right if isinstance(term, t.Add) else left - right
@@ -242,7 +281,17 @@ class Translator:
             return apply("sqrt", (self._weight(norm.weight, size) * folded * folded).total(*own))
         require(norm.weight is None, "only the Euclidean norm takes a weight")
         sizes = apply("abs", vector)
-        return -apply("min", -sizes, *own) if norm.order == "inf" and own else sizes.total(*own)
+        match norm.order:
+            case "1":
+                return sizes.total(*own)
+            case "inf":
+                return -apply("min", -sizes, *own) if own else sizes
+        raise _unlisted(norm.order)
+
+
+def _unlisted(case: Never) -> Rejected:
+    """Ends a `match` that is meant to be complete. Where it is not, mypy fails and the kernel refuses the step."""
+    return Rejected(f"the kernel has no rule for {case if isinstance(case, str) else 'a ' + type(case).__name__}")
 
 
 def _length(vector: t.Term) -> t.Size:

@@ -26,8 +26,10 @@ def critical_terms(relation: Relation) -> list[Term]:
     found: list[Term] = []
     for term in subterms(*relation.sides):
         match term:
-            case terms.Divide(_, critical) | terms.Sqrt(critical):
+            case terms.Divide(_, critical):
                 found.append(critical)
+            case terms.Function(_, arguments) if term.signature.domain != "all":
+                found += arguments
             case terms.Power(base, exponent) if exponent < 0:
                 found.append(base)
     if relation.sign != "=":

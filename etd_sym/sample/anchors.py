@@ -24,7 +24,7 @@ _COMPARISONS = {
     ">=": operator.ge,
 }
 _OPERATIONS = {terms.Add: operator.add, terms.Subtract: operator.sub, terms.Multiply: operator.mul}
-_NODES = (*_OPERATIONS, terms.Number, Symbol, terms.Defined, terms.Negate, terms.Divide, terms.Sqrt, terms.Abs)
+_NODES = (*_OPERATIONS, terms.Number, Symbol, terms.Defined, terms.Negate, terms.Divide)
 
 
 def anchor(context: Context) -> Values | None:
@@ -55,6 +55,8 @@ def _solve(assumptions: list[Relation], symbols: list[Symbol], z3_context: Any) 
 def _is_plain_scalar(term: Term) -> bool:
     if isinstance(term, terms.Power):
         return term.shape == SCALAR and abs(term.exponent) <= _MAX_EXPONENT
+    if isinstance(term, terms.Function):
+        return term.shape == SCALAR and term.name in ("abs", "sqrt")
     return term.shape == SCALAR and isinstance(term, _NODES)
 
 
@@ -84,7 +86,7 @@ class _Problem:
                 return parts[0]
             case terms.Negate():
                 return -parts[0]
-            case terms.Abs():
+            case terms.Function("abs"):
                 return self.z3.Abs(parts[0])
             case terms.Divide():
                 return self._quotient(*parts)
@@ -92,7 +94,7 @@ class _Problem:
                 one = self.z3.RealVal(1, self.context)
                 power = self.z3.Product(one, *parts * abs(exponent))
                 return power if exponent >= 0 else self._quotient(one, power)
-            case terms.Sqrt():
+            case terms.Function("sqrt"):
                 root = self._fresh()
                 self.solver.add(root >= 0, root * root == parts[0])
                 return root

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from etd_sym import terms
-from etd_sym.terms import Relation, Symbol, Term, children, symbols_in
+from etd_sym.terms import Node, Relation, Symbol, Term, as_node, children, symbols_in
 
 
 class Dependence(IntEnum):
@@ -38,22 +38,35 @@ def _dependence(term: Term, symbol: Symbol) -> Dependence:
     if isinstance(term, terms.Apply):
         return _dependence(term.body, symbol)
     parts = [part for child in children(term) if (part := _dependence(child, symbol))]
-    if not parts:
-        return Dependence.NONE
+    return _through(as_node(term), symbol, parts) if parts else Dependence.NONE
+
+
+def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
+    """`parts` are those of the children that depend on the symbol."""
+    linear, kinked = max(parts), max(Dependence.PIECEWISE, *parts)
     match term:
-        case terms.Multiply() | terms.Hadamard() | terms.Inner() if len(parts) > 1:
+        case terms.Multiply() | terms.Hadamard() | terms.Inner():
+            return Dependence.CURVED if len(parts) > 1 else linear
+        case terms.Divide(right=core) | terms.Series(ratio=core) | terms.Expectation(weight=core):
+            return Dependence.CURVED if len(parts) > 1 or _dependence(core, symbol) else linear
+        case terms.Power(_, exponent):
+            return linear if exponent == 1 else Dependence.CURVED
+        case terms.Function():
+            return kinked if term.signature.curvature == "piecewise linear" else Dependence.CURVED
+        case terms.Norm(_, order):
+            return kinked if order in ("1", "inf") else Dependence.CURVED
+        case terms.Reduce(operation):
+            return linear if operation == "sum" else kinked
+        case terms.Limit():
             return Dependence.CURVED
-        case terms.Divide(_, denominator) if _dependence(denominator, symbol):
-            return Dependence.CURVED
-        case terms.Series(ratio=core) | terms.Expectation(weight=core) if len(parts) > 1 or _dependence(core, symbol):
-            return Dependence.CURVED
-        case terms.Power(_, exponent) if exponent != 1:
-            return Dependence.CURVED
-        case terms.Sqrt() | terms.Limit() | terms.Norm(order="2"):
-            return Dependence.CURVED
-        case terms.Abs() | terms.Extremum() | terms.Norm() | terms.Reduce("min" | "max"):
-            return max(Dependence.PIECEWISE, *parts)
-    return max(parts)
+        case (
+            terms.Defined() | terms.Apply() | terms.MatrixLiteral() | terms.Negate() | terms.Add() | terms.Subtract()
+            | terms.Transpose() | terms.Diag() | terms.Entry() | terms.Tabulate()
+        ):  # fmt: skip
+            return linear
+        case terms.Number() | Symbol() | terms.SizeOf() | terms.Identity() | terms.Ones() | terms.Zero():
+            return Dependence.NONE
+    assert_never(term)
 
 
 @lru_cache(maxsize=1024)

@@ -5,22 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from etd_sym.terms.tree import (
-    Entry,
-    Expectation,
-    Identity,
-    Index,
-    Limit,
-    Ones,
-    Reduce,
-    Shape,
-    Size,
-    SizeOf,
-    Symbol,
-    Tabulate,
-    Term,
-    Zero,
-)
+from etd_sym.terms.tree import Index, Shape, Size, Symbol, Term
 
 
 def _leaves(part: Any) -> Iterator[Any]:
@@ -60,29 +45,19 @@ def sizes_in(*terms: Term) -> list[str]:
     """The named sizes that occur."""
     sizes: list[Size] = []
     for term in subterms(*terms):
-        sizes += [*term.shape, *(index.size for index in bound_by(term))]
-        if isinstance(term, SizeOf):
-            sizes.append(term.size)
-        if isinstance(term, Symbol):
-            sizes += term.family
+        sizes += [*term.shape, *(index.size for index in bound_by(term)), *term.own.sizes]
     return [size for size in dict.fromkeys(sizes) if isinstance(size, str)]
 
 
 def bound_by(term: Term) -> tuple[Index, ...]:
     """The indices that this very node binds."""
-    match term:
-        case Tabulate():
-            return term.indices
-        case Reduce() | Expectation():
-            return (term.index,)
-    return ()
+    return term.own.bound_indices
 
 
 @lru_cache(maxsize=1 << 16)
 def free_indices(term: Term) -> tuple[Index, ...]:
     found = [index for child in children(term) for index in free_indices(child)]
-    if isinstance(term, Entry):
-        found += [index for index in term.indices if isinstance(index, Index)]
+    found += term.own.used_indices
     return tuple(index for index in dict.fromkeys(found) if index not in bound_by(term))
 
 
@@ -134,23 +109,21 @@ class _Substitution:
         return self.indices.get(index) or replace(index, size=self._size(index.size))
 
     def _rebuild(self, term: Term) -> Term:
-        match term:
-            case Symbol() if term in self.symbols:
+        if isinstance(term, Symbol):
+            if term in self.symbols:
                 return self.symbols[term]
-            case Symbol():
-                shape, family = Shape(*map(self._size, term.shape)), tuple(map(self._size, term.family))
-                return replace(term, declared_shape=shape, family=family)
-            case Identity() | Ones() | SizeOf() | Zero():
-                return type(term)(*map(self._size, term.parts))
-            case Limit(variable) if variable in self.symbols:
-                rest = {symbol: value for symbol, value in self.symbols.items() if symbol != variable}
-                return map_children(term, _Substitution(rest, self.indices, self.sizes))
+            return replace(term, declared_shape=Shape(*map(self._size, term.shape)))
+        if any(symbol in self.symbols for symbol in term.own.bound_symbols):
+            rest = {symbol: value for symbol, value in self.symbols.items() if symbol not in term.own.bound_symbols}
+            return _Substitution(rest, self.indices, self.sizes)(term)
         inner = self._under_binder(term) if bound_by(term) else self
 
         def change(leaf: Any) -> Any:
             if isinstance(leaf, Index):
                 return inner._index(leaf)
-            return inner(leaf) if isinstance(leaf, Term) else leaf
+            if isinstance(leaf, Term):
+                return inner(leaf)
+            return self._size(leaf) if leaf in term.own.sizes else leaf
 
         return type(term)(*_map_leaves(term.parts, change))
 

@@ -10,8 +10,9 @@ from __future__ import annotations
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, assert_never, cast
 
+from etd_sym.terms.functions import FUNCTIONS, FunctionName, Signature
 from etd_sym.terms.kinds import Kind
 
 Size = int | str
@@ -48,6 +49,15 @@ class Index:
     chosen: bool = False  # one fixed state: an assumption constrains it, and does not range over it
 
 
+class OwnNames(NamedTuple):
+    """What a node binds or mentions itself, apart from what its subterms do."""
+
+    bound_indices: tuple[Index, ...] = ()
+    bound_symbols: tuple[Symbol, ...] = ()
+    used_indices: tuple[Index, ...] = ()
+    sizes: tuple[Size, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Term:
     """Terms compare by structure. They share subterms heavily, so hashes and shapes are worked out once."""
@@ -58,7 +68,11 @@ class Term:
 
     @cached_property
     def shape(self) -> Shape:
-        return _shape_of(self)
+        return _shape_of(as_node(self))
+
+    @cached_property
+    def own(self) -> OwnNames:
+        return _own_names(as_node(self))
 
     @cached_property
     def _hash(self) -> int:
@@ -221,17 +235,15 @@ class Diag(Term):
 
 
 @dataclass(frozen=True, eq=False)
-class Abs(Term):
-    """Entry by entry."""
+class Function(Term):
+    """A row of the table in functions.py, applied."""
 
-    operand: Term
+    name: FunctionName
+    arguments: tuple[Term, ...]
 
-
-@dataclass(frozen=True, eq=False)
-class Sqrt(Term):
-    """Of a scalar. No value where that is negative."""
-
-    operand: Term
+    @property
+    def signature(self) -> Signature:
+        return FUNCTIONS[self.name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -281,15 +293,6 @@ class Reduce(Term):
 
 
 @dataclass(frozen=True, eq=False)
-class Extremum(Term):
-    """The smaller or larger of two terms of one shape, entry by entry."""
-
-    operation: Literal["min", "max"]
-    left: Term
-    right: Term
-
-
-@dataclass(frozen=True, eq=False)
 class Limit(Term):
     """The limit as a scalar symbol tends to a number through the values that the assumptions allow."""
 
@@ -327,7 +330,23 @@ class Expectation(Term):
     body: Term
 
 
-def _shape_of(term: Term) -> Shape:
+Node = (
+    Number | Symbol | Defined | Apply | SizeOf | Identity | Ones | Zero | MatrixLiteral
+    | Negate | Add | Subtract | Multiply | Hadamard | Divide | Power | Transpose | Diag | Function | Norm | Inner
+    | Entry | Tabulate | Reduce | Limit | Series | Expectation
+)  # fmt: skip
+"""Every class of term. A `match` on one of these that ends in `assert_never` fails mypy until it covers a new class."""
+
+
+def as_node(term: Term) -> Node:
+    return cast("Node", term)
+
+
+def call(name: FunctionName, *arguments: Term) -> Function:
+    return Function(name, arguments)
+
+
+def _shape_of(term: Node) -> Shape:
     match term:
         case Symbol():
             return term.declared_shape
@@ -354,8 +373,45 @@ def _shape_of(term: Term) -> Shape:
             return term.around(term.ratio).shape
         case Defined() | Apply() | Reduce() | Expectation() | Limit():
             return term.body.shape
-        case Add() | Subtract() | Hadamard() | Divide() | Extremum():
+        case Add() | Subtract() | Hadamard() | Divide():
             return term.left.shape
-        case Negate(operand) | Abs(operand) | Power(operand):
+        case Negate(operand) | Power(operand):
             return operand.shape
-    return SCALAR
+        case Function():
+            return _shape_of_function(term)
+        case Number() | SizeOf() | Norm() | Inner() | Entry():
+            return SCALAR
+    assert_never(term)
+
+
+def _shape_of_function(term: Function) -> Shape:
+    operands = term.signature.operands
+    match operands:
+        case "scalars":
+            return SCALAR
+        case "one shape":
+            return term.arguments[0].shape
+    assert_never(operands)
+
+
+def _own_names(term: Node) -> OwnNames:
+    match term:
+        case Tabulate(indices):
+            return OwnNames(bound_indices=indices)
+        case Reduce() | Expectation():
+            return OwnNames(bound_indices=(term.index,))
+        case Limit(variable):
+            return OwnNames(bound_symbols=(variable,))
+        case Entry():
+            return OwnNames(used_indices=tuple(index for index in term.indices if isinstance(index, Index)))
+        case SizeOf() | Identity() | Ones() | Zero():
+            return OwnNames(sizes=term.parts)
+        case (
+            Number() | Symbol() | Defined() | Apply() | MatrixLiteral() | Negate() | Add() | Subtract() | Multiply()
+            | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner() | Series()
+        ):  # fmt: skip
+            return _NO_NAMES
+    assert_never(term)
+
+
+_NO_NAMES = OwnNames()

@@ -4,12 +4,11 @@ import re
 import unicodedata
 from enum import IntEnum
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from etd_sym.terms import (
     SCALAR,
     STATES,
-    Abs,
     Add,
     Apply,
     Defined,
@@ -17,7 +16,7 @@ from etd_sym.terms import (
     Divide,
     Entry,
     Expectation,
-    Extremum,
+    Function,
     Hadamard,
     HasValue,
     Identity,
@@ -36,13 +35,13 @@ from etd_sym.terms import (
     Series,
     Size,
     SizeOf,
-    Sqrt,
     Subtract,
     Symbol,
     Tabulate,
     Term,
     Transpose,
     Zero,
+    as_node,
     bound_by,
     children,
     free_indices,
@@ -114,7 +113,8 @@ class _Printer:
 
     def _print(self, term: Term, sized: bool = False) -> _Text:
         """`sized` says that the context gives the term's shape, so that I and the ones need no subscript."""
-        match term:
+        node = as_node(term)
+        match node:
             case Add(left, right) | Subtract(left, right):
                 first, second = self._alike(left, right, sized)
                 sign = "+" if isinstance(term, Add) else "-"
@@ -135,9 +135,9 @@ class _Printer:
                 is_bare = isinstance(operand, Number | Entry)  # these would read as a row of ones or a product
                 return _Text((f"({printed.text})" if is_bare else printed.at(_Level.BASE)) + r"^\top", _Level.FACTOR)
             case Reduce() | Limit():
-                return self._reaching(self._binder(term), self._print(term.body, sized))
+                return self._reaching(self._binder(node), self._print(node.body, sized))
             case Series():
-                return self._series(term)
+                return self._series(node)
             case Expectation(index, weight, body):
                 draw = rf"{_index(index)} \sim {self._distribution(index, weight)}"
                 return _Text(
@@ -147,43 +147,53 @@ class _Printer:
                 return _number(value)
             case Symbol(name) | Defined(name):
                 return _Text(_name(name), _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
-            case Sqrt(operand):
-                return _Text(rf"\sqrt{{{self.text(operand)}}}", _Level.FACTOR)
-        return _Text(self._closed_form(term, sized))
-
-    def _closed_form(self, term: Term, sized: bool) -> str:
-        match term:
+            case Function():
+                return self._function(node, sized)
             case Identity(size) | Ones(size):
                 letter = "I" if isinstance(term, Identity) else r"\mathbf{1}"
-                return letter if sized or self.only_states else letter + _script("_", str(size))
+                return _Text(letter if sized or self.only_states else letter + _script("_", str(size)))
             case Zero(rows, columns):
-                return r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}")
+                return _Text(r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}"))
             case SizeOf(size):
-                return "|S|" if size == STATES else str(size)
+                return _Text("|S|" if size == STATES else str(size))
             case MatrixLiteral(rows):
                 lines = r" \\ ".join(" & ".join(map(self.text, row)) for row in rows)
-                return rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}"
+                return _Text(rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}")
             case Apply(name, arguments):
-                return _name(name) + _arguments([self._print(argument, sized=True).text for argument in arguments])
+                return _Text(
+                    _name(name) + _arguments([self._print(argument, sized=True).text for argument in arguments])
+                )
             case Diag(operand):
-                return r"\operatorname{diag}" + _arguments([self.text(operand)])
-            case Extremum(operation, left, right):
-                return "\\" + operation + _arguments([side.text for side in self._alike(left, right, sized)])
-            case Abs(SizeOf(str() as size)) if size != STATES:
-                return f"|({size})|"
-            case Abs(operand):
-                return _enclose("|", self._print(operand, sized).text, "|")
+                return _Text(r"\operatorname{diag}" + _arguments([self.text(operand)]))
             case Norm(operand, order, weight):
                 subscript = self.text(weight) if weight else {"1": "1", "2": "", "inf": r"\infty"}[order]
-                return _enclose(r"\|", self.text(operand), r"\|") + _script("_", subscript)
+                return _Text(_enclose(r"\|", self.text(operand), r"\|") + _script("_", subscript))
             case Inner(left, right, weight):
                 pair = _enclose(r"\langle ", f"{self.text(left)}, {self.text(right)}", r" \rangle")
-                return pair + _script("_", self.text(weight) if weight else "")
+                return _Text(pair + _script("_", self.text(weight) if weight else ""))
             case Entry(operand, indices):
-                return f"{self._array(operand)}({', '.join(map(_index, indices))})"
+                return _Text(f"{self._array(operand)}({', '.join(map(_index, indices))})")
             case Tabulate(indices, body):
-                return _enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices)))
-        raise TypeError(f"cannot print {type(term).__name__}")
+                return _Text(_enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices))))
+        assert_never(node)
+
+    def _function(self, term: Function, sized: bool) -> _Text:
+        signature, first = term.signature, term.arguments[0]
+        sized = sized and signature.operands == "one shape"
+        if signature.operands == "one shape" and signature.arity == 2:
+            arguments = [side.text for side in self._alike(first, term.arguments[1], sized)]
+        else:
+            arguments = [self._print(argument, sized).text for argument in term.arguments]
+        match signature.notation:
+            case "bars":
+                if isinstance(first, SizeOf) and isinstance(first.size, str) and first.size != STATES:
+                    return _Text(f"|({first.size})|")  # |k| would be the size itself
+                return _Text(_enclose(signature.latex, arguments[0], signature.latex))
+            case "braces":
+                return _Text(signature.latex + "".join(f"{{{argument}}}" for argument in arguments), _Level.FACTOR)
+            case "call":
+                return _Text(signature.latex + _arguments(arguments))
+        assert_never(signature.notation)
 
     def _array(self, term: Term) -> str:
         """Ready to be indexed."""
@@ -254,18 +264,26 @@ def _unused_letter(term: Term) -> str:
 
 
 def _shows_its_shape(term: Term) -> bool:
-    match term:
+    node = as_node(term)
+    match node:
         case Identity() | Ones() | Zero():
             return False
-        case Add() | Subtract() | Hadamard() | Extremum():
-            return any(map(_shows_its_shape, children(term)))
-        case Multiply() | Divide() | Negate() | Transpose() | Power() | Abs() | Reduce() | Limit():
-            return all(_shows_its_shape(child) for child in children(term) if child.shape != SCALAR)
+        case Add() | Subtract() | Hadamard():
+            return any(map(_shows_its_shape, children(node)))
+        case Function(_, arguments):
+            return (len(arguments) == 1 and node.shape == SCALAR) or any(map(_shows_its_shape, arguments))
+        case Multiply() | Divide() | Negate() | Transpose() | Power() | Reduce() | Limit():
+            return all(_shows_its_shape(child) for child in children(node) if child.shape != SCALAR)
         case Expectation():
-            return _shows_its_shape(term.body)
+            return _shows_its_shape(node.body)
         case Series():
-            return _shows_its_shape(term.around(term.ratio))
-    return True
+            return _shows_its_shape(node.around(node.ratio))
+        case (
+            Number() | Symbol() | Defined() | Apply() | SizeOf() | MatrixLiteral() | Diag() | Norm() | Inner()
+            | Entry() | Tabulate()
+        ):  # fmt: skip
+            return True
+    assert_never(node)
 
 
 def _holds_a_product(term: Term) -> bool:

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from typing import get_args
 
 import pytest
 
@@ -37,13 +38,14 @@ def has_a_series(*terms):
     return any(isinstance(part, t.Series) for part in t.subterms(*terms))
 
 
-def test_the_generator_makes_every_node_and_allowed_values():
+def test_the_generator_makes_every_node_and_function_and_allowed_values():
     seen = set()
     for left, right, assignment in cases(200):
         seen.update(map(type, t.subterms(left)))
+        seen.update(part.name for part in t.subterms(left) if isinstance(part, t.Function))
         assert left.shape == right.shape
         assert ExactEvaluator(assignment, CONTEXT).allows()
-    assert {node for node in t.Term.__subclasses__() if node.__name__ in t.__all__} - seen == {t.Limit}
+    assert {*get_args(t.Node), *t.FUNCTIONS} - seen == {t.Limit}
 
 
 def test_mpmath_gives_the_exact_value():

@@ -64,7 +64,7 @@ def test_precision_is_raised_for_a_strict_sign():
 
 
 def test_sides_that_cannot_be_told_apart_do_not_pass_a_strict_sign():
-    assert statuses(step(t.Sqrt(x), "<", t.Sqrt(x)), {x: 2})[0] == "inconclusive"
+    assert statuses(step(t.call("sqrt", x), "<", t.call("sqrt", x)), {x: 2})[0] == "inconclusive"
 
 
 @pytest.mark.parametrize("digits", [1, 8, 15, 16, 17, 70, 200])
@@ -73,7 +73,7 @@ def test_sides_that_cannot_be_told_apart_do_not_pass_a_strict_sign():
     [
         step(ROW_SUMS, "=", t.Ones("S")),
         step(t.Norm(t.Subtract(ROW_SUMS, t.Ones("S"))), "<=", ZERO),
-        step(t.Sqrt(t.Subtract(t.Entry(ROW_SUMS, (1,)), ONE)), "=", ZERO),
+        step(t.call("sqrt", t.Subtract(t.Entry(ROW_SUMS, (1,)), ONE)), "=", ZERO),
         step(t.Norm(t.Ones("S"), "2", t.Subtract(ROW_SUMS, t.Ones("S"))), "=", ZERO),
         step(t.Divide(t.Subtract(t.Add(ONE, t.Power(t.Subtract(ONE, x), 3)), ONE), t.Subtract(ONE, x)), ">", ZERO),
     ],
@@ -110,13 +110,19 @@ def test_a_fault_in_the_floats_is_noticed(monkeypatch):
 
 
 def test_a_limit_is_taken_from_the_allowed_side():
-    limit = t.Limit(x, Fraction(0), t.Divide(x, t.Abs(x)))
+    limit = t.Limit(x, Fraction(0), t.Divide(x, t.call("abs", x)))
     assert statuses(step(limit, "=", ONE, POSITIVE_X), {x: 1}) == ("holds", "inconclusive")
     assert statuses(step(limit, "=", ONE, Relation(x, "<", ZERO)), {x: -1})[0] == "fails"
 
 
 @pytest.mark.parametrize(
-    "body", [t.Sqrt(x), t.Sqrt(t.Sqrt(x)), t.Divide(x, t.Add(x, y)), t.Divide(x, t.Add(x, t.Power(y, 20)))]
+    "body",
+    [
+        t.call("sqrt", x),
+        t.call("sqrt", t.call("sqrt", x)),
+        t.Divide(x, t.Add(x, y)),
+        t.Divide(x, t.Add(x, t.Power(y, 20))),
+    ],
 )
 def test_a_slow_limit_raises_no_alarm(body):
     assert statuses(step(t.Limit(x, Fraction(0), body), "=", ZERO, POSITIVE_X), {x: 1, y: tiny(15)})[0] == "holds"

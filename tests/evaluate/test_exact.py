@@ -18,7 +18,7 @@ TINY = number(Fraction(1, 10**200))
 
 
 def root(value):
-    return t.Sqrt(value if isinstance(value, t.Term) else number(value))
+    return t.call("sqrt", value if isinstance(value, t.Term) else number(value))
 
 
 def evaluator(*arguments, **keywords):

@@ -13,8 +13,8 @@ from tests.random_terms import SYMBOLS, random_assignment, random_term
 def test_the_text_of_a_number_with_roots_has_its_value():
     rng, nested = random.Random(0), 0
     for _ in range(300):
-        x, y, z = (t.Sqrt(t.Abs(random_term(rng, t.SCALAR, 2))) for _ in range(3))
-        term = t.Subtract(t.Multiply(t.Add(x, y), t.Sqrt(t.Add(z, x))), t.Divide(z, y))
+        x, y, z = (t.call("sqrt", t.call("abs", random_term(rng, t.SCALAR, 2))) for _ in range(3))
+        term = t.Subtract(t.Multiply(t.Add(x, y), t.call("sqrt", t.Add(z, x))), t.Divide(z, y))
         assignment = random_assignment(rng)
         try:
             text = format_value(ExactEvaluator(assignment, t.Context(SYMBOLS)).value(term), t.SCALAR)

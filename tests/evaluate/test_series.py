@@ -17,7 +17,7 @@ SERIES = t.Series(None, A, v)
 MEAN = t.Expectation(i, t.Entry(w, (i,)), t.Entry(v, (i,)))
 SCALAR_SERIES = t.Series(None, x, None)
 LAZY = [["3/4", "1/4"], ["1/4", "3/4"]]
-ROOT = t.Sqrt(number(2))
+ROOT = t.call("sqrt", number(2))
 
 
 def exact(term, values, size=2, assumptions=()):

@@ -25,8 +25,8 @@ def scalar(rng, depth, symbols):
         return rng.choice([*symbols, *symbols, Number(rng.choice(GRID)), Number(Fraction(1))])
     left, right = scalar(rng, depth - 1, symbols), scalar(rng, depth - 1, symbols)
     binary = [node(left, right) for node in (terms.Add, terms.Subtract, terms.Multiply, terms.Divide)]
-    unary = [terms.Abs(left), terms.Sqrt(left), terms.Power(left, 2)]
-    return rng.choice([*binary, *unary, terms.Extremum(rng.choice(["min", "max"]), left, right)])
+    unary = [terms.call("abs", left), terms.call("sqrt", left), terms.Power(left, 2)]
+    return rng.choice([*binary, *unary, terms.call(rng.choice(["min", "max"]), left, right)])
 
 
 def scalar_step(rng):

@@ -149,7 +149,7 @@ STATE, NOUGHT = t.Index("s", bound=True), t.Number(Fraction(0))
         (t.Power(SQUARE, -1), "="),
         (t.Power(NUMBER, -1), ">"),
         (t.Divide(COLUMN, NUMBER), ">"),
-        (t.Sqrt(NUMBER), ">="),
+        (t.call("sqrt", NUMBER), ">="),
         (t.Norm(COLUMN, "2", COLUMN), ">="),
         (t.Expectation(STATE, t.Entry(COLUMN, (STATE,)), NUMBER), ">= ="),
         (t.Series(None, NUMBER, None), ">"),

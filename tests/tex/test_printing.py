@@ -2,6 +2,7 @@ import random
 import shutil
 import subprocess
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
@@ -59,12 +60,12 @@ class RandomTerms:
 
         options = [
             lambda: choose([t.Add, t.Subtract, t.Hadamard])(part(), part()),
-            lambda: choose([t.Negate, t.Abs])(part()),
+            lambda: choose([t.Negate, partial(t.call, "abs")])(part()),
             lambda: t.Multiply(part(rows, inner), part(inner, columns)),
             lambda: t.Multiply(part(1, 1), part()),
             lambda: t.Divide(part(), part(1, 1)),
             lambda: t.Transpose(part(columns, rows)),
-            lambda: t.Extremum(choose(["min", "max"]), part(), part()),
+            lambda: t.call(choose(["min", "max"]), part(), part()),
             lambda: t.Limit(self.symbols[1, 1][0], Fraction(choose([0, -1, 1]), 3), part()),
             lambda: self.reduction(size, part),
         ]
@@ -79,7 +80,7 @@ class RandomTerms:
         if shape == t.SCALAR:
             first, second = choose(self.indices), choose(self.indices)
             options += [
-                lambda: t.Sqrt(part()),
+                lambda: t.call("sqrt", part()),
                 lambda: t.Norm(part(size, 1), choose(["1", "2", "inf"])),
                 lambda: t.Norm(part(1, size), "2", part(size, 1)),
                 lambda: t.Inner(part(size, 1), part(size, 1), choose([None, part(size, 1)])),

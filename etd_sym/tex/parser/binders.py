@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Literal
 
-from etd_sym.terms import Extremum, Index, Limit, Reduce, Size, Term
+from etd_sym.terms import Index, Limit, Reduce, Size, Term
 from etd_sym.tex.names import Name, as_name, require_name
 from etd_sym.tex.parser import counting, doubts
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split
@@ -20,8 +20,6 @@ _EXTREMA: dict[str, Literal["min", "max"]] = {r"\min": "min", r"\max": "max"}
 def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
     scripts = cursor.take_scripts()
     by_sign = {script.text: script for script in scripts}
-    if not scripts and head.text in _EXTREMA and cursor.peek() in ("(", "[", r"\{"):
-        return _extremum(parser, head, cursor.take())
     allowed = {"_"} if head.text == r"\lim" else {"_", "^"}
     if "_" not in by_sign or len(by_sign) < len(scripts) or not allowed.issuperset(by_sign):
         example = r"_{\epsilon \to 0}" if head.text == r"\lim" else "_s"
@@ -33,16 +31,6 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
     if head.text == r"\sum" and counting.is_counted(by_sign["_"], by_sign.get("^"), cursor):
         return counting.read(parser, head, by_sign["_"], by_sign.get("^"), cursor)
     return _reduce(parser, head, _ranges(parser, head, by_sign["_"], by_sign.get("^")), cursor)
-
-
-def _extremum(parser: Parser, head: Item, bracket: Item) -> Term:
-    first, *others = (parser.expression(part, bracket) for part in split(bracket.inside, ","))
-    if not others:
-        raise head.failure(f"write {head.text}(a, b) for two values, or {head.text}_s v(s) over the states")
-    for other in others:
-        term = Extremum(_EXTREMA[head.text], *parser.build.alike(first, head, other))
-        first = parser.build.part(term, [head, bracket])
-    return first.term
 
 
 def _ranges(parser: Parser, head: Item, lower: Item, upper: Item | None) -> list[tuple[Name, Size | None]]:

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 
 from etd_sym.terms import (
     SCALAR,
-    Abs,
     Add,
     Apply,
     Defined,
     Diag,
     Divide,
     Entry,
+    Function,
     Hadamard,
     Identity,
     Index,
@@ -32,6 +32,7 @@ from etd_sym.terms import (
     Term,
     Transpose,
     Zero,
+    call,
     substitute,
     subterms,
     symbols_in,
@@ -160,7 +161,7 @@ class Builder:
         length = self.length(operand, "the norm of a matrix")
         if weight is not None:
             return Norm(operand.term, order, self._weight(weight, length))
-        return Abs(operand.term) if length == 1 else Norm(operand.term, order)
+        return call("abs", operand.term) if length == 1 else Norm(operand.term, order)
 
     def inner(self, left: Part, right: Part, weight: Part | None) -> Term:
         length, other = (self.length(part, "the inner product of matrices") for part in (left, right))
@@ -260,7 +261,7 @@ def is_diagonal(term: Term) -> bool:
             )
         case Add(left, right) | Subtract(left, right) | Multiply(left, right) | Divide(left, right):
             return all(side.shape == SCALAR or is_diagonal(side) for side in (left, right))
-        case Negate(operand) | Transpose(operand) | Abs(operand) | Power(operand):
+        case Negate(operand) | Transpose(operand) | Function("abs", (operand,)) | Power(operand):
             return is_diagonal(operand)
         case Defined() | Apply():
             return is_diagonal(term.body)

@@ -8,11 +8,10 @@ from itertools import pairwise, takewhile
 
 from etd_sym.terms import (
     SCALAR,
-    Abs,
     Defined,
     Divide,
     Entry,
-    Extremum,
+    Function,
     Index,
     Limit,
     Multiply,
@@ -23,7 +22,6 @@ from etd_sym.terms import (
     Reduce,
     Relation,
     SizeOf,
-    Sqrt,
     Symbol,
     Term,
     children,
@@ -153,13 +151,17 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
 
 def _is_plainly_nonnegative(term: Term) -> bool:
     match term:
-        case Number() | Abs() | Norm() | Sqrt() | SizeOf() | Ones():
+        case Number() | Norm() | SizeOf() | Ones():
             return True
+        case Function() if term.signature.nonnegative == "always":
+            return True
+        case Function(_, arguments) if term.signature.nonnegative == "if its arguments are":
+            return term.shape == SCALAR and all(map(_is_plainly_nonnegative, arguments))
         case Symbol():
             return term.kind.sign is not None
         case Power(_, exponent) if term.shape == SCALAR and exponent % 2 == 0:
             return True
-        case Power() | Multiply() | Divide() | Reduce() | Extremum() | Entry() | Defined():
+        case Power() | Multiply() | Divide() | Reduce() | Entry() | Defined():
             return term.shape == SCALAR and all(map(_is_plainly_nonnegative, children(term)))
     return False
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from itertools import takewhile
 
-from etd_sym.terms import Add, Apply, Divide, Index, Negate, Shape, Sqrt, Subtract, Symbol, Term, Transpose
+from etd_sym.terms import Add, Apply, Divide, Index, Negate, Shape, Subtract, Symbol, Term, Transpose, call
 from etd_sym.tex.names import TRANSPOSES, Name, can_start_name
 from etd_sym.tex.parser import binders, counting, doubts, expectations, primaries
 from etd_sym.tex.parser.building import Builder, Part
@@ -29,7 +29,7 @@ from etd_sym.tex.parser.items import (
 from etd_sym.tex.parser.layout import MEDIUM
 from etd_sym.tex.parser.limits import MAX_EXPONENT, check_nesting
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import BINDERS, PRODUCT_SIGNS, SCRIPTS
+from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, PRODUCT_SIGNS, SCRIPTS
 from etd_sym.tex.tokens import ReadFailure
 
 _ENDS_A_PRODUCT = ("", "+", "-")
@@ -161,6 +161,8 @@ class Parser:
     def _primary(self, cursor: Cursor) -> tuple[Term, list[Item]]:
         """A factor without its postfixes, and those of its scripts that have been taken but not read."""
         item = cursor.take()
+        if item.text in CALLS and cursor.peek() in ("(", "[", r"\{"):
+            return primaries.function(self, item, cursor.take()), []
         if item.text in BINDERS:
             return binders.read(self, item, cursor), []
         if item.text == r"\diag":
@@ -264,7 +266,7 @@ class Parser:
             self._check_transpose(base, script)
             return Transpose(self.build.power(base, -1) if text.startswith("-") else base.term)
         if text in ("1/2", r"\frac{1}{2}", "0.5"):
-            return Sqrt(self.build.scalar(base, "what is under a root"))
+            return call("sqrt", self.build.scalar(base, "what is under a root"))
         exponent = _exponent(script)
         is_vector = len(self.sizes.shape(base.term).axes) == 1
         if is_vector and is_last and (indices := self._indices_ahead(base.term, cursor)) is not None:  # v^2(s)

@@ -14,6 +14,7 @@ from etd_sym.terms import (
     Multiply,
     Negate,
     Number,
+    OwnNames,
     Power,
     Series,
     Shape,
@@ -38,6 +39,10 @@ class CountedPower(Term):
     counter: str
     slope: int
     offset: int
+
+    @cached_property
+    def own(self) -> OwnNames:
+        return OwnNames()
 
     @cached_property
     def shape(self) -> Shape:

@@ -5,15 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, assert_never
 
-from etd_sym.terms import Abs, Divide, Identity, MatrixLiteral, Number, Shape, Size, SizeOf, Sqrt, Term, ones, zero
+from etd_sym.terms import (
+    FUNCTIONS,
+    Divide,
+    Identity,
+    MatrixLiteral,
+    Number,
+    Shape,
+    Size,
+    SizeOf,
+    Term,
+    call,
+    ones,
+    zero,
+)
 from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.bars import pair_bars
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import MATRIX, Item, Items, closed_up, holds, quote, show, split
 from etd_sym.tex.parser.limits import MAX_LITERAL_SIDE
-from etd_sym.tex.parser.vocabulary import HALF_OPEN, LINE_BREAK, REFUSED, RELATIONS
+from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, HALF_OPEN, LINE_BREAK, REFUSED, RELATIONS
 from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
@@ -50,6 +63,32 @@ def built_in(parser: Parser, letter: Item, scripts: list[Item], following: Item 
     raise parser.environment.undeclared(letter, scripts, following)
 
 
+def function(parser: Parser, head: Item, bracket: Item) -> Term:
+    """A row of the table of functions that is written as a call. A minimum or maximum takes any number from two."""
+    name = CALLS[head.text]
+    parts = [parser.expression(part, bracket) for part in split(bracket.inside, ",")]
+    if head.text in BINDERS:
+        if len(parts) < 2:
+            raise head.failure(f"write {head.text}(a, b) for two values, or {head.text}_s v(s) over the states")
+        while len(parts) > 2:
+            parts[:2] = [parser.build.part(_applied(parser, head, parts[:2]), [head, bracket])]
+    if len(parts) != FUNCTIONS[name].arity:
+        raise head.failure(f"{quote([head, bracket])} has the wrong number of arguments")
+    return _applied(parser, head, parts)
+
+
+def _applied(parser: Parser, head: Item, parts: list[Part]) -> Term:
+    name = CALLS[head.text]
+    operands = FUNCTIONS[name].operands
+    match operands:
+        case "scalars":
+            return call(name, *(parser.build.scalar(part, f"an argument of {name}") for part in parts))
+        case "one shape":
+            pairs = [parser.build.alike(parts[0], head, other) for other in parts[1:]]
+            return call(name, pairs[0][0] if pairs else parts[0].term, *(other for _, other in pairs))
+    assert_never(operands)
+
+
 def _take_subscript(scripts: list[Item]) -> tuple[Item | None, list[Item]]:
     subscript = next((script for script in scripts if script.text == "_"), None)
     return subscript, [script for script in scripts if script is not subscript]
@@ -75,13 +114,13 @@ def _unscripted(parser: Parser, item: Item) -> Term:
         return parser.expression(item.inside, item).term
     if item.text == r"\lvert":
         size = parser.environment.size_named([item])
-        return SizeOf(size) if size else Abs(parser.expression(item.inside, item).term)
+        return SizeOf(size) if size else call("abs", parser.expression(item.inside, item).term)
     if item.text == r"\frac":
         doubts.check_derivative(item, parser.environment)
         numerator, denominator = (parser.expression(argument, item) for argument in item.arguments)
         return Divide(numerator.term, parser.build.scalar(denominator, "a denominator"))
     if item.text == r"\sqrt":
-        return Sqrt(parser.build.scalar(parser.expression(item.inside, item), "what is under a root"))
+        return call("sqrt", parser.build.scalar(parser.expression(item.inside, item), "what is under a root"))
     if item.text == MATRIX:
         return _matrix(parser, item)
     raise _unexpected(item)

@@ -1,6 +1,6 @@
 """The commands that the formula reader knows: their spellings, their roles, and those that it refuses."""
 
-from etd_sym.terms import Sign
+from etd_sym.terms import FUNCTIONS, Sign
 
 
 def words(text: str) -> frozenset[str]:
@@ -48,7 +48,8 @@ PAIRED_SPELLINGS = {
     (r"\not", "="): r"\ne",
 }
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\text", r"\sf": r"\mathsf"}
-NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "max": r"\max", "min": r"\min", "lim": r"\lim"}
+CALLS = {"\\" + name: name for name, signature in FUNCTIONS.items() if signature.notation == "call"}
+NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "lim": r"\lim"} | {str(CALLS[each]): each for each in CALLS}
 
 SIGNS: dict[str, Sign] = {"=": "=", r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", r"\ne": "!="}
 OTHER_ORDERS = words(r"\succ \succeq \prec \preceq \succcurlyeq \preccurlyeq")
@@ -153,6 +154,7 @@ REFUSED = {command: reason for reason, commands in _REFUSALS.items() for command
 RESERVED = (
     INFIXES
     | BINDERS
+    | {*CALLS}
     | MARKS
     | {*BRACKETS, *BRACKETS.values()}
     | words(r"\frac \sqrt \diag \top \begin \ref \because \| \infty \int \prod")
