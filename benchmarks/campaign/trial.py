@@ -13,9 +13,9 @@ from benchmarks.campaign.forgery import Certificate, accepts, forgeries
 from etd_sym.fixed.route import decide, has_fixed_sizes
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.attempts import Library
-from etd_sym.prove.model import Model
+from etd_sym.prove.core.model import FloatModel
+from etd_sym.prove.core.task import LIGHT
 from etd_sym.prove.search import Prover, standard_lemmas
-from etd_sym.prove.task import LIGHT
 from etd_sym.refute.findings import worse
 from etd_sym.refute.search import confirm, long_search, quick_search
 from etd_sym.terms import Claim, Step
@@ -76,8 +76,8 @@ def _offer_forgeries(step: Step, original: Step, outcome: Outcome) -> None:
 def _search(step: Step, blind: bool) -> Certificate | None:
     """One attempt with little effort, as most of the claims are false and a full search takes seconds to give up."""
     _prove_standard_lemmas()
-    violates = (lambda *_: False) if blind else Model.violates
-    with patch.object(Library, "plan", lambda _: [(EFFORT, ())]), patch.object(Model, "violates", violates):
+    violates = (lambda *_: False) if blind else FloatModel.violates
+    with patch.object(Library, "plan", lambda _: [(EFFORT, ())]), patch.object(FloatModel, "violates", violates):
         found = Prover([Claim(step.id, (step,), step.location)]).find(step)
     return found.certificate if found else None
 

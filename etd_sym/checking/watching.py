@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from etd_sym.prove.attempts import Library
-from etd_sym.prove.lemmas import Lemma
+from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.search import Prover
 from etd_sym.terms import Claim, Step
 

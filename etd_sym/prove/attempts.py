@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations, product
 
 from etd_sym.kernel.polynomial import DELTA
 from etd_sym.kernel.statements import Statement, Translator, axes
-from etd_sym.prove.algebra import atoms_in, factors_of, height, is_basic, ranging
-from etd_sym.prove.inverses import convergence, inverse_facts
-from etd_sym.prove.lemmas import Lemma, instance, symbols_of
-from etd_sym.prove.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
-from etd_sym.prove.task import DEEP, LIGHT, NORMAL, Effort, Task
-from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, ranging, symbols_of
+from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
+from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
+from etd_sym.prove.lemmas.instances import instance
+from etd_sym.prove.tactics.inverses import convergence, inverse_facts
+from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.terms import Relation
 
 MAX_FACTORS_IN_A_TERM = 24
@@ -40,7 +41,7 @@ class Library:
         yield DEEP, self.hinted
 
 
-def prove_relation(theory: Theory, translator: Translator, relation: Relation, library: Library) -> list[Proof]:
+def prove_relation(theory: LearningTheory, translator: Translator, relation: Relation, library: Library) -> list[Proof]:
     """A proof of each of the kernel's goals, the relation's last."""
     *needs, goal = translator.goals(relation)
     sizes = [len(factors_of(term)) for term in goal.polynomial.terms]
@@ -49,7 +50,7 @@ def prove_relation(theory: Theory, translator: Translator, relation: Relation, l
         raise NoProof
     proofs = []
     for need in dict.fromkeys(needs):
-        proof = maybe(_prove_need, Task(theory, LIGHT), need)
+        proof = maybe(_prove_need, theory.task(), need)
         if proof is None:
             # The rest of the search must then be told, since it makes only light attempts at such things.
             proof = _by_rising_effort(theory, library, need, _prove_need)
@@ -59,16 +60,16 @@ def prove_relation(theory: Theory, translator: Translator, relation: Relation, l
     return [*proofs, _by_rising_effort(theory, library, goal, tactic)]
 
 
-def _by_rising_effort(theory: Theory, library: Library, goal: Statement, tactic: Tactic) -> Proof:
+def _by_rising_effort(theory: LearningTheory, library: Library, goal: Statement, tactic: Tactic) -> Proof:
     assumptions = tuple(_assumptions_about(theory, goal))
     for effort, claims in library.plan():
-        task = Task(theory, effort, assumptions, claims + library.standard)
+        task = replace(theory.task(effort), extra=assumptions, lemmas=claims + library.standard)
         if proof := maybe(tactic, task.supposing(*_as_they_stand(task, goal, claims)), goal):
             return proof
     raise NoProof
 
 
-def _assumptions_about(theory: Theory, goal: Statement) -> Iterator[Candidate]:
+def _assumptions_about(theory: LearningTheory, goal: Statement) -> Iterator[Candidate]:
     """Those with a norm, a minimum or the like, which the goal may lack, if they speak of its symbols."""
     symbols = set(symbols_of(goal.polynomial))
     for assumption in theory.assumptions:

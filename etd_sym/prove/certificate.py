@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Index, Polynomial, flatten
-from etd_sym.prove.proof import Proof, in_order
+from etd_sym.prove.core.proof import Proof, in_order
 
 
 def certificate_of(proofs: Sequence[Proof]) -> dict[str, Any]:

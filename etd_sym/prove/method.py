@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from etd_sym.prove.proof import Proof, Reason, in_order
+from etd_sym.prove.core.proof import Proof, Reason, in_order
 
 # Reasons that are about an atom, and are given only where the author gave that atom a name.
 _ABOUT_A_NAME = {

@@ -10,14 +10,14 @@ from typing import Any
 
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.statements import Translator
-from etd_sym.prove.algebra import atoms_in
 from etd_sym.prove.attempts import Library, prove_relation
 from etd_sym.prove.certificate import certificate_of
-from etd_sym.prove.lemmas import Lemma
+from etd_sym.prove.core.algebra import atoms_in
+from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.model import FloatModel, is_moderate, moderate_values
+from etd_sym.prove.core.proof import NoProof, Proof, by
 from etd_sym.prove.method import Method, method_of
-from etd_sym.prove.model import Model, guiding_values, is_moderate
-from etd_sym.prove.proof import NoProof, Proof, by
-from etd_sym.prove.theory import Theory
+from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.sample.sampling import generic_assignment, witnesses
 from etd_sym.shipped import LEMMAS
 from etd_sym.terms import Claim, Context, Defined, Step, Verdict, subterms
@@ -86,23 +86,22 @@ class Prover:
                 raise NoProof
             return proofs[-1]
 
-        words, step_id = (claim.note, None) if self._are_standard else (step.id, step.id)
-        return Lemma(words, step_id, statement, self._translator.hypotheses(step.context), prove)
+        return Lemma(claim, step, self._are_standard, statement, self._translator.hypotheses(step.context), prove)
 
-    def _new_theory(self, context: Context) -> Theory:
+    def _new_theory(self, context: Context) -> LearningTheory:
         translator = self._translator
         if (generic := generic_assignment(context)) is None:
             raise NoProof
-        guiding = guiding_values(context, generic)
-        guide = Model.at(guiding, translator)
-        models = [guide] if guiding is generic else []
-        models += [Model.at(values, translator) for values in witnesses(context) if is_moderate(values)]
+        moderate = moderate_values(context, generic)
+        moderate_model = FloatModel.at(moderate, translator)
+        models = [moderate_model] if moderate is generic else []
+        models += [FloatModel.at(values, translator) for values in witnesses(context) if is_moderate(values)]
         hypotheses = {each: by("assume", each.sign, each.polynomial) for each in translator.hypotheses(context)}
         written = []
         for assumption in context.assumptions:
             with suppress(Rejected, KeyError):
                 written.append(hypotheses[translator.goals(assumption)[-1]])
-        return Theory(list(hypotheses.values()), written, guide, models)
+        return LearningTheory(list(hypotheses.values()), written, moderate_model, models)
 
     def _labels_in(self, step: Step) -> dict[str, str]:
         """The author's names for atoms."""

@@ -5,7 +5,7 @@ import pytest
 import etd_sym
 from etd_sym.checking import routes
 from etd_sym.kernel.replay import Replayer
-from etd_sym.prove.model import Model
+from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.search import Found, Prover, standard_lemmas
 from etd_sym.shipped import LEMMAS
 from etd_sym.tex.document import read_text
@@ -82,7 +82,7 @@ def test_proved(text):
     ],
 )
 def test_never_proved_even_when_no_model_warns_the_search(text, monkeypatch):
-    monkeypatch.setattr(Model, "violates", lambda *_: False)
+    monkeypatch.setattr(FloatModel, "violates", lambda *_: False)
     assert last_proof(text) is None
 
 

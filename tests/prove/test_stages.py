@@ -4,19 +4,20 @@ import pytest
 
 from etd_sym.kernel.polynomial import ONE, constant
 from etd_sym.kernel.statements import Statement, Translator
-from etd_sym.prove import cone, extrema, scalars
-from etd_sym.prove.algebra import Frame, atoms_in, factorise
-from etd_sym.prove.decomposition import both_ways, decompositions
-from etd_sym.prove.equations import Span, express, prove_equation
-from etd_sym.prove.lifting import Case, coefficients
-from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.networks import network, places
-from etd_sym.prove.proof import Candidate, NoProof, by
-from etd_sym.prove.rewriting import simplify, unfold
-from etd_sym.prove.saturation import Pool
+from etd_sym.prove.core import cone
+from etd_sym.prove.core.algebra import Splitting, atoms_in, factorise
+from etd_sym.prove.core.equations import Span, express, prove_equation
+from etd_sym.prove.core.lifting import Case, coefficients
+from etd_sym.prove.core.majorants import Majorant
+from etd_sym.prove.core.networks import network, places
+from etd_sym.prove.core.proof import Candidate, NoProof, by
+from etd_sym.prove.core.rewriting import simplify, unfold
+from etd_sym.prove.core.saturation import Pool
+from etd_sym.prove.core.squares import own_sign, squares
+from etd_sym.prove.core.task import LIGHT, NORMAL
 from etd_sym.prove.search import Prover
-from etd_sym.prove.squares import own_sign, squares
-from etd_sym.prove.task import LIGHT, NORMAL, Task
+from etd_sym.prove.tactics import extrema, scalars
+from etd_sym.prove.tactics.decomposition import both_ways, decompositions
 from etd_sym.tex.document import read_text
 
 NOTATION = r"""
@@ -84,15 +85,15 @@ def test_a_monomial_suggests_its_sign_and_jensen(theory):
 
 
 def test_saturation_uses_a_fact_under_other_factors(theory):
-    task, goal = Task(theory, LIGHT), p(r"v^\top P \mathbf{1}")
-    pool = Pool(task, Frame(), task.facts(goal))
+    task, goal = theory.task(LIGHT), p(r"v^\top P \mathbf{1}")
+    pool = Pool(task, Splitting(), task.facts(goal))
     pool.aim_at(goal)
     pool.grow(1)
     assert goal - p(r"v^\top \mathbf{1}") in [each.proof().polynomial for each in pool.candidates]
 
 
 def test_elimination_finds_which_equations_are_needed():
-    span = Span(Frame(), Case())
+    span = Span(Splitting(), Case())
     for formula in ("v - r", "d", "g r - P v"):
         span.add(p(formula))
     assert span.support(p("g v - P v")) == [0, 2]
@@ -100,40 +101,40 @@ def test_elimination_finds_which_equations_are_needed():
 
 
 def test_lifting_gives_polynomial_coefficients():
-    divisor, (first, second) = coefficients(p("v"), [p("v - r"), p("(1 - g) r")], Frame(), Case())
+    divisor, (first, second) = coefficients(p("v"), [p("v - r"), p("(1 - g) r")], Splitting(), Case())
     assert (divisor, first, second) in [(p("1 - g"), p("1 - g"), ONE), (p("g - 1"), p("g - 1"), -ONE)]
 
 
 def test_an_equation_is_proved_with_a_case_for_a_zero_discount(theory):
-    assert prove_equation(Task(theory, LIGHT), p("N P - P N")).rule == "cases"
+    assert prove_equation(theory.task(LIGHT), p("N P - P N")).rule == "cases"
     with pytest.raises(NoProof):
-        prove_equation(Task(theory, LIGHT), p("N P - N"))
+        prove_equation(theory.task(LIGHT), p("N P - N"))
 
 
 def test_express_finds_a_row_sum(theory):
-    assert express(Task(theory, LIGHT), p(r"N \mathbf{1}"), [ONE]) == (p("1 - g"), [ONE])
+    assert express(theory.task(LIGHT), p(r"N \mathbf{1}"), [ONE]) == (p("1 - g"), [ONE])
 
 
 def test_the_cone_needs_coefficients_that_are_nonnegative_for_all_scalars(theory):
     square = Candidate.of(by("square", p("v(s)")))
-    assert cone.combine(theory, Statement(">=", p("g v^2(s)")), [square], Frame())
+    assert cone.combine(theory, Statement(">=", p("g v^2(s)")), [square], Splitting())
     with pytest.raises(NoProof):
-        cone.combine(theory, Statement(">=", p("(g - 0.01) v^2(s)")), [square], Frame())
+        cone.combine(theory, Statement(">=", p("(g - 0.01) v^2(s)")), [square], Splitting())
 
 
 def test_scalars_by_products(theory):
-    assert scalars.by_products(Task(theory, LIGHT), Statement(">", p("1 - g + g^2"))).sign == ">"
+    assert scalars.by_products(theory.task(LIGHT), Statement(">", p("1 - g + g^2"))).sign == ">"
     with pytest.raises(NoProof):
-        scalars.by_products(Task(theory, LIGHT), Statement(">", p("g - g^2")))
+        scalars.by_products(theory.task(LIGHT), Statement(">", p("g - g^2")))
 
 
 def test_a_minimum_is_bounded_where_it_is_attained(theory):
-    assert extrema.where_attained(Task(theory, LIGHT), Statement(">", p(r"\min_s d(s)")))
+    assert extrema.where_attained(theory.task(LIGHT), Statement(">", p(r"\min_s d(s)")))
 
 
 def test_a_vector_is_written_by_way_of_another(theory):
     matrices = both_ways(p("P")) + both_ways(p(r"(I - g P)^{-1}"))
-    found = next(decompositions(Task(theory, NORMAL), p("N r - v"), [p("r + g P v - v")], matrices))
+    found = next(decompositions(theory.task(NORMAL), p("N r - v"), [p("r + g P v - v")], matrices))
     ((coefficient, word),) = found.parts
     assert (coefficient, word.matrices) == (found.divisor, (p(r"(I - g P)^{-1}"),))
 

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import Atom, Factor, Polynomial, constant, require
-from etd_sym.prove.algebra import atoms_in, height, lone_factors, placing, quotient
-from etd_sym.prove.networks import Place, bound_in, network
-from etd_sym.prove.proof import NOTHING, UNITY, NoProof, Proof, add, cancel, multiply, negate, rename, scale
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import atoms_in, height, lone_factors, placing, quotient
+from etd_sym.prove.core.networks import Place, bound_in, network
+from etd_sym.prove.core.proof import (
+    NOTHING,
+    UNITY,
+    Candidate,
+    NoProof,
+    Proof,
+    add,
+    cancel,
+    multiply,
+    negate,
+    rename,
+    scale,
+)
+from etd_sym.prove.core.theory import Theory
 
 MAX_TERMS = 1500
 
@@ -48,6 +57,11 @@ class Rewriting:
         """From the original's sign to the result's."""
         return add(multiply(self.multiplier, fact), self.zero)
 
+    def applied_to(self, fact: Candidate) -> Candidate:
+        if self.result is fact.polynomial:
+            return fact
+        return Candidate(fact.sign, self.result, lambda: self.forward(fact.proof()), fact)
+
     def backward(self, proof: Proof) -> Proof:
         """From the result's sign to the original's."""
         return cancel(add(proof, negate(self.zero)), self.multiplier, self.original)
@@ -59,27 +73,29 @@ class Rewriting:
 
 
 def simplify(
-    theory: Theory, start: Polynomial | Rewriting, entries: bool = True, pins: Mapping[Atom, Proof] | None = None
+    theory: Theory, start: Polynomial | Rewriting, entries: bool = True, solved: Mapping[Atom, Proof] | None = None
 ) -> Rewriting:
     """Clears denominators, and replaces squared roots and scalars that an equation gives.
 
-    Without `entries`, only atoms that have no index are touched. A pin is an equation x - value = 0.
+    Without `entries`, only atoms that have no index are touched. A equation is an equation x - value = 0.
     """
     rewriting = Rewriting.of(start) if isinstance(start, Polynomial) else start
-    pins = {**theory.pins, **(pins or {})}
+    solved = {**theory.solved, **(solved or {})}
     while True:
         for factor in lone_factors(rewriting.result):
-            if (entries or not factor[1]) and (changed := _simplify_factor(theory, rewriting, factor, pins)):
+            if (entries or not factor[1]) and (changed := _simplify_factor(theory, rewriting, factor, solved)):
                 rewriting = changed
                 break
         else:
             return rewriting
 
 
-def _simplify_factor(theory: Theory, state: Rewriting, factor: Factor, pins: Mapping[Atom, Proof]) -> Rewriting | None:
+def _simplify_factor(
+    theory: Theory, state: Rewriting, factor: Factor, solved: Mapping[Atom, Proof]
+) -> Rewriting | None:
     atom = factor[0]
-    if atom in pins:
-        return state.plus(scale(pins[atom], -quotient(state.result, factor)))
+    if atom in solved:
+        return state.plus(scale(solved[atom], -quotient(state.result, factor)))
     if atom.operation in ("sqrt", "abs"):
         cofactor = quotient(state.result, factor, factor)
         if cofactor and (law := theory.about_factor(factor).law):
@@ -119,3 +135,18 @@ def expand(theory: Theory, polynomial: Polynomial, entries: bool = True, keep: K
     while (unfolded := unfold(theory, rewriting, keep)) is not rewriting:
         rewriting = simplify(theory, unfolded, entries)
     return rewriting
+
+
+def forms_of(theory: Theory, fact: Proof | Candidate, folded: frozenset[Atom] | None = None) -> list[Candidate]:
+    """The fact with and without denominators in its entries. Given names to keep folded, the rest are unfolded."""
+    if (fact, folded) not in theory.forms:
+        source = Candidate.of(fact) if isinstance(fact, Proof) else fact
+        rewritings = [
+            simplify(theory, fact.polynomial, entries)
+            if folded is None
+            else expand(theory, fact.polynomial, entries, lambda name, _: name in folded)
+            for entries in (True, False)
+        ]
+        distinct = {each.result: each for each in rewritings if each.result}
+        theory.forms[fact, folded] = [each.applied_to(source) for each in distinct.values()]
+    return theory.forms[fact, folded]

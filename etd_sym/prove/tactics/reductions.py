@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from enum import Flag, auto
 from functools import partial
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import Index, Polynomial, constant, entry, fresh
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove import extrema, inequalities, scalars
-from etd_sym.prove.algebra import atoms_in, factorise, is_number_like, lone_factors, norms_in, placing, quotient, rigid
-from etd_sym.prove.equations import prove_equation
-from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.proof import (
+from etd_sym.prove.core.algebra import (
+    atoms_in,
+    factorise,
+    is_number_like,
+    lone_factors,
+    norms_in,
+    placing,
+    quotient,
+    rigid,
+)
+from etd_sym.prove.core.equations import prove_equation
+from etd_sym.prove.core.majorants import Majorant
+from etd_sym.prove.core.proof import (
     NOTHING,
     NoProof,
     Proof,
@@ -24,28 +32,30 @@ from etd_sym.prove.proof import (
     rename,
     with_sign,
 )
-from etd_sym.prove.quadratics import by_completing_the_square
-from etd_sym.prove.rewriting import simplify
-from etd_sym.prove.squares import own_sign
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
+from etd_sym.prove.core.rewriting import simplify
+from etd_sym.prove.core.squares import own_sign
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.tactics import extrema, inequalities, scalars
+from etd_sym.prove.tactics.quadratics import by_completing_the_square
 
 MAX_TERMS_TO_FACTOR = 200
 MAX_TERMS_TO_SQUARE = 40
 
 
-def prove(task: Task, goal: Statement) -> Proof:
+def reduce_goal(task: Task, goal: Statement) -> Proof:
     polynomial = goal.polynomial
+    if rigid(polynomial) and (everywhere := maybe(_at_every_state, task, goal)):
+        return everywhere
     if goal.sign == "=":
         return first_of(lambda: prove_equation(task, polynomial), lambda: _from_both_sides(task, polynomial))
     rewriting = simplify(task.theory, polynomial)
     plain = Statement(goal.sign, rewriting.result)
-    order = _FOR_SCALARS if _is_about_numbers(plain.polynomial) else _FOR_THE_REST
-    return rewriting.backward(with_sign(first_of(*(partial(way, task, plain) for way in order)), goal.sign))
+    sort = _Goals.ABOUT_NUMBERS if _is_about_numbers(plain.polynomial) else _Goals.WITH_INDICES
+    attempts = (partial(tactic, task, plain) for tactic, goals in _AGENDA if sort in goals)
+    return rewriting.backward(with_sign(first_of(*attempts), goal.sign))
 
 
-def at_every_state(task: Task, goal: Statement) -> Proof:
+def _at_every_state(task: Task, goal: Statement) -> Proof:
     """A goal about chosen states may owe nothing to the choice. Every tactic applies to it once its indices range."""
     general: dict[Index, Index] = {}
     for index in rigid(goal.polynomial):
@@ -98,12 +108,6 @@ def _by_factors(task: Task, goal: Statement) -> Proof:
     return product
 
 
-def _as_equation(task: Task, goal: Statement) -> Proof:
-    if goal.sign == ">" or not task.theory.plausible("=", goal.polynomial):
-        raise NoProof
-    return prove_equation(task, goal.polynomial)
-
-
 def _is_about_numbers(polynomial: Polynomial) -> bool:
     return all(is_number_like(a) or (a.operation == "min" and len(a.slots) == 1) for a in atoms_in(polynomial))
 
@@ -132,7 +136,8 @@ def _without_a_root(task: Task, goal: Statement) -> Proof:
     if not roots or len(goal.polynomial.terms) > MAX_TERMS_TO_SQUARE:
         raise NoProof
     slope = quotient(goal.polynomial, roots[0])
-    with_root = slope * entry(roots[0][0], *roots[0][1])
+    atom, indices = roots[0]
+    with_root = slope * entry(atom, *indices)
     rest = goal.polynomial - with_root
     root = rename(task.theory.signed(roots[0]).proof, placing(roots[0]))
     return first_of(
@@ -160,26 +165,24 @@ def _by_both_signs(task: Task, goal: Statement) -> Proof:
     raise NoProof
 
 
-_FOR_SCALARS = (
-    _evident,
-    _by_factors,
-    _without_a_root,
-    scalars.by_products,
-    extrema.where_attained,
-    inequalities.with_hints,
-    extrema.on_average,
-    inequalities.by_saturation_if_structured,
-)
-_FOR_THE_REST = (
-    _evident,
-    _by_factors,
-    _as_equation,
-    extrema.where_attained,
-    by_completing_the_square,
-    inequalities.with_hints,
-    _by_both_signs,
-    _by_squaring_norms,
-    inequalities.by_saturation,
-    extrema.on_average,
-    scalars.at_chosen_states,
+class _Goals(Flag):
+    ABOUT_NUMBERS = auto()
+    WITH_INDICES = auto()
+    ALL = ABOUT_NUMBERS | WITH_INDICES
+
+
+# Cheap tactics that lose nothing come first. The saturation comes late, as it is slow to give up.
+_AGENDA = (
+    (_evident, _Goals.ALL),
+    (_by_factors, _Goals.ALL),
+    (_without_a_root, _Goals.ABOUT_NUMBERS),
+    (scalars.by_products, _Goals.ABOUT_NUMBERS),
+    (scalars.at_chosen_states, _Goals.WITH_INDICES),
+    (extrema.where_attained, _Goals.ALL),
+    (by_completing_the_square, _Goals.WITH_INDICES),
+    (inequalities.with_hints, _Goals.ALL),
+    (_by_both_signs, _Goals.WITH_INDICES),
+    (_by_squaring_norms, _Goals.WITH_INDICES),
+    (inequalities.by_saturation, _Goals.ALL),
+    (extrema.on_average, _Goals.ALL),
 )

@@ -3,25 +3,20 @@
 A linear program at one value of the scalars picks the candidates, and `lifting` makes that exact for all values.
 """
 
-from __future__ import annotations
-
 import random
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from math import prod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from etd_sym.kernel.polynomial import Monomial, Polynomial
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.algebra import Frame
-from etd_sym.prove.lifting import Case, WrongSigns, lift
-from etd_sym.prove.model import Model
-from etd_sym.prove.proof import Candidate, NoProof, Proof
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import Splitting, leading
+from etd_sym.prove.core.lifting import Case, WrongSigns, lift
+from etd_sym.prove.core.model import FloatModel
+from etd_sym.prove.core.proof import Candidate, NoProof, Proof
+from etd_sym.prove.core.theory import Theory
 
 MAX_GUESSES = 6
 MAX_PIVOTS = 20_000
@@ -31,14 +26,14 @@ Vector = dict[Monomial, float]
 
 
 def combine(
-    theory: Theory, goal: Statement, candidates: Sequence[Candidate], frame: Frame, case: Case | None = None
+    theory: Theory, goal: Statement, candidates: Sequence[Candidate], splitting: Splitting, case: Case | None = None
 ) -> Proof:
     case = case or Case()
-    model = theory.guide
+    model = theory.generic
     if case.values:
         model = model.with_values({atom: np.array(float(value)) for atom, value in case.values.items()})
-    target = _vector(goal.polynomial, frame, model)
-    vectors = _useful({each: _vector(each.polynomial, frame, model) for each in candidates}, target)
+    target = _vector(goal.polynomial, splitting, model)
+    vectors = _useful({each: _vector(each.polynomial, splitting, model) for each in candidates}, target)
 
     generator = random.Random(0)
     penalties = dict.fromkeys(vectors, 1.0)
@@ -55,7 +50,9 @@ def combine(
         if support not in tried:
             tried.add(support)
             try:
-                return lift(theory, goal, support, frame, case, lambda c: combine(theory, goal, candidates, frame, c))
+                return lift(
+                    theory, goal, support, splitting, case, lambda c: combine(theory, goal, candidates, splitting, c)
+                )
             except WrongSigns as wrong:
                 culprits = wrong.culprits
             except NoProof:
@@ -65,19 +62,19 @@ def combine(
     raise NoProof
 
 
-def _vector(polynomial: Polynomial, frame: Frame, model: Model) -> Vector:
+def _vector(polynomial: Polynomial, splitting: Splitting, model: FloatModel) -> Vector:
     values: Vector = {}
     magnitudes: Vector = {}
     for term, number in polynomial.terms.items():
-        scalars, structure = frame.split(term)
-        value = float(number) * prod(float(model.atom(component[0][0])) for component in scalars)
+        scalars, structure = splitting.split(term)
+        value = float(number) * prod(float(model.atom(leading(component).atom)) for component in scalars)
         values[structure] = values.get(structure, 0.0) + value
         magnitudes[structure] = magnitudes.get(structure, 0.0) + abs(value)
     return {structure: value for structure, value in values.items() if abs(value) > 1e-12 * magnitudes[structure]}
 
 
 def _useful(vectors: dict[Candidate, Vector], target: Vector) -> dict[Candidate, Vector]:
-    """Drops the candidates that hold a monomial which nothing could cancel. Most are dropped, and often all."""
+    """Drops the candidates that contain a monomial which nothing could cancel. Most are dropped, and often all."""
     while True:
         signs: dict[Monomial, dict[bool, int]] = {s: {value < 0: 1} for s, value in target.items()}
         for candidate, vector in vectors.items():

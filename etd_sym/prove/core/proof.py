@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from etd_sym.kernel.polynomial import ONE, ZERO, Index, Polynomial, Rational, constant
 from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Statement
-
-if TYPE_CHECKING:
-    from etd_sym.prove.rewriting import Rewriting
 
 T = TypeVar("T")
 
@@ -154,11 +151,6 @@ class Candidate:
     @classmethod
     def of(cls, proof: Proof) -> Candidate:
         return cls(proof.sign, proof.polynomial, lambda: proof)
-
-    def rewritten(self, rewriting: Rewriting) -> Candidate:
-        if rewriting.result is self.polynomial:
-            return self
-        return Candidate(self.sign, rewriting.result, lambda: rewriting.forward(self.proof()), self)
 
     @property
     def failed(self) -> bool:

@@ -1,19 +1,15 @@
 """What a goal is about: the vectors that stand squared or under bars, which are to be bounded, and the matrices."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import ZERO, Atom, Polynomial
 from etd_sym.kernel.statements import row
-from etd_sym.prove.algebra import Frame, atoms_in, closure, of_atom, of_term
-from etd_sym.prove.decomposition import as_vector, both_ways
-from etd_sym.prove.networks import bound_in, network, opened, product
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import Splitting, atoms_in, closure, leading, of_atom, of_term
+from etd_sym.prove.core.networks import bound_in, network, opened, product
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.tactics.decomposition import as_vector, both_ways
 
 
 class Squared(NamedTuple):
@@ -28,10 +24,10 @@ class Squared(NamedTuple):
 
 
 def squared_in(polynomial: Polynomial) -> Iterator[Squared]:
-    """Those in the polynomial's own sums, and those in the norms that it holds."""
+    """Those in the polynomial's own sums, and those in the norms that it contains."""
     for component in dict.fromkeys(component for term in polynomial.terms for component in term):
-        if component[0][0].operation == "sqrt" and not component[0][1]:
-            yield from squared_in(component[0][0].argument)
+        if leading(component).atom.operation == "sqrt" and not leading(component).indices:
+            yield from squared_in(leading(component).atom.argument)
         factors = network((component,))
         for factor in dict.fromkeys(factors):
             atom, indices = factor
@@ -53,7 +49,7 @@ def measured_in(polynomial: Polynomial) -> list[Polynomial]:
 
 def lesser_part(theory: Theory, goal: Polynomial) -> Polynomial:
     """The terms of the goal that have to be bounded from above."""
-    rows = Frame(frozenset(atom for atom in atoms_in(goal) if atom.operation == "min")).rows(goal)
+    rows = Splitting(frozenset(atom for atom in atoms_in(goal) if atom.operation == "min")).rows(goal)
     terms = (coefficient * of_term(structure) for structure, coefficient in rows.items())
     return sum((term for term in terms if theory.orientation(term) < 0), ZERO)
 

@@ -1,28 +1,23 @@
 """Hints for Euclidean norms: a vector's decomposition, and the lemmas that bound its parts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import groupby
 from operator import add as plus
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import ONE, ZERO, Polynomial, constant
-from etd_sym.prove.algebra import closure, norms_in, of_atom, quotient
-from etd_sym.prove.decomposition import Decomposition, Word, applied, decompositions
-from etd_sym.prove.equations import express
-from etd_sym.prove.lemmas import Material, relevant_instances
-from etd_sym.prove.proof import Candidate, maybe, scale
-from etd_sym.prove.vectors import Squared, all_signed, lesser_part, matrices_among, measured_in, squared_in
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import closure, norms_in, of_atom
+from etd_sym.prove.core.equations import express
+from etd_sym.prove.core.proof import Candidate, maybe, scale
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.tactics.decomposition import Decomposition, Word, applied, decompositions
+from etd_sym.prove.tactics.guessing import Material, relevant_instances
+from etd_sym.prove.tactics.vectors import Squared, all_signed, lesser_part, matrices_among, measured_in, squared_in
 
 
 @dataclass
@@ -69,20 +64,19 @@ def norm_hints(task: Task, goal: Polynomial) -> Hints:
 
 
 def _add_decomposition(task: Task, goal: Polynomial, target: Squared, found: Decomposition, hints: Hints) -> None:
-    """Names the vector after each matrix, each source's share, and their sums, and ties these to the target."""
-    shares: dict[Polynomial, list[Polynomial]] = {}
+    """Names the vector after each matrix, each source's contribution, and their sums, and ties these to the target."""
+    contributions: dict[Polynomial, list[Polynomial]] = {}
     for coefficient, word in found.parts:
         image = _name_images(task.theory, word, hints)
         part = apply("name", coefficient * image)
         hints.facts += _same_size(task, goal, target.weight, (ONE, part), (coefficient, image))
         hints.sums.append(part)
-        shares.setdefault(word.source, []).append(part)
+        contributions.setdefault(word.source, []).append(part)
     whole = ZERO
-    for source, parts in shares.items():
-        share = apply("name", reduce(plus, parts))
-        whole = apply("name", whole + share)
-        hints.sums += [share, whole]
-        hints.facts += _bound_on_share(task, goal, target, found.divisor, source, share)
+    for parts in contributions.values():
+        contribution = apply("name", reduce(plus, parts))
+        whole = apply("name", whole + contribution)
+        hints.sums += [contribution, whole]
     hints.facts += _same_size(task, goal, target.weight, (found.divisor, found.target), (ONE, whole))
 
 
@@ -113,19 +107,6 @@ def _same_size(task: Task, goal: Polynomial, weight: Polynomial, first: Multiple
     return _conjecture(task, sizes[0] - sizes[1]) + _conjecture(task, sizes[1] - sizes[0])
 
 
-def _bound_on_share(
-    task: Task, goal: Polynomial, target: Squared, divisor: Polynomial, source: Polynomial, share: Polynomial
-) -> list[Candidate]:
-    """For k |x| <= sum of k_i |y_i|: the guess that the share of y_i in x is within the goal's own constant for it."""
-    slopes = {each: quotient(goal, norm) for norm in norms_in(goal) for each in squared_in(norm[0].argument)}
-    if target not in slopes:
-        return []
-    bounds = (divisor * slope * each.root for each, slope in slopes.items() if each.vector == source != target.vector)
-    return [
-        c for bound in bounds for c in _conjecture(task, bound + slopes[target] * Squared(target.weight, share).root)
-    ]
-
-
 def _conjecture(task: Task, polynomial: Polynomial) -> list[Candidate]:
     if not polynomial or not task.theory.plausible(">=", polynomial):
         return []
@@ -134,10 +115,10 @@ def _conjecture(task: Task, polynomial: Polynomial) -> list[Candidate]:
 
 def _coincidences(task: Task, instances: Sequence[Candidate], material: Material) -> Iterator[Candidate]:
     """A lemma may write a vector differently from the goal."""
-    guide = task.theory.guide
+    generic = task.theory.generic
     for new in dict.fromkeys(each.vector for instance in instances for each in squared_in(instance.polynomial)):
         for old in material.vectors if new not in material.vectors else ():
-            pair = [guide.value(new), guide.value(old)]
+            pair = [generic.value(new), generic.value(old)]
             parallel = new.free == old.free and np.linalg.matrix_rank(pair, 1e-9 * np.abs(pair).max()) == 1
             if parallel and (found := maybe(express, task, new, [old])):
                 yield from _same_size(task, ZERO, ONE, (found[0], new), (found[1][0], old))

@@ -1,24 +1,19 @@
-"""Completing the square, where a goal holds the inverse N of a symmetric matrix C."""
-
-from __future__ import annotations
+"""Completing the square, where a goal contains the inverse N of a symmetric matrix C."""
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import DELTA, ZERO, Atom, Polynomial, constant, monomial
 from etd_sym.kernel.statements import Statement, column, row
-from etd_sym.prove.algebra import atoms_in, closure, factorise, factors_of, of_atom, of_term
-from etd_sym.prove.decomposition import applied, as_vector, both_ways, linear_part
-from etd_sym.prove.networks import network
-from etd_sym.prove.proof import NoProof, Proof, add, maybe
-from etd_sym.prove.rewriting import unfold
-from etd_sym.prove.vectors import squared_in
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import atoms_in, closure, factorise, factors_of, of_atom, of_term
+from etd_sym.prove.core.networks import network
+from etd_sym.prove.core.proof import NoProof, Proof, add, maybe
+from etd_sym.prove.core.rewriting import unfold
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.tactics.decomposition import applied, as_vector, both_ways, linear_part
+from etd_sym.prove.tactics.vectors import squared_in
 
 
 def by_completing_the_square(task: Task, goal: Statement) -> Proof:
@@ -58,7 +53,7 @@ def _squares(theory: Theory, goal: Polynomial, inverse: Atom) -> Iterator[tuple[
 
 def _ratio(theory: Theory, part: Polynomial, form: Polynomial) -> Fraction | None:
     """The positive number a, if the part is a times the form."""
-    top, bottom = (float(theory.guide.value(each)) for each in (part, form))
+    top, bottom = (float(theory.generic.value(each)) for each in (part, form))
     if not 1e-2 * abs(bottom) < top < 1e2 * bottom:
         return None
     size = Fraction(top / bottom).limit_denominator(100)

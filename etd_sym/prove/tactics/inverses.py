@@ -1,18 +1,14 @@
 """Why a matrix has an inverse: it is assumed to, or is diagonal, or a Neumann series converges, or it is definite."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from itertools import permutations, product
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply, matrix_product
 from etd_sym.kernel.polynomial import DELTA, ONE, Atom, Index, Polynomial, delta, fresh
 from etd_sym.kernel.statements import column, invertible, row
-from etd_sym.prove.algebra import along, closure, is_scalar, of_atom, quotient
-from etd_sym.prove.nonzero import anything_from, entries_vanish
-from etd_sym.prove.proof import (
+from etd_sym.prove.core.algebra import along, closure, is_scalar, of_atom, quotient
+from etd_sym.prove.core.proof import (
     Candidate,
     NoProof,
     Proof,
@@ -26,10 +22,9 @@ from etd_sym.prove.proof import (
     scale,
     total,
 )
-from etd_sym.prove.rewriting import unfold
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
+from etd_sym.prove.core.rewriting import unfold
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.tactics.nonzero import anything_from, entries_vanish
 
 _MAX_TERMS_OF_A_FACTOR = 8  # of a Gram matrix, which has their square
 
@@ -142,16 +137,16 @@ def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> li
 def _definite(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
     """If z' W A z is positive whenever z is not 0, then A z = 0 forces z = 0."""
     null = apply("null", matrix, rows, columns)
-    mass = (null * null).total(columns)
-    supposed = task.supposing(Candidate.of(by("assume", ">", mass)))
+    squared_length = (null * null).total(columns)
+    supposed = task.supposing(Candidate.of(by("assume", ">", squared_length)))
     image = by("null_vector", matrix, rows, columns)
     for weight in _weights(task, matrix, rows):
         for signed in (weight, -weight):
             form = total(scale(image, signed * null.rename({columns: rows})), [rows])
             if positive := maybe(supposed.prove, ">", form.polynomial):
-                vanishes = entries_vanish(by("assume", ">=", -mass), null, columns)
+                vanishes = entries_vanish(by("assume", ">=", -squared_length), null, columns)
                 impossible = anything_from(add(positive, negate(form)), vanishes.statement)
-                law = by("injective", by("cases", vanishes, impossible, -mass), matrix, rows, columns)
+                law = by("injective", by("cases", vanishes, impossible, -squared_length), matrix, rows, columns)
                 return law.because("the invertibility of a definite matrix"), []
     raise NoProof
 

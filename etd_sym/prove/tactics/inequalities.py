@@ -1,21 +1,18 @@
 """Inequalities with indices: saturate, and try the cone after each round."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations, permutations, product
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial, fresh
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove import cone
-from etd_sym.prove.abs_hints import abs_hints, products_under_bars
-from etd_sym.prove.algebra import (
-    Frame,
+from etd_sym.prove.core import cone
+from etd_sym.prove.core.algebra import (
+    Splitting,
     atoms_in,
     closure,
     is_number_like,
+    leading,
     lone_factors,
     norms_in,
     of_atom,
@@ -23,29 +20,28 @@ from etd_sym.prove.algebra import (
     ranging,
     rigid,
 )
-from etd_sym.prove.equations import resolvent_identities
-from etd_sym.prove.networks import bound_in, network, opened
-from etd_sym.prove.nonzero import PositiveSums
-from etd_sym.prove.norm_hints import norm_hints
-from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply, rename, total
-from etd_sym.prove.rewriting import simplify
-from etd_sym.prove.saturation import Pool
-from etd_sym.prove.squares import Extras, own_sign, squares, term_of_sum, weighted_square
-from etd_sym.prove.vectors import squared_in, under_bars
-from etd_sym.prove.weights import is_signed
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.equations import resolvent_identities
+from etd_sym.prove.core.networks import bound_in, network, opened
+from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply, rename, total
+from etd_sym.prove.core.rewriting import simplify
+from etd_sym.prove.core.saturation import Pool
+from etd_sym.prove.core.squares import Extras, own_sign, squares, term_of_sum, weighted_square
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.core.weights import is_signed
+from etd_sym.prove.tactics.abs_hints import abs_hints, products_under_bars
+from etd_sym.prove.tactics.nonzero import PositiveSums
+from etd_sym.prove.tactics.norm_hints import norm_hints
+from etd_sym.prove.tactics.vectors import squared_in, under_bars
 
 
 def sides(theory: Theory, polynomial: Polynomial, norms: Sequence[Factor]) -> tuple[Polynomial, Polynomial]:
     """Writes it as larger - smaller, so that squaring both leaves fewer norms."""
     groups: dict[Monomial, Polynomial] = {}
     for term, number in polynomial.terms.items():
-        held = tuple(component for component in term if component[0] in norms)
-        groups[held] = groups.get(held, ZERO) + of_term(term, number)
-    lesser = sum((group for held, group in groups.items() if held and theory.orientation(group) < 0), ZERO)
+        found = tuple(component for component in term if component[0] in norms)
+        groups[found] = groups.get(found, ZERO) + of_term(term, number)
+    lesser = sum((group for found, group in groups.items() if found and theory.orientation(group) < 0), ZERO)
     lesser = lesser or groups.get((), ZERO)
     return polynomial - lesser, -lesser
 
@@ -73,11 +69,13 @@ def with_hints(task: Task, goal: Statement) -> Proof:
 
 def _compares_two_norms(goal: Polynomial) -> bool:
     """Such a goal is better squared first."""
-    return len(norms_in(goal)) == 2 == len(Frame.around(goal).structures(goal))
+    return len(norms_in(goal)) == 2 == len(Splitting.for_goal(goal).structures(goal))
 
 
 def by_saturation(task: Task, goal: Statement) -> Proof:
-    if _compares_two_norms(goal.polynomial) and not task.extra:
+    is_about_symbols = all(map(is_number_like, atoms_in(goal.polynomial)))
+    # For a side condition on scalars alone, the products of their bounds have been tried, and that is enough.
+    if (_compares_two_norms(goal.polynomial) and not task.extra) or (is_about_symbols and not task.effort.hints):
         raise NoProof
     if task.effort.hints:
         task = task.supposing(*resolvent_identities(task, [goal.polynomial]))
@@ -86,47 +84,40 @@ def by_saturation(task: Task, goal: Statement) -> Proof:
     return _search(task, goal, wide=task.effort.wide)
 
 
-def by_saturation_if_structured(task: Task, goal: Statement) -> Proof:
-    """For a goal about scalars: only a minimum in it, or a hypothesis, could tie it to vectors."""
-    if not task.effort.hints and all(map(is_number_like, atoms_in(goal.polynomial))):
-        raise NoProof
-    return by_saturation(task, goal)
-
-
 def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), wide: bool = False) -> Proof:
     theory, polynomial = task.theory, goal.polynomial
     facts = task.facts(polynomial, opaque=opaque)
     if not norms_in(polynomial):
         squared = [each for fact in facts if (each := _without_norms(theory, fact))]
         facts = [fact for fact in facts if wide or not norms_in(fact.polynomial)] + squared
-    masses = PositiveSums(theory, facts, polynomial) if goal.sign == ">" else None
+    sum_is_positive = PositiveSums(theory, facts, polynomial) if goal.sign == ">" else None
     extras = _extras(theory, polynomial) if wide else None
 
     def suggest(term: Monomial) -> Iterator[Candidate]:
-        yield from own_sign(theory, term, masses)
+        yield from own_sign(theory, term, sum_is_positive)
         yield from squares(theory, term, extras)
         if wide:
             yield from term_of_sum(theory, term)
 
-    frame = Frame.around(polynomial)
+    splitting = Splitting.for_goal(polynomial)
     # A fact with one term is a sign, and signs are suggested where they apply, if the goal leads there.
     usable = [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1 or rigid(fact.polynomial)]
-    pool = Pool(task, frame, usable, suggest, masses)
+    pool = Pool(task, splitting, usable, suggest, sum_is_positive)
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
     pool.offer_facts_at_chosen_states()
-    for candidate in _squares_of_pairs(theory, polynomial, frame):
+    for candidate in _squares_of_pairs(theory, polynomial, splitting):
         pool.offer(candidate)
     for candidate in _images_of_bounds(task, polynomial) if wide else ():
         pool.offer(candidate)
-    # These hold no monomial of the goal for sure, and so might never be matched.
+    # These contain no monomial of the goal for sure, and so might never be matched.
     for fact in facts if wide else ():
         if not fact.polynomial.free:
             pool.offer(fact, distance=4)
     for limit in task.effort.rounds:
-        if not pool.grow(limit + len(frame.structures(polynomial))):
+        if not pool.grow(limit + len(splitting.structures(polynomial))):
             break
-        if proof := maybe(cone.combine, theory, goal, pool.candidates, frame):
+        if proof := maybe(cone.combine, theory, goal, pool.candidates, splitting):
             return proof
     raise NoProof
 
@@ -148,10 +139,10 @@ def _without_norms(theory: Theory, fact: Candidate) -> Candidate | None:
     return Candidate(fact.sign, rewriting.result, build, fact)
 
 
-def _squares_of_pairs(theory: Theory, goal: Polynomial, frame: Frame) -> Iterator[Candidate]:
+def _squares_of_pairs(theory: Theory, goal: Polynomial, splitting: Splitting) -> Iterator[Candidate]:
     """w (x - y)^2 and w (x + y)^2, where the goal has w x^2 and y^2, though perhaps no x y."""
     found = []
-    for structure in frame.structures(goal):
+    for structure in splitting.structures(goal):
         factors = network(structure)
         for factor in dict.fromkeys(factors):
             if len(factor[1]) == 1 and factors.count(factor) == 2 and not is_signed(theory, factor):
@@ -164,7 +155,7 @@ def _squares_of_pairs(theory: Theory, goal: Polynomial, frame: Frame) -> Iterato
 
 
 def _images_of_bounds(task: Task, goal: Polynomial) -> Iterator[Candidate]:
-    """An assumed inequality between vectors, multiplied by a nonnegative inverse that the goal holds."""
+    """An assumed inequality between vectors, multiplied by a nonnegative inverse that the goal contains."""
     theory = task.theory
     inverses = [atom for atom in atoms_in(goal) if atom.operation == "inverse" and theory.about(atom).sign]
     bounds = [h for h in theory.hypotheses if len(ranging(h.polynomial)) == 1 and len(h.polynomial.terms) > 1]
@@ -179,6 +170,6 @@ def _images_of_bounds(task: Task, goal: Polynomial) -> Iterator[Candidate]:
 
 def _extras(theory: Theory, goal: Polynomial) -> Extras:
     ratios = [of_atom(atom) for atom, indices in lone_factors(goal) if not indices and is_number_like(atom)]
-    closed = {c for term in goal.terms for c in term if c[0][1] and not of_term((c,)).free}
+    closed = {c for term in goal.terms for c in term if leading(c).indices and not of_term((c,)).free}
     means = [of_term((c,)) for c in sorted(closed) if sum(not is_signed(theory, factor) for factor in c) == 1]
     return Extras(tuple(ratios[:2]), tuple(means[:2]))

@@ -6,17 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import prod
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import DELTA, ONE, UNIT, Factor, Index, Polynomial
-from etd_sym.prove.algebra import placing
-from etd_sym.prove.networks import bound_in, clusters, opened, product
-from etd_sym.prove.proof import Proof, by, multiply, rename, total
+from etd_sym.prove.core.algebra import placing
+from etd_sym.prove.core.networks import bound_in, clusters, opened, product
+from etd_sym.prove.core.proof import Proof, by, multiply, rename, total
+from etd_sym.prove.core.theory import Theory
 
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
-
-Masses = Callable[[Polynomial], Proof | None]
+SumIsPositive = Callable[[Polynomial], Proof | None]
 """Gives a proof that a sum is positive, if that is known."""
 
 
@@ -31,26 +28,30 @@ class Weight:
     squared: tuple[Polynomial, ...]
     summed: frozenset[Index]
 
-    def keeps_strict(self, masses: Masses | None) -> bool:
-        return not (self.nonnegative or self.squared) or bool(masses and self._mass(masses))
+    def keeps_strict(self, sum_is_positive: SumIsPositive | None) -> bool:
+        return not (self.nonnegative or self.squared) or bool(sum_is_positive and self._positive_total(sum_is_positive))
 
-    def times(self, fact: Proof, masses: Masses | None = None) -> Proof:
+    def times(self, fact: Proof, sum_is_positive: SumIsPositive | None = None) -> Proof:
         """The fact, at opened indices, times this weight and summed."""
         strong = multiply(fact, *map(self._sign, self.positive))
         weak = multiply(*map(self._sign, self.nonnegative), *(by("square", base) for base in self.squared))
         summed = set(map(opened, self.summed))
-        if strong.sign == ">" != weak.sign and masses and (mass := self._mass(masses)):
+        if (
+            strong.sign == ">" != weak.sign
+            and sum_is_positive
+            and (weight_sum := self._positive_total(sum_is_positive))
+        ):
             inner = summed.intersection(weak.polynomial.free)
-            return total(by("positive_sum", strong, weak, mass, *sorted(inner)), summed - inner)
+            return total(by("positive_sum", strong, weak, weight_sum, *sorted(inner)), summed - inner)
         return total(multiply(strong, weak), summed)
 
     def _sign(self, factor: Factor) -> Proof:
         signed = self.theory.signed(factor)
         return rename(signed.proof, {slot: opened(index) for slot, index in placing(factor).items()})
 
-    def _mass(self, masses: Masses) -> Proof | None:
+    def _positive_total(self, sum_is_positive: SumIsPositive) -> Proof | None:
         weak = prod((base * base for base in self.squared), start=ONE) * product(self.nonnegative)
-        return masses(weak.total(*(index for index in map(opened, sorted(self.summed)) if index in weak.free)))
+        return sum_is_positive(weak.total(*(index for index in map(opened, sorted(self.summed)) if index in weak.free)))
 
 
 def is_signed(theory: Theory, factor: Factor) -> bool:
@@ -65,7 +66,7 @@ def weight_of(
     if any(count % 2 for count in Counter(atom for atom, _ in unsigned).values()):
         return None
     own = bound_in(factors) - shared
-    # A square may hold sums: over indices that only unsigned factors use, or over all but one.
+    # A square may contain sums: over indices that only unsigned factors use, or over all but one.
     choices = [set(), own - bound_in([factor for factor in factors if factor not in unsigned]), own]
     if not shared:
         choices += [own - {index} for index in sorted(own)]

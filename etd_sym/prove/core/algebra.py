@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import flint
 
@@ -30,6 +30,16 @@ def of_term(term: Monomial, coefficient: Rational = 1) -> Polynomial:
 def of_atom(atom: Atom) -> Polynomial:
     """The atom at its own slots."""
     return entry(atom, *visible_slots(atom))
+
+
+class Leading(NamedTuple):
+    atom: Atom
+    indices: tuple[Index, ...]
+
+
+def leading(component: Component) -> Leading:
+    """Its first factor, which is its only one unless it is a sum."""
+    return Leading(*component[0])
 
 
 def factors_of(term: Monomial) -> list[Factor]:
@@ -100,12 +110,12 @@ def is_scalar(polynomial: Polynomial) -> bool:
 
 def lone_factors(polynomial: Polynomial) -> list[Factor]:
     """The factors that stand under no sum, the outermost atoms first."""
-    found = {c[0] for term in polynomial.terms for c in term if not any(index.bound for index in c[0][1])}
+    found = {c[0] for term in polynomial.terms for c in term if not any(index.bound for index in leading(c).indices)}
     return sorted(found, key=lambda factor: (-height(factor[0]), factor))
 
 
 def quotient(polynomial: Polynomial, *factors: Factor) -> Polynomial:
-    """The terms that hold these lone factors, with them taken out."""
+    """The terms that contain these lone factors, with them taken out."""
     terms = []
     for term, coefficient in polynomial.terms.items():
         rest = list(term)
@@ -132,17 +142,17 @@ def norms_in(polynomial: Polynomial) -> list[Factor]:
 
 
 @dataclass(frozen=True)
-class Frame:
+class Splitting:
     """Parts each monomial into a coefficient and a structure, so that a polynomial is a vector over the scalars.
 
-    A minimum is structure unless it is listed here. In a `flat` frame everything is, and coefficients are numbers.
+    A minimum is structure unless it is listed here. In a `flat` splitting everything is, and coefficients are numbers.
     """
 
     minima: frozenset[Atom] = frozenset()
     flat: bool = False
 
     @classmethod
-    def around(cls, goal: Polynomial) -> "Frame":
+    def for_goal(cls, goal: Polynomial) -> "Splitting":
         """A minimum that stands under a root cannot be treated as linear structure."""
         inside = closure(*(atom.argument for atom in atoms_in(goal) if is_number_like(atom)))
         return cls(frozenset(atom for atom in inside if atom.operation == "min"))
@@ -166,7 +176,7 @@ class Frame:
         return {structure: Polynomial(each) for structure, each in terms.items()}
 
 
-class Ring:
+class FlintRing:
     """Lets flint compute with polynomials, each component being one variable."""
 
     def __init__(self, polynomials: Iterable[Polynomial]):
@@ -196,6 +206,10 @@ def rational(number: Any) -> Rational:
 @lru_cache(maxsize=1024)
 def factorise(polynomial: Polynomial) -> tuple[Rational, tuple[tuple[Polynomial, int], ...]]:
     """A number, and the irreducible factors with their powers."""
-    ring = Ring([polynomial])
+    ring = FlintRing([polynomial])
     unit, factors = ring.into(polynomial).factor()
     return rational(unit), tuple((ring.out_of(factor), int(power)) for factor, power in factors)
+
+
+def symbols_of(polynomial: Polynomial) -> list[Atom]:
+    return [atom for atom in closure(polynomial) if atom.operation == "symbol"]

@@ -3,48 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from etd_sym.kernel.atoms import apply, visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, constant, delta, fresh
-from etd_sym.prove.algebra import along, factors_of, is_scalar, of_atom, quotient, ranging
-from etd_sym.prove.equations import express
-from etd_sym.prove.inverses import inverse_facts
-from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, total
-from etd_sym.prove.task import LIGHT, Task
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
-
-
-class Signed(NamedTuple):
-    """A proof that orientation * atom is nonnegative or positive, at the atom's slots."""
-
-    proof: Proof
-    orientation: int
+from etd_sym.prove.core.algebra import along, factors_of, is_scalar, of_atom, ranging
+from etd_sym.prove.core.equations import express
+from etd_sym.prove.core.majorants import Majorant
+from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, total
+from etd_sym.prove.core.task import LIGHT, Effort, Task
+from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
+from etd_sym.prove.tactics.inverses import inverse_facts
+from etd_sym.prove.tactics.reductions import reduce_goal
 
 
-@dataclass
-class About:
-    facts: list[Proof] = field(default_factory=list)
-    sign: Signed | None = None
-    law: Proof | None = None  # p * (1/p) = 1, or root^2 = its radicand
-    denominator: tuple[Proof, Polynomial] | None = None  # for 1/p: a proof that k p > 0, and k
-    inverse_laws: tuple[Proof, Proof] | None = None  # A N = I and N A = I
+class LearningTheory(Theory):
+    """Works out what it is asked by light attempts with the whole agenda."""
+
+    def task(self, effort: Effort = LIGHT) -> Task:
+        return Task(self, effort, reduce_goal)
+
+    def _attempt(self, sign: str, polynomial: Polynomial) -> Proof:
+        return self.task().prove(sign, polynomial)
+
+    def _learn(self, atom: Atom, about: AtomFacts) -> None:
+        if learner := _LEARNERS.get(atom.operation):
+            maybe(learner, self, atom, about)
+        if about.sign:
+            about.facts.append(about.sign.proof)
+
+    def _learn_at(self, atom: Atom, at: Mapping[Index, Index], about: AtomFacts) -> None:
+        _learn_at_chosen_states(self, atom, at, about)
 
 
-def learn_about(theory: Theory, atom: Atom, about: About) -> None:
-    if learner := _LEARNERS.get(atom.operation):
-        maybe(learner, theory, atom, about)
-    if about.sign:
-        about.facts.append(about.sign.proof)
-
-
-def learn_at_chosen_states(theory: Theory, atom: Atom, at: Mapping[Index, Index], about: About) -> None:
+def _learn_at_chosen_states(theory: LearningTheory, atom: Atom, at: Mapping[Index, Index], about: AtomFacts) -> None:
     """Adds to what holds of all entries: where v(s) > 0 is assumed of one state s, 1/v has a law and a sign there."""
     operation, value = atom.operation, of_atom(atom).rename(at)
     # The rules speak of the atom that `apply` makes, which is another if two slots coincide or can be swapped.
@@ -60,12 +53,12 @@ def learn_at_chosen_states(theory: Theory, atom: Atom, at: Mapping[Index, Index]
     sign, general = about.sign.proof, theory.about(atom).sign
     about.facts.append(sign)
     if general is None and sign.sign == ">":
-        about.facts.append(multiply(sign, sign))  # it is the square that a norm holds
+        about.facts.append(multiply(sign, sign))  # it is the square that a norm contains
     for slot in at if general else ():
         about.facts += filter(None, [maybe(_point_mass, theory, atom, at, slot)])
 
 
-def _point_mass(theory: Theory, atom: Atom, at: Mapping[Index, Index], slot: Index) -> Proof:
+def _point_mass(theory: LearningTheory, atom: Atom, at: Mapping[Index, Index], slot: Index) -> Proof:
     """Where entries have one sign and one of them is their sum, as at an absorbing state, the others are 0."""
     state = fresh(slot.size, ())
     other = fresh(slot.size, [state])
@@ -76,7 +69,7 @@ def _point_mass(theory: Theory, atom: Atom, at: Mapping[Index, Index], slot: Ind
     return by("squeeze", elsewhere, add(rest, vanishes))
 
 
-def _assumed_sign(theory: Theory, atom: Atom) -> Signed | None:
+def _assumed_sign(theory: LearningTheory, atom: Atom) -> KnownSign | None:
     found = []
     for hypothesis in theory.hypotheses:
         if hypothesis.sign != "=" and len(hypothesis.polynomial.terms) == 1:
@@ -89,45 +82,35 @@ def _assumed_sign(theory: Theory, atom: Atom) -> Signed | None:
                 and len(ranging(hypothesis.polynomial)) == len(indices)
             ):
                 found.append(
-                    Signed(rename(hypothesis, dict(zip(indices, visible_slots(atom), strict=True))), int(number))
+                    KnownSign(rename(hypothesis, dict(zip(indices, visible_slots(atom), strict=True))), int(number))
                 )
     return min(found, key=lambda signed: signed.proof.sign != ">", default=None)
 
 
-def _proved_sign(theory: Theory, polynomial: Polynomial) -> Signed | None:
+def _proved_sign(theory: LearningTheory, polynomial: Polynomial) -> KnownSign | None:
     orientation = theory.orientation(polynomial)
     for sign in (">", ">="):
         if proof := maybe(theory.prove, sign, polynomial * constant(orientation)):
-            return Signed(proof, orientation)
+            return KnownSign(proof, orientation)
     return None
 
 
-def _symbol(theory: Theory, atom: Atom, about: About) -> None:
-    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom)) or _sign_as_a_bound(theory, atom)
+def _symbol(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
 
 
-def _sign_as_a_bound(theory: Theory, atom: Atom) -> Signed | None:
-    """A scalar that is assumed to bound something nonnegative, as R does in |r| <= R 1."""
-    for hypothesis in theory.hypotheses if not atom.slots and theory.plausible(">=", of_atom(atom)) else ():
-        if hypothesis.sign != "=" and quotient(hypothesis.polynomial, (atom, ())) == ONE:
-            bounded = of_atom(atom) - hypothesis.polynomial
-            if nonnegative := maybe(theory.prove, ">=", bounded):
-                return Signed(add(hypothesis, nonnegative), 1)
-    return None
-
-
-def _name(theory: Theory, atom: Atom, about: About) -> None:
+def _name(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     definition = theory.definition(atom)
     about.facts.append(definition)
     about.sign = _assumed_sign(theory, atom)
     if about.sign is None and (body := _proved_sign(theory, atom.argument)):
         proof = add(body.proof, definition if body.orientation > 0 else negate(definition))
-        about.sign = Signed(proof.because("sign", atom), body.orientation)
+        about.sign = KnownSign(proof.because("sign", atom), body.orientation)
     if about.sign:
         about.facts += _line_sums(theory, atom)
 
 
-def _reciprocal(theory: Theory, atom: Atom, about: About, at: Mapping[Index, Index] | None = None) -> None:
+def _reciprocal(theory: LearningTheory, atom: Atom, about: AtomFacts, at: Mapping[Index, Index] | None = None) -> None:
     argument = atom.argument.rename(at or {})
     positive, multiple = about.denominator = theory.positive_multiple(argument)
     nonzero = positive if multiple == argument else multiply(positive, positive)
@@ -137,27 +120,27 @@ def _reciprocal(theory: Theory, atom: Atom, about: About, at: Mapping[Index, Ind
     about.sign = _proved_sign(theory, of_atom(atom).rename(at or {}))
 
 
-def _square_root(theory: Theory, atom: Atom, about: About, at: Mapping[Index, Index] | None = None) -> None:
+def _square_root(theory: LearningTheory, atom: Atom, about: AtomFacts, at: Mapping[Index, Index] | None = None) -> None:
     argument = atom.argument.rename(at or {})
     may_be_strict = at or is_scalar(argument)  # a norm seldom is, and trying costs a search
     radicand = (maybe(theory.prove, ">", argument) if may_be_strict else None) or theory.prove(">=", argument)
     nonnegative, about.law = conclusions("square_root", radicand)
     if radicand.sign == ">":
         nonnegative = by("compare_squares", nonnegative, add(about.law, radicand), constant(0))
-    about.sign = Signed(nonnegative, 1)
+    about.sign = KnownSign(nonnegative, 1)
     if atom.slots:
         about.facts.append(about.law)
 
 
-def _absolute_value(theory: Theory, atom: Atom, about: About) -> None:
+def _absolute_value(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     nonnegative, about.law = conclusions("absolute_value", atom.argument)
-    about.sign = Signed(nonnegative, 1)
+    about.sign = KnownSign(nonnegative, 1)
     bounds = Majorant.by_abs(atom.argument)
     about.facts += [bounds.above, bounds.below, about.law]
     about.facts += _without_bars(theory, atom, {})
 
 
-def _without_bars(theory: Theory, atom: Atom, at: Mapping[Index, Index]) -> list[Proof]:
+def _without_bars(theory: LearningTheory, atom: Atom, at: Mapping[Index, Index]) -> list[Proof]:
     """|p| is p or -p, if p has a sign."""
     argument = atom.argument.rename(at)
     if (inner := _proved_sign(theory, argument)) is None:
@@ -167,7 +150,7 @@ def _without_bars(theory: Theory, atom: Atom, at: Mapping[Index, Index]) -> list
     return [by("squeeze", bounds.above if inner.orientation > 0 else bounds.below, at_most)]
 
 
-def _minimum(theory: Theory, atom: Atom, about: About) -> None:
+def _minimum(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     gap = conclusions("minimum", atom.argument, *along(atom))[0].because("extremum", atom)
     about.facts.append(gap)
     about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
@@ -181,36 +164,36 @@ def _minimum(theory: Theory, atom: Atom, about: About) -> None:
         about.facts.append(multiply(gap, add(about.sign.proof, entries)))
 
 
-def _place_of_minimum(theory: Theory, atom: Atom, about: About) -> None:
+def _place_of_minimum(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     _, nonnegative, *laws = conclusions("minimum", atom.argument, *along(atom))
-    about.sign = Signed(nonnegative, 1)
+    about.sign = KnownSign(nonnegative, 1)
     about.facts += laws
 
 
-def _inverse(theory: Theory, atom: Atom, about: About) -> None:
-    about.inverse_laws, more = inverse_facts(Task(theory, LIGHT), atom)
+def _inverse(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    about.inverse_laws, more = inverse_facts(theory.task(), atom)
     about.facts += [*about.inverse_laws, *more]
     about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
     if about.sign:
         about.facts += _line_sums(theory, atom)
 
 
-def _line_sums(theory: Theory, atom: Atom) -> list[Proof]:
+def _line_sums(theory: LearningTheory, atom: Atom) -> list[Proof]:
     """Where all rows or all columns of a matrix have one sum, as those of a discounted resolvent do."""
     facts = []
     for index in atom.slots if len(atom.slots) == 2 else ():
         sums = of_atom(atom).total(index)
-        values = theory.guide.value(sums)
+        values = theory.generic.value(sums)
         if values.size > 1 and np.allclose(values, values.flat[0], rtol=1e-9, atol=0):
             try:
-                divisor, (value,) = express(Task(theory, LIGHT), sums, [ONE])
+                divisor, (value,) = express(theory.task(), sums, [ONE])
                 facts.append(theory.prove("=", divisor * sums - value).because("sums", atom))
             except NoProof:
                 continue
     return facts
 
 
-_LEARNERS: dict[str, Callable[[Theory, Atom, About], None]] = {
+_LEARNERS: dict[str, Callable[[LearningTheory, Atom, AtomFacts], None]] = {
     "symbol": _symbol,
     "name": _name,
     "reciprocal": _reciprocal,

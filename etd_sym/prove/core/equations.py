@@ -9,18 +9,27 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import Atom, Index, Monomial, Polynomial, Rational, constant, fresh
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.algebra import Frame, Ring, atoms_in, closure, factors_of, of_atom
-from etd_sym.prove.lifting import Case, coefficients, lift
-from etd_sym.prove.proof import NOTHING, Candidate, NoProof, Proof, add, first_of, maybe, negate, rename, scale, total
-from etd_sym.prove.rewriting import expand
-from etd_sym.prove.saturation import Pool
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
+from etd_sym.prove.core.algebra import FlintRing, Splitting, atoms_in, closure, factors_of, of_atom
+from etd_sym.prove.core.lifting import Case, coefficients, lift
+from etd_sym.prove.core.proof import (
+    NOTHING,
+    Candidate,
+    NoProof,
+    Proof,
+    add,
+    first_of,
+    maybe,
+    negate,
+    rename,
+    scale,
+    total,
+)
+from etd_sym.prove.core.rewriting import expand
+from etd_sym.prove.core.saturation import Pool
+from etd_sym.prove.core.task import Task
 
 _PRIME = 2**61 - 1
 _BATCH = 3
@@ -29,8 +38,8 @@ _BATCH = 3
 class Span:
     """Sparse elimination that remembers what each row was made from."""
 
-    def __init__(self, frame: Frame, case: Case):
-        self.frame, self.case = frame, case
+    def __init__(self, splitting: Splitting, case: Case):
+        self.splitting, self.case = splitting, case
         self.count = 0
         self._positions: dict[Monomial, int] = {}
         self._rows: dict[int, tuple[dict[int, int], int, dict[int, int]]] = {}
@@ -57,7 +66,7 @@ class Span:
     def _reduced(self, polynomial: Polynomial) -> tuple[dict[int, int], dict[int, int]]:
         row: dict[int, int] = {}
         for term, number in polynomial.terms.items():
-            scalars, structure = self.frame.split(term)
+            scalars, structure = self.splitting.split(term)
             value = _residue(number)
             for ((atom, _),) in scalars:
                 value *= _residue(self.case.values[atom]) if atom in self.case.values else int(atom[:15], 16)
@@ -111,7 +120,7 @@ def _holds_for_any(task: Task, name: Atom, goal: Polynomial) -> bool:
     inside = (atom.argument for atom in atoms_in(goal) if atom != name)
     if len(name.slots) != 1 or name in closure(*inside, *facts):
         return False
-    return not theory.guide.with_values({name: theory.guide.arbitrary(name)}).violates("=", goal)
+    return not theory.generic.with_values({name: theory.generic.arbitrary(name)}).violates("=", goal)
 
 
 def express(task: Task, target: Polynomial, parts: Sequence[Polynomial]) -> tuple[Polynomial, list[Polynomial]]:
@@ -133,11 +142,11 @@ def _express(
     if len(pool.candidates) < len(others):
         raise NoProof
     support = _support(pool, goal, Case(), task.effort.equation_monomials // 2)
-    divisor, weights = coefficients(goal, [candidate.polynomial for candidate in support], pool.frame, Case())
+    divisor, weights = coefficients(goal, [candidate.polynomial for candidate in support], pool.splitting, Case())
     weight_of = dict(zip(support, weights, strict=True))
     found = [divisor, *(weight_of.get(candidate, Polynomial()) for candidate in pool.candidates[: len(others)])]
     found = [each * rewriting.multiplier.polynomial for each, rewriting in zip(found, rewritings, strict=True)]
-    ring = Ring(found)
+    ring = FlintRing(found)
     common = reduce(lambda a, b: a.gcd(b), map(ring.into, found))
     divisor, *weights = (ring.out_of(ring.into(each) / common) for each in found)
     unit = constant(1 / max(abs(Fraction(number)) for number in divisor.terms.values()))
@@ -150,14 +159,14 @@ def _pool(task: Task, aims: Sequence[Polynomial], folded: frozenset[Atom], resol
     facts = task.equations(aims, folded)
     if resolvents:
         facts += resolvent_identities(task, aims)
-    pool = Pool(task, Frame.around(aims[0]), facts)
+    pool = Pool(task, Splitting.for_goal(aims[0]), facts)
     for aim in aims:
         pool.aim_at(aim)
     return pool
 
 
 def _support(pool: Pool, goal: Polynomial, case: Case, limit: int) -> list[Candidate]:
-    span = Span(pool.frame, case)
+    span = Span(pool.splitting, case)
     while True:
         for candidate in pool.candidates[span.count :]:
             span.add(candidate.polynomial)
@@ -177,7 +186,7 @@ def _combine(
 
     def solve(case: Case) -> Proof:
         support = _support(pool, goal, case, limit + pool.expanded if case.values else limit)
-        return lift(task.theory, Statement("=", goal), support, pool.frame, case, solve)
+        return lift(task.theory, Statement("=", goal), support, pool.splitting, case, solve)
 
     return solve(Case())
 

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply, matrix_product
 from etd_sym.kernel.polynomial import ONE, Atom, Index, Polynomial, delta, fresh
 from etd_sym.kernel.statements import Statement, column, invertible, row
-from etd_sym.prove.algebra import atoms_in, closure, factors_of, of_atom, of_term, ranging
-from etd_sym.prove.proof import (
+from etd_sym.prove.core.algebra import atoms_in, closure, factors_of, of_atom, of_term, ranging
+from etd_sym.prove.core.proof import (
     Candidate,
     Proof,
     add,
@@ -28,9 +27,7 @@ from etd_sym.prove.proof import (
     with_sign,
     zero_from_square,
 )
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.theory import Theory
 
 
 def anything_from(absurd: Proof, wanted: Statement) -> Proof:
@@ -51,7 +48,7 @@ class PositiveSums:
 
     def __init__(self, theory: Theory, facts: Sequence[Candidate], goal: Polynomial):
         direct = [found for fact in facts if (found := _as_positive_sum(fact))]
-        images = [image for mass in direct for image in _images(theory, mass, goal)]
+        images = [image for squared_length in direct for image in _images(theory, squared_length, goal)]
         self._sums = {_standard(each.polynomial, ranging(each.polynomial)): each for each in direct + images}
 
     def __call__(self, polynomial: Polynomial) -> Proof | None:
@@ -117,10 +114,10 @@ def _seems_invertible(theory: Theory, atom: Atom, matrix: Polynomial, assumed: s
     return atom.operation == "name" and theory.plausible(">=", delta(*matrix.free) - matrix)
 
 
-def _images(theory: Theory, mass: Candidate, goal: Polynomial) -> Iterator[Candidate]:
-    match factors_of(next(iter(mass.polynomial.terms))):
+def _images(theory: Theory, squared_length: Candidate, goal: Polynomial) -> Iterator[Candidate]:
+    match factors_of(next(iter(squared_length.polynomial.terms))):
         case [(atom, (index,)), second] if second == (atom, (index,)) and index.bound:
-            layer = [(mass, of_atom(atom).rename({atom.slots[-1]: column(index.size)}))]
+            layer = [(squared_length, of_atom(atom).rename({atom.slots[-1]: column(index.size)}))]
         case _:
             return
     matrices = list(_injective_matrices(theory, goal))
@@ -129,7 +126,9 @@ def _images(theory: Theory, mass: Candidate, goal: Polynomial) -> Iterator[Candi
         yield from (length for length, _ in layer)
 
 
-def _nonzero_image(mass: Candidate, vector: Polynomial, injective: _Injective) -> tuple[Candidate, Polynomial]:
+def _nonzero_image(
+    squared_length: Candidate, vector: Polynomial, injective: _Injective
+) -> tuple[Candidate, Polynomial]:
     """Were B y = 0, then y = L B y would be 0 too."""
     (inner,) = vector.free
     outer, image = row(inner.size), (injective.matrix * vector).total(inner)
@@ -140,7 +139,7 @@ def _nonzero_image(mass: Candidate, vector: Polynomial, injective: _Injective) -
         vanishes = entries_vanish(by("assume", ">=", -length), image, state)
         mapped_back = total(scale(vanishes, injective.left), [state])
         is_zero = add(mapped_back, negate(total(scale(injective.law, vector), [inner])))
-        absurd = add(mass.proof(), total(scale(is_zero, -vector.rename({inner: outer})), [outer]))
+        absurd = add(squared_length.proof(), total(scale(is_zero, -vector.rename({inner: outer})), [outer]))
         positive = by("assume", ">", length)
         return by("cases", anything_from(absurd, positive.statement), positive, -length).because("full rank")
 

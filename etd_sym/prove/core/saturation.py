@@ -5,16 +5,13 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Monomial, Polynomial, constant, flatten
-from etd_sym.prove.algebra import Frame, factors_of, of_term, ranging, rigid
-from etd_sym.prove.networks import Place, network, places
-from etd_sym.prove.proof import Candidate
-from etd_sym.prove.weights import Masses, weight_of
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
+from etd_sym.prove.core.algebra import Splitting, factors_of, of_term, ranging, rigid
+from etd_sym.prove.core.networks import Place, network, places
+from etd_sym.prove.core.proof import Candidate
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.weights import SumIsPositive, weight_of
 
 _STEP = 2
 _MAX_GROWTH = 8  # in indices, beyond the goal's longest monomial
@@ -35,12 +32,12 @@ class Pool:
     def __init__(
         self,
         task: Task,
-        frame: Frame,
+        splitting: Splitting,
         facts: Iterable[Candidate],
         suggest: Suggest = lambda _: (),
-        masses: Masses | None = None,
+        sum_is_positive: SumIsPositive | None = None,
     ):
-        self.task, self.frame, self.suggest, self.masses = task, frame, suggest, masses
+        self.task, self.splitting, self.suggest, self.sum_is_positive = task, splitting, suggest, sum_is_positive
         self.candidates: list[Candidate] = []
         self.expanded = 0
         self._longest = 0
@@ -52,7 +49,7 @@ class Pool:
 
     def aim_at(self, polynomial: Polynomial) -> None:
         self._make_room_for(polynomial)
-        for structure in self.frame.structures(polynomial):
+        for structure in self.splitting.structures(polynomial):
             self._reach(structure, 0)
 
     def offer(self, candidate: Candidate, distance: int = _STEP, length: int | None = None) -> None:
@@ -65,7 +62,7 @@ class Pool:
         self.task.spent.candidates += 1
         if candidate.is_hint and distance == 0:
             self._make_room_for(candidate.polynomial)
-        for structure in self.frame.structures(candidate.polynomial):
+        for structure in self.splitting.structures(candidate.polynomial):
             growth = 0 if length is None else _length(structure) - length
             step = 1 if growth < 0 or candidate.is_hint else _STEP + (growth + 1) // 2
             self._reach(structure, distance + step)
@@ -98,7 +95,7 @@ class Pool:
             heapq.heappush(self._waiting, (distance, length, len(self._distances), structure))
 
     def _patterns_of(self, fact: Candidate) -> Iterator[_Pattern]:
-        for structure, coefficient in self.frame.rows(fact.polynomial).items():
+        for structure, coefficient in self.splitting.rows(fact.polynomial).items():
             # A hinted bound is for replacing what it bounds. Used backwards, it would feed itself without end.
             if fact.is_hint and fact.sign != "=" and self.task.theory.orientation(coefficient * of_term(structure)) > 0:
                 continue
@@ -123,9 +120,9 @@ class Pool:
         if weight is None:
             return None
         return Candidate(
-            ">" if fact.sign == ">" and weight.keeps_strict(self.masses) else ">=",
+            ">" if fact.sign == ">" and weight.keeps_strict(self.sum_is_positive) else ">=",
             place.polynomial(fact.polynomial) * constant(weight.orientation),
-            lambda: weight.times(place.at_indices(fact.proof()), self.masses),
+            lambda: weight.times(place.at_indices(fact.proof()), self.sum_is_positive),
             fact,
         )
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import Index, Polynomial, constant
-from etd_sym.prove.proof import NOTHING, Proof, add, by, conclusions, multiply, number, rename, scale, total
+from etd_sym.prove.core.proof import NOTHING, Proof, add, by, conclusions, multiply, number, rename, scale, total
 
 _HALF = Fraction(1, 2)
 

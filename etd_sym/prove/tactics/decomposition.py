@@ -1,31 +1,26 @@
 """Writes a vector as a sum of products of known matrices with other vectors, as in V - v = (I - gP)^-1 (T v - v).
 
-The products are guessed in the guide, where a coincidence is most unlikely; `express` finds their coefficients.
+The products are guessed in the generic model, where a coincidence is most unlikely; `express` finds their coefficients.
 """
-
-from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from etd_sym.kernel.atoms import apply, matrix_product
 from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Polynomial, constant, monomial
 from etd_sym.kernel.statements import column, row
-from etd_sym.prove.algebra import closure, lone_factors, of_term, quotient
-from etd_sym.prove.equations import express
-from etd_sym.prove.networks import network
-from etd_sym.prove.proof import maybe
-from etd_sym.prove.rewriting import unfold
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import closure, lone_factors, of_term, quotient
+from etd_sym.prove.core.equations import express
+from etd_sym.prove.core.networks import network
+from etd_sym.prove.core.proof import maybe
+from etd_sym.prove.core.rewriting import unfold
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.theory import Theory
 
 MAX_WORD_LENGTH = 3
 MAX_POWER = 8
@@ -52,7 +47,7 @@ def applied(matrix: Polynomial, other: Polynomial) -> Polynomial:
 
 
 def multipliers(theory: Theory, target: Polynomial, sources: Sequence[Polynomial]) -> list[Polynomial]:
-    """Each A, up to its sign, in target = A source + ...: read off the terms that hold a symbol of the source."""
+    """Each A, up to its sign, in target = A source + ...: read off the terms that contain a symbol of the source."""
     found = []
     for source in (unfold(theory, source).result for source in sources):
         own = [factor for factor in lone_factors(source) if factor[0].operation == "symbol" and len(factor[1]) == 1]
@@ -63,15 +58,15 @@ def multipliers(theory: Theory, target: Polynomial, sources: Sequence[Polynomial
 
 
 def linear_part(theory: Theory, target: Polynomial, vector: Atom) -> Polynomial:
-    """What multiplies the vector in the terms that hold it once, with the vector's index as the column."""
+    """What multiplies the vector in the terms that contain it once, with the vector's index as the column."""
     matrix = ZERO
     for term, number in unfold(
         theory, target, lambda name, _: vector not in closure(name.argument)
     ).result.terms.items():
         factors = network(term)
-        if len(held := [factor for factor in factors if factor[0] == vector]) == 1:
-            (index,) = held[0][1]
-            marked = [(DELTA, (index, column(index.size))) if factor in held else factor for factor in factors]
+        if len(found := [factor for factor in factors if factor[0] == vector]) == 1:
+            (index,) = found[0][1]
+            marked = [(DELTA, (index, column(index.size))) if factor in found else factor for factor in factors]
             matrix += of_term(monomial(marked), number)
     return matrix
 
@@ -83,7 +78,7 @@ class Word:
     source: Polynomial
     matrices: tuple[Polynomial, ...]
     size: str
-    value: np.ndarray  # in the guide, with each nonnegative matrix scaled so that no row sums to more than 1
+    value: np.ndarray  # in the generic model, with each nonnegative matrix scaled so that no row sums to more than 1
     averages: bool = False  # whether some matrix in it is nonnegative
 
     @cached_property
@@ -127,7 +122,7 @@ def _decompositions(
     task: Task, target: Polynomial, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]
 ) -> Iterator[Decomposition]:
     """The target itself may be among the sources, as in a fixed-point equation, but the others are preferred."""
-    value = task.theory.guide.value(target)
+    value = task.theory.generic.value(target)
     if not np.linalg.norm(value) > _FLAT:
         return
     words = [w for w in _words(task, sources, matrices) if w.size == target.free[0].size]
@@ -142,15 +137,15 @@ def _decompositions(
 
 def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynomial]) -> list[Word]:
     """The shortest first, and for each source one in each direction: the one that loses least, and so bounds best."""
-    guide = task.theory.guide
+    generic = task.theory.generic
     arrays = []
     for matrix in matrices:
-        array = guide.value(matrix, matrix.free[::-1])
+        array = generic.value(matrix, matrix.free[::-1])
         nonnegative = bool((array > -_FLAT).all() and array.max() > _FLAT)
         arrays.append((matrix, array / array.sum(axis=1).max() if nonnegative else array, nonnegative))
 
     best: dict[tuple, Word] = {}
-    waiting = deque(Word(source, (), source.free[0].size, guide.value(source)) for source in sources)
+    waiting = deque(Word(source, (), source.free[0].size, generic.value(source)) for source in sources)
     while waiting and len(best) < MAX_WORDS:
         word = waiting.popleft()
         if not word.length > _FLAT:

@@ -1,14 +1,9 @@
 """Goals about a minimum or a maximum: argue at a state that attains it, or average its bound over the states."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from etd_sym.kernel.polynomial import ZERO, Factor, Polynomial, entry, fresh
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove import inequalities
-from etd_sym.prove.algebra import Frame, along, atoms_in, closure, lone_factors, placing, quotient
-from etd_sym.prove.proof import (
+from etd_sym.prove.core.algebra import Splitting, along, atoms_in, closure, lone_factors, placing, quotient
+from etd_sym.prove.core.proof import (
     UNITY,
     Candidate,
     NoProof,
@@ -22,11 +17,10 @@ from etd_sym.prove.proof import (
     scale,
     total,
 )
-from etd_sym.prove.rewriting import simplify
-from etd_sym.prove.vectors import squared_in, under_bars
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
+from etd_sym.prove.core.rewriting import simplify
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.tactics import inequalities
+from etd_sym.prove.tactics.vectors import squared_in, under_bars
 
 
 def _minima(polynomial: Polynomial) -> list[Factor]:
@@ -35,7 +29,7 @@ def _minima(polynomial: Polynomial) -> list[Factor]:
 
 def where_attained(task: Task, goal: Statement) -> Proof:
     """If the goal holds with any entry e(s) in place of the minimum of e, it holds."""
-    under_roots = Frame.around(goal.polynomial).minima
+    under_roots = Splitting.for_goal(goal.polynomial).minima
     for factor in _minima(goal.polynomial):
         if factor[0] in under_roots:
             continue
@@ -74,9 +68,9 @@ def on_average(task: Task, goal: Statement) -> Proof:
         others = [a for a in task.atoms() if a.operation == "min" and a.slots == atom.slots and a != atom]
         for weight in (UNITY, *(conclusions("minimum", other.argument, state)[1] for other in others)):
             mean = total(multiply(bound, weight), [state])
-            mass = -quotient(mean.polynomial, factor)
-            if positive := maybe(theory.prove, ">", mass):
-                scaled = Statement(goal.sign, goal.polynomial * mass)
+            weight_sum = -quotient(mean.polynomial, factor)
+            if positive := maybe(theory.prove, ">", weight_sum):
+                scaled = Statement(goal.sign, goal.polynomial * weight_sum)
                 if proof := maybe(inequalities.by_saturation, task.supposing(Candidate.of(mean)), scaled):
                     return cancel(proof, positive, goal.polynomial)
     raise NoProof

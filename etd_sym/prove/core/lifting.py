@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from etd_sym.kernel.polynomial import ONE, Atom, Monomial, Polynomial, Rational, constant
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.algebra import Frame, Ring, atoms_in, factorise
-from etd_sym.prove.proof import (
+from etd_sym.prove.core.algebra import FlintRing, Splitting, atoms_in, factorise, leading
+from etd_sym.prove.core.proof import (
     Candidate,
     NoProof,
     Proof,
@@ -30,10 +30,8 @@ from etd_sym.prove.proof import (
     with_sign,
     zero_from_square,
 )
-from etd_sym.prove.rewriting import simplify
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.rewriting import simplify
+from etd_sym.prove.core.theory import Theory
 
 MAX_NESTED_CASES = 3
 MAX_COEFFICIENT_TERMS = 400
@@ -51,26 +49,26 @@ class Case:
     """Scalar symbols that are supposed to have particular values."""
 
     values: Mapping[Atom, Rational] = field(default_factory=dict)
-    pins: Mapping[Atom, Proof] = field(default_factory=dict)
+    solved: Mapping[Atom, Proof] = field(default_factory=dict)
 
     def substituted(self, coefficient: Polynomial) -> Polynomial:
         if not self.values:
             return coefficient
         return Polynomial(
             (
-                tuple(component for component in term if component[0][0] not in self.values),
-                number * prod(self.values.get(component[0][0], 1) for component in term),
+                tuple(component for component in term if leading(component).atom not in self.values),
+                number * prod(self.values.get(leading(component).atom, 1) for component in term),
             )
             for term, number in coefficient.terms.items()
         )
 
 
 def coefficients(
-    goal: Polynomial, parts: Sequence[Polynomial], frame: Frame, case: Case
+    goal: Polynomial, parts: Sequence[Polynomial], splitting: Splitting, case: Case
 ) -> tuple[Polynomial, list[Polynomial]]:
     """D and the c, by elimination without fractions. What the parts cannot account for is left to the caller."""
-    vectors = [{s: case.substituted(c) for s, c in frame.rows(each).items()} for each in (*parts, goal)]
-    ring = Ring(coefficient for vector in vectors for coefficient in vector.values())
+    vectors = [{s: case.substituted(c) for s, c in splitting.rows(each).items()} for each in (*parts, goal)]
+    ring = FlintRing(coefficient for vector in vectors for coefficient in vector.values())
     basis: list[tuple[Monomial, dict[Any, Any]]] = []
     for position, vector in enumerate(vectors):
         # Whole-number keys record which multiples of the inputs a row is made of.
@@ -83,7 +81,7 @@ def coefficients(
     return ring.out_of(row[len(parts)]), [ring.out_of(-row.get(position, ring.zero)) for position in range(len(parts))]
 
 
-def _eliminate(row: dict[Any, Any], other: dict[Any, Any], pivot: Monomial, ring: Ring) -> dict[Any, Any]:
+def _eliminate(row: dict[Any, Any], other: dict[Any, Any], pivot: Monomial, ring: FlintRing) -> dict[Any, Any]:
     own, theirs = other[pivot], row[pivot]
     combined = {key: own * row.get(key, ring.zero) - theirs * other.get(key, ring.zero) for key in row | other}
     if max(map(len, combined.values())) > MAX_COEFFICIENT_TERMS:
@@ -96,11 +94,11 @@ def lift(
     theory: Theory,
     goal: Statement,
     support: Sequence[Candidate],
-    frame: Frame,
+    splitting: Splitting,
     case: Case,
     solve_case: Callable[[Case], Proof],
 ) -> Proof:
-    divisor, weights = coefficients(goal.polynomial, [each.polynomial for each in support], frame, case)
+    divisor, weights = coefficients(goal.polynomial, [each.polynomial for each in support], splitting, case)
     if theory.orientation(divisor) < 0:
         divisor, weights = -divisor, [-weight for weight in weights]
     used = [(weight, candidate) for weight, candidate in zip(weights, support, strict=True) if weight]
@@ -110,18 +108,18 @@ def lift(
     if goal.sign == ">" and not any(each.sign == ">" == sign.sign for each, sign in signs.items() if sign):
         raise WrongSigns([candidate for candidate in signs if candidate.sign == ">"])
 
-    positive, extra, doubts = _positive_divisor(theory, divisor, goal.sign == "=", case)
+    positive, extra, may_vanish = _positive_divisor(theory, divisor, goal.sign == "=", case)
     combined = add(
         *(multiply(sign, each.proof()) if (sign := signs.get(each)) else scale(each.proof(), c) for c, each in used)
     )
     # A remainder is a multiple of what the case supposes, or of the law of a root.
     if remainder := divisor * goal.polynomial - combined.polynomial:
-        combined = add(combined, simplify(theory, remainder, pins=case.pins).vanishing())
+        combined = add(combined, simplify(theory, remainder, solved=case.solved).vanishing())
     if extra != ONE:
         combined = scale(combined, extra)
     proof = with_sign(cancel(combined, positive, goal.polynomial), goal.sign)
-    for doubt in doubts:
-        proof = by("cases", with_sign(solve_case(_where_zero(doubt, case)), goal.sign), proof, -(doubt * doubt))
+    for factor in may_vanish:
+        proof = by("cases", with_sign(solve_case(_where_zero(factor, case)), goal.sign), proof, -(factor * factor))
     return proof
 
 
@@ -134,7 +132,7 @@ def _positive_divisor(
 ) -> tuple[Proof, Polynomial, list[Polynomial]]:
     """A proof that extra * divisor > 0; extra; and the factors that had to be supposed nonzero for it."""
     unit, factors = factorise(divisor)
-    proofs, extra, doubts = [], ONE, []
+    proofs, extra, may_vanish = [], ONE, []
     for factor, power in factors:
         orientation = theory.orientation(factor)
         factor, unit = factor * constant(orientation), unit * orientation**power
@@ -143,7 +141,7 @@ def _positive_divisor(
             nonzero = maybe(theory.prove, ">", factor * factor)
             if nonzero is None:
                 _root_of(factor, case)
-                doubts.append(factor)
+                may_vanish.append(factor)
                 nonzero = by("assume", ">", factor * factor)
             if any_multiple:
                 positive, extra = nonzero, extra * prod([factor] * power, start=ONE)
@@ -152,7 +150,7 @@ def _positive_divisor(
         proofs += [positive] * power
     if unit < 0 and not any_multiple:
         raise NoProof
-    return multiply(number(unit if unit > 0 else -unit), *proofs), extra if unit > 0 else -extra, doubts
+    return multiply(number(unit if unit > 0 else -unit), *proofs), extra if unit > 0 else -extra, may_vanish
 
 
 def _root_of(factor: Polynomial, case: Case) -> tuple[Atom, Fraction, Rational]:
@@ -167,5 +165,5 @@ def _root_of(factor: Polynomial, case: Case) -> tuple[Atom, Fraction, Rational]:
 def _where_zero(factor: Polynomial, case: Case) -> Case:
     atom, slope, value = _root_of(factor, case)
     vanishes = zero_from_square(by("assume", ">=", -(factor * factor)), factor)
-    pin = scale(vanishes, constant(1 / slope))
-    return Case({**case.values, atom: value}, {**case.pins, atom: pin})
+    equation = scale(vanishes, constant(1 / slope))
+    return Case({**case.values, atom: value}, {**case.solved, atom: equation})

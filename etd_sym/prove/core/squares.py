@@ -1,20 +1,17 @@
-"""The inequalities that a monomial suggests by itself: its own sign, squares that hold it, and sums that hold it."""
+"""The inequalities that a monomial suggests by itself: its own sign, and squares and sums that contain it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import ONE, UNIT, Factor, Index, Monomial, Polynomial, constant, delta
-from etd_sym.prove.algebra import of_term
-from etd_sym.prove.networks import bound_in, clusters, network, opened, product
-from etd_sym.prove.proof import UNITY, Candidate, Proof, by
-from etd_sym.prove.weights import Masses, Weight, is_signed, weight_of
-
-if TYPE_CHECKING:
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import of_term
+from etd_sym.prove.core.networks import bound_in, clusters, network, opened, product
+from etd_sym.prove.core.proof import UNITY, Candidate, Proof, by
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.core.weights import SumIsPositive, Weight, is_signed, weight_of
 
 Halves = tuple[list[Factor], list[Factor]]
 _SQUARES = "a sum of squares"
@@ -28,11 +25,11 @@ class Extras:
     means: tuple[Polynomial, ...] = ()
 
 
-def own_sign(theory: Theory, term: Monomial, masses: Masses | None) -> Iterator[Candidate]:
+def own_sign(theory: Theory, term: Monomial, sum_is_positive: SumIsPositive | None) -> Iterator[Candidate]:
     factors = network(term)
     if weight := weight_of(theory, factors, frozenset(bound_in(factors))):
-        sign = ">" if weight.keeps_strict(masses) else ">="
-        yield Candidate(sign, of_term(term, weight.orientation), lambda: weight.times(UNITY, masses))
+        sign = ">" if weight.keeps_strict(sum_is_positive) else ">="
+        yield Candidate(sign, of_term(term, weight.orientation), lambda: weight.times(UNITY, sum_is_positive))
 
 
 def squares(theory: Theory, term: Monomial, extras: Extras | None) -> Iterator[Candidate]:

@@ -1,24 +1,19 @@
 """Hints for absolute values, and so for sup norms and 1-norms: the triangle inequality along a decomposition."""
 
-from __future__ import annotations
-
 from functools import reduce
 from itertools import combinations, islice
 from operator import add as plus
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import ZERO, Atom, Polynomial, constant
 from etd_sym.kernel.statements import row
-from etd_sym.prove.algebra import atoms_in, height, of_atom, quotient
-from etd_sym.prove.decomposition import Decomposition, as_vector, both_ways, decompositions
-from etd_sym.prove.majorants import Majorant
-from etd_sym.prove.proof import Candidate, Proof, add, conclusions, maybe, negate, scale, total
-from etd_sym.prove.vectors import all_signed, lesser_part, matrices_among, under_bars
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import atoms_in, height, of_atom, quotient
+from etd_sym.prove.core.majorants import Majorant
+from etd_sym.prove.core.proof import Candidate, Proof, add, conclusions, maybe, negate, scale, total
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.tactics.decomposition import Decomposition, as_vector, both_ways, decompositions
+from etd_sym.prove.tactics.vectors import all_signed, lesser_part, matrices_among, under_bars
 
 _MAX_DECOMPOSITIONS = 3
 

@@ -1,19 +1,14 @@
 """Inequalities between scalars: the goal as a nonnegative combination of products of what is known of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, combinations_with_replacement, product
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import ONE, Factor, Index, Polynomial, entry
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove import cone
-from etd_sym.prove.algebra import Frame, atoms_in, factors_of, is_scalar, of_term, ranging
-from etd_sym.prove.proof import UNITY, Candidate, NoProof, Proof, by, maybe, multiply, rename, scale
-
-if TYPE_CHECKING:
-    from etd_sym.prove.task import Task
+from etd_sym.prove.core import cone
+from etd_sym.prove.core.algebra import Splitting, atoms_in, factors_of, is_scalar, of_term, ranging
+from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, by, maybe, multiply, rename, scale
+from etd_sym.prove.core.task import Task
 
 MAX_PRODUCTS = 1500
 
@@ -61,7 +56,7 @@ def _by_products_of(task: Task, goal: Statement, facts: list[Candidate]) -> Proo
     for limit in (degree, degree + 1):
         candidates = _products(generators, limit)
         candidates += [each for fact in facts if fact.sign == "=" for each in _multiples(fact, variables, limit)]
-        if proof := maybe(cone.combine, task.theory, goal, candidates, Frame(flat=True)):
+        if proof := maybe(cone.combine, task.theory, goal, candidates, Splitting(flat=True)):
             return proof
     raise NoProof
 

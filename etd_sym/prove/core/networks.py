@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from etd_sym.kernel.polynomial import UNIT, Factor, Index, Monomial, Polynomial, flatten, monomial
-from etd_sym.prove.algebra import of_term
-from etd_sym.prove.proof import Proof, rename, scale, total
+from etd_sym.prove.core.algebra import of_term
+from etd_sym.prove.core.proof import Proof, rename, scale, total
 
 
 def opened(index: Index) -> Index:

@@ -1,20 +1,17 @@
-"""One attempt at a proof: how hard it tries, what it may use, and the order of its tactics."""
+"""One attempt at a proof: how hard it tries, what it may use, and what is known to it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, delta
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove import tactics
-from etd_sym.prove.algebra import closure, rigid, rigid_factors
-from etd_sym.prove.proof import Candidate, NoProof, Proof, by, maybe, total, with_sign
-
-if TYPE_CHECKING:
-    from etd_sym.prove.lemmas import Lemma
-    from etd_sym.prove.theory import Theory
+from etd_sym.prove.core.algebra import closure, factors_of, rigid_factors
+from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.proof import Candidate, NoProof, Proof, by, total, with_sign
+from etd_sym.prove.core.rewriting import forms_of
+from etd_sym.prove.core.theory import Theory
 
 Facts = list[Proof | Candidate]
 
@@ -46,6 +43,7 @@ class Spent:
 class Task:
     theory: Theory
     effort: Effort
+    agenda: Callable[[Task, Statement], Proof]  # tries the tactics on a goal
     extra: tuple[Candidate, ...] = ()
     lemmas: tuple[Lemma, ...] = ()
     spent: Spent = field(default_factory=Spent)
@@ -65,9 +63,7 @@ class Task:
         if not self.can_go_on or not self.theory.plausible(sign, polynomial):
             raise NoProof
         self.spent.goals += 1
-        if rigid(polynomial) and (everywhere := maybe(tactics.at_every_state, self, goal)):
-            return everywhere
-        return with_sign(tactics.prove(self, goal), sign)
+        return with_sign(self.agenda(self, goal), sign)
 
     def atoms(self, *aims: Polynomial) -> tuple[Atom, ...]:
         return closure(*aims, *(fact.polynomial for fact in self.extra))
@@ -81,7 +77,7 @@ class Task:
         if UNIT in atoms:
             known += map(_at_least_one, _sizes(aims))
         facts: Facts = [*self.theory.hypotheses_within(atoms), *known, *self.extra]
-        return _distinct(form for fact in facts for form in self.theory.forms(fact))
+        return _distinct(form for fact in facts for form in forms_of(self.theory, fact))
 
     def equations(self, aims: Sequence[Polynomial], folded: frozenset[Atom]) -> list[Candidate]:
         """The known equations, with all names unfolded but these."""
@@ -90,7 +86,7 @@ class Task:
         known = [fact for atom in compound for fact in self.theory.about(atom).facts]
         known += self._at_chosen_states(aims, atoms)
         facts: Facts = [*self.theory.hypotheses_within(atoms, unfolded=True), *known, *self.extra]
-        return _distinct(form for fact in facts if fact.sign == "=" for form in self.theory.forms(fact, folded))
+        return _distinct(form for fact in facts if fact.sign == "=" for form in forms_of(self.theory, fact, folded))
 
     def _at_chosen_states(self, aims: Sequence[Polynomial], atoms: Sequence[Atom]) -> list[Proof]:
         factors = rigid_factors(*aims, *(hypothesis.polynomial for hypothesis in self.theory.hypotheses))
@@ -103,7 +99,7 @@ def _distinct(facts: Iterable[Candidate]) -> list[Candidate]:
 
 def _sizes(aims: tuple[Polynomial, ...]) -> list[str]:
     terms = (term for aim in aims for term in aim.terms)
-    return sorted({c[0][1][0].size for term in terms for c in term if c[0][0] == UNIT})
+    return sorted({index.size for term in terms for atom, own in factors_of(term) if atom == UNIT for index in own})
 
 
 def _at_least_one(size: str) -> Proof:

@@ -1,4 +1,4 @@
-"""Polynomials in floating point, at values that meet the assumptions. They only guide the search."""
+"""Polynomials in floating point, at values that meet the assumptions. They only steer the search."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ import numpy as np
 from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
 from etd_sym.kernel.statements import Translator, state
-from etd_sym.prove.algebra import atoms_in, ranging
-from etd_sym.prove.proof import NoProof
+from etd_sym.prove.core.algebra import atoms_in, leading, ranging
+from etd_sym.prove.core.proof import NoProof
 from etd_sym.sample.sampling import generic_assignment
 from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_children
 
@@ -22,7 +22,7 @@ _DIRECT_SUM = 10_000  # terms, past which it pays to plan the order of a sum
 _MAX_INDICES = 24  # under one sum
 
 
-class Model:
+class FloatModel:
     """Arrays for the symbols. Where floats cannot tell, as at a nearly singular matrix, a value is NaN.
 
     `choice` has the position of each rigid index, from 0. A value has no axis for such an index.
@@ -34,7 +34,7 @@ class Model:
         self._components: dict[tuple[Component, tuple[Index, ...]], np.ndarray] = {}
 
     @classmethod
-    def at(cls, assignment: Assignment, translator: Translator) -> "Model":
+    def at(cls, assignment: Assignment, translator: Translator) -> "FloatModel":
         symbols = {}
         for declared, entries in assignment.values.items():
             (atom,) = atoms_in(translator(declared))
@@ -43,8 +43,8 @@ class Model:
         choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
         return cls(assignment.sizes, symbols, choice)
 
-    def with_values(self, values: Mapping[Atom, np.ndarray]) -> "Model":
-        return Model(self.sizes, {**self.symbols, **values}, self.choice)
+    def with_values(self, values: Mapping[Atom, np.ndarray]) -> "FloatModel":
+        return FloatModel(self.sizes, {**self.symbols, **values}, self.choice)
 
     def arbitrary(self, atom: Atom) -> np.ndarray:
         generator = np.random.default_rng(int(atom[:8], 16))
@@ -76,8 +76,8 @@ class Model:
         return value, magnitude
 
     def _component(self, component: Component, indices: tuple[Index, ...]) -> np.ndarray:
-        if not component[0][1]:
-            return self.atom(component[0][0])
+        if not leading(component).indices:
+            return self.atom(leading(component).atom)
         key = (component, indices)
         if key not in self._components:
             labels: dict[Index, int] = {}
@@ -136,8 +136,8 @@ def is_moderate(assignment: Assignment) -> bool:
     return all(entry < 1e5 and not 0 < min(entry, abs(1 - entry)) < _NEAR_AN_EDGE for entry in entries)
 
 
-def guiding_values(context: Context, generic: Assignment) -> Assignment:
-    """Where the assumptions force a value close to 0 or 1, the guide is drawn from a wider range."""
+def moderate_values(context: Context, generic: Assignment) -> Assignment:
+    """Where the assumptions force a value close to 0 or 1, the generic model is drawn from a wider range."""
     if is_moderate(generic):
         return generic
     wider = tuple(Relation(_rounder(each.left), each.sign, _rounder(each.right)) for each in context.assumptions)

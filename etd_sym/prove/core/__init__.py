@@ -1,0 +1,1 @@
+"""Proofs under construction, what is known in a scope, and the one algorithm: a goal as a combination of facts."""

@@ -1,0 +1,43 @@
+"""A claim as the search sees it: a statement, what it assumes, and a proof that is sought only when it is needed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from etd_sym.kernel.polynomial import Atom
+from etd_sym.kernel.statements import Statement
+from etd_sym.prove.core.algebra import symbols_of
+from etd_sym.prove.core.proof import Proof
+from etd_sym.terms import Claim, Step
+
+
+@dataclass(frozen=True, eq=False)
+class Lemma:
+    """`prove` raises NoProof if the step has no proof, and then no instance of it has one either."""
+
+    claim: Claim
+    step: Step
+    is_standard: bool
+    statement: Statement
+    hypotheses: Sequence[Statement]
+    prove: Callable[[], Proof]
+
+    @property
+    def words(self) -> str:
+        """How a proof cites it."""
+        return self.claim.note if self.is_standard else self.step.id
+
+    @property
+    def step_id(self) -> str | None:
+        return None if self.is_standard else self.step.id
+
+    @cached_property
+    def variables(self) -> list[Atom]:
+        """Those that a premise restricts come first, so that a wrong choice is dropped early."""
+        restricted = {atom for _, symbols in self.premises for atom in symbols}
+        return sorted(symbols_of(self.statement.polynomial), key=lambda atom: atom not in restricted)
+
+    @cached_property
+    def premises(self) -> list[tuple[Statement, set[Atom]]]:
+        own = set(symbols_of(self.statement.polynomial))
+        return [(h, symbols) for h in self.hypotheses if (symbols := set(symbols_of(h.polynomial))) <= own]

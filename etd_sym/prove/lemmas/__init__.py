@@ -1,0 +1,1 @@
+"""Proved claims, used at other values of their symbols."""

@@ -1,0 +1,33 @@
+"""A lemma at given values of its symbols, with its premises proved."""
+
+from collections.abc import Mapping
+
+from etd_sym.kernel.atoms import Substitution
+from etd_sym.kernel.polynomial import Atom, Polynomial
+from etd_sym.prove.core.algebra import of_atom
+from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.proof import Candidate, Proof, by, maybe
+from etd_sym.prove.core.task import Task
+
+Binding = Mapping[Atom, Polynomial]
+
+
+def instance(task: Task, lemma: Lemma, binding: Binding, sizes: Mapping[str, str]) -> Candidate:
+    changes = {atom: value for atom, value in binding.items() if value != of_atom(atom)}
+    resizing = {old: new for old, new in sizes.items() if old != new}
+
+    def build() -> Proof:
+        proof = lemma.prove()
+        if changes or resizing:
+            proof = by(
+                "instantiate", proof, [list(pair) for pair in changes.items()], list(map(list, resizing.items()))
+            )
+        for premise in sorted(
+            proof.fact.assumptions, key=lambda each: (each.sign, sorted(each.polynomial.terms.items()))
+        ):
+            if not any(hypothesis.fact.assumptions == {premise} for hypothesis in task.theory.hypotheses):
+                needed = premise.sign, premise.polynomial
+                proof = by("discharge", proof, maybe(task.theory.prove, *needed) or task.prove(*needed))
+        return proof.because(lemma.words, lemma.step_id)
+
+    return Candidate(lemma.statement.sign, Substitution(changes, resizing)(lemma.statement.polynomial), build)

@@ -1,0 +1,1 @@
+"""Ways to reduce a goal, or to bring in the facts that it needs. `reductions.py` has their order."""
