@@ -7,7 +7,7 @@ Many terms have no value at some points, as a divisor may well be zero.
 from fractions import Fraction
 
 from etd_sym import terms as t
-from etd_sym.terms import SCALAR, STATES, Assignment, Index, Kind, Shape, Symbol
+from etd_sym.terms import SCALAR, STATES, Array, Assignment, Index, Kind, Shape, Symbol
 
 COLUMN = Shape(STATES, 1)
 ROW = Shape(1, STATES)
@@ -42,7 +42,10 @@ def random_assignment(rng, symbols=SYMBOLS, states=DECLARED_STATES, sizes=None):
     """Small fractions of each symbol's kind, zeros among them. Sizes that are not given are from 1 to 3."""
     named = [STATES, *t.sizes_in(*symbols), *(index.size for index in states if isinstance(index.size, str))]
     sizes = {name: rng.randint(1, 3) for name in dict.fromkeys(named)} | dict(sizes or {})
-    values = {symbol: _entries(rng, symbol.kind, *(sizes.get(n, n) for n in symbol.shape)) for symbol in symbols}
+    values = {
+        symbol: Array.from_rows(_entries(rng, symbol.kind, *(sizes.get(n, n) for n in symbol.shape)))
+        for symbol in symbols
+    }
     return Assignment(sizes, values, {index: rng.randint(1, sizes.get(index.size, index.size)) for index in states})
 
 

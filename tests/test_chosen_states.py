@@ -14,7 +14,7 @@ from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.search import Prover
 from etd_sym.refute.search import confirm, long_search, quick_search, shrink
 from etd_sym.sample.sampling import generic_assignment, witnesses
-from etd_sym.terms import Assignment, Verdict
+from etd_sym.terms import Array, Assignment, Verdict
 from etd_sym.tex.document import read_text
 
 DECLARATIONS = ("let u, v, w : vector", "let P : stochastic matrix", "let d : distribution", "let c : real")
@@ -127,7 +127,7 @@ def test_the_refuter_does_not_move_a_chosen_state():
     step = step_of("v(s_0) = 0", "v(s_0) = 0")
     assert quick_search(step) is long_search(step, light=True) is None
     v, s_0 = step.context.symbols[1], step.context.states[1]
-    values = {v: ((Fraction(0),), (Fraction(1),))}
+    values = {v: Array((2, 1), (Fraction(0), Fraction(1)))}
     for states in ({}, {s_0: 1}, {s_0: 2}, {s_0: 3}):
         assert confirm(step, Assignment({"S": 2}, values, states)) is None
 

@@ -11,7 +11,7 @@ from etd_sym import verify
 from etd_sym.checking.counterexamples import describe
 from etd_sym.refute.findings import confirm
 from etd_sym.shipped import PROOFS
-from etd_sym.terms import Assignment
+from etd_sym.terms import Array, Assignment
 from etd_sym.tex.document import read_file
 
 PAGE = (Path(__file__).parent.parent / "docs" / "errata.md").read_text(encoding="utf-8")
@@ -33,7 +33,7 @@ def assignment_for(step, values):
     sizes, entries = dict(step.context.fixed_sizes), {}
     for name, value in values.items():
         rows = [row if isinstance(row, list) else [row] for row in (value if isinstance(value, list) else [value])]
-        entries[symbols[name]] = tuple(tuple(map(Fraction, row)) for row in rows)
+        entries[symbols[name]] = Array.from_rows([list(map(Fraction, row)) for row in rows])
         for size, length in zip(symbols[name].shape, (len(rows), len(rows[0])), strict=True):
             assert length == (sizes.setdefault(size, length) if isinstance(size, str) else size)
     return Assignment(sizes, entries)

@@ -4,7 +4,7 @@ A certificate is replayed, a counterexample is evaluated again, and so are the v
 can be met. A proof at fixed sizes leaves no evidence, so it is made again, but with no other route before it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -19,7 +19,8 @@ from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.refute.findings import confirm
 from etd_sym.sample.sampling import witnesses
-from etd_sym.terms import Assignment, Claim, Context, Index, Step, Symbol, Verdict
+from etd_sym.sample.values import array_shape
+from etd_sym.terms import Array, Assignment, Claim, Context, Index, Step, Symbol, Verdict
 
 _UNUSABLE = (Rejected, Undecided, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -93,12 +94,12 @@ def _label(declared: Symbol | Index) -> str:
 
 
 def _written(assignment: Assignment) -> dict[str, Any]:
-    def rows(symbol: Symbol) -> Iterator[list[list[int]]]:
-        return ([[entry.numerator, entry.denominator] for entry in row] for row in assignment.values[symbol])
-
     return {
         "sizes": dict(assignment.sizes),
-        "values": {_label(symbol): list(rows(symbol)) for symbol in assignment.values},
+        "values": {
+            _label(symbol): [each.as_integer_ratio() for each in value.flat]
+            for symbol, value in assignment.values.items()
+        },
         "states": {_label(state): number for state, number in assignment.states.items()},
     }
 
@@ -110,7 +111,7 @@ def _read(written: dict[str, Any], context: Context) -> Assignment:
     return Assignment(
         dict(sizes),
         {
-            symbol: tuple(tuple(Fraction(*entry) for entry in row) for row in values[_label(symbol)])
+            symbol: Array(array_shape(symbol, sizes), tuple(Fraction(*entry) for entry in values[_label(symbol)]))
             for symbol in context.symbols
             if _label(symbol) in values
         },

@@ -84,10 +84,12 @@ class ExactEvaluator:
         return self._tower.sign(self._tower.plus(left, opposite(right)))
 
     def _fits(self, symbol: Symbol) -> bool:
-        value = self.value(symbol)
-        rows, columns = map(self._walk.size, symbol.shape)
-        if [len(row) for row in value] != [columns] * rows:
+        value = self.assignment.values[symbol]
+        if value.shape != tuple(map(self._walk.size, symbol.array_sizes)):
             return False
+        if symbol.family:
+            members = (Assignment(self.assignment.sizes, {symbol.member: member}) for member in value.members)
+            return all(ExactEvaluator(member, Context((symbol.member,))).allows() for member in members)
         return all(map(self.holds, conditions_of_kind(symbol, symbol.kind)))
 
     def _holds_in_all_states(self, relation: Relation) -> bool:
@@ -117,7 +119,7 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
         self.tower = tower
 
     def symbol(self, symbol: Symbol) -> ExactValue:
-        return self.constant(self.assignment.values[symbol])
+        return self.constant(self.assignment.values[symbol].rows)
 
     def number(self, value: Fraction) -> Real:
         return fmpq(value.numerator, value.denominator)

@@ -42,7 +42,7 @@ class FloatEvaluator:
 
     @classmethod
     def from_assignment(cls, assignment: Assignment) -> Self:
-        values = {symbol: _to_array(entries) for symbol, entries in assignment.values.items()}
+        values = {symbol: _to_array(value.rows).reshape(value.shape) for symbol, value in assignment.values.items()}
         return cls(assignment.sizes, values, assignment.states)
 
     def value(self, term: Term, indices: Indices | None = None) -> np.ndarray:

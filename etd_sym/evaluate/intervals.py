@@ -45,7 +45,7 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
         self.known_defined = False
 
     def symbol(self, symbol: Symbol) -> Rows[Interval]:
-        return self.constant(self.assignment.values[symbol])
+        return self.constant(self.assignment.values[symbol].rows)
 
     def number(self, value: Fraction) -> Interval:
         if value in (0, 1):

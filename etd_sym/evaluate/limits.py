@@ -188,7 +188,7 @@ class _NearPoint(OrderedArithmetic[Germ]):
             return [[self.path]]
         if symbol not in self.values:
             raise Undecided(f"the limit depends on {symbol.name}, which has no value")
-        return self.constant(self.values[symbol])
+        return self.constant(self.values[symbol].rows)
 
     def limit(self, term: Limit, indices: Indices) -> Rows[Germ]:
         raise Undecided("a limit inside a limit")

@@ -14,7 +14,7 @@ from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.intervals import Interval, IntervalArithmetic, TooCoarse, interval_context
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk
-from etd_sym.terms import Assignment, Context, Limit, Relation, Sign, Term, subterms
+from etd_sym.terms import Array, Assignment, Context, Limit, Relation, Sign, Term, subterms
 
 PRECISIONS = (120, 480, 1920)
 """In decimal digits. The sides of an identity are always close, so starting lower would mean doing it all twice."""
@@ -106,7 +106,7 @@ class PreciseEvaluator:
         return map_entries(partial(_estimate_limit, digits), *approaches)
 
     def _moved(self, term: Limit, offset: Fraction) -> "PreciseEvaluator":
-        values = {**self.assignment.values, term.variable: ((term.point + offset,),)}
+        values = {**self.assignment.values, term.variable: Array.scalar(term.point + offset)}
         return PreciseEvaluator(replace(self.assignment, values=values), self.context)
 
     def _body(self, term: Limit, digits: int, indices: Indices) -> Rows[Interval]:

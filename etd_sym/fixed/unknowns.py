@@ -12,7 +12,7 @@ from etd_sym.evaluate.symbolic import NONNEGATIVE, NONZERO, POSITIVE, Polynomial
 from etd_sym.evaluate.walk import Undecided
 from etd_sym.fixed.conditions import HasSign, any_of
 from etd_sym.fixed.facts import Facts
-from etd_sym.terms import Entries, Kind, Lines, Symbol
+from etd_sym.terms import Array, Kind, Lines, Symbol
 
 MAX_MINORS = 100
 
@@ -35,11 +35,11 @@ def declare(symbol: Symbol, sizes: Mapping[str, int], facts: Facts) -> Rows[Rati
     return map_entries(facts.ring.whole, rows)
 
 
-def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: Ring) -> Entries:
+def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: Ring) -> Array:
     """A variable with no value is free of all conditions, and is taken as 0."""
     point = [fmpq(*values.get(variable, Fraction(0)).as_integer_ratio()) for variable in range(len(ring.generators))]
     numbers = map_entries(lambda entry: entry.numerator(*point), rows)
-    return tuple(tuple(Fraction(int(number.p), int(number.q)) for number in row) for row in numbers)
+    return Array.from_rows([[Fraction(int(number.p), int(number.q)) for number in row] for row in numbers])
 
 
 def _entries(kind: Kind, height: int, width: int, facts: Facts) -> Rows[Polynomial]:

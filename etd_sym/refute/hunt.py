@@ -10,10 +10,10 @@ from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
-from etd_sym.sample.draws import Style
-from etd_sym.sample.entries import Sizes, Values
 from etd_sym.sample.sampling import Sampler, witnesses
 from etd_sym.sample.sizes import choose_sizes, relevant_context
+from etd_sym.sample.styles import Style
+from etd_sym.sample.values import Sizes, Values
 from etd_sym.terms import Assignment, Relation, Step, Verdict, sizes_in
 
 TIE = 1e-9

@@ -1,6 +1,7 @@
 """Maximises the violation in floats, with many climbers at once, and rounds what they reach to rationals."""
 
 from fractions import Fraction
+from math import prod
 
 import numpy as np
 
@@ -10,17 +11,11 @@ from etd_sym.refute.batches import BatchArithmetic
 from etd_sym.refute.hunt import Hunt, violations
 from etd_sym.sample.budget import Budget, evaluation_cost
 from etd_sym.sample.dependence import symbols_of
-from etd_sym.sample.draws import Style
-from etd_sym.sample.entries import (
-    CHAINS,
-    DISTRIBUTIONS,
-    POSITIVE_KINDS,
-    SIGNED_KINDS,
-    Sizes,
-    Values,
-    dimensions,
-)
-from etd_sym.terms import Kind, Number, Ones, Relation, Symbol, Term, Zero, zero
+from etd_sym.sample.domains import domain_of
+from etd_sym.sample.simpler import rounded
+from etd_sym.sample.styles import Style
+from etd_sym.sample.values import Sizes, Values, array_shape
+from etd_sym.terms import Array, Number, Ones, Relation, Symbol, Term, Zero, zero
 
 MAX_VARIABLES = 200
 
@@ -86,9 +81,8 @@ class _Landscape:
         self.cost = 25 + len(self.low) + 8 * len(self.penalised) + 1.5 * evaluation_cost(sides, sizes)
 
     def _bounds(self, symbol: Symbol) -> list[tuple[float, float]]:
-        rows, columns = dimensions(symbol, self.sizes)
-        lows = [-_REACH if symbol.kind in SIGNED_KINDS else _INSIDE * (symbol.kind in POSITIVE_KINDS)]
-        highs = [1.0 if symbol.kind in (*CHAINS, *DISTRIBUTIONS) else _REACH]
+        domain = domain_of(symbol.kind)
+        lows, highs = [max(domain.low + _INSIDE * domain.excludes_low, -_REACH)], [min(domain.high, _REACH)]
         for assumption in self.hunt.context.assumptions:
             if _is_bound(assumption) and symbol in assumption.sides:
                 is_left = assumption.left == symbol
@@ -98,7 +92,7 @@ class _Landscape:
                     highs.append(limit - margin)
                 else:
                     lows.append(limit + margin)
-        return [(max(lows), max(*lows, min(highs)))] * (rows * columns)
+        return [(max(lows), max(*lows, min(highs)))] * prod(array_shape(symbol, self.sizes))
 
     def scatter(self, random: np.random.Generator) -> np.ndarray:
         """Points across each range, or across a short part of one that is wide, and many at its ends."""
@@ -144,26 +138,19 @@ class _Landscape:
     def _arrays(self, points: np.ndarray) -> dict[Symbol, np.ndarray]:
         arrays, offset = {}, 0
         for symbol in self.symbols:
-            rows, columns = dimensions(symbol, self.sizes)
-            stack = points[:, offset : offset + rows * columns].reshape(-1, rows, columns)
-            arrays[symbol] = self._normalised(symbol, stack)
-            offset += rows * columns
+            shape, domain = array_shape(symbol, self.sizes), domain_of(symbol.kind)
+            stack = domain.normalise(points[:, offset : offset + prod(shape)].reshape(-1, *shape))
+            if self.on_sphere and domain.low < 0 and symbol.shape.axes:
+                stack = stack / np.linalg.norm(stack, axis=(-2, -1), keepdims=True)
+            arrays[symbol] = stack
+            offset += prod(shape)
         return arrays
-
-    def _normalised(self, symbol: Symbol, stack: np.ndarray) -> np.ndarray:
-        if symbol.kind in DISTRIBUTIONS:
-            return stack / stack.sum(axis=(1, 2), keepdims=True)
-        if symbol.kind in CHAINS:
-            return stack / np.maximum(stack.sum(axis=2, keepdims=True), symbol.kind is Kind.SUBSTOCHASTIC)
-        if self.on_sphere and symbol.kind in SIGNED_KINDS and symbol.shape.axes:
-            return stack / np.linalg.norm(stack, axis=(1, 2), keepdims=True)
-        return stack
 
     def rounded(self, point: np.ndarray, denominator: int) -> Values:
         with np.errstate(all="ignore"):
             arrays = {symbol: np.nan_to_num(stack[0]) for symbol, stack in self._arrays(point[None]).items()}
         return {
-            symbol: tuple(tuple(Fraction(entry).limit_denominator(denominator) for entry in row) for row in array)
+            symbol: rounded(Array(array.shape, tuple(map(Fraction, array.flat))), denominator)
             for symbol, array in arrays.items()
         }
 

@@ -15,8 +15,8 @@ from etd_sym.refute.spectra import Spectrum
 from etd_sym.refute.surfaces import beyond_surface, critical_terms, cross_surface
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
-from etd_sym.sample.draws import Style
 from etd_sym.sample.sampling import Sampler, distinct, witnesses
+from etd_sym.sample.styles import Style
 from etd_sym.terms import Context, Power, Step, subterms
 
 __all__ = ["Finding", "confirm", "long_search", "quick_search", "shrink"]

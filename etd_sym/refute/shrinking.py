@@ -1,43 +1,27 @@
 """Makes a finding easy to check by hand: few states, small numbers."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import product
-from math import lcm, log2
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.findings import Finding, confirm, examine
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
-from etd_sym.sample.draws import Style
-from etd_sym.sample.entries import (
-    CHAINS,
-    Sizes,
-    Values,
-    dimensions,
-    flatten,
-    map_entries,
-    tabulate,
-    unit_row,
-    with_entry,
-    with_row,
-)
+from etd_sym.sample.domains import domain_of
 from etd_sym.sample.sampling import Sampler
+from etd_sym.sample.simpler import DENOMINATORS, digits, rounded
 from etd_sym.sample.sizes import allows_sizes, relevant_context
-from etd_sym.terms import Assignment, Entries, Step, Symbol
+from etd_sym.sample.styles import Style
+from etd_sym.sample.values import Sizes, Values, array_shape, axes_of_sizes
+from etd_sym.terms import Array, Assignment, Step, Symbol
 
-_DENOMINATORS = (1, 2, 3, 4, 10, 100, 10**3, 10**4, 10**5, 10**6, 10**9, 10**12, 10**16, 10**32)
 _FRESH_STYLES = (Style.SMALL, Style.STRUCTURED, Style.MIXED) * 6
 
 
 def complexity(assignment: Assignment) -> tuple[int, float]:
     """The one meaning of "simpler": smaller sizes, and then fewer digits."""
-    numbers = (number for entries in assignment.values.values() for number in flatten(entries))
-    return sum(assignment.sizes.values()), round(sum(map(_digits, numbers)), 6)
-
-
-def _digits(number: Fraction) -> float:
-    return log2(1 + abs(number.numerator)) + log2(number.denominator) + (number < 0) / 2
+    numbers = (number for value in assignment.values.values() for number in value.flat)
+    return sum(assignment.sizes.values()), round(sum(map(digits, numbers)), 6)
 
 
 def shrink(step: Step, finding: Finding) -> Finding:
@@ -103,7 +87,10 @@ class _Shrinker:
             smaller = {**sizes, name: sizes[name] - sizes[name] // parts}
             if sizes[name] <= 2 * parts or not allows_sizes(self.step.context, smaller):
                 continue
-            if self._offer(smaller, {each: _corner(each, entries, smaller) for each, entries in values.items()}):
+            start = {
+                each: domain_of(each.kind).crop(value, array_shape(each, smaller)) for each, value in values.items()
+            }
+            if self._offer(smaller, start):
                 return True
         return False
 
@@ -115,10 +102,13 @@ class _Shrinker:
             smaller = {name: size - (name in names) for name, size in sizes.items()}
             if not allows_sizes(self.step.context, smaller):
                 continue
-            for position, bypass in product(reversed(range(min(sizes[name] for name in names))), (False, True)):
+            for state, bypass in product(reversed(range(min(sizes[name] for name in names))), (False, True)):
                 if not self.budget:
                     return False
-                start = {each: _without(each, entries, names, position, bypass) for each, entries in values.items()}
+                start = {
+                    each: domain_of(each.kind).without_state(value, axes_of_sizes(each, names), state, bypass)
+                    for each, value in values.items()
+                }
                 if self._offer(smaller, start):
                     return True
         return False
@@ -126,83 +116,25 @@ class _Shrinker:
     def _smaller_numbers(self) -> bool:
         before = self.best
         sizes = before.assignment.sizes
-        for denominator in _DENOMINATORS:
-            rounded = {symbol: _rounded(entries, denominator) for symbol, entries in self._values().items()}
-            if rounded == self._values() or self._offer(sizes, rounded):
+        for denominator in DENOMINATORS:
+            start = {symbol: rounded(value, denominator) for symbol, value in self._values().items()}
+            if start == self._values() or self._offer(sizes, start):
                 break
         for symbol in self.context.symbols:
-            self._try_each(symbol, _simpler_wholes(self._values()[symbol]))
+            self._try_each(symbol, domain_of(symbol.kind).simpler(self._values()[symbol]))
         for symbol in self.context.symbols:
-            for position in range(len(flatten(self._values()[symbol]))):
+            for position in range(len(self._values()[symbol].flat)):
                 if not self.budget:
                     return False
-                self._try_each(symbol, _simpler_parts(symbol, self._values()[symbol], position))
+                self._try_each(symbol, domain_of(symbol.kind).simpler_at(self._values()[symbol], position))
         return self.best is not before
 
-    def _try_each(self, symbol: Symbol, candidates: Iterator[Entries]) -> None:
+    def _try_each(self, symbol: Symbol, candidates: Iterator[Array]) -> None:
         tried = [self._values()[symbol]]
-        for entries in candidates:
-            if entries not in tried and self._offer(self.best.assignment.sizes, self._values() | {symbol: entries}):
+        for value in candidates:
+            if value not in tried and self._offer(self.best.assignment.sizes, self._values() | {symbol: value}):
                 return
-            tried.append(entries)
+            tried.append(value)
 
     def _values(self) -> Values:
         return dict(self.best.assignment.values)
-
-
-def _corner(symbol: Symbol, entries: Entries, sizes: Sizes) -> Entries:
-    rows, columns = dimensions(symbol, sizes)
-    return tuple(row[:columns] for row in entries[:rows])
-
-
-def _without(symbol: Symbol, entries: Entries, names: list[str], position: int, bypass: bool) -> Entries:
-    """With one state struck out. With `bypass`, a chain that would enter it goes where it leads."""
-    drops_row, drops_column = (size in names for size in symbol.shape)
-    if bypass and symbol.kind in CHAINS and drops_row and drops_column:
-        onward = entries[position]
-        entries = tuple(tuple(p + row[position] * q for p, q in zip(row, onward, strict=True)) for row in entries)
-    if drops_row:
-        entries = entries[:position] + entries[position + 1 :]
-    return tuple(row[:position] + row[position + 1 :] for row in entries) if drops_column else entries
-
-
-def _rounded(entries: Entries, denominator: int) -> Entries:
-    return map_entries(entries, lambda entry: entry.limit_denominator(denominator))
-
-
-def _simpler_wholes(entries: Entries) -> Iterator[Entries]:
-    rows, columns = len(entries), len(entries[0])
-    numbers = flatten(entries)
-    yield tabulate(rows, columns, lambda row, column: 0)
-    yield tabulate(rows, columns, lambda row, column: row == column)
-    yield tabulate(rows, columns, lambda row, column: 1)
-    yield map_entries(entries, lambda entry: Fraction((entry > 0) - (entry < 0)))
-    yield map_entries(entries, lambda entry: -entry)
-    largest = max(map(abs, numbers)) or 1
-    for top in (1, 2, 3, 4, 5, 10, 30, 100):
-        yield _rounded(map_entries(entries, (top / Fraction(largest)).__mul__), 1)
-    common = lcm(*(number.denominator for number in numbers))
-    yield map_entries(entries, lambda entry: entry * common)
-
-
-def _simpler_parts(symbol: Symbol, entries: Entries, position: int) -> Iterator[Entries]:
-    columns, number = len(entries[0]), flatten(entries)[position]
-    if symbol.kind in CHAINS and number:
-        yield with_row(entries, position // columns, unit_row(columns, position % columns))
-    for simpler in sorted(set(_simpler_numbers(number)), key=lambda each: (_digits(each), each)):
-        if _digits(simpler) < _digits(number):
-            yield with_entry(entries, position, simpler)
-
-
-def _simpler_numbers(number: Fraction) -> Iterator[Fraction]:
-    yield from map(Fraction, ("0", "1", "-1", "1/2", "2", "1/3", "2/3", "3/4", "1/4", "9/10", "1/10"))
-    yield from (-number, Fraction(int(number / 2)), Fraction(int(number / 10)))
-    for denominator in _DENOMINATORS:
-        yield number.limit_denominator(denominator)
-        if denominator > number.denominator:
-            return
-        # The same side of 0 and of 1, but less extreme.
-        if 0 < number * denominator < 1:
-            yield Fraction(1, denominator)
-        if 0 < (1 - number) * denominator < 1:
-            yield 1 - Fraction(1, denominator)

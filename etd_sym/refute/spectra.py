@@ -13,8 +13,9 @@ from etd_sym.evaluate.walk import Undecided, Walk
 from etd_sym.refute.batches import BatchArithmetic
 from etd_sym.refute.hunt import TIE, Hunt, Point
 from etd_sym.sample.dependence import symbols_of
-from etd_sym.sample.entries import Sizes, Values, dimensions, reshape
-from etd_sym.terms import SCALAR, Assignment, Kind, Subtract, Term, free_indices
+from etd_sym.sample.simpler import rounded
+from etd_sym.sample.values import Sizes, Values, array_shape
+from etd_sym.terms import SCALAR, Array, Assignment, Subtract, Term, free_indices
 
 MAX_DIMENSION = 48
 
@@ -31,7 +32,7 @@ class Spectrum:
         self.hunt = hunt
         relation, context = hunt.step.relation, hunt.context
         self.sides = relation.sides[::-1] if relation.sign in (">", ">=") else relation.sides
-        self.vectors = [each for each in context.symbols if each.kind is Kind.ANY and len(each.shape.axes) == 1]
+        self.vectors = [each for each in context.symbols if each.kind.is_free and len(each.shape.axes) == 1]
         self.equations: list[Term] = [
             Subtract(*each.sides)
             for each in context.assumptions
@@ -71,7 +72,7 @@ class Spectrum:
 
         def evaluate(terms: list[Term], points: np.ndarray) -> list[np.ndarray]:
             parts = zip(self.vectors, np.split(points, np.cumsum(self._lengths(sizes))[:-1], axis=1), strict=True)
-            stacks = {symbol: part.reshape(len(points), *dimensions(symbol, sizes)) for symbol, part in parts}
+            stacks = {symbol: part.reshape(len(points), *array_shape(symbol, sizes)) for symbol, part in parts}
             walk = Walk(BatchArithmetic(others | stacks), sizes)
             results = [walk.value(term) for term in terms]
             return [np.broadcast_to(each.reshape(len(each), -1), (len(points), each[0].size)) for each in results]
@@ -89,13 +90,13 @@ class Spectrum:
         return peak and (peak[0], peak[1] @ basis)
 
     def _lengths(self, sizes: Sizes) -> list[int]:
-        return [prod(dimensions(symbol, sizes)) for symbol in self.vectors]
+        return [prod(array_shape(symbol, sizes)) for symbol in self.vectors]
 
     def _rounded(self, direction: np.ndarray, sizes: Sizes, denominator: int) -> Values:
         scaled = direction / np.abs(direction).max()
         parts = np.split(scaled, np.cumsum(self._lengths(sizes))[:-1])
         return {
-            symbol: reshape([Fraction(x).limit_denominator(denominator) for x in part], dimensions(symbol, sizes)[1])
+            symbol: rounded(Array(array_shape(symbol, sizes), tuple(map(Fraction, part))), denominator)
             for symbol, part in zip(self.vectors, parts, strict=True)
         }
 

@@ -12,9 +12,10 @@ from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, every_state
 from etd_sym.refute.hunt import Hunt, Point
 from etd_sym.sample.budget import evaluation_cost, exact_cost
-from etd_sym.sample.draws import Style
-from etd_sym.sample.entries import Sizes, Values, fit_kind, flatten, from_flint, to_flint, with_entry
+from etd_sym.sample.domains import domain_of
 from etd_sym.sample.roots import fit_quotient
+from etd_sym.sample.styles import Style
+from etd_sym.sample.values import Sizes, Values, from_flint, to_flint
 from etd_sym.terms import Assignment, Relation, Term, free_indices, subterms, symbols_in
 
 _MAX_POINTS = 400
@@ -54,12 +55,14 @@ def cross_surface(hunt: Hunt, start: Point, critical: Term) -> None:
     """Move one entry to each rational zero of the term, to either side of it, and to each turning point."""
     rng, sizes = hunt.rng, start.sizes
     symbol = rng.choice(symbols_in(critical))
-    position = rng.randrange(len(flatten(start.values[symbol])))
+    position = rng.randrange(len(start.values[symbol].flat))
     states = rng.choice(list(every_state([critical], sizes)))
     entry_seed = rng.randrange(1 << 16) if critical == terms.Subtract(*hunt.step.relation.sides) else None
 
     def moved(number: Fraction) -> Values:
-        return start.values | {symbol: fit_kind(with_entry(start.values[symbol], position, number), symbol.kind)}
+        return start.values | {
+            symbol: domain_of(symbol.kind).project(start.values[symbol].with_entry(position, number))
+        }
 
     def measure(number: Fraction) -> Fraction | None:
         values = moved(number)

@@ -1,1 +1,14 @@
-"""Exact values that meet the declarations and assumptions of a context."""
+"""Exact values that meet the declarations and assumptions of a context. All draws are seeded, and all effort counted.
+
+Read in this order:
+
+    sampling      what other packages ask for: a dozen witnesses, one generic assignment, the rest of a partial one
+    sizes         which sizes are allowed, and which part of a context bears on a step
+    choices       chosen states, which are replaced by numbers before anything is solved
+    domains       the values of each kind: how to draw, project, mutate, grow and shrink them
+    styles        the ways to draw a number; `patterns` has cycles, shifts, unit vectors and the like
+    solving       meets the assumptions, one symbol after another, in an order from `dependence`
+
+`solving` draws on the rest: `linearising` makes linear constraints, `simplex` finds a point that meets them, and
+`roots`, `forms` and `anchors` suggest values where the assumptions are not linear.
+"""

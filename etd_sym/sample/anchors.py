@@ -8,8 +8,8 @@ from typing import Any
 from etd_sym import terms
 from etd_sym.numbers.backstop import with_z3
 from etd_sym.sample.dependence import symbols_of
-from etd_sym.sample.entries import Values
-from etd_sym.terms import SCALAR, Context, Relation, Symbol, Term, conditions_of_kind, subterms
+from etd_sym.sample.values import Values
+from etd_sym.terms import SCALAR, Array, Context, Relation, Symbol, Term, conditions_of_kind, subterms
 
 _EFFORT = 2_000_000
 """In z3's own counted steps."""
@@ -49,7 +49,7 @@ def _solve(assumptions: list[Relation], symbols: list[Symbol], z3_context: Any) 
     model = problem.solver.model()
     numbers = {symbol: model.eval(unknown, model_completion=True) for symbol, unknown in problem.unknowns.items()}
     rationals = {symbol: number for symbol, number in numbers.items() if z3.is_rational_value(number)}
-    return {symbol: ((Fraction(number.as_fraction()),),) for symbol, number in rationals.items()}
+    return {symbol: Array.scalar(Fraction(number.as_fraction())) for symbol, number in rationals.items()}
 
 
 def _is_plain_scalar(term: Term) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import lcm, log2, prod
 
 from etd_sym import terms as nodes
-from etd_sym.terms import Assignment, Entries, Limit, Size, Symbol, Term, children, free_indices, subterms, symbols_in
+from etd_sym.terms import Array, Assignment, Limit, Size, Symbol, Term, children, free_indices, subterms, symbols_in
 
 SECOND = 100_000
 """About as many units of effort as one core gets through in a second."""
@@ -74,10 +74,10 @@ def _symbols(terms: tuple[Term, ...]) -> list[Symbol]:
     return symbols_in(*terms)
 
 
-def _bits(entries: Entries) -> int:
+def _bits(value: Array) -> int:
     """Of the longest numerator over a common denominator."""
-    common = lcm(*{entry.denominator for row in entries for entry in row})
-    return common.bit_length() + max(entry.numerator.bit_length() for row in entries for entry in row)
+    common = lcm(*{entry.denominator for entry in value.flat})
+    return common.bit_length() + max(entry.numerator.bit_length() for entry in value.flat)
 
 
 @lru_cache(maxsize=4096)

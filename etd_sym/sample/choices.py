@@ -7,8 +7,8 @@ from random import Random
 
 from etd_sym.evaluate.walk import Indices
 from etd_sym.sample.budget import length
-from etd_sym.sample.entries import Sizes
 from etd_sym.sample.sizes import relevant_context
+from etd_sym.sample.values import Sizes
 from etd_sym.terms import Assignment, Context, Index, Number, Relation, SizeOf, Step, substitute
 
 _APART = 0.7

@@ -7,9 +7,9 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import every_state
 from etd_sym.sample.dependence import Dependence, dependence
-from etd_sym.sample.entries import Sizes, Values, dimensions, flatten, tabulate, with_entry
 from etd_sym.sample.simplex import Row
-from etd_sym.terms import Assignment, Context, Relation, Subtract, Symbol, Term
+from etd_sym.sample.values import Sizes, Values, array_shape
+from etd_sym.terms import Array, Assignment, Context, Relation, Subtract, Symbol, Term
 
 # Short enough to stay between two kinks; long enough for floats to see a slope.
 _STEPS = {
@@ -44,12 +44,12 @@ def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) 
     step, term = _STEPS[form], excess(relation)
     if form is Dependence.AFFINE:
         # Any point gives the same rows, and the origin has the shortest numbers.
-        values = values | {symbol: tabulate(*dimensions(symbol, sizes), lambda row, column: 0)}
-    point = flatten(values[symbol])
+        values = values | {symbol: Array.tabulate(array_shape(symbol, sizes), lambda row, column: 0)}
+    point = values[symbol].flat
     base = numbers_of(term, sizes, values)
     slopes: list[dict[int, Fraction]] = [{} for _ in base]
     for position, number in enumerate(point):
-        moved = numbers_of(term, sizes, values | {symbol: with_entry(values[symbol], position, number + step)})
+        moved = numbers_of(term, sizes, values | {symbol: values[symbol].with_entry(position, number + step)})
         for row, before, after in zip(slopes, base, moved, strict=True):
             if after != before and (slope := _tidy((after - before) / step, form)):
                 row[position] = slope

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_poly
 
-from etd_sym.sample.entries import from_flint, to_flint
+from etd_sym.sample.values import from_flint, to_flint
 
 _DEGREES = (1, 2, 4, 8)
 _NEWTON_STEPS = 3

@@ -13,10 +13,10 @@ from etd_sym.sample.anchors import anchor
 from etd_sym.sample.budget import SECOND, Budget, length
 from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
 from etd_sym.sample.dependence import symbols_of
-from etd_sym.sample.draws import Style
-from etd_sym.sample.entries import Sizes, Values, flatten
 from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
 from etd_sym.sample.solving import Solver
+from etd_sym.sample.styles import Style
+from etd_sym.sample.values import Sizes, Values
 from etd_sym.terms import STATES, Assignment, Context
 
 T = TypeVar("T")
@@ -97,7 +97,7 @@ class Sampler:
         return {
             symbol: source.values[symbol]
             for symbol in self.context.symbols
-            if all(length(size, sizes) == length(size, source.sizes) for size in symbol.shape)
+            if all(length(size, sizes) == length(size, source.sizes) for size in symbol.array_sizes)
             and self.rng.random() < 0.6
         }
 
@@ -173,7 +173,7 @@ def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]
 
 
 def _numbers(assignment: Assignment) -> list[Fraction]:
-    return [abs(number) for entries in assignment.values.values() for number in flatten(entries)]
+    return [abs(number) for value in assignment.values.values() for number in value.flat]
 
 
 def _accidents(assignment: Assignment) -> tuple[int, Fraction]:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from etd_sym.sample.budget import Budget
-from etd_sym.sample.entries import from_flint, to_flint
+from etd_sym.sample.values import from_flint, to_flint
 
 _FEW_UNKNOWNS = 4
 

@@ -6,12 +6,12 @@ from random import Random
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Undecided
 from etd_sym.sample.dependence import symbols_of
-from etd_sym.sample.entries import RANK_KINDS, Sizes, dimensions
+from etd_sym.sample.domains import domain_of
+from etd_sym.sample.values import Sizes, array_shape
 from etd_sym.terms import (
     STATES,
     Assignment,
     Context,
-    Kind,
     SizeOf,
     Step,
     chosen_indices,
@@ -49,11 +49,8 @@ def _companion(states: int, rng: Random) -> int:
 
 
 def allows_sizes(context: Context, sizes: Sizes) -> bool:
-    for symbol in context.symbols:
-        if symbol.kind in RANK_KINDS:
-            rows, columns = dimensions(symbol, sizes)
-            if rows > columns if symbol.kind is Kind.FULL_ROW_RANK else columns > rows:
-                return False
+    if not all(domain_of(symbol.kind).allows_shape(array_shape(symbol, sizes)) for symbol in context.symbols):
+        return False
     about_sizes = tuple(
         each for each in context.assumptions if not symbols_of(each) and not chosen_indices(*each.sides)
     )

@@ -4,36 +4,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from math import prod
 from random import Random
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.sample.dependence import Dependence, Plan, Stage, dependence, plans, symbols_of
-from etd_sym.sample.draws import Style, draw, draw_between, resolve, tiny
-from etd_sym.sample.entries import (
-    RANK_KINDS,
-    Sizes,
-    Values,
-    dimensions,
-    fit_kind,
-    flatten,
-    has_full_rank,
-    reshape,
-    with_entry,
-)
+from etd_sym.sample.domains import domain_of
 from etd_sym.sample.forms import forms_for
 from etd_sym.sample.linearising import constant_rows, excess, linearise, numbers_of
 from etd_sym.sample.roots import rational_roots
 from etd_sym.sample.simplex import Box, Row, feasible_point
-from etd_sym.terms import Assignment, Context, Entries, Kind, Relation, Symbol, conditions_of_kind
+from etd_sym.sample.styles import Style, draw_between, resolve, tiny
+from etd_sym.sample.values import Sizes, Values, array_shape
+from etd_sym.terms import Array, Assignment, Context, Relation, Symbol, conditions_of_kind
 
 MAX_UNKNOWNS = 256
 """A symbol with more entries is never solved for: its structured values meet the assumptions, or it fails."""
 
 _TANGENT_ROUNDS = 6
 _MARGINS = tuple(Fraction(1, 10**exponent) for exponent in (1, 2, 4, 9, 25, 100))
-_ENTRYWISE_KINDS = (Kind.ANY, Kind.POSITIVE, Kind.NONNEGATIVE)
 
 
 class Solver:
@@ -66,12 +57,12 @@ class Solver:
             try:
                 if symbol not in proposals:
                     proposals[symbol] = unknown.draw()
-                entries = unknown.settle(proposals[symbol])
+                value = unknown.settle(proposals[symbol])
             except (NoValue, Undecided):
                 return None
-            if entries is None:
+            if value is None:
                 return None
-            values[symbol] = entries
+            values[symbol] = value
         return values
 
 
@@ -87,96 +78,96 @@ class _Unknown:
         self.symbol, self.assumptions = stage
         self.sizes, self.values, self.style = sizes, values, style
         self.rng, self.budget, self.max_probing = solver.rng, solver.budget, solver.max_probing
-        self.rows, self.columns = dimensions(self.symbol, sizes)
-        self.count = self.rows * self.columns
+        self.domain, self.shape = domain_of(self.symbol.kind), array_shape(self.symbol, sizes)
+        self.count = prod(self.shape)
         self.affine = [each for each in self.assumptions if each.sign != "!=" and self._is(each, Dependence.AFFINE)]
         self.bent = [each for each in self.assumptions if each.sign != "!=" and each not in self.affine]
 
-    def draw(self) -> Entries:
+    def draw(self) -> Array:
         self.budget.spend(4 + self.count)
-        if self.count == 1 and self.symbol.kind in _ENTRYWISE_KINDS:
-            box = Box(self._affine_rows(((Fraction(0),),)))
-            return ((draw_between(box.low.get(0), box.high.get(0), self.style, self.rng),),)
-        entries = draw(self.symbol.kind, self.rows, self.columns, self.style, self.rng)
+        if self.count == 1 and self.domain.is_box and not self.symbol.family:
+            box = Box(self._affine_rows(Array.scalar(0)))
+            return Array.scalar(draw_between(box.low.get(0), box.high.get(0), self.style, self.rng))
+        value = self.domain.draw(self.shape, self.style, self.rng)
         bounds = [each for each in self.affine if len(symbols_of(each)) == 1]
-        if not bounds or self.symbol.kind not in _ENTRYWISE_KINDS or self.count > MAX_UNKNOWNS:
-            return entries
-        box = Box(row for bound in bounds for row in self._rows_of(bound, entries))
+        if not bounds or not self.domain.is_box or self.count > MAX_UNKNOWNS:
+            return value
+        box = Box(row for bound in bounds for row in self._rows_of(bound, value))
         numbers = [
             number
             if box.clamp(position, number) == number
             else draw_between(box.low.get(position), box.high.get(position), self.style, self.rng)
-            for position, number in enumerate(flatten(entries))
+            for position, number in enumerate(value.flat)
         ]
-        return reshape(numbers, self.columns)
+        return value.with_flat(numbers)
 
-    def settle(self, start: Entries) -> Entries | None:
-        """Entries near `start` that meet the kind and the assumptions."""
+    def settle(self, start: Array) -> Array | None:
+        """A value near `start` that meets the kind and the assumptions."""
         self.budget.spend(1 + self.count / 3)
-        entries = fit_kind(start, self.symbol.kind)
-        if not self.assumptions or self._meets(entries, self.assumptions):
-            return entries
-        if special := next((each for each in self._special_forms(entries) if self._fits(each)), None):
+        value = self.domain.project(start)
+        if not self.assumptions or self._meets(value, self.assumptions):
+            return value
+        if special := next((each for each in self._special_forms(value) if self._fits(each)), None):
             return special
         if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
             return None
-        return next((moved for moved in self._moves(entries) if self._accepts(moved)), None)
+        return next((moved for moved in self._moves(value) if self._accepts(moved)), None)
 
-    def _special_forms(self, entries: Entries) -> Iterator[Entries]:
+    def _special_forms(self, value: Array) -> Iterator[Array]:
         if self.count == 1 or not any(each.sign == "=" for each in self.bent):
             return
-        forms = forms_for(self.rows, self.columns)
+        forms = forms_for(*self.shape)
         if self.style is not Style.GENERIC:
             self.rng.shuffle(forms)
         for form in forms:
-            self.budget.spend(4 + self.count + max(self.rows, self.columns) ** 4 / 200)
+            self.budget.spend(4 + self.count + max(self.shape) ** 4 / 200)
             with suppress(ZeroDivisionError):
-                yield form(entries, self.rng)
+                yield form(value, self.rng)
 
-    def _fits(self, entries: Entries) -> bool:
-        return fit_kind(entries, self.symbol.kind) == entries and self._meets(entries, self.assumptions)
+    def _fits(self, value: Array) -> bool:
+        return self.domain.contains(value) and self._meets(value, self.assumptions)
 
-    def _accepts(self, entries: Entries) -> bool:
-        if self.symbol.kind in RANK_KINDS and not has_full_rank(entries):
-            return False
-        return self._meets(entries, [each for each in self.assumptions if each not in self.affine])
+    def _accepts(self, value: Array) -> bool:
+        """For a value that is known to meet the affine assumptions."""
+        others = [each for each in self.assumptions if each not in self.affine]
+        return self.domain.contains(value) and self._meets(value, others)
 
-    def _moves(self, start: Entries) -> Iterator[Entries]:
-        """Entries that meet the affine conditions, and may meet the others."""
+    def _moves(self, start: Array) -> Iterator[Array]:
+        """Values that meet the affine conditions, and may meet the others."""
         rows = self._affine_rows(start)
-        entries = self._inside(rows, start)
-        if entries is None:
+        value = self._inside(rows, start)
+        if value is None:
             return
-        yield entries
+        yield value
         curved = [each for each in self.bent if each.sign == "=" and self._is(each, Dependence.CURVED)]
         if curved:
-            yield from (root for root in self._roots(curved[0], entries) if _all_hold(rows, root))
+            yield from (root for root in self._roots(curved[0], value) if _all_hold(rows, root))
             return
         for _ in range(_TANGENT_ROUNDS if self.bent else 0):
-            tangents = [row for relation in self.bent for row in self._rows_of(relation, entries)]
-            entries = self._inside(rows + tangents, entries)
-            if entries is None:
+            tangents = [row for relation in self.bent for row in self._rows_of(relation, value)]
+            value = self._inside(rows + tangents, value)
+            if value is None:
                 return
-            yield entries
+            yield value
             rows += [row for row in tangents if row.sign != "="]
 
-    def _roots(self, equation: Relation, entries: Entries) -> list[Entries]:
-        """The entries, with one of them changed so that the equation's first unmet entry is met."""
-        if self.symbol.kind not in (*_ENTRYWISE_KINDS, *RANK_KINDS):
-            return []
+    def _roots(self, equation: Relation, value: Array) -> list[Array]:
+        """The value, with one entry changed so that the equation's first unmet entry is met."""
+        if self.symbol.kind.sums:
+            return []  # no entry can change alone
         position, term = self.rng.randrange(self.count), excess(equation)
 
-        def residuals(candidate: Entries) -> list[Fraction]:
+        def residuals(candidate: Array) -> list[Fraction]:
             self.budget.spend(4 + evaluation_cost((term,), self.sizes))
             return numbers_of(term, self.sizes, self.values | {self.symbol: candidate})
 
-        unmet = next((place for place, residual in enumerate(residuals(entries)) if residual), 0)
-        roots = rational_roots(lambda number: residuals(with_entry(entries, position, number))[unmet])
+        unmet = next((place for place, residual in enumerate(residuals(value)) if residual), 0)
+        roots = rational_roots(lambda number: residuals(value.with_entry(position, number))[unmet])
         self.rng.shuffle(roots)
-        return [with_entry(entries, position, root) for root in roots]
+        return [value.with_entry(position, root) for root in roots]
 
-    def _inside(self, rows: list[Row], start: Entries) -> Entries | None:
-        point = flatten(start)
+    def _inside(self, rows: list[Row], start: Array) -> Array | None:
+        point = start.flat
         self.budget.spend(sum(len(row.coefficients) + 2 for row in rows))
         closed = feasible_point(rows, point, self.budget)
         if closed is None:
@@ -186,11 +177,11 @@ class _Unknown:
         else:
             attempts = []
         if not attempts and all(row.holds(closed) for row in rows):
-            return reshape(closed, self.columns)
+            return start.with_flat(closed)
         for tightened in (*attempts, *self._with_margins(rows, point)):
             found = feasible_point(tightened, point, self.budget)
             if found is not None:
-                return reshape(found, self.columns)
+                return start.with_flat(found)
         return None
 
     def _away_from_boundary(self, row: Row, margin: Fraction) -> Row:
@@ -199,7 +190,7 @@ class _Unknown:
         # Margins differ from row to row, or the entries that end on them would coincide.
         return row._replace(bound=row.bound - margin * Fraction(self.rng.randint(30, 96), 97))
 
-    def _with_margins(self, rows: list[Row], point: list[Fraction]) -> Iterator[list[Row]]:
+    def _with_margins(self, rows: list[Row], point: Sequence[Fraction]) -> Iterator[list[Row]]:
         """The rows, with ever narrower margins on the strict ones, and none wider than the point has already."""
         slacks = [row.slack(point) if row.sign == "<" and row.coefficients else None for row in rows]
         widest = tiny(self.rng) if self.style is Style.EXTREME else Fraction(1, 2)
@@ -209,27 +200,27 @@ class _Unknown:
                 for row, slack in zip(rows, slacks, strict=True)
             ]
 
-    def _affine_rows(self, entries: Entries) -> list[Row]:
-        return [row for each in (*_kind_conditions(self.symbol), *self.affine) for row in self._rows_of(each, entries)]
+    def _affine_rows(self, value: Array) -> list[Row]:
+        return [row for each in (*_kind_conditions(self.symbol), *self.affine) for row in self._rows_of(each, value)]
 
-    def _rows_of(self, relation: Relation, entries: Entries) -> Sequence[Row]:
+    def _rows_of(self, relation: Relation, value: Array) -> Sequence[Row]:
         if self._is_constant(relation):
             return constant_rows(relation, self.symbol, tuple(self.sizes.items()))
         self.budget.spend(self._probing_cost(relation))
-        return linearise(relation, self.symbol, self.sizes, self.values | {self.symbol: entries})
+        return linearise(relation, self.symbol, self.sizes, self.values | {self.symbol: value})
 
     def _probing_cost(self, relation: Relation) -> float:
         others = {each: self.values[each] for each in symbols_of(relation) if each != self.symbol}
         return (self.count + 1) * (8 + 1.5 * exact_cost(relation.sides, Assignment(self.sizes, others)))
 
-    def _meets(self, entries: Entries, assumptions: Sequence[Relation]) -> bool:
+    def _meets(self, value: Array, assumptions: Sequence[Relation]) -> bool:
         """Bounds on a scalar are the usual case, and need no evaluator."""
         bounds = [each for each in assumptions if self.count == 1 and each.sign != "!=" and self._is_constant(each)]
-        if not all(_all_hold(self._rows_of(bound, entries), entries) for bound in bounds):
+        if not all(_all_hold(self._rows_of(bound, value), value) for bound in bounds):
             return False
         others = tuple(each for each in assumptions if each not in bounds)
         self.budget.spend(2 * len(bounds))
-        assignment = Assignment(self.sizes, self.values | {self.symbol: entries})
+        assignment = Assignment(self.sizes, self.values | {self.symbol: value})
         if not others:
             return True
         cost = exact_cost(tuple(side for each in others for side in each.sides), assignment)
@@ -243,8 +234,8 @@ class _Unknown:
         return len(symbols_of(relation)) == 1 and self._is(relation, Dependence.AFFINE)
 
 
-def _all_hold(rows: Sequence[Row], entries: Entries) -> bool:
-    point = flatten(entries)
+def _all_hold(rows: Sequence[Row], value: Array) -> bool:
+    point = value.flat
     return all(row.holds(point) for row in rows)
 
 

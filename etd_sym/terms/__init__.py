@@ -1,6 +1,6 @@
 """Terms, shapes, declarations and claims. Standard library only, and nothing else of ours."""
 
-from etd_sym.terms.assignment import Assignment, Entries
+from etd_sym.terms.assignment import Array, Assignment
 from etd_sym.terms.claims import (
     Claim,
     Context,
@@ -79,6 +79,7 @@ __all__ = [
     "STATES",
     "Add",
     "Apply",
+    "Array",
     "Assignment",
     "Claim",
     "Context",
@@ -87,7 +88,6 @@ __all__ = [
     "Diag",
     "Divide",
     "Document",
-    "Entries",
     "Entry",
     "Expectation",
     "Function",

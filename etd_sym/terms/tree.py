@@ -115,7 +115,7 @@ class Symbol(Term):
 
     @property
     def array_sizes(self) -> tuple[Size, ...]:
-        """One for each axis of the array that holds its value."""
+        """One for each axis of its value."""
         return (*self.family, *self.declared_shape)
 
     @property

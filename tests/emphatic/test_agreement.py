@@ -12,7 +12,7 @@ from etd_sym.emphatic import numeric
 from etd_sym.emphatic.closed_forms import MAX_STATES, derive
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.shipped import PROOFS
-from etd_sym.terms import Assignment
+from etd_sym.terms import Array, Assignment
 from etd_sym.tex.document import read_text
 
 
@@ -37,7 +37,7 @@ def exact_value(formula, problem, v):
     (step,) = claim.steps
     given = {r"\gamma": problem.gamma, r"\lambda": problem.lam, r"P_\pi": problem.P_pi, r"R_\pi": problem.R_pi}
     given |= {r"d_\mu": problem.d_mu, "i": problem.interest, r"\Phi": problem.Phi, "v": v, "v_1": v, "v_2": v}
-    values = {symbol: as_entries(given[symbol.name]) for symbol in step.context.symbols}
+    values = {symbol: Array.from_rows(as_entries(given[symbol.name])) for symbol in step.context.symbols}
     features, states = problem.Phi.shape
     evaluator = ExactEvaluator(Assignment({"S": states, "n": features}, values), step.context)
     assert evaluator.allows()

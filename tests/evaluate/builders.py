@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from etd_sym.terms import Assignment, Context, Index, Kind, Location, Number, Relation, Shape, Step, Symbol
+from etd_sym.terms import Array, Assignment, Context, Index, Kind, Location, Number, Relation, Shape, Step, Symbol
 
 x, y = Symbol("x"), Symbol("y")
 v, w = Symbol("v", Shape("S", 1)), Symbol("w", Shape("S", 1))
@@ -23,7 +23,9 @@ def rows(value):
 
 
 def assign(values=(), size=2, states=()):
-    return Assignment({"S": size}, {symbol: rows(value) for symbol, value in dict(values).items()}, dict(states))
+    return Assignment(
+        {"S": size}, {symbol: Array.from_rows(rows(value)) for symbol, value in dict(values).items()}, dict(states)
+    )
 
 
 def step(left, sign, right, *assumptions):

@@ -6,7 +6,7 @@ from sympy import Rational, sqrt
 from etd_sym.evaluate.limits import exact_limit
 from etd_sym.evaluate.near import SIDES_DIFFER
 from etd_sym.evaluate.walk import DIVERGENT_LIMIT, DIVISION_BY_ZERO, NEGATIVE_ROOT, SINGULAR_MATRIX, NoValue, Undecided
-from etd_sym.terms import Assignment
+from etd_sym.terms import Array, Assignment
 from etd_sym.tex.document import read_text
 
 
@@ -14,7 +14,7 @@ def limit(formula, assumption=None, g=0, point=0):
     lines = ["let x, g : real", *([f"assume {assumption}"] if assumption else [])]
     lines.append(rf"claim c : \lim_{{x \to {point}}} ({formula}) = 0")
     (step,) = read_text("".join(f"% etd: {line}\n" for line in lines)).claims[0].steps
-    values = {step.context.symbols[1]: ((Fraction(g),),)}
+    values = {step.context.symbols[1]: Array.scalar(Fraction(g))}
     return exact_limit(step.relation.left, Assignment({}, values), step.context, {})
 
 

@@ -11,7 +11,7 @@ from etd_sym import terms
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.fixed.route import decide
-from etd_sym.terms import Assignment, Context, Kind, Location, Number, Relation, Shape, Step, Symbol
+from etd_sym.terms import Array, Assignment, Context, Kind, Location, Number, Relation, Shape, Step, Symbol
 from tests.random_terms import DECLARED_STATES, SYMBOLS, random_assignment, random_term
 
 SIGNS = ["=", "<=", "<", ">=", ">", "!="]
@@ -64,7 +64,7 @@ def check_scalar_step(seed):
     step = scalar_step(random.Random(seed))
     result = decide(step, "light")
     points = product(GRID, GRID[3:], GRID[2:5])
-    grid = [Assignment({}, {one: ((x,),) for one, x in zip((X, Y, E), point, strict=True)}) for point in points]
+    grid = [Assignment({}, {one: Array.scalar(x) for one, x in zip((X, Y, E), point, strict=True)}) for point in points]
     if result.status == "proved":
         assert {what_happens(step, values) for values in grid} <= {"holds", None}, seed
     for candidate in result.candidates:

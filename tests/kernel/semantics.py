@@ -20,9 +20,9 @@ class Semantics:
         self.sizes = assignment.sizes
         self.choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
         self.symbols = {}
-        for symbol, entries in assignment.values.items():
+        for symbol, value in assignment.values.items():
             ((((atom, _),),),) = Translator()(symbol).terms
-            self.symbols[atom] = entries if symbol.shape.rows != 1 else tuple(zip(*entries, strict=True))
+            self.symbols[atom] = (value if symbol.shape.rows != 1 else value.transposed).rows
         self.atom = cache(self._atom)
         self.holds = cache(self._holds)
 

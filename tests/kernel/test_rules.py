@@ -11,7 +11,7 @@ from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.search import Prover
 from etd_sym.sample.sampling import witnesses
-from etd_sym.terms import Assignment, Context
+from etd_sym.terms import Array, Assignment, Context
 from etd_sym.tex.document import read_text
 from tests.kernel.semantics import Semantics
 
@@ -69,7 +69,7 @@ def test_every_fact_holds_on_edge_models_where_its_assumptions_do():
 def small_models(context):
     """One and two states, gamma = 0 and zeros; also values that break the hypotheses, since facts hold there too."""
     allowed = [each for each in witnesses(context) if each.sizes["S"] <= 2]
-    assert any(each.values[context.symbols[0]] == ((0,),) for each in allowed)
+    assert any(each.values[context.symbols[0]] == Array.scalar(0) for each in allowed)
     free = Context(tuple(type(s)(s.name, s.shape, serial=s.serial) for s in context.symbols), context.states)
     return allowed + [
         Assignment(each.sizes, dict(zip(context.symbols, map(each.values.get, free.symbols), strict=True)), each.states)

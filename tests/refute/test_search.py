@@ -10,7 +10,7 @@ from etd_sym.refute.search import confirm, long_search, quick_search, shrink
 from etd_sym.refute.shrinking import complexity
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.sample.sampling import generic_assignment
-from etd_sym.terms import Assignment, Verdict
+from etd_sym.terms import Array, Assignment, Verdict
 
 DISCOUNT = r"let \gamma : real; assume 0 \le \gamma < 1"
 CHAIN = DISCOUNT + "; let P : stochastic matrix; let d : positive distribution; let v : vector"
@@ -103,7 +103,7 @@ def test_nothing_is_found_against_a_true_claim(step_of, case):
 @pytest.mark.parametrize(("discount", "refutes"), [("1/2", True), ("0", False), ("-1", False)])
 def test_confirmation_needs_allowed_values_at_which_the_claim_fails(step_of, discount, refutes):
     step = step_of(CHAIN, r"\gamma^3 = \gamma^2")
-    finding = confirm(step, Assignment({}, {step.context.symbols[0]: ((Fraction(discount),),)}))
+    finding = confirm(step, Assignment({}, {step.context.symbols[0]: Array.scalar(Fraction(discount))}))
     assert (finding is not None) == refutes
     if refutes:
         assert_refutes(step, finding)
@@ -114,12 +114,12 @@ def test_shrinking_reaches_two_states_and_small_numbers(step_of):
     _, chain, _, vector = step.context.symbols
     row = tuple(Fraction(weight, 101) for weight in (3, 5, 7, 86))
     column = tuple((Fraction(number, 17),) for number in (1, -2, 3, 400))
-    large = confirm(step, Assignment({"S": 4}, {chain: (row,) * 4, vector: column}))
+    large = confirm(step, Assignment({"S": 4}, {chain: Array.from_rows([row] * 4), vector: Array.from_rows(column)}))
     small = shrink(step, large)
     assert_refutes(step, small)
     assert complexity(small.assignment) < complexity(large.assignment)
     assert small.assignment.sizes["S"] == 2
-    numbers = {number for entries in small.assignment.values.values() for row in entries for number in row}
+    numbers = {number for value in small.assignment.values.values() for number in value.flat}
     assert numbers <= {0, 1, Fraction(1, 2)}
 
 
@@ -140,7 +140,7 @@ def test_the_optimiser_alone_finds_a_narrow_cone(step_of):
 def test_growing_finds_a_constant_that_hides_a_size(step_of):
     step = step_of("let v : vector", r"\|v\|_1 \le 22 \|v\|_\infty")
     hunt = Hunt(step, Budget(SECOND))
-    grow(hunt, hunt.visit({"S": 1}, {step.context.symbols[0]: ((Fraction(1),),)}), hunt.budget)
+    grow(hunt, hunt.visit({"S": 1}, {step.context.symbols[0]: Array.scalar(1)}), hunt.budget)
     assert shrink(step, hunt.finding).assignment.sizes["S"] == 23
 
 
@@ -160,5 +160,5 @@ def test_values_with_very_long_numbers_are_passed_over(step_of):
 def test_curved_equations_have_generic_values(step_of, equation):
     generic = generic_assignment(step_of(f"let A : matrix; assume {equation}").context)
     (matrix,) = generic.values.values()
-    assert len(matrix) == 6
-    assert len({entry for row in matrix for entry in row}) >= 10
+    assert matrix.shape == (6, 6)
+    assert len(set(matrix.flat)) >= 10

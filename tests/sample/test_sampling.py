@@ -4,7 +4,7 @@ import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.sample.sampling import complete, generic_assignment, witnesses
-from etd_sym.terms import Assignment
+from etd_sym.terms import Array, Assignment
 
 CHAIN = r"let \gamma : real; assume 0 \le \gamma < 1; let P : stochastic matrix; let d : positive distribution"
 FIXED_POINT = (
@@ -67,11 +67,11 @@ def test_witnesses_reach_edges_and_several_sizes(step_of):
     context = step_of(CHAIN).context
     gamma, chain, _ = context.symbols
     found = witnesses(context)
-    discounts = [each.values[gamma][0][0] for each in found]
+    discounts = [each.values[gamma].flat[0] for each in found]
     assert 0 in discounts
     assert max(discounts) >= Fraction(99, 100)
     assert {each.sizes["S"] for each in found} == {1, 2, 3, 4, 5}
-    assert any(each.sizes["S"] > 1 and all(1 in row for row in each.values[chain]) for each in found)
+    assert any(each.sizes["S"] > 1 and all(1 in row for row in each.values[chain].rows) for each in found)
 
 
 def test_witnesses_do_not_depend_on_earlier_calls(step_of):
@@ -84,7 +84,7 @@ def test_witnesses_do_not_depend_on_earlier_calls(step_of):
 @pytest.mark.parametrize("name", ["fixed point", "stationary", "doubly stochastic", "excessive"])
 def test_the_generic_assignment_has_no_zeros_and_hardly_a_coincidence(step_of, name):
     generic = generic_assignment(step_of(SATISFIABLE[name]).context)
-    numbers = [number for entries in generic.values.values() for row in entries for number in row]
+    numbers = [number for value in generic.values.values() for number in value.flat]
     assert generic.sizes["S"] >= 4
     assert 0 not in numbers
     assert len(set(numbers)) >= len(numbers) - 1
@@ -93,7 +93,7 @@ def test_the_generic_assignment_has_no_zeros_and_hardly_a_coincidence(step_of, n
 def test_completion_keeps_what_is_given_and_solves_for_the_rest(step_of):
     context = step_of(SATISFIABLE["stationary"]).context
     _, chain, stationary = context.symbols
-    given = ((Fraction(0), Fraction(1)), (Fraction(1, 2), Fraction(1, 2)))
+    given = Array((2, 2), (Fraction(0), Fraction(1), Fraction(1, 2), Fraction(1, 2)))
     whole = complete(context, Assignment({"S": 2}, {chain: given}))
     assert whole.values[chain] == given
-    assert whole.values[stationary] == ((Fraction(1, 3),), (Fraction(2, 3),))
+    assert whole.values[stationary].flat == (Fraction(1, 3), Fraction(2, 3))

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.terms import SCALAR, Assignment, Context, Kind, Shape, free_indices, substitute, symbols_in
+from etd_sym.terms import SCALAR, Array, Assignment, Context, Kind, Shape, free_indices, substitute, symbols_in
 from etd_sym.tex.formula import read_term
 from etd_sym.tex.printing import latex
 from etd_sym.tex.scope import Scope
@@ -39,7 +39,7 @@ def read(text, scope):
 
 
 def value(term):
-    values = {symbol: tuple(tuple(map(Fraction, row)) for row in VALUES[symbol.name]) for symbol in symbols_in(term)}
+    values = {symbol: Array.from_rows(VALUES[symbol.name]).map(Fraction) for symbol in symbols_in(term)}
     return ExactEvaluator(Assignment({"S": 2}, values, dict.fromkeys(free_indices(term), 2)), Context()).entries(term)
 
 

@@ -36,10 +36,10 @@ class FloatModel:
     @classmethod
     def at(cls, assignment: Assignment, translator: Translator) -> "FloatModel":
         symbols = {}
-        for declared, entries in assignment.values.items():
+        for declared, value in assignment.values.items():
             (atom,) = atoms_in(translator(declared))
             lengths = [assignment.sizes.get(slot.size) or int(slot.size) for slot in atom.slots]
-            symbols[atom] = np.array(entries, dtype=float).reshape(lengths)
+            symbols[atom] = np.array(value.flat, dtype=float).reshape(lengths)
         choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
         return cls(assignment.sizes, symbols, choice)
 
@@ -132,7 +132,7 @@ class FloatModel:
 
 def is_moderate(assignment: Assignment) -> bool:
     """Whether floats can tell the values from the edges of their ranges."""
-    entries = (abs(entry) for rows in assignment.values.values() for row in rows for entry in row)
+    entries = (abs(entry) for value in assignment.values.values() for entry in value.flat)
     return all(entry < 1e5 and not 0 < min(entry, abs(1 - entry)) < _NEAR_AN_EDGE for entry in entries)
 
 
