@@ -4,7 +4,7 @@ import pytest
 
 import etd_sym
 from etd_sym.checking import routes
-from etd_sym.evaluate.crosscheck import CrossCheck, Outcome
+from etd_sym.evaluate.crosscheck import CrossCheck, NumericOutcome
 from etd_sym.fixed.route import FixedResult
 
 SCALAR = "% etd: let x : real\n"
@@ -91,7 +91,7 @@ def test_require_sets_the_worst_verdict_that_passes():
 
 
 def test_a_proof_that_fails_a_numeric_test_is_a_contradiction(monkeypatch):
-    failing = Outcome("fails", "fails on 1 set of values")
+    failing = NumericOutcome("fails", "fails on 1 set of values")
     monkeypatch.setattr(routes, "cross_check", lambda *_: CrossCheck(failing, replace(failing, status="holds")))
     report = etd_sym.check(SCALAR + "% etd: claim a : x = x")
     assert (report.exit_status, report["a.1"].verdict) == (3, "unknown")

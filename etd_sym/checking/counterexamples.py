@@ -5,8 +5,8 @@ from flint import arb
 from etd_sym.checking.results import Counterexample, Value
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.formatting import format_value, latex_value
-from etd_sym.evaluate.surds import Real, Surd
 from etd_sym.evaluate.walk import NoValue, Undecided
+from etd_sym.numbers.surds import Real, Surd
 from etd_sym.terms import SCALAR, Assignment, Index, Limit, Step, Symbol, Term, free_indices, subterms, symbols_in
 
 

@@ -33,7 +33,7 @@ MAX_MULTIPLICATIONS = 400_000  # for one step, over all its values
 
 
 @dataclass(frozen=True)
-class Outcome:
+class NumericOutcome:
     """`detail` reads on from "the step". `assignment` is where it fails."""
 
     status: Literal["holds", "fails", "inconclusive"]
@@ -45,8 +45,8 @@ class Outcome:
 class CrossCheck:
     """numpy's outcome says whether it gives mpmath's values, be the step true or false."""
 
-    mpmath: Outcome
-    numpy: Outcome
+    mpmath: NumericOutcome
+    numpy: NumericOutcome
 
 
 def cross_check(step: Step, assignments: Iterable[Assignment]) -> CrossCheck:
@@ -72,7 +72,7 @@ def cross_check(step: Step, assignments: Iterable[Assignment]) -> CrossCheck:
 
 
 def _multiplications(relation: Relation, assignment: Assignment) -> int:
-    """Roughly, at these sizes."""
+    """Roughly, at these sizes. Only the effort depends on it, so any other node counts one for each entry."""
 
     def count(*sizes: Size) -> int:
         return prod(assignment.sizes[size] if isinstance(size, str) else size for size in sizes)
@@ -137,30 +137,34 @@ def _kept(point: _Point) -> _Point:
     return point
 
 
-def _inconclusive(reason: str) -> Outcome:
-    return Outcome("inconclusive", f"could not be tried: {reason}")
+def _inconclusive(reason: str) -> NumericOutcome:
+    return NumericOutcome("inconclusive", f"could not be tried: {reason}")
 
 
-def _mpmath_outcome(compared: list[tuple[_Point, Comparison]]) -> Outcome:
+def _mpmath_outcome(compared: list[tuple[_Point, Comparison]]) -> NumericOutcome:
     for point, comparison in compared:
         if not comparison.holds:
-            return Outcome("fails", f"fails on {_describe([point])}, at {comparison.digits} digits", point.assignment)
+            return NumericOutcome(
+                "fails", f"fails on {_describe([point])}, at {comparison.digits} digits", point.assignment
+            )
     digits = _span([comparison.digits for _, comparison in compared])
-    return Outcome("holds", f"holds on {_describe([point for point, _ in compared])}, at {digits} digits")
+    return NumericOutcome("holds", f"holds on {_describe([point for point, _ in compared])}, at {digits} digits")
 
 
-def _numpy_outcome(relation: Relation, compared: list[tuple[_Point, Comparison]]) -> Outcome:
+def _numpy_outcome(relation: Relation, compared: list[tuple[_Point, Comparison]]) -> NumericOutcome:
     agreeing = []
     for point, comparison in compared:
         answers = [point.numpy_agrees(side, comparison.digits) for side in relation.sides]
         if False in answers:
             side = ("left", "right")[answers.index(False)]
-            return Outcome("fails", f"differs from mpmath in the {side} side on {_describe([point])}", point.assignment)
+            return NumericOutcome(
+                "fails", f"differs from mpmath in the {side} side on {_describe([point])}", point.assignment
+            )
         if all(answers):
             agreeing.append(point)
     if not agreeing:
         return _inconclusive("floats cannot work out the sides at these values")
-    return Outcome("holds", f"agrees with mpmath on {_describe(agreeing)}")
+    return NumericOutcome("holds", f"agrees with mpmath on {_describe(agreeing)}")
 
 
 def _span(numbers: list[int]) -> str:

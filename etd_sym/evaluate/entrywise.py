@@ -90,15 +90,21 @@ class EntrywiseArithmetic(Arithmetic[Rows[Scalar]]):
         return self.scale([[self.reciprocal(scalar[0][0], term)]], value)
 
     def invert(self, square: Rows[Scalar], term: Term) -> Rows[Scalar]:
-        """Gauss-Jordan elimination. Each column is dropped once it is cleared, which leaves the inverse."""
-        identity = self.identity(len(square))
-        rows = [row + unit for row, unit in zip(square, identity, strict=True)]
+        return self.gauss_jordan(square, term, lambda pivot: self.reciprocal(pivot, term))[0]
+
+    def gauss_jordan(
+        self, square: Rows[Scalar], term: Term, reciprocal: Callable[[Scalar], Scalar]
+    ) -> tuple[Rows[Scalar], list[Scalar]]:
+        """The inverse and the pivots. Each column is dropped once it is cleared, which leaves the inverse."""
+        rows = [row + unit for row, unit in zip(square, self.identity(len(square)), strict=True)]
+        pivots = []
         for step in range(len(square)):
-            first, *rest = rows.pop(step + self.pivot([row[0] for row in rows[step:]], term))
-            (pivot_row,) = self.divide([rest], [[first]], term)
+            pivot, *rest = rows.pop(step + self.pivot([row[0] for row in rows[step:]], term))
+            (pivot_row,) = self.scale([[reciprocal(pivot)]], [rest])
             rows = [self._eliminate(row, pivot_row) for row in rows]
             rows.insert(step, pivot_row)
-        return rows
+            pivots.append(pivot)
+        return rows, pivots
 
     def _eliminate(self, row: list[Scalar], pivot_row: list[Scalar]) -> list[Scalar]:
         factor = self.opposite(row[0])

@@ -1,13 +1,13 @@
 """Exact evaluation, square roots included. Every refutation rests on this, so nothing here is ever rounded."""
 
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.limits import exact_limit
+from etd_sym.evaluate.near import SIGNS
 from etd_sym.evaluate.series import OrderedArithmetic
-from etd_sym.evaluate.surds import Real, Surd, Tower, opposite
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
     NEGATIVE_ROOT,
@@ -19,6 +19,7 @@ from etd_sym.evaluate.walk import (
     Walk,
     every_state,
 )
+from etd_sym.numbers.surds import Real, Surd, Tower, opposite
 from etd_sym.terms import (
     Assignment,
     Context,
@@ -33,8 +34,6 @@ MAX_BITS = 1 << 20
 """The longest numerator or denominator that a power may give."""
 
 ExactValue = Rows[Real]
-
-_ALLOWED_SIGNS = {"=": {0}, "<=": {-1, 0}, "<": {-1}, ">=": {0, 1}, ">": {1}}
 
 
 class ExactEvaluator:
@@ -65,7 +64,7 @@ class ExactEvaluator:
         signs = {sign for row in map_entries(self._sign_of_difference, left, right) for sign in row}
         if relation.sign == "!=":
             return signs != {0}
-        return signs <= _ALLOWED_SIGNS[relation.sign]
+        return signs <= SIGNS[relation.sign]
 
     def allows(self) -> bool:
         """Whether every symbol is of its shape and kind, and every assumption has a value and holds.
@@ -184,23 +183,4 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
         return super().power(square, exponent)
 
     def limit(self, term: Limit, indices: Indices) -> ExactValue:
-        # Limits need sympy, which is slow to import.
-        from etd_sym.evaluate.limits import exact_limit
-
-        rows = exact_limit(term, self.assignment, self.context, indices)
-        return [[self._from_sympy(entry, term) for entry in row] for row in rows]
-
-    def _from_sympy(self, number: Any, term: Term) -> Real:
-        if number.is_Rational:
-            return fmpq(int(number.p), int(number.q))
-        if number.is_Add or number.is_Mul:
-            first, rest = (self._from_sympy(part, term) for part in number.as_two_terms())
-            return self.plus(first, rest) if number.is_Add else self.times(first, rest)
-        if not (number.is_Pow and number.exp.is_Rational and number.exp.q.bit_count() == 1):
-            raise Undecided(f"a limit, {number}, cannot be written with square roots")
-        base = self._from_sympy(number.base, term)
-        for _ in range(number.exp.q.bit_length() - 1):
-            base = self.square_root(base, term)
-        if number.exp < 0:
-            base = self.reciprocal(base, term)
-        return self.power([[base]], abs(number.exp.p))[0][0]
+        return exact_limit(term, self.assignment, self.context, indices, self.tower)

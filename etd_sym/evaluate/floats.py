@@ -53,13 +53,13 @@ class FloatEvaluator:
             raise Undecided(_OVERFLOW) from None
 
 
-def is_distribution(columns: np.ndarray) -> np.ndarray:
+def _is_distribution(columns: np.ndarray) -> np.ndarray:
     """Of a column, or of each in a stack."""
     sums, least = columns.sum(axis=(-2, -1)), columns.min(axis=(-2, -1))
     return (abs(sums - 1) <= UNIT_ROUNDING) & (least >= -WEIGHT_ROUNDING)
 
 
-def powers_vanish(squares: np.ndarray) -> np.ndarray:
+def _powers_vanish(squares: np.ndarray) -> np.ndarray:
     """Of a matrix, or of each in a stack."""
     magnitudes = abs(squares)
     norms = np.minimum(magnitudes.sum(axis=-1).max(axis=-1), magnitudes.sum(axis=-2).max(axis=-1))
@@ -83,30 +83,40 @@ def _finite(value: np.ndarray) -> np.ndarray:
     return value
 
 
-class _FloatArithmetic(Arithmetic[np.ndarray]):
+class BatchArithmetic(Arithmetic[np.ndarray]):
+    """On many assignments at once, which is what makes optimisation affordable.
+
+    Values are stacks of matrices; a constant is a stack of one. Where there is no value, there is NaN.
+    """
+
     def __init__(self, values: Mapping[Symbol, np.ndarray]):
         self.values = values
 
+    def only_where(self, defined: np.ndarray, value: np.ndarray, term: Term, reason: str) -> np.ndarray:
+        """`defined` has one flag for each matrix of a stack."""
+        return np.where(defined[..., None, None], value, np.nan)
+
     def constant(self, rows: Sequence[Sequence[Fraction]]) -> np.ndarray:
-        return _to_array(rows)
+        return _to_array(rows)[None]
 
     def symbol(self, symbol: Symbol) -> np.ndarray:
         return self.values[symbol]
 
     def assemble(self, rows: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
-        return np.array(rows)[:, :, 0, 0]
+        line = np.concatenate(np.broadcast_arrays(*(scalar for row in rows for scalar in row)), axis=-1)
+        return line.reshape(*line.shape[:-2], len(rows), len(rows[0]))
 
     def dimensions(self, value: np.ndarray) -> tuple[int, int]:
-        return value.shape
+        return value.shape[-2:]
 
     def entry(self, value: np.ndarray, row: int, column: int) -> np.ndarray:
-        return value[row : row + 1, column : column + 1]
+        return value[..., row : row + 1, column : column + 1]
 
     def transpose(self, value: np.ndarray) -> np.ndarray:
-        return value.T
+        return value.mT
 
     def diag(self, column: np.ndarray) -> np.ndarray:
-        return np.diag(column[:, 0])
+        return column * np.eye(column.shape[-2])
 
     def negate(self, value: np.ndarray) -> np.ndarray:
         return -value
@@ -127,38 +137,31 @@ class _FloatArithmetic(Arithmetic[np.ndarray]):
         return left * right
 
     def divide(self, value: np.ndarray, scalar: np.ndarray, term: Term) -> np.ndarray:
-        if scalar[0, 0] == 0:
-            raise NoValue(term, DIVISION_BY_ZERO)
-        return value / scalar
+        return value / self.only_where(scalar[..., 0, 0] != 0, scalar, term, DIVISION_BY_ZERO)
 
     def invert(self, square: np.ndarray, term: Term) -> np.ndarray:
         try:
-            return _finite(np.linalg.inv(square))
+            return np.linalg.inv(square)
         except np.linalg.LinAlgError:
-            raise NoValue(term, SINGULAR_MATRIX) from None
+            # One singular matrix makes numpy refuse the whole stack.
+            regular = np.isfinite(np.linalg.slogdet(square).logabsdet)
+            inverse = np.linalg.inv(np.where(regular[..., None, None], square, np.eye(square.shape[-1])))
+            return self.only_where(regular, inverse, term, SINGULAR_MATRIX)
 
     def root(self, scalar: np.ndarray, term: Term) -> np.ndarray:
-        if scalar[0, 0] < 0:
-            raise NoValue(term, NEGATIVE_ROOT)
-        return np.sqrt(scalar)
+        return np.sqrt(self.only_where(scalar[..., 0, 0] >= 0, scalar, term, NEGATIVE_ROOT))
 
     def weight(self, column: np.ndarray, term: Term) -> np.ndarray:
-        smallest = column.min()
-        if smallest >= 0:
+        if column.min() >= 0:
             return column
-        if smallest < -WEIGHT_ROUNDING * column.max():
-            raise NoValue(term, NEGATIVE_WEIGHT)
-        return np.maximum(column, 0)
+        is_rounding = column.min(axis=(-2, -1)) >= -WEIGHT_ROUNDING * column.max(axis=(-2, -1))
+        return self.only_where(is_rounding, np.maximum(column, 0), term, NEGATIVE_WEIGHT)
 
     def distribution(self, column: np.ndarray, term: Term) -> np.ndarray:
-        if not is_distribution(column):
-            raise NoValue(term, NO_DISTRIBUTION)
-        return column
+        return self.only_where(_is_distribution(column), column, term, NO_DISTRIBUTION)
 
     def series(self, ratio: np.ndarray, around: Callable[[np.ndarray], np.ndarray], term: Term) -> np.ndarray:
-        if not powers_vanish(ratio):
-            raise NoValue(term, DIVERGENT_SERIES)
-        return around(self.resolvent(ratio, term))
+        return around(self.resolvent(self.only_where(_powers_vanish(ratio), ratio, term, DIVERGENT_SERIES), term))
 
     def absolute(self, value: np.ndarray) -> np.ndarray:
         return np.abs(value)
@@ -168,3 +171,24 @@ class _FloatArithmetic(Arithmetic[np.ndarray]):
 
     def limit(self, term: Limit, indices: Indices) -> np.ndarray:
         raise Undecided("floats take no limits")
+
+
+class _FloatArithmetic(BatchArithmetic):
+    """On one assignment, with plain matrices, so that it can say which part has no value."""
+
+    def constant(self, rows: Sequence[Sequence[Fraction]]) -> np.ndarray:
+        return _to_array(rows)
+
+    def only_where(self, defined: np.ndarray, value: np.ndarray, term: Term, reason: str) -> np.ndarray:
+        if not defined:
+            raise NoValue(term, reason)
+        return value
+
+    def assemble(self, rows: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
+        return np.array(rows)[:, :, 0, 0]  # many times faster, as nothing has to broadcast
+
+    def invert(self, square: np.ndarray, term: Term) -> np.ndarray:
+        try:
+            return _finite(np.linalg.inv(square))
+        except np.linalg.LinAlgError:
+            raise NoValue(term, SINGULAR_MATRIX) from None

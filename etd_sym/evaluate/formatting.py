@@ -7,7 +7,7 @@ from flint import fmpq
 
 from etd_sym.evaluate.entrywise import map_entries
 from etd_sym.evaluate.exact import ExactValue
-from etd_sym.evaluate.surds import Real, Surd
+from etd_sym.numbers.surds import Real, Surd
 from etd_sym.terms import SCALAR, Shape
 
 _SMALL_PRIME_BITS = 16

@@ -1,11 +1,13 @@
-"""Whether the assumptions allow the values on one side of a limit's point, in any arithmetic that knows signs there."""
+"""What all exact limits share: the body is worked out on each side of the point that the assumptions allow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar, cast
 
-from etd_sym.evaluate.entrywise import Rows, Scalar
-from etd_sym.evaluate.walk import NoValue, Undecided, Walk, every_state
+from etd_sym.evaluate.entrywise import Rows, Scalar, map_entries
+from etd_sym.evaluate.walk import Arithmetic, Indices, NoValue, Undecided, Walk, every_state
 from etd_sym.terms import (
     Context,
+    Limit,
     Relation,
     Subtract,
     Symbol,
@@ -28,7 +30,39 @@ SIGNS = {
 """The signs of `left - right` at which each relation holds."""
 
 
-def is_allowed(variable: Symbol, context: Context, walk: Walk[Rows[Scalar]], sign: Callable[[Scalar], int]) -> bool:
+Value_co = TypeVar("Value_co", covariant=True)
+
+
+class OneSide(Protocol[Value_co]):
+    """An entrywise arithmetic in which the variable of a limit tends to the point from one side."""
+
+    def sign(self, number: Any) -> int:
+        """Near enough to the point."""
+
+    def value_at_point(self, number: Any) -> Value_co:
+        """Raises `NoValue` if it diverges."""
+
+
+def one_sided_limits(
+    term: Limit,
+    indices: Indices,
+    context: Context,
+    sides: Sequence[OneSide[Scalar]],
+    sizes: Mapping[str, int],
+    states: Indices,
+) -> list[Rows[Scalar]]:
+    """One or two. The limit has a value if the first and the last agree, which is left to the caller."""
+    limits = []
+    for side in sides:
+        walk = Walk(cast("Arithmetic[Rows[Any]]", side), sizes, states)
+        if _is_allowed(term.variable, context, walk, side.sign):
+            limits.append(map_entries(side.value_at_point, walk.value(term.body, indices)))
+    if not limits:
+        raise Undecided(NO_SIDE)
+    return limits
+
+
+def _is_allowed(variable: Symbol, context: Context, walk: Walk[Rows[Scalar]], sign: Callable[[Scalar], int]) -> bool:
     """The walk moves the variable towards the point, and holds every other symbol still."""
     assumptions = [assumption for assumption in context.assumptions if variable in symbols_in(*assumption.sides)]
     return all(_holds(one, walk, sign) for one in conditions_of_kind(variable, variable.kind) + assumptions)

@@ -12,6 +12,7 @@ from itertools import product
 from typing import Generic, Literal, TypeVar, assert_never
 
 from etd_sym import terms
+from etd_sym.numbers.budget import Undecided
 from etd_sym.terms import Index, Node, Size, Term, as_node, free_indices, ranging_indices
 
 DIVISION_BY_ZERO = "a division by zero"
@@ -40,10 +41,6 @@ class NoValue(Exception):
 
     def __str__(self) -> str:
         return self.reason
-
-
-class Undecided(Exception):
-    """The arithmetic cannot work something out. That says nothing of whether it has a value."""
 
 
 class Arithmetic(ABC, Generic[Value]):

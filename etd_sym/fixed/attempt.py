@@ -5,26 +5,32 @@ from dataclasses import dataclass, field
 from itertools import islice
 from math import prod
 
-from etd_sym.evaluate.entrywise import Rows, map_entries
-from etd_sym.evaluate.near import NO_SIDE, SIDES_DIFFER, SIGNS, is_allowed
-from etd_sym.evaluate.symbolic import (
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    Allowance,
-    Ratio,
-    Ring,
-    Signs,
-    SymbolicArithmetic,
-)
+from etd_sym.evaluate.entrywise import Rows
+from etd_sym.evaluate.near import SIDES_DIFFER, SIGNS, one_sided_limits
+from etd_sym.evaluate.symbolic import SymbolicArithmetic
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk, every_state, every_value
-from etd_sym.fixed.conditions import Condition, any_of
 from etd_sym.fixed.facts import Case, Facts
 from etd_sym.fixed.near_point import NearPoint
 from etd_sym.fixed.scope import sides_of
-from etd_sym.fixed.solver import Solver
 from etd_sym.fixed.unknowns import declare, dimensions, entries_at
-from etd_sym.terms import Assignment, Limit, Relation, Step, Subtract, Symbol, chosen_indices, subterms, symbols_in
+from etd_sym.numbers.budget import Budget
+from etd_sym.numbers.conditions import Condition, any_of
+from etd_sym.numbers.nlsat import Nlsat
+from etd_sym.numbers.polynomials import NONZERO, POSITIVE, ZERO, CountedRing, Signs, variables_of
+from etd_sym.numbers.ratios import Ratio
+from etd_sym.terms import (
+    Array,
+    Assignment,
+    Context,
+    Limit,
+    Relation,
+    Step,
+    Subtract,
+    Symbol,
+    chosen_indices,
+    subterms,
+    symbols_in,
+)
 
 MAX_ENTRIES = 120
 SPARE_VARIABLES = 32
@@ -34,7 +40,7 @@ MAX_CANDIDATES = 3
 
 
 @dataclass
-class Outcome:
+class AttemptResult:
     """`obstacle` says why the step is not proved, and is empty if it is."""
 
     obstacle: str = ""
@@ -46,23 +52,25 @@ class Outcome:
 
 
 def attempt(
-    step: Step, assumptions: list[Relation], sizes: Mapping[str, int], allowance: Allowance, solver: Solver
-) -> Outcome:
+    step: Step, assumptions: list[Relation], sizes: Mapping[str, int], budget: Budget, solver: Nlsat
+) -> AttemptResult:
     sides = sides_of(step, assumptions)
     symbols = symbols_in(*sides)
     entries = sum(prod(dimensions(symbol, sizes)) for symbol in symbols)
     if entries > MAX_ENTRIES:
-        return Outcome(f"the symbols have more than {MAX_ENTRIES} entries", vacuous=False)
+        return AttemptResult(f"the symbols have more than {MAX_ENTRIES} entries", vacuous=False)
     choices = list(islice(every_value(chosen_indices(*sides), sizes), MAX_CHOICES + 1))
     if len(choices) > MAX_CHOICES:
-        return Outcome("there are too many ways to choose the states", vacuous=False)
-    outcome = Outcome()
+        return AttemptResult("there are too many ways to choose the states", vacuous=False)
+    outcome = AttemptResult()
     cases: list[tuple[Indices, Case]] = [(choice, {}) for choice in reversed(choices)]
     for _ in range(MAX_CASES * len(choices)):
         choice, case = cases.pop()
-        facts = Facts(Ring(entries + SPARE_VARIABLES, allowance), solver, case)
+        facts = Facts(CountedRing(entries + SPARE_VARIABLES, budget), solver, case)
         try:
-            _OneCase(step, sizes, choice, facts, outcome).run(symbols, assumptions)
+            one_case = _OneCase(step.context, sizes, choice, facts, outcome)
+            one_case.assume(symbols, assumptions)
+            one_case.prove(step.relation)
         except Undecided as error:
             outcome.obstacle, outcome.vacuous = outcome.obstacle or str(error), False
         outcome.used_solver |= facts.used_solver
@@ -73,12 +81,37 @@ def attempt(
     return outcome
 
 
+def suggest_values(assumptions: list[Relation], budget: Budget, solver: Nlsat) -> dict[Symbol, Array] | None:
+    """Values from z3, for assumptions with no size, state or limit. None if those contradict each other.
+
+    A symbol is left out if its value is irrational, and an assumption if it is too large, so they must be confirmed.
+    """
+    symbols = symbols_in(*(side for assumption in assumptions for side in assumption.sides))
+    entries = sum(prod(dimensions(symbol, {})) for symbol in symbols)
+    facts = Facts(CountedRing(2 * entries + SPARE_VARIABLES, budget), solver, {})
+    one_case = _OneCase(Context(), {}, {}, facts, AttemptResult())
+    try:
+        one_case.assume(symbols, assumptions)
+    except Undecided:
+        return {}
+    answer = facts.find(True)
+    if answer.status != "sat":
+        return None if answer.status == "unsat" else {}
+    return {
+        symbol: entries_at(rows, answer.values, facts.ring)
+        for symbol, rows in one_case.unknowns.items()
+        if not any(set(variables_of(entry.numerator)) & set(answer.irrational) for row in rows for entry in row)
+    }
+
+
 class _OneCase(SymbolicArithmetic):
     """Evaluates the assumptions, whose demands are granted, and then the step, whose demands must be proved."""
 
-    def __init__(self, step: Step, sizes: Mapping[str, int], choice: Indices, facts: Facts, outcome: Outcome):
+    def __init__(
+        self, context: Context, sizes: Mapping[str, int], choice: Indices, facts: Facts, outcome: AttemptResult
+    ):
         super().__init__(facts.ring)
-        self.step = step
+        self.context = context
         self.sizes = sizes
         self.choice = choice
         self.facts = facts
@@ -88,17 +121,19 @@ class _OneCase(SymbolicArithmetic):
         self.assuming = True
         self.states: Indices = {}
 
-    def run(self, symbols: list[Symbol], assumptions: list[Relation]) -> None:
+    def assume(self, symbols: list[Symbol], assumptions: list[Relation]) -> None:
         self.unknowns = {symbol: declare(symbol, self.sizes, self.facts) for symbol in symbols}
         # Short assumptions first: they give the ranges that make the others easy.
         for assumption in sorted(assumptions, key=lambda relation: len(subterms(*relation.sides))):
             self._assume(assumption)
+
+    def prove(self, relation: Relation) -> None:
         if self.facts.is_contradictory():
             return
         self.outcome.vacuous = False
         self.assuming = False
         try:
-            for condition in self._conditions(self.step.relation):
+            for condition in self._conditions(relation):
                 self._prove(condition, self.outcome.failures, "fails")
                 if self.outcome.failures:
                     return
@@ -163,14 +198,8 @@ class _OneCase(SymbolicArithmetic):
         return self.facts.root(number)
 
     def limit(self, term: Limit, indices: Indices) -> Rows[Ratio]:
-        limits = []
-        for side in (1, -1):
-            near = NearPoint(self.facts, term, side, self.symbol)
-            walk = Walk(near, self.sizes, self.choice)
-            if is_allowed(term.variable, self.step.context, walk, near.sign):
-                limits.append(map_entries(near.value_at_point, walk.value(term.body, indices)))
-        if not limits:
-            raise Undecided(NO_SIDE)
+        sides = [NearPoint(self.facts, term, side, self.symbol) for side in (1, -1)]
+        limits = one_sided_limits(term, indices, self.context, sides, self.sizes, self.choice)
         for gaps in self.subtract(limits[0], limits[-1]):
             for gap in gaps:
                 self.demand(gap, ZERO, NoValue(term, SIDES_DIFFER))

@@ -5,20 +5,11 @@ from math import ceil, floor
 
 from flint import fmpq
 
-from etd_sym.evaluate.symbolic import (
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    Polynomial,
-    Ratio,
-    Ring,
-    Signs,
-)
-from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, negation, variables_in
 from etd_sym.fixed.signs import SignAlgebra
-from etd_sym.fixed.solver import Answer, Solver, is_small
+from etd_sym.numbers.conditions import AllOf, AnyOf, Condition, HasSign, negation, variables_in
+from etd_sym.numbers.nlsat import Nlsat, SolverAnswer
+from etd_sym.numbers.polynomials import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, CountedRing, Signs
+from etd_sym.numbers.ratios import Polynomial, Ratio
 
 Case = dict[str, int]
 """A sign for each polynomial on which cases were split."""
@@ -29,7 +20,7 @@ ROUNDING_DIGITS = (0, 2, 6, 15, 35)
 class Facts:
     """Facts are only ever added. A root gets its variable only once the facts make its radicand nonnegative."""
 
-    def __init__(self, ring: Ring, solver: Solver, case: Case):
+    def __init__(self, ring: CountedRing, solver: Nlsat, case: Case):
         self.ring = ring
         self.solver = solver
         self.algebra = SignAlgebra(ring)
@@ -43,7 +34,7 @@ class Facts:
         self._roots: dict[str, Polynomial] = {}
 
     def assume(self, condition: Condition) -> None:
-        if not is_small(condition):
+        if not self.solver.takes(condition):
             self.complete = False
         elif condition is not True:
             self._facts.append(condition)
@@ -57,10 +48,10 @@ class Facts:
     def is_contradictory(self) -> bool:
         return self.find(True).status == "unsat"
 
-    def find(self, condition: Condition) -> Answer:
+    def find(self, condition: Condition) -> SolverAnswer:
         """Look for values that meet the facts and the condition."""
         if condition is False or any(fact is False for fact in self._facts):
-            return Answer("unsat")
+            return SolverAnswer("unsat")
         variables = variables_in(*self._with_definitions([condition]))
         nearby = [fact for fact in self._facts if variables_in(fact) <= variables]
         answer = self._ask([*nearby, condition]) if variables and len(nearby) < len(self._facts) else None
@@ -69,7 +60,7 @@ class Facts:
         self.used_solver |= answer.status == "unsat"
         return answer
 
-    def counterexample(self, condition: Condition) -> Answer:
+    def counterexample(self, condition: Condition) -> SolverAnswer:
         """Values at which a condition fails, rational but for the roots if that can be done."""
         wanted = negation(condition)
         answer = self.find(wanted)
@@ -80,10 +71,10 @@ class Facts:
             wanted, answer = rounded
         return answer
 
-    def irrational_in(self, answer: Answer) -> list[int]:
+    def irrational_in(self, answer: SolverAnswer) -> list[int]:
         return [variable for variable in answer.irrational if variable not in self._definitions]
 
-    def _round(self, wanted: Condition, variable: int, value: Fraction) -> tuple[Condition, Answer] | None:
+    def _round(self, wanted: Condition, variable: int, value: Fraction) -> tuple[Condition, SolverAnswer] | None:
         """Hold one variable at a rational, nearby or else wherever the solver likes, and let the others follow."""
         grids = [(rounding, 10**digits) for digits in ROUNDING_DIGITS for rounding in (floor, ceil)]
         for nearby in dict.fromkeys(Fraction(rounding(value * scale), scale) for rounding, scale in grids):
@@ -100,9 +91,9 @@ class Facts:
     def _compare(self, variable: int, value: Fraction, signs: Signs) -> HasSign:
         return HasSign(self.ring.generators[variable] * value.denominator - value.numerator, signs)
 
-    def _ask(self, conditions: list[Condition]) -> Answer:
+    def _ask(self, conditions: list[Condition]) -> SolverAnswer:
         if all(condition is True for condition in conditions):
-            return Answer("sat")
+            return SolverAnswer("sat")
         return self.solver.ask(self._with_definitions(conditions))
 
     def _with_definitions(self, conditions: list[Condition]) -> list[Condition]:
@@ -134,7 +125,7 @@ class Facts:
     def magnitude(self, number: Ratio) -> Ratio:
         if number.numerator.is_zero():
             return number
-        return self.ring.quotient(*map(self._magnitude, number))
+        return self.ring.quotient(*map(self._magnitude, number.parts))
 
     def _magnitude(self, polynomial: Polynomial) -> Polynomial:
         signs = self.algebra.signs(polynomial)
@@ -150,7 +141,7 @@ class Facts:
     def root(self, nonnegative: Ratio) -> Ratio:
         """The root of n/d is that of n * d, over |d|. Squares come out from under it."""
         ring = self.ring
-        constant, factors = ring.factor(ring.multiply(*nonnegative))
+        constant, factors = ring.factor(ring.multiply(*nonnegative.parts))
         scale = _rational_root(abs(constant)) or 1
         inside = constant / scale**2 * ring.multiply(*(factor for factor, power in factors if power % 2))
         outside = [factor for factor, power in factors for _ in range(power // 2)]

@@ -10,9 +10,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from etd_sym.evaluate.entrywise import Rows
-from etd_sym.evaluate.symbolic import Polynomial, Ratio, Signs, SymbolicArithmetic, variables_of
+from etd_sym.evaluate.symbolic import SymbolicArithmetic
 from etd_sym.evaluate.walk import DIVERGENT_LIMIT, Indices, NoValue, Undecided
 from etd_sym.fixed.facts import Facts
+from etd_sym.numbers.polynomials import Signs, variables_of
+from etd_sym.numbers.ratios import Polynomial, Ratio
 from etd_sym.terms import Limit, Symbol
 
 
@@ -89,7 +91,7 @@ class NearPoint(SymbolicArithmetic):
         return self.times(self.times(scale, powers), series)
 
     def _remainder(self, radicand: Ratio) -> Ratio:
-        key = tuple(map(self.ring.key, radicand))
+        key = tuple(map(self.ring.key, radicand.parts))
         if key not in self._remainders:
             self._remainders[key] = self.ring.new_variable()
         return self.ring.whole(self.ring.generators[self._remainders[key]])

@@ -13,19 +13,19 @@ from math import prod
 
 from flint import fmpq
 
-from etd_sym.evaluate.symbolic import (
+from etd_sym.evaluate.walk import Undecided
+from etd_sym.numbers.polynomials import (
     ANY_SIGN,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     POSITIVE,
     TERM_COST,
-    Polynomial,
-    Ring,
+    CountedRing,
     Signs,
     variables_of,
 )
-from etd_sym.evaluate.walk import Undecided
+from etd_sym.numbers.ratios import Polynomial
 
 MAX_CORNERS = 1_000
 
@@ -45,7 +45,7 @@ class _Group:
 
 
 class Ranges:
-    def __init__(self, ring: Ring, is_nonzero: Callable[[Polynomial], bool]):
+    def __init__(self, ring: CountedRing, is_nonzero: Callable[[Polynomial], bool]):
         self.ring = ring
         self.is_nonzero = is_nonzero
         self.lower: dict[int, fmpq] = {}
@@ -70,7 +70,7 @@ class Ranges:
         """The signs that a polynomial may take, as far as this method can tell."""
         try:
             mapped, groups = self._in_coordinates(polynomial)
-            self.ring.allowance.spend(3 * TERM_COST * len(mapped))
+            self.ring.budget.charge(3 * TERM_COST * len(mapped))
         except Undecided:
             return ANY_SIGN
         unbounded = [variable for variable in variables_of(polynomial) if not self._is_bounded(variable)]
@@ -122,7 +122,7 @@ class Ranges:
         choices = [self._fewest_nonzero(group) for group in groups]
         if prod(map(len, choices)) > MAX_CORNERS:
             return False
-        self.ring.allowance.spend(TERM_COST * len(monomials) * len(groups) // 4)
+        self.ring.budget.charge(TERM_COST * len(monomials) * len(groups) // 4)
         corners_left: set[tuple[int, ...]] = set()
         for monomial in monomials:
             corners_left.update(product(*map(_choices_that_keep, monomial, choices)))

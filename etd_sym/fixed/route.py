@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Literal, NamedTuple
 
-from etd_sym.evaluate.symbolic import Allowance
-from etd_sym.fixed.attempt import Outcome, attempt
+from etd_sym.fixed.attempt import AttemptResult, attempt
 from etd_sym.fixed.scope import has_fixed_sizes, open_sizes, selections
-from etd_sym.fixed.solver import Solver
+from etd_sym.numbers.budget import Budget
+from etd_sym.numbers.nlsat import Nlsat
 from etd_sym.terms import STATES, Assignment, Relation, Step
 
 __all__ = ["FixedResult", "decide", "has_fixed_sizes"]
@@ -17,15 +17,15 @@ Sizes = dict[str, int]
 MAX_COMBINATIONS = 9
 
 
-class _Budget(NamedTuple):
+class _Effort(NamedTuple):
     algebra: int
     solver: int
     per_question: int
 
 
-_BUDGETS = {
-    "light": _Budget(algebra=2_000_000, solver=40_000, per_question=15_000),
-    "full": _Budget(algebra=40_000_000, solver=1_200_000, per_question=250_000),
+_EFFORTS = {
+    "light": _Effort(algebra=2_000_000, solver=40_000, per_question=15_000),
+    "full": _Effort(algebra=40_000_000, solver=1_200_000, per_question=250_000),
 }
 
 
@@ -43,27 +43,25 @@ class FixedResult:
 
 
 def decide(step: Step, effort: Literal["light", "full"] = "full") -> FixedResult:
-    budget = _BUDGETS[effort]
-    allowance, solver = Allowance(budget.algebra), Solver(budget.solver, budget.per_question)
+    limits = _EFFORTS[effort]
+    budget, solver = Budget(limits.algebra), Nlsat(Budget(limits.solver), limits.per_question)
     *fewer, connected = selections(step)
     for assumptions in fewer:
-        result = _decide_under(step, assumptions, allowance, solver, search=False)
+        result = _decide_under(step, assumptions, budget, solver, search=False)
         if result.status in ("proved", "proved-for-sizes"):
             return result
-    return _decide_under(step, connected, allowance, solver, search=True)
+    return _decide_under(step, connected, budget, solver, search=True)
 
 
-def _decide_under(
-    step: Step, assumptions: list[Relation], allowance: Allowance, solver: Solver, search: bool
-) -> FixedResult:
+def _decide_under(step: Step, assumptions: list[Relation], budget: Budget, solver: Nlsat, search: bool) -> FixedResult:
     """With `search`, a step that cannot be proved is still tried for a counterexample at the smallest sizes."""
     names = sorted(open_sizes(step, assumptions), key=lambda name: name != STATES)
-    tried: list[tuple[Sizes, Outcome]] = []
+    tried: list[tuple[Sizes, AttemptResult]] = []
     for sizes in _combinations(names):
         stuck = any(outcome.obstacle for _, outcome in tried)
         if stuck and (not search or sizes[names[0]] == 3):
             break
-        tried.append((sizes, attempt(step, assumptions, step.context.fixed_sizes | sizes, allowance, solver)))
+        tried.append((sizes, attempt(step, assumptions, step.context.fixed_sizes | sizes, budget, solver)))
         if tried[-1][1].failures:
             break
     return _counterexample(tried) or _proof(step, tried)
@@ -80,7 +78,7 @@ def _combinations(names: list[str]) -> list[Sizes]:
     ]
 
 
-def _counterexample(tried: list[tuple[Sizes, Outcome]]) -> FixedResult | None:
+def _counterexample(tried: list[tuple[Sizes, AttemptResult]]) -> FixedResult | None:
     failures = [values for _, outcome in tried for values in outcome.failures]
     missing = [values for _, outcome in tried for values in outcome.missing_values]
     if candidates := failures + missing:
@@ -93,7 +91,7 @@ def _counterexample(tried: list[tuple[Sizes, Outcome]]) -> FixedResult | None:
     return None
 
 
-def _proof(step: Step, tried: list[tuple[Sizes, Outcome]]) -> FixedResult:
+def _proof(step: Step, tried: list[tuple[Sizes, AttemptResult]]) -> FixedResult:
     for sizes, outcome in tried:
         if outcome.obstacle and next(iter(sizes.values()), 2) == 2:
             return FixedResult("open", f"no proof by polynomial algebra or z3{_at([sizes])}: {outcome.obstacle}")

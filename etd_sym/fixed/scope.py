@@ -2,7 +2,19 @@
 
 from collections.abc import Iterable
 
-from etd_sym.terms import Index, Limit, Relation, Step, Symbol, Term, chosen_indices, sizes_in, subterms, symbols_in
+from etd_sym.terms import (
+    Index,
+    Limit,
+    Relation,
+    Step,
+    Symbol,
+    Term,
+    chosen_indices,
+    connected,
+    sizes_in,
+    subterms,
+    symbols_in,
+)
 
 
 def has_fixed_sizes(step: Step) -> bool:
@@ -27,24 +39,22 @@ def sides_of(step: Step, assumptions: Iterable[Relation]) -> list[Term]:
 
 def selections(step: Step) -> list[list[Relation]]:
     """The sets of assumptions to try, the smallest first. The last has all that are connected to the step."""
-    connected = _connected(step, step.context.assumptions)
+    linked = _connected(step, step.context.assumptions)
     sizes, symbols = set(open_sizes(step, ())), set(symbols_in(*step.relation.sides))
-    same_sizes = _connected(step, [one for one in connected if set(open_sizes(step, [one])) <= sizes])
+    same_sizes = _connected(step, [one for one in linked if set(open_sizes(step, [one])) <= sizes])
     same_symbols = [one for one in same_sizes if set(symbols_in(*one.sides)) <= symbols]
     first = same_symbols if sizes else same_sizes
-    return [connected] if first == connected else [first, connected]
+    return [linked] if first == linked else [first, linked]
 
 
 def _connected(step: Step, assumptions: Iterable[Relation]) -> list[Relation]:
     """Those that share a symbol or a chosen state with the step, at any remove, and those only about sizes reached."""
-    links = {
-        one: {*(symbols_in(*one.sides) or sizes_in(*one.sides)), *chosen_indices(*one.sides)} for one in assumptions
-    }
-    selected: list[Relation] = []
-    while True:
+
+    def reached_by(selected: list[Relation]) -> list[Symbol | Index | str]:
         terms = sides_of(step, selected)
-        reached: set[Symbol | Index | str] = {*symbols_in(*terms), *chosen_indices(*terms), *sizes_in(*terms)}
-        linked = [assumption for assumption, names in links.items() if names & reached]
-        if linked == selected:
-            return selected
-        selected = linked
+        return [*symbols_in(*terms), *chosen_indices(*terms), *sizes_in(*terms)]
+
+    def names(assumption: Relation) -> list[Symbol | Index | str]:
+        return [*(symbols_in(*assumption.sides) or sizes_in(*assumption.sides)), *chosen_indices(*assumption.sides)]
+
+    return connected(dict.fromkeys(assumptions), reached_by([]), names, lambda assumption: reached_by([assumption]))

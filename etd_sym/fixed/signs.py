@@ -3,7 +3,9 @@
 from functools import reduce
 from typing import NamedTuple
 
-from etd_sym.evaluate.symbolic import (
+from etd_sym.fixed.ranges import Ranges
+from etd_sym.numbers.conditions import Condition, HasSign
+from etd_sym.numbers.polynomials import (
     ANY_SIGN,
     NEGATIVE,
     NONNEGATIVE,
@@ -11,20 +13,17 @@ from etd_sym.evaluate.symbolic import (
     NONZERO,
     POSITIVE,
     ZERO,
-    Polynomial,
-    Ratio,
-    Ring,
+    CountedRing,
     Signs,
     variables_of,
 )
-from etd_sym.fixed.conditions import Condition, HasSign
-from etd_sym.fixed.ranges import Ranges
+from etd_sym.numbers.ratios import Polynomial, Ratio
 
 MAX_TERMS_TO_SQUARE = 300
 MAX_TERMS_TO_SOLVE = 1_000
 
 
-class Signed(NamedTuple):
+class SameSign(NamedTuple):
     """A polynomial that has the same sign as some other at all allowed values, and the signs that both may take."""
 
     polynomial: Polynomial
@@ -46,7 +45,7 @@ def _sign_of_constant(value: Polynomial) -> Signs:
 
 
 class SignAlgebra:
-    def __init__(self, ring: Ring):
+    def __init__(self, ring: CountedRing):
         self.ring = ring
         self.ranges = Ranges(ring, lambda coordinate: 0 not in self._stated_signs(coordinate))
         self.radicands: dict[int, Polynomial] = {}
@@ -61,7 +60,7 @@ class SignAlgebra:
         parts = [self._simplify(number.numerator)]
         if signs not in (ZERO, NONZERO) and parts[0].signs != ZERO:
             denominator = self._simplify(number.denominator)
-            parts.append(Signed(denominator.polynomial, denominator.signs - ZERO))
+            parts.append(SameSign(denominator.polynomial, denominator.signs - ZERO))
         polynomial, possible = self._product(parts)
         if possible <= signs or not possible & signs:
             return possible <= signs
@@ -94,26 +93,26 @@ class SignAlgebra:
         )
         return _product_of_signs(signs, _sign_of_constant(leading))
 
-    def _simplify(self, polynomial: Polynomial) -> Signed:
+    def _simplify(self, polynomial: Polynomial) -> SameSign:
         polynomial = self._without_squared_roots(polynomial)
         if self._with_equations(polynomial).is_zero():
-            return Signed(self.ring.context.constant(0), ZERO)
+            return SameSign(self.ring.context.constant(0), ZERO)
         constant, factors = self.ring.factor(polynomial)
-        parts = [Signed(self.ring.context.constant(constant), _sign_of_constant(constant))]
+        parts = [SameSign(self.ring.context.constant(constant), _sign_of_constant(constant))]
         for factor, power in factors:
             part = self._simplify_factor(factor)
             if power % 2:
                 parts.append(part)
             elif 0 in part.signs:
-                parts.append(Signed(self.ring.multiply(factor, factor), frozenset(map(abs, part.signs))))
+                parts.append(SameSign(self.ring.multiply(factor, factor), frozenset(map(abs, part.signs))))
         return self._product(parts)
 
-    def _product(self, parts: list[Signed]) -> Signed:
+    def _product(self, parts: list[SameSign]) -> SameSign:
         """Parts of one known sign give way to that sign."""
         factors = [self.ring.one * min(signs) if len(signs) == 1 else polynomial for polynomial, signs in parts]
-        return Signed(self.ring.multiply(*factors), reduce(_product_of_signs, (part.signs for part in parts)))
+        return SameSign(self.ring.multiply(*factors), reduce(_product_of_signs, (part.signs for part in parts)))
 
-    def _simplify_factor(self, factor: Polynomial) -> Signed:
+    def _simplify_factor(self, factor: Polynomial) -> SameSign:
         signs = self._stated_signs(factor)
         if len(signs) > 1:
             key = self.ring.key(factor)
@@ -122,8 +121,8 @@ class SignAlgebra:
             signs &= self._from_ranges[key]
         squared = self._by_squaring(factor) if len(signs) > 1 else None
         if squared is None:
-            return Signed(factor, signs)
-        return Signed(factor if self._roots_in(squared.polynomial) else squared.polynomial, signs & squared.signs)
+            return SameSign(factor, signs)
+        return SameSign(factor if self._roots_in(squared.polynomial) else squared.polynomial, signs & squared.signs)
 
     def _roots_in(self, polynomial: Polynomial) -> list[int]:
         return [variable for variable in variables_of(polynomial) if variable in self.radicands]
@@ -137,7 +136,7 @@ class SignAlgebra:
                 polynomial = even + odd * ring.generators[root]
         return polynomial
 
-    def _by_squaring(self, polynomial: Polynomial) -> Signed | None:
+    def _by_squaring(self, polynomial: Polynomial) -> SameSign | None:
         """For a and b nonnegative, a - b * root has the sign of a**2 - b**2 * radicand."""
         roots = self._roots_in(polynomial)
         if not roots or len(polynomial) > MAX_TERMS_TO_SQUARE:

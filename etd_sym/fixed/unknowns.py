@@ -8,10 +8,11 @@ from math import comb
 from flint import fmpq
 
 from etd_sym.evaluate.entrywise import Rows, map_entries
-from etd_sym.evaluate.symbolic import NONNEGATIVE, NONZERO, POSITIVE, Polynomial, Ratio, Ring, Signs
 from etd_sym.evaluate.walk import Undecided
-from etd_sym.fixed.conditions import HasSign, any_of
 from etd_sym.fixed.facts import Facts
+from etd_sym.numbers.conditions import HasSign, any_of
+from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, POSITIVE, CountedRing, Signs
+from etd_sym.numbers.ratios import Polynomial, Ratio
 from etd_sym.terms import Array, Kind, Lines, Symbol
 
 MAX_MINORS = 100
@@ -35,7 +36,7 @@ def declare(symbol: Symbol, sizes: Mapping[str, int], facts: Facts) -> Rows[Rati
     return map_entries(facts.ring.whole, rows)
 
 
-def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: Ring) -> Array:
+def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: CountedRing) -> Array:
     """A variable with no value is free of all conditions, and is taken as 0."""
     point = [fmpq(*values.get(variable, Fraction(0)).as_integer_ratio()) for variable in range(len(ring.generators))]
     numbers = map_entries(lambda entry: entry.numerator(*point), rows)
@@ -59,7 +60,7 @@ def _transposed(rows: Rows[Polynomial]) -> Rows[Polynomial]:
 
 
 def _shares(count: int, kind: Kind, facts: Facts) -> list[Polynomial]:
-    """Entries that sum to 1, as the last is what the others leave."""
+    """Array that sum to 1, as the last is what the others leave."""
     variables = [facts.ring.new_variable() for _ in range(count - 1)]
     if kind.sign:
         facts.algebra.ranges.add_simplex(variables)
@@ -75,7 +76,7 @@ def _assume_independent(rows: Rows[Polynomial], facts: Facts) -> None:
     facts.assume(any_of(HasSign(minor, NONZERO) for minor in minors))
 
 
-def _determinant(square: tuple[tuple[Polynomial, ...], ...], ring: Ring) -> Polynomial:
+def _determinant(square: tuple[tuple[Polynomial, ...], ...], ring: CountedRing) -> Polynomial:
     if not square:
         return ring.one
     first, *rest = square

@@ -28,7 +28,8 @@ def with_z3(job: Callable[[Any], Result], out_of_time: Fallback) -> Result | Fal
 
     def work() -> None:
         try:
-            contexts.append(z3.Context())
+            # Whatever `z3.set_param` has been told by the program that calls us.
+            contexts.append(z3.Context(model=True, proof=False, unsat_core=False))
             outcome.set_result(job(contexts[0]))
         except Exception as error:
             outcome.set_exception(error)

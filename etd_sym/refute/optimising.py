@@ -5,9 +5,8 @@ from math import prod
 
 import numpy as np
 
-from etd_sym.evaluate.floats import FloatEvaluator
+from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk, every_state
-from etd_sym.refute.batches import BatchArithmetic
 from etd_sym.refute.hunt import Hunt, violations
 from etd_sym.sample.budget import Budget, evaluation_cost
 from etd_sym.sample.dependence import symbols_of

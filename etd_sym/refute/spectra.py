@@ -8,9 +8,8 @@ from math import prod
 
 import numpy as np
 
-from etd_sym.evaluate.floats import FloatEvaluator
+from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk
-from etd_sym.refute.batches import BatchArithmetic
 from etd_sym.refute.hunt import TIE, Hunt, Point
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.simpler import rounded

@@ -1,10 +1,11 @@
-"""Effort is counted, never timed, so that a search ends at the same place on every machine."""
+"""What it costs to evaluate terms, in the units in which searches count their effort."""
 
 from collections.abc import Mapping
 from functools import lru_cache
 from math import lcm, log2, prod
 
 from etd_sym import terms as nodes
+from etd_sym.numbers.budget import Budget as Budget
 from etd_sym.terms import Array, Assignment, Limit, Size, Symbol, Term, children, free_indices, subterms, symbols_in
 
 SECOND = 100_000
@@ -15,30 +16,6 @@ MAX_EXACT_COST = 2 * SECOND
 
 _GROWTH = 1.5  # of the time for a product, with the length of the numbers
 _LIMIT_COST = SECOND // 200
-
-
-class Budget:
-    """True while some effort is left."""
-
-    def __init__(self, units: float):
-        self._spent = [0.0]
-        self._limit = units
-
-    def __bool__(self) -> bool:
-        return self.left > 0
-
-    @property
-    def left(self) -> float:
-        return self._limit - self._spent[0]
-
-    def spend(self, units: float) -> None:
-        self._spent[0] += units
-
-    def part(self, units: float) -> "Budget":
-        """The next so many units. Part and whole keep one account, so spending from either counts for both."""
-        part = Budget(self._spent[0] + min(units, self.left))
-        part._spent = self._spent
-        return part
 
 
 def length(size: Size, sizes: Mapping[str, int]) -> int:
@@ -100,7 +77,7 @@ def _operations(term: Term, sizes: Mapping[str, int]) -> float:
 
 
 def _words(term: Term, of_children: list[float]) -> float:
-    """About how many machine words its numbers take."""
+    """About how many machine words its numbers take. Only the effort depends on it, so any other node adds none."""
     match term:
         case nodes.Multiply() | nodes.Divide() | nodes.Hadamard() | nodes.Inner():
             return sum(of_children)

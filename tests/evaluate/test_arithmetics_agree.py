@@ -9,8 +9,8 @@ from etd_sym.evaluate.crosscheck import cross_check
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.intervals import TooCoarse, interval_context
 from etd_sym.evaluate.precise import PreciseEvaluator
-from etd_sym.evaluate.surds import Surd
 from etd_sym.evaluate.walk import NoValue
+from etd_sym.numbers.surds import Surd
 from tests.evaluate.builders import step
 from tests.random_terms import DECLARED_STATES, OPTIONAL_NODES, SHAPES, SYMBOLS, random_assignment, random_term
 

@@ -1,10 +1,7 @@
-import sys
 from fractions import Fraction
 from functools import reduce
-from types import SimpleNamespace
 
 import pytest
-import sympy
 
 from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
@@ -147,11 +144,8 @@ def test_at_one_state_a_vector_is_still_a_vector():
     assert [format_value(values.value(term), term.shape) for term in (v, P, t.Norm(v))] == [["5"], [["1"]], "5"]
 
 
-def test_a_limit_is_taken_over_from_sympy_exactly(monkeypatch):
-    answers = [[[sympy.pi]], [[1 / sympy.sqrt(1 + sympy.sqrt(2)) - 3 * sympy.root(8, 4)]]]
-    monkeypatch.setitem(sys.modules, "etd_sym.evaluate.limits", SimpleNamespace(exact_limit=lambda *_: answers.pop()))
-    limit = t.Limit(x, Fraction(0), x)
-    expected = t.Subtract(root(t.Subtract(root(2), number(1))), t.Multiply(number(3), root(root(8))))
-    assert evaluator().holds(Relation(limit, "=", expected))
-    with pytest.raises(Undecided):
-        evaluator().value(limit)
+def test_a_limit_shares_its_roots_with_the_rest_of_the_formula():
+    body = t.Divide(number(1), root(t.Add(number(1), root(t.Add(number(2), x)))))
+    expected = root(t.Subtract(root(2), number(1)))
+    assert evaluator().holds(Relation(t.Limit(x, Fraction(0), body), "=", expected))
+    assert not evaluator().holds(Relation(t.Limit(x, Fraction(0), body), "=", t.Add(expected, TINY)))

@@ -1,12 +1,12 @@
 from fractions import Fraction
 
 import pytest
-from sympy import Rational, sqrt
 
-from etd_sym.evaluate.limits import exact_limit
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.formatting import format_value
 from etd_sym.evaluate.near import SIDES_DIFFER
 from etd_sym.evaluate.walk import DIVERGENT_LIMIT, DIVISION_BY_ZERO, NEGATIVE_ROOT, SINGULAR_MATRIX, NoValue, Undecided
-from etd_sym.terms import Array, Assignment
+from etd_sym.terms import Array, Assignment, Shape
 from etd_sym.tex.document import read_text
 
 
@@ -14,8 +14,8 @@ def limit(formula, assumption=None, g=0, point=0):
     lines = ["let x, g : real", *([f"assume {assumption}"] if assumption else [])]
     lines.append(rf"claim c : \lim_{{x \to {point}}} ({formula}) = 0")
     (step,) = read_text("".join(f"% etd: {line}\n" for line in lines)).claims[0].steps
-    values = {step.context.symbols[1]: Array.scalar(Fraction(g))}
-    return exact_limit(step.relation.left, Assignment({}, values), step.context, {})
+    values = {step.context.symbols[1]: Array.scalar(g)}
+    return format_value(ExactEvaluator(Assignment({}, values), step.context).value(step.relation.left), Shape(2, 2))
 
 
 @pytest.mark.parametrize(
@@ -25,31 +25,31 @@ def limit(formula, assumption=None, g=0, point=0):
         (r"\frac{x}{|x|}", "x < 0", -1),
         (r"\frac{x}{|x|}", r"x \ge 0", 1),
         (r"\frac{\sqrt{x^2}}{x}", "x < 0", -1),
-        (r"\frac{1 - \sqrt{1 - x}}{x}", None, Rational(1, 2)),
-        (r"\frac{\sqrt{2 + x} - \sqrt{2}}{x}", None, sqrt(2) / 4),
-        (r"\frac{\sqrt{1 + x} - 1 - \frac{x}{2}}{x^2}", None, Rational(-1, 8)),
+        (r"\frac{1 - \sqrt{1 - x}}{x}", None, "1/2"),
+        (r"\frac{\sqrt{2 + x} - \sqrt{2}}{x}", None, "sqrt(2)/4"),
+        (r"\frac{\sqrt{1 + x} - 1 - \frac{x}{2}}{x^2}", None, "-1/8"),
         (r"\frac{\sqrt{x}}{\sqrt{x} + x}", "x > 0", 1),
         (r"\sqrt{\sqrt{x}}", "x > 0", 0),
         (r"|\sqrt{1 + x} - \sqrt{1 + x}|", None, 0),
     ],
 )
 def test_values(formula, assumption, expected):
-    assert limit(formula, assumption) == [[expected]]
+    assert limit(formula, assumption) == [[str(expected)]]
 
 
 def test_a_special_value_of_a_parameter_has_its_own_limit():
-    assert limit(r"\frac{x}{x + g}", g=0) == [[1]]
-    assert limit(r"\frac{x}{x + g}", g=Fraction(1, 10**30)) == [[0]]
+    assert limit(r"\frac{x}{x + g}", g=0) == [["1"]]
+    assert limit(r"\frac{x}{x + g}", g=Fraction(1, 10**30)) == [["0"]]
 
 
 def test_the_allowed_side_may_depend_on_a_parameter():
-    assert limit(r"\frac{x}{|x|}", "g x > 0", g=2) == [[1]]
-    assert limit(r"\frac{x}{|x|}", "g x > 0", g=-2) == [[-1]]
+    assert limit(r"\frac{x}{|x|}", "g x > 0", g=2) == [["1"]]
+    assert limit(r"\frac{x}{|x|}", "g x > 0", g=-2) == [["-1"]]
 
 
 def test_a_matrix_that_is_singular_only_at_the_point():
     formula = r"(1 - x) (I - x \begin{pmatrix} 0 & 1 \\ 1 & 0 \end{pmatrix})^{-1}"
-    assert limit(formula, "x < 1", point=1) == [[Rational(1, 2)] * 2] * 2
+    assert limit(formula, "x < 1", point=1) == [["1/2"] * 2] * 2
 
 
 @pytest.mark.parametrize(

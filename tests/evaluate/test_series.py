@@ -7,10 +7,9 @@ import pytest
 from etd_sym import terms as t
 from etd_sym.evaluate.crosscheck import cross_check
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.evaluate.floats import FloatEvaluator
+from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import DIVERGENT_SERIES, NO_DISTRIBUTION, NoValue, Walk
 from etd_sym.fixed.route import decide
-from etd_sym.refute.batches import BatchArithmetic
 from tests.evaluate.builders import A, assign, i, number, rows, step, v, w, x
 
 SERIES = t.Series(None, A, v)

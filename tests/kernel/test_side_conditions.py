@@ -176,6 +176,9 @@ def test_a_goal_is_as_strict_as_its_relation(written, sign):
         (t.Multiply(SQUARE, t.Symbol("w", t.Shape("k", 1))), "do not fit"),
         (t.Power(COLUMN, 2), "not square"),
         (t.Norm(SQUARE), "a vector is needed"),
+        (t.call("abs", NUMBER, NUMBER), "wrong number of arguments"),
+        (t.call("sqrt", COLUMN), "do not fit it"),
+        (t.call("max", COLUMN, NUMBER), "do not fit it"),
         (t.Reduce("sum", t.Index("s", chosen=True), NUMBER), "chosen state is bound"),
     ],
 )

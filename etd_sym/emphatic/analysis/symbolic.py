@@ -14,12 +14,14 @@ from sympy.core.mul import _unevaluated_Mul
 from sympy.polys.rings import PolyElement
 
 from etd_sym.emphatic.algebra import tidy_quotient
-from etd_sym.emphatic.analysis import quotients
 from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, Unavailable
-from etd_sym.emphatic.analysis.quotients import Quotient
 from etd_sym.emphatic.analysis.rational import has_stable_spectrum, to_flint
 from etd_sym.emphatic.models.model import Model
+from etd_sym.numbers import bareiss
+from etd_sym.numbers.ratios import Ratio, RationalFunctions
 
+MAX_TERMS = 2_000
+MAX_BITS = 4_000_000
 # Longer polynomials seldom have factors, and no one reads them.
 MAX_TERMS_TO_FACTOR = 16
 MAX_NODES_UNDER_A_ROOT = 2_000
@@ -33,47 +35,48 @@ class ClosedForms(Backend):
 
     def __init__(self, model: Model):
         self.context = fmpq_mpoly_ctx.get(("x", len(model.symbols)))
+        self.field = RationalFunctions(self.context, _bounded)
         self.generators = dict(zip(model.symbols, self.context.gens(), strict=True))
         self._factors = cache(self._monomial_factors)
         self._last_denominator, self._last_reciprocal = self.context.constant(1), sympy.S.One
         super().__init__(model)
 
-    def entry(self, value: sympy.Expr) -> Quotient:
+    def entry(self, value: sympy.Expr) -> Ratio:
         if value.is_Rational:
-            return Quotient.of(self.context.constant(fmpq(value.p, value.q)))
+            return self.field.whole(self.context.constant(fmpq(value.p, value.q)))
         if value.is_Symbol:
-            return Quotient.of(self.generators[value])
+            return self.field.whole(self.generators[value])
         if value.is_Pow:
             return self.entry(value.base) ** int(value.exp)
         return reduce(add if value.is_Add else mul, map(self.entry, value.args))
 
-    def resolvent(self, scale: Quotient) -> Resolvent:
+    def resolvent(self, scale: Ratio) -> Resolvent:
         system = self._identity() - self.P * scale
         return lambda right, transposed: self.solve(system.T if transposed else system, right)
 
     def multiply(self, left: Matrix, right: Matrix) -> Matrix:
         if not len(right):
             return np.full((len(left), right.shape[1]), self.entry(sympy.S.Zero))
-        return quotients.multiply(left, right)
+        return bareiss.multiply(left, right)
 
     def coordinates(self, weights: Matrix) -> Matrix:
         return self._row_space
 
     @cached_property
     def _row_space(self) -> Matrix:
-        return quotients.echelon_rows(self.features).T
+        return bareiss.echelon_rows(self.features).T
 
     def solve(self, system: Matrix, right: Matrix) -> Matrix:
-        return quotients.solve(system, right)
+        return bareiss.solve(system, right)
 
     def is_singular(self, system: Matrix, gram: Matrix) -> bool:
-        return len(quotients.echelon_rows(system)) < len(system)
+        return len(bareiss.echelon_rows(system)) < len(system)
 
     def is_stable(self, system: Matrix, coordinates: Matrix) -> Any:
         """With one independent feature, the condition on the symbols."""
         update = self.solve(self.multiply(coordinates.T, coordinates), system)
         if all(entry.is_constant for entry in update.flat):
-            return has_stable_spectrum(np.frompyfunc(lambda entry: entry.value, 1, 1)(update))
+            return has_stable_spectrum(np.frompyfunc(lambda entry: entry.numerator.leading_coefficient(), 1, 1)(update))
         if len(system) > 1:
             raise self._needs_values()
         return sympy.Gt(self.scalar(system[0, 0]), 0, evaluate=False)
@@ -94,7 +97,7 @@ class ClosedForms(Backend):
             return self.scalar(trace)
         return (self.scalar(trace) + self.root(self.scalar(trace * trace - determinant * 4))) / 2
 
-    def scalar(self, value: Quotient) -> sympy.Expr:
+    def scalar(self, value: Ratio) -> sympy.Expr:
         if len(value.numerator) + len(value.denominator) <= MAX_TERMS_TO_FACTOR:
             return tidy_quotient(self._in_ring(value.numerator), self._in_ring(value.denominator))
         return _unevaluated_Mul(self._expanded(value.numerator), self._reciprocal(value.denominator))
@@ -157,7 +160,7 @@ class RationalChain(ClosedForms):
     y_k = P y_(k-1) + a_k b. The a_k and y_k are plain rationals, whatever c is.
     """
 
-    def resolvent(self, scale: Quotient) -> Resolvent:
+    def resolvent(self, scale: Ratio) -> Resolvent:
         # Each power of the scale is cleared of its denominator, which cancels between adjugate and determinant.
         powers = [scale.numerator**k * scale.denominator ** (self.size - k) for k in range(self.size + 1)]
         determinant = _combination(powers, self._characteristic)
@@ -165,9 +168,11 @@ class RationalChain(ClosedForms):
         def apply(right: Matrix, transposed: bool) -> Matrix:
             chain = self._chain.transpose() if transposed else self._chain
             solution = np.empty_like(right)
-            for index, (column, denominator) in enumerate(map(quotients.cleared, right.T)):
+            for index, (column, denominator) in enumerate(map(bareiss.cleared, right.T)):
                 denominator *= determinant
-                solution[:, index] = [Quotient(entry, denominator) for entry in self._adjugate(chain, powers, column)]
+                solution[:, index] = [
+                    self.field.quotient(entry, denominator) for entry in self._adjugate(chain, powers, column)
+                ]
             return solution
 
         return apply
@@ -191,6 +196,14 @@ class RationalChain(ClosedForms):
     @cached_property
     def _characteristic(self) -> list[fmpq]:
         return list(reversed(self._chain.charpoly().coeffs()))
+
+
+def _bounded(polynomial: fmpq_mpoly) -> fmpq_mpoly:
+    """A closed form that no one could read is given up before it takes minutes."""
+    terms = len(polynomial)
+    if terms > MAX_TERMS or (terms > 1 and terms * polynomial.coefficient(terms // 2).height_bits() > MAX_BITS):
+        raise Unavailable("the closed form is too large; give the symbols values with --set")
+    return polynomial
 
 
 def _combination(polynomials: list[fmpq_mpoly], coefficients: Iterable[fmpq]) -> fmpq_mpoly:

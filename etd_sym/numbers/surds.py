@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
-from etd_sym.evaluate.walk import Undecided
+from etd_sym.numbers.budget import Budget, Undecided
 
 MAX_OPERATIONS = 400_000
 """On numbers with roots, between two calls of `Tower.renew_budget`. Long rationals count for more than one."""
@@ -75,10 +75,10 @@ class Tower:
 
     def __init__(self) -> None:
         self._roots: dict[Real, Root] = {}
-        self._spent = 0
+        self._budget = Budget(MAX_OPERATIONS)
 
     def renew_budget(self) -> None:
-        self._spent = 0
+        self._budget = Budget(MAX_OPERATIONS)
 
     def plus(self, left: Real, right: Real) -> Real:
         if not isinstance(left, Surd) and not isinstance(right, Surd):
@@ -170,6 +170,4 @@ class Tower:
         return high, low
 
     def _spend(self, operations: int) -> None:
-        self._spent += operations
-        if self._spent > MAX_OPERATIONS:
-            raise Undecided("too many square roots to work with exactly")
+        self._budget.charge(operations, "too many square roots to work with exactly")

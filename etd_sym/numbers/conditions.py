@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from etd_sym.evaluate.symbolic import ANY_SIGN, Polynomial, Signs, variables_of
+from etd_sym.numbers.polynomials import ANY_SIGN, Signs, variables_of
+from etd_sym.numbers.ratios import Polynomial
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,18 +9,11 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from etd_sym.evaluate.symbolic import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    Polynomial,
-    variables_of,
-)
-from etd_sym.fixed.conditions import AllOf, AnyOf, Condition, HasSign, polynomials_in, variables_in
 from etd_sym.numbers.backstop import with_z3
+from etd_sym.numbers.budget import Budget
+from etd_sym.numbers.conditions import AllOf, AnyOf, Condition, HasSign, polynomials_in, variables_in
+from etd_sym.numbers.polynomials import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, variables_of
+from etd_sym.numbers.ratios import Polynomial
 
 # z3 does not count the growth of its numbers. So it is asked only questions of modest size, and the higher their
 # degree, the sooner it must stop: past that point, twice the limit can take a hundred times as long.
@@ -32,11 +25,14 @@ MAX_LIMIT_TIMES_DEGREE = 800_000
 CALL_COST = 2_000
 DIGITS = 40
 
+# z3's own defaults, said again because `z3.set_param` in the program that calls us would otherwise change them.
+_DEFAULTS = {"timeout": 2**32 - 1, "model": True, "seed": 0, "randomize": True, "shuffle_vars": False, "reorder": True}
+
 _COMPARISONS = {ZERO: "=", NONZERO: "distinct", POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="}
 
 
 @dataclass(frozen=True)
-class Answer:
+class SolverAnswer:
     """With "sat" come values for the variables that occur. Those of `irrational` are good to `DIGITS` places."""
 
     status: Literal["sat", "unsat", "unknown"]
@@ -44,47 +40,52 @@ class Answer:
     irrational: tuple[int, ...] = ()
 
 
-def is_small(condition: Condition) -> bool:
-    polynomials = polynomials_in(condition)
-    return all(len(one) <= MAX_TERMS and one.total_degree() <= MAX_DEGREE for one in polynomials)
-
-
 @dataclass
-class Solver:
-    """Both limits are in z3's own resource units."""
+class Nlsat:
+    """Both limits are in z3's own resource units. If it `takes_any_size`, they and the backstop are the only ones."""
 
-    left: int
+    budget: Budget
     per_question: int
+    takes_any_size: bool = False
 
-    def ask(self, conditions: list[Condition]) -> Answer:
-        variables = sorted(variables_in(*conditions))
-        if self.left <= CALL_COST or len(variables) > MAX_VARIABLES or not all(map(is_small, conditions)):
-            return Answer("unknown")
-        limit = min(self.left, self.per_question, _safe_limit(conditions))
+    def takes(self, condition: Condition) -> bool:
+        polynomials = polynomials_in(condition)
+        is_small = all(len(one) <= MAX_TERMS and one.total_degree() <= MAX_DEGREE for one in polynomials)
+        return is_small or self.takes_any_size
+
+    def ask(self, conditions: list[Condition]) -> SolverAnswer:
+        variables, left = sorted(variables_in(*conditions)), int(self.budget.left)
+        limit = min(left, self.per_question)
+        if not self.takes_any_size:
+            if len(variables) > MAX_VARIABLES or not all(map(self.takes, conditions)):
+                return SolverAnswer("unknown")
+            limit = min(limit, _safe_limit(conditions))
+        if left <= CALL_COST:
+            return SolverAnswer("unknown")
         declarations = [f"(declare-const x{variable} Real)" for variable in variables]
         script = "".join(declarations + [f"(assert {_text(condition)})" for condition in conditions])
         # A question that runs out of time uses up the budget, as the next ones would be no easier.
-        answer, effort = with_z3(partial(_run, script, variables, limit), (Answer("unknown"), self.left))
-        self.left -= CALL_COST + effort
+        answer, effort = with_z3(partial(_run, script, variables, limit), (SolverAnswer("unknown"), left))
+        self.budget.spend(CALL_COST + effort)
         return answer
 
 
-def _run(script: str, variables: list[int], limit: int, context: Any) -> tuple[Answer, int]:
+def _run(script: str, variables: list[int], limit: int, context: Any) -> tuple[SolverAnswer, int]:
     """The answer, and the effort that it took. Unlike z3's default strategy, nlsat itself has no timers."""
     import z3
 
     solver = z3.Tactic("qfnra-nlsat", context).solver()
-    solver.set(rlimit=limit, ctrl_c=False)
+    solver.set(rlimit=limit, ctrl_c=False, **_DEFAULTS)
     solver.from_string(script)
     status = solver.check()
     effort = solver.statistics().get_key_value("rlimit count")
     if status != z3.sat:
-        return Answer("unsat" if status == z3.unsat else "unknown"), effort
+        return SolverAnswer("unsat" if status == z3.unsat else "unknown"), effort
     model = solver.model()
     numbers = {one: model.eval(z3.Real(f"x{one}", context), model_completion=True) for one in variables}
     irrational = tuple(variable for variable in variables if z3.is_algebraic_value(numbers[variable]))
     values = {one: _fraction(number, one in irrational) for one, number in numbers.items()}
-    return Answer("sat", values, irrational), effort
+    return SolverAnswer("sat", values, irrational), effort
 
 
 def _safe_limit(conditions: list[Condition]) -> int:

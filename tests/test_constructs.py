@@ -1,0 +1,276 @@
+"""Every class of node and every row of the table of functions, through every part that has to know of it.
+
+The parts are held against the exact evaluator. A function's examples are made from its row. A new class of node fails
+here until it has a line in `FORMULAS`.
+"""
+
+import random
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from etd_sym import terms as t
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
+from etd_sym.evaluate.precise import PreciseEvaluator
+from etd_sym.evaluate.walk import NoValue, Undecided, Walk
+from etd_sym.fixed.route import decide
+from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.statements import Translator, column, row
+from etd_sym.numbers.surds import Surd
+from etd_sym.sample.dependence import Dependence, dependence
+from etd_sym.tex.document import read_text
+from etd_sym.tex.printing import latex
+from tests.kernel.semantics import Semantics
+from tests.random_terms import OPTIONAL_NODES, SHAPES, random_assignment, random_term
+
+DECLARATIONS = r"""
+% etd: let x, y : real
+% etd: let u, v : vector
+% etd: let d : distribution
+% etd: let A : matrix
+% etd: let s : state
+% etd: define D = x u
+% etd: define w(s) = x v(s)
+% etd: define T(u) = v + A u
+"""
+
+FORMULAS = {
+    t.Number: ["0.75"],
+    t.Symbol: ["x", "A"],
+    t.Defined: ["D"],
+    t.Apply: ["T(v)"],
+    t.SizeOf: ["|S|"],
+    t.Identity: ["A + I"],
+    t.Ones: [r"v + \mathbf{1}"],
+    t.Zero: [r"A \mathbf{0}"],
+    t.MatrixLiteral: [r"\begin{pmatrix} x & 1 \\ y & x \end{pmatrix}"],
+    t.Negate: ["-A"],
+    t.Add: ["u + v"],
+    t.Subtract: ["u - v"],
+    t.Multiply: ["A v", "x A", "A A"],
+    t.Hadamard: [r"u \odot v", r"u \odot u"],
+    t.Divide: [r"\frac{v}{x}"],
+    t.Power: ["x^{-1}", "A^{-1}", "A^2", "A^0"],
+    t.Transpose: [r"A^\top"],
+    t.Diag: [r"\operatorname{diag}(v)"],
+    t.Function: [r"\max(|x|, \sqrt{y})"],
+    t.Norm: [r"\|v\|", r"\|v\|_1", r"\|v\|_\infty", r"\|v\|_u"],
+    t.Inner: [r"\langle u, v \rangle", r"\langle v, v \rangle_u"],
+    t.Entry: ["A(s, s)"],
+    t.Tabulate: ["w"],  # only a definition makes one
+    t.Reduce: [r"\sum_s v(s)", r"\min_s v(s)", r"\max_s v(s)"],
+    t.Limit: [r"\lim_{x \to 0} \frac{x y}{x + x^2}"],
+    t.Series: [r"\sum_{k=1}^\infty x^k v"],
+    t.Expectation: [r"\mathbb{E}_{s \sim d}[v(s)]", r"\mathbb{E}_{s \sim u}[v(s)]"],
+}
+BEYOND_THE_KERNEL = {t.Limit, t.MatrixLiteral}
+BEYOND_FLOATS = {t.Limit}
+BY_CONSTRUCT = pytest.mark.parametrize(
+    "construct", [*get_args(t.Node), *t.FUNCTIONS], ids=lambda each: getattr(each, "__name__", each)
+)
+
+
+def read(formula):
+    document = read_text(f"{DECLARATIONS}% etd: claim c : {formula} = {formula}\n")
+    assert document.errors == ()
+    return document.claims[0].steps[0]
+
+
+CONTEXT = read("x").context
+SYMBOLS = {symbol.name: symbol for symbol in CONTEXT.symbols}
+
+
+def constructs_in(term):
+    parts = t.subterms(term)
+    return {*map(type, parts), *(part.name for part in parts if isinstance(part, t.Function))}
+
+
+@cache
+def examples(construct):
+    if construct not in t.FUNCTIONS:
+        return [read(formula).relation.left for formula in FORMULAS[construct]]
+    signature = t.FUNCTIONS[construct]
+    names = {"scalars": ["xy"], "one shape": ["xy", "uv"]}[signature.operands]
+    return [t.call(construct, *map(SYMBOLS.get, each[: signature.arity])) for each in names]
+
+
+@cache
+def points():
+    """At two states. The first is all zeros where it may be, which is where values go missing. In the last, u is d."""
+    rng = random.Random(0)
+    drawn = [random_assignment(rng, CONTEXT.symbols, CONTEXT.states, {"S": 2}) for _ in range(16)]
+    drawn.append(replace(drawn[1], values={**drawn[1].values, SYMBOLS["u"]: drawn[1].values[SYMBOLS["d"]]}))
+    return [scaled(drawn[0], [each for each in CONTEXT.symbols if each.name != "d"], 0), *drawn]
+
+
+def scaled(point, symbols, factor, shift=0):
+    changed = {each: point.values[each].map(lambda x: factor * x + shift) for each in symbols}
+    return replace(point, values={**point.values, **changed})
+
+
+def as_float(number):
+    if isinstance(number, Surd):
+        return as_float(number.rest) + as_float(number.coefficient) * as_float(number.root.radicand) ** 0.5
+    return float(number)
+
+
+def exact(term, point):
+    """As floats, or None where it has no value."""
+    try:
+        return np.array([list(map(as_float, line)) for line in ExactEvaluator(point, CONTEXT).value(term)])
+    except NoValue:
+        return None
+
+
+def cases(construct):
+    return [(term, point, exact(term, point)) for term in examples(construct) for point in points()]
+
+
+def test_the_lists_of_nodes_and_of_functions_are_complete():
+    classes = {node for node in t.Term.__subclasses__() if node.__module__.startswith("etd_sym.terms")}
+    assert classes == set(get_args(t.Node)) == set(FORMULAS)
+    assert set(get_args(t.FunctionName)) == set(t.FUNCTIONS)
+
+
+def test_the_random_terms_hold_every_construct():
+    rng = random.Random(0)
+    terms = [random_term(rng, rng.choice(SHAPES), 4, also=OPTIONAL_NODES) for _ in range(300)]
+    assert {*get_args(t.Node), *t.FUNCTIONS} - set().union(*map(constructs_in, terms)) == {t.Limit}
+
+
+@BY_CONSTRUCT
+def test_it_is_printed_so_that_it_reads_back(construct):
+    for term in examples(construct):
+        assert construct in constructs_in(term)
+        assert read(latex(term)).relation.left == term
+
+
+@BY_CONSTRUCT
+def test_it_has_the_shape_that_it_claims(construct):
+    shapes = {(term, value.shape) for term, _, value in cases(construct) if value is not None}
+    assert shapes == {(term, tuple(2 if size == "S" else size for size in term.shape)) for term in examples(construct)}
+
+
+@BY_CONSTRUCT
+def test_its_sizes_and_symbols_can_be_replaced(construct):
+    for term in examples(construct):
+        renamed = t.substitute(term, {}, sizes={"S": "n"})
+        assert "S" not in t.sizes_in(renamed)
+        assert t.substitute(renamed, {}, sizes={"n": "S"}) == term
+
+
+@BY_CONSTRUCT
+def test_mpmath_agrees(construct):
+    for term, point, expected in cases(construct):
+        if expected is None:
+            with pytest.raises(NoValue):
+                PreciseEvaluator(point, CONTEXT).value(term)
+        elif not isinstance(term, t.Series) or abs(point.values[SYMBOLS["x"]].flat[0]) < 1:
+            found = PreciseEvaluator(point, CONTEXT).value(term)
+            assert np.allclose([[float(entry.mid) for entry in line] for line in found], expected)
+
+
+@BY_CONSTRUCT
+def test_floats_agree_one_by_one_and_in_a_batch(construct):
+    for term, point, expected in cases(construct):
+        stacks = {symbol: np.array([entries.rows] * 3, dtype=float) for symbol, entries in point.values.items()}
+        single, batch = FloatEvaluator.from_assignment(point), Walk(BatchArithmetic(stacks), point.sizes, point.states)
+        if construct in BEYOND_FLOATS:
+            with pytest.raises(Undecided):
+                single.value(term)
+        elif expected is None:
+            with pytest.raises(NoValue):
+                single.value(term)
+            assert np.isnan(batch.value(term)).any()
+        else:
+            assert np.allclose(single.value(term), expected)
+            assert np.allclose(batch.value(term), expected)
+
+
+@BY_CONSTRUCT
+def test_the_fixed_sizes_agree(construct):
+    """With every entry a variable, which an assumption then holds at its value."""
+
+    def literal(entries):
+        numbers = tuple(tuple(map(t.Number, line)) for line in entries)
+        return t.MatrixLiteral(numbers) if len(entries) > 1 else numbers[0][0]
+
+    for term in examples(construct):
+        point = next(point for point in points()[1:] if exact(term, point) is not None)
+        value = [[Fraction(entry) for entry in line] for line in exact(term, point)]
+        fixed = t.substitute(term, {}, point.states, {"S": 2})
+        variables = {symbol for part in t.subterms(term) for symbol in part.own.bound_symbols}
+        symbols = {each: t.substitute(each, {}, sizes={"S": 2}) for each in t.symbols_in(term) if each not in variables}
+        held = [t.Relation(small, "=", literal(point.values[symbol].rows)) for symbol, small in symbols.items()]
+        context = t.Context(tuple(t.symbols_in(fixed)), (), tuple(held))
+        for margin, expected in ((Fraction(1, 1000), {"proved"}), (Fraction(-1, 1000), {"candidate", "irrational"})):
+            for sign, side in (("<", 1), (">", -1)):
+                bound = literal([[entry + side * margin for entry in line] for line in value])
+                step = replace(read("x"), relation=t.Relation(fixed, sign, bound), context=context)
+                assert decide(step).status in expected, latex(step.relation)
+
+
+@BY_CONSTRUCT
+def test_it_is_no_more_curved_than_its_dependence_says(construct):
+    """Second differences vanish everywhere if it is affine, and between kinks if it is so piecewise."""
+    steps = {Dependence.AFFINE: Fraction(3), Dependence.PIECEWISE: Fraction(1, 100)}
+    for term, point, _ in cases(construct):
+        for symbol in t.symbols_in(term):
+            if step := steps.get(dependence(t.Relation(term, "=", term), symbol)):
+                values = [exact(term, scaled(point, [symbol], 1 + step * k / 7, step * k)) for k in (1, 2, 3)]
+                if all(value is not None for value in values):
+                    assert np.allclose(values[0] + values[2], 2 * values[1], rtol=0, atol=1e-9), (latex(term), symbol)
+
+
+@BY_CONSTRUCT
+def test_the_kernel_gives_it_the_same_value_and_the_same_domain(construct):
+    for term, point, expected in cases(construct):
+        if construct in BEYOND_THE_KERNEL:
+            with pytest.raises(Rejected, match="no rule"):
+                Translator().goals(t.Relation(term, "=", term))
+            continue
+        *needs, _ = Translator().goals(t.Relation(term, "=", term))
+        semantics = Semantics(point)
+        has_value = all(map(semantics.holds, needs))
+        if expected is None or not isinstance(term, t.Series):  # a series of zeros converges whatever its ratio
+            assert has_value == (expected is not None), latex(term)
+        if has_value:
+            polynomial = Translator()(term)
+            at = dict.fromkeys(polynomial.free, next(iter(point.states.values())) - 1)
+            for (r, c), entry in np.ndenumerate(expected):
+                place = at | {row(term.shape.rows): r, column(term.shape.columns): c}
+                assert float(semantics.value(polynomial, place)) == pytest.approx(entry), latex(term)
+
+
+@pytest.mark.parametrize("name", t.FUNCTIONS)
+def test_a_function_has_the_domain_and_the_sign_that_its_row_gives(name):
+    signature = t.FUNCTIONS[name]
+    for term, point, value in cases(name):
+        of_nonnegatives = all((exact(argument, point) >= 0).all() for argument in term.arguments)
+        assert (value is not None) == {"all": True, "nonnegative": of_nonnegatives}[signature.domain]
+        if value is not None and {"always": True, "if its arguments are": of_nonnegatives}[signature.nonnegative]:
+            assert (value >= 0).all()
+
+
+def test_the_kernel_refuses_a_node_that_it_has_not_heard_of():
+    class Stranger(t.Term):
+        shape, own = t.SCALAR, t.OwnNames()
+
+    for ask in (Translator(), Translator().needs):
+        with pytest.raises(Rejected, match="no rule for a Stranger"):
+            ask(Stranger())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"domain": "positive"}, "no rule for positive"), ({"atom": None}, "no rule for sqrt")]
+)
+def test_the_kernel_refuses_a_row_that_it_cannot_follow(monkeypatch, change, message):
+    monkeypatch.setitem(t.FUNCTIONS, "sqrt", replace(t.FUNCTIONS["sqrt"], **change))
+    (root,) = examples("sqrt")
+    with pytest.raises(Rejected, match=message):
+        Translator().goals(t.Relation(root, "=", root))
