@@ -60,7 +60,7 @@ def _transposed(rows: Rows[Polynomial]) -> Rows[Polynomial]:
 
 
 def _shares(count: int, kind: Kind, facts: Facts) -> list[Polynomial]:
-    """Array that sum to 1, as the last is what the others leave."""
+    """Entries that sum to 1, as the last is what the others leave."""
     variables = [facts.ring.new_variable() for _ in range(count - 1)]
     if kind.sign:
         facts.algebra.ranges.add_simplex(variables)
