@@ -50,7 +50,7 @@ class Cache:
                 "uses": decision.uses,
                 "earlier": self._earlier[id(step)] if looked_back and not decision.counterexample else None,
                 "certificate": decision.certificate,
-                "values": _written(decision.counterexample) if decision.counterexample else None,
+                "values": serialise(decision.counterexample) if decision.counterexample else None,
             }
             self._make_room()
             self._store.put(step_key(claim, step), entry)
@@ -64,7 +64,7 @@ class Cache:
         uses = tuple(map(str, entry["uses"]))
         decision = Decision(Verdict(entry["verdict"]), str(entry["method"]), uses=uses, routes=routes)
         if decision.verdict is not Verdict.PROVED:
-            finding = confirm(step, _read(entry["values"], step.context))
+            finding = confirm(step, deserialise(entry["values"], step.context))
             holds_up = finding is not None and finding.verdict is decision.verdict
             return replace(decision, counterexample=finding.assignment) if finding and holds_up else None
         if not self._can_be_met(step.context):
@@ -80,12 +80,12 @@ class Cache:
     def _find_values(self, context: Context) -> bool:
         key = context_key(context)
         try:
-            if ExactEvaluator(_read(self._store.get(key), context), context).allows():
+            if ExactEvaluator(deserialise(self._store.get(key), context), context).allows():
                 return True
         except _UNUSABLE:
             pass
         if found := witnesses(context):
-            self._store.put(key, _written(found[0]))
+            self._store.put(key, serialise(found[0]))
         return bool(found)
 
 
@@ -93,7 +93,7 @@ def _label(declared: Symbol | Index) -> str:
     return f"{declared.serial} {declared.name}"
 
 
-def _written(assignment: Assignment) -> dict[str, Any]:
+def serialise(assignment: Assignment) -> dict[str, Any]:
     return {
         "sizes": dict(assignment.sizes),
         "values": {
@@ -104,7 +104,7 @@ def _written(assignment: Assignment) -> dict[str, Any]:
     }
 
 
-def _read(written: dict[str, Any], context: Context) -> Assignment:
+def deserialise(written: dict[str, Any], context: Context) -> Assignment:
     sizes, values, states = written["sizes"], written["values"], written["states"]
     if not all(type(number) is int and 1 <= number <= 10_000 for number in (*sizes.values(), *states.values())):
         raise ValueError("not a size")

@@ -406,8 +406,10 @@ def _own_names(term: Node) -> OwnNames:
             return OwnNames(used_indices=tuple(index for index in term.indices if isinstance(index, Index)))
         case SizeOf() | Identity() | Ones() | Zero():
             return OwnNames(sizes=term.parts)
+        case Symbol():
+            return OwnNames(sizes=term.family)
         case (
-            Number() | Symbol() | Defined() | Apply() | MatrixLiteral() | Negate() | Add() | Subtract() | Multiply()
+            Number() | Defined() | Apply() | MatrixLiteral() | Negate() | Add() | Subtract() | Multiply()
             | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner() | Series()
         ):  # fmt: skip
             return _NO_NAMES
