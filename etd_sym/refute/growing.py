@@ -2,44 +2,57 @@
 
 from collections.abc import Iterator
 from itertools import product
+from math import inf
 
-from etd_sym.refute.hunt import Hunt, Point
+from etd_sym.refute.state import SearchState, Trial
 from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.domains import Inflow, domain_of
 from etd_sym.sample.sizes import allows_sizes
 from etd_sym.sample.values import Values, axes_of_sizes
 
 MAX_SIZE = 2_000
+"""Enough for a constant of 44 that stands for the root of the size."""
 
-_MAX_COST = SECOND / 20
-_NOTICEABLE = 1e-7
-_STATES_TRIED = 4
+_MAX_COST = SECOND / 20  # of one evaluation, which leaves effort for the several tries that a size takes
+_NOTICEABLE = 1e-7  # a smaller gain in violation may be rounding
+_STATES_TRIED = 4  # at random, as the one to copy many times
+_DIGITS = 3  # violations that agree to so many are taken for one, and those that round to 0 for trivial ties
 
 
-def grow(hunt: Hunt, start: Point, budget: Budget) -> None:
-    best, name = start, hunt.rng.choice(hunt.free_sizes)
+def grow_surveyed(search: SearchState, budget: Budget) -> None:
+    """From the surveyed trials that came nearest to failing, one for each violation."""
+    starts = {round(trial.violation, _DIGITS): trial for trial in search.surveyed if trial.height(10**-_DIGITS) > -inf}
+    for violation in sorted(starts if search.free_sizes else (), reverse=True):
+        if search.goes_on(budget):
+            grow(search, starts[violation], budget)
+
+
+def grow(search: SearchState, start: Trial, budget: Budget) -> None:
+    best, name = start, search.rng.choice(search.free_sizes)
     inflows = list(dict.fromkeys(inflow for symbol in start.values for inflow in domain_of(symbol.kind).inflows))
-    while hunt and budget:
+    while search.goes_on(budget):
         count = best.sizes[name]
         sizes = {**best.sizes, name: count + max(1, count // 2)}
-        if sizes[name] > MAX_SIZE or hunt.cost(sizes) > _MAX_COST or not allows_sizes(hunt.step.context, sizes):
+        if sizes[name] > MAX_SIZE or search.cost(sizes) > _MAX_COST or not allows_sizes(search.step.context, sizes):
             return
-        for inflow, originals in product(inflows, _originals(hunt, count, sizes[name] - count)):
-            point = hunt.near(sizes, _with_copies(best.values, name, originals, inflow)) if hunt and budget else None
-            if point and point.violation > best.violation + _NOTICEABLE:
-                best = point
+        for inflow, originals in product(inflows, _originals(search, count, sizes[name] - count)):
+            if not search.goes_on(budget):
+                return
+            trial = search.visit_near(sizes, _with_copies(best.values, name, originals, inflow))
+            if trial and trial.violation > best.violation + _NOTICEABLE:
+                best = trial
                 inflows = list(dict.fromkeys([inflow, *inflows]))
                 break
         else:
             return
 
 
-def _originals(hunt: Hunt, count: int, added: int) -> Iterator[list[int]]:
+def _originals(search: SearchState, count: int, added: int) -> Iterator[list[int]]:
     """The states to copy: the last ones, which are the latest copies, or the first ones, or one many times."""
     if added > 1:
         yield list(range(count - added, count))
         yield list(range(added))
-    for state in dict.fromkeys([count - 1, *hunt.rng.sample(range(count), min(count, _STATES_TRIED))]):
+    for state in dict.fromkeys([count - 1, *search.rng.sample(range(count), min(count, _STATES_TRIED))]):
         yield [state] * added
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk, every_state
-from etd_sym.refute.hunt import Hunt, violations
-from etd_sym.sample.budget import Budget, evaluation_cost
+from etd_sym.refute.state import SearchState, violations
+from etd_sym.sample.budget import SECOND, Budget, evaluation_cost
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.simpler import rounded
@@ -17,72 +17,99 @@ from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Number, Ones, Relation, Symbol, Term, Zero, zero
 
 MAX_VARIABLES = 200
+"""With more, random steps get nowhere within the budget."""
 
-_CLIMBERS = 128
+_SIZES = (2, 3, 2, 4, 3, 2, 6, 3)
+_MIN_EFFORT = SECOND / 10  # for one size; with less the climbers do not settle
+_CLIMBERS = 128  # numpy takes hardly longer for so many than for one
 _INSIDE = 1e-4
 """How far climbers keep from a strict bound. Nearer to it, rounding would pass for violation."""
 
-_CLEAR_VIOLATION = 1e-3
-_DENOMINATORS = (10, 10**3, 10**6, 10**12)
-_REACH = 1e6
+_CLEAR_VIOLATION = 1e-3  # it survives rounding, so is tried at once
+_DENOMINATORS = (10, 10**3, 10**6, 10**12)  # to round a point to: a readable one first
+_REACH = 1e6  # stands for no bound, and leaves products of entries within a float's precision
+_TINY = 1e-300  # keeps a divisor from 0
+_PENALTY = 3  # for breaking an assumption; a violation is at most the root of 2, so that never pays
+
+# The shares of the effort after which scalars may move, and the best quarter of the climbers replaces the worst.
+_SCALARS_MOVE_FROM = 0.5
+_SELECTION_FROM = 0.6
+
+_CHANCE_OF_A_SPHERE = 0.7  # not always, as a claim need not be homogeneous
+_CHANCE_OF_A_RELATIVE_STEP = 0.3  # in proportion to the entry, which is how far scales are reached
+_COARSE_STEPS = (-1, 0.3)  # the range of their lengths, in powers of ten
+_FINE_STEPS = (-4, 0.3)
+
+# Of evaluating all climbers, beside a unit for each variable.
+_ROUND_COST = 25
+_PENALTY_COST = 8
+_BATCH_FACTOR = 1.5  # against one evaluation
 
 
-def optimise(hunt: Hunt, sizes: Sizes, budget: Budget) -> None:
+def optimise_at_small_sizes(search: SearchState, budget: Budget) -> None:
+    effort = max(budget.left / len(_SIZES), _MIN_EFFORT)
+    for states in _SIZES:
+        if search.goes_on(budget) and (sizes := search.sizes(states)):
+            optimise(search, sizes, budget.part(effort))
+
+
+def optimise(search: SearchState, sizes: Sizes, budget: Budget) -> None:
     """First each climber is on its own and keeps its scalars; then the better ones take over, and all may move.
 
     Free scalars would run at once to a trivial tie, such as a discount of 1.
     """
-    landscape = _Landscape(hunt, sizes)
+    landscape = _Landscape(search, sizes)
     if len(landscape.low) > MAX_VARIABLES:
         return
-    random = np.random.default_rng(hunt.rng.getrandbits(32))
+    random = np.random.default_rng(search.rng.getrandbits(32))
     points, whole = landscape.scatter(random), budget.left
     try:
         heights = landscape.heights(points)
-        while hunt and budget:
+        while search.goes_on(budget):
             progress = 1 - budget.left / whole
-            moved = landscape.step(points, random, move_scalars=progress > 0.5)
+            moved = landscape.step(points, random, move_scalars=progress > _SCALARS_MOVE_FROM)
             new_heights = landscape.heights(moved)
             better = new_heights > heights
             points[better], heights[better] = moved[better], new_heights[better]
             ranking = np.argsort(-heights, kind="stable")
             if heights[ranking[0]] > _CLEAR_VIOLATION:
-                _try_rounded(hunt, landscape, points[ranking[0]])
+                _try_rounded(search, landscape, points[ranking[0]])
                 heights[ranking[0]] = -np.inf
-            if progress > 0.6:
+            if progress > _SELECTION_FROM:
                 leaders, stragglers = ranking[: _CLIMBERS // 4], ranking[-_CLIMBERS // 4 :]
                 points[stragglers], heights[stragglers] = points[leaders], heights[leaders]
     except Undecided:
         return
-    _try_rounded(hunt, landscape, points[heights.argmax()])
+    _try_rounded(search, landscape, points[heights.argmax()])
 
 
-def _try_rounded(hunt: Hunt, landscape: "_Landscape", point: np.ndarray) -> None:
+def _try_rounded(search: SearchState, landscape: "_Landscape", point: np.ndarray) -> None:
     for denominator in _DENOMINATORS:
-        if hunt:
-            hunt.near(landscape.sizes, landscape.rounded(point, denominator), Style.EXTREME)
+        if search.goes_on():
+            search.visit_near(landscape.sizes, landscape.rounded(point, denominator), Style.EXTREME)
 
 
 class _Landscape:
-    """A point holds all entries. Kinds and constant bounds hold by construction; other assumptions are penalties."""
+    """A point lists all entries. Kinds and constant bounds are met by construction; other assumptions are penalties."""
 
-    def __init__(self, hunt: Hunt, sizes: Sizes):
-        self.hunt, self.sizes = hunt, sizes
-        self.symbols = hunt.context.symbols
+    def __init__(self, search: SearchState, sizes: Sizes):
+        self.search, self.sizes = search, sizes
+        self.symbols = search.context.symbols
         bounds = {symbol: self._bounds(symbol) for symbol in self.symbols}
         self.low, self.high = np.array([bound for each in bounds.values() for bound in each]).T
         self.is_scalar = np.array([not symbol.shape.axes for symbol, each in bounds.items() for _ in each])
-        self.penalised = [each for each in hunt.context.assumptions if each.sign != "!=" and not _is_bound(each)]
-        relation = hunt.step.relation
+        self.penalised = [each for each in search.context.assumptions if each.sign != "!=" and not _is_bound(each)]
+        relation = search.step.relation
         # Against zero, shrinking the vectors would always seem a gain.
-        self.on_sphere = zero(relation.left.shape) in relation.sides and hunt.rng.random() < 0.7
+        self.on_sphere = zero(relation.left.shape) in relation.sides and search.rng.random() < _CHANCE_OF_A_SPHERE
         sides = tuple(side for each in (relation, *self.penalised) for side in each.sides)
-        self.cost = 25 + len(self.low) + 8 * len(self.penalised) + 1.5 * evaluation_cost(sides, sizes)
+        overhead = _ROUND_COST + len(self.low) + _PENALTY_COST * len(self.penalised)
+        self.cost = overhead + _BATCH_FACTOR * evaluation_cost(sides, sizes)
 
     def _bounds(self, symbol: Symbol) -> list[tuple[float, float]]:
         domain = domain_of(symbol.kind)
         lows, highs = [max(domain.low + _INSIDE * domain.excludes_low, -_REACH)], [min(domain.high, _REACH)]
-        for assumption in self.hunt.context.assumptions:
+        for assumption in self.search.context.assumptions:
             if _is_bound(assumption) and symbol in assumption.sides:
                 is_left = assumption.left == symbol
                 limit = float(FloatEvaluator(self.sizes, {}).value(assumption.sides[is_left]).flat[0])
@@ -100,29 +127,30 @@ class _Landscape:
         return low + (high - low) * random.beta(0.5, 0.5, (_CLIMBERS, len(low)))
 
     def step(self, points: np.ndarray, random: np.random.Generator, move_scalars: bool) -> np.ndarray:
+        """Each climber moves an entry or two, about a third of them, or all."""
         count = points.shape[1]
         chosen = random.random(points.shape) < random.choice((1.5 / count, 0.3, 1), (_CLIMBERS, 1))
         if not (move_scalars or self.is_scalar.all()):
             chosen &= ~self.is_scalar
-        reach = 10 ** random.uniform(-4 if move_scalars else -1, 0.3, (_CLIMBERS, 1))
-        scale = np.where(random.random((_CLIMBERS, 1)) < 0.3, np.abs(points), 1)
+        reach = 10 ** random.uniform(*(_FINE_STEPS if move_scalars else _COARSE_STEPS), (_CLIMBERS, 1))
+        scale = np.where(random.random((_CLIMBERS, 1)) < _CHANCE_OF_A_RELATIVE_STEP, np.abs(points), 1)
         return np.clip(points + chosen * reach * scale * random.standard_normal(points.shape), self.low, self.high)
 
     def heights(self, points: np.ndarray) -> np.ndarray:
-        self.hunt.budget.spend(self.cost)
-        relation = self.hunt.step.relation
+        self.search.budget.spend(self.cost)
+        relation = self.search.step.relation
         with np.errstate(all="ignore"):
             walk = Walk(BatchArithmetic(self._arrays(points)), self.sizes)
             heights = violations(relation, *self._sides(relation, walk))
             for assumption in self.penalised:
-                heights = heights - 3 * np.maximum(self._shortfall(assumption, walk), 0)
+                heights = heights - _PENALTY * np.maximum(self._shortfall(assumption, walk), 0)
         return np.where(np.isnan(heights), -np.inf, heights)
 
     def _shortfall(self, assumption: Relation, walk: Walk[np.ndarray]) -> np.ndarray:
         """As a share of the largest entry, so that scaling the values down gains nothing."""
         smaller, larger = self._sides(assumption, walk)
         excess = np.abs(smaller - larger) if assumption.sign == "=" else smaller - larger
-        size = 1 if zero(assumption.left.shape) in assumption.sides else np.hypot(smaller, larger).max(axis=1) + 1e-300
+        size = 1 if zero(assumption.left.shape) in assumption.sides else np.hypot(smaller, larger).max(axis=1) + _TINY
         return excess.max(axis=1) / size
 
     def _sides(self, relation: Relation, walk: Walk[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.findings import Finding, confirm, examine
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
 from etd_sym.sample.domains import domain_of
-from etd_sym.sample.sampling import Sampler
+from etd_sym.sample.sampling import AssignmentSampler
 from etd_sym.sample.simpler import DENOMINATORS, digits, rounded
 from etd_sym.sample.sizes import allows_sizes, relevant_context
 from etd_sym.sample.styles import Style
@@ -16,12 +17,22 @@ from etd_sym.sample.values import Sizes, Values, array_shape, axes_of_sizes
 from etd_sym.terms import Array, Assignment, Step, Symbol
 
 _FRESH_STYLES = (Style.SMALL, Style.STRUCTURED, Style.MIXED) * 6
+_FRESH_SIZES = (1, 2, 3)  # beyond these, a draw seldom hits what took a search to find
+_CUTS = (2, 4, 8, 32)  # a half of the states is struck out at once, failing that a quarter, and so on
+_OFFER_COST = 10  # beside the evaluation of the step
 
 
-def complexity(assignment: Assignment) -> tuple[int, float]:
+class Complexity(NamedTuple):
     """The one meaning of "simpler": smaller sizes, and then fewer digits."""
+
+    total_size: int
+    digits: float
+
+
+def complexity(assignment: Assignment) -> Complexity:
     numbers = (number for value in assignment.values.values() for number in value.flat)
-    return sum(assignment.sizes.values()), round(sum(map(digits, numbers)), 6)
+    # Rounded, or the order of a sum of floats could make one of two equals seem simpler.
+    return Complexity(sum(assignment.sizes.values()), round(sum(map(digits, numbers)), 6))
 
 
 def shrink(step: Step, finding: Finding) -> Finding:
@@ -40,7 +51,7 @@ class _Shrinker:
         self.step = step
         self.context = relevant_context(step)
         self.budget = Budget(SECOND)
-        self.sampler = Sampler(self.context, self.budget)
+        self.sampler = AssignmentSampler(self.context, self.budget)
         self._tried: set[tuple[object, ...]] = set()
         values = {symbol: finding.assignment.values[symbol] for symbol in self.context.symbols}
         self.best = Finding(finding.verdict, Assignment(finding.assignment.sizes, values), finding.reason)
@@ -62,7 +73,7 @@ class _Shrinker:
         assignment = Assignment(sizes, values)
         if complexity(assignment) >= complexity(self.best.assignment):
             return False
-        self.budget.spend(10 + 2 * exact_cost(self.step.relation.sides, assignment))
+        self.budget.spend(_OFFER_COST + 2 * exact_cost(self.step.relation.sides, assignment))
         if not self.budget:
             return False
         finding = examine(self.step.relation, ExactEvaluator(assignment, self.context))
@@ -74,7 +85,7 @@ class _Shrinker:
     def _start_afresh(self) -> None:
         """A small counterexample need not be a part of the large one."""
         present = self.best.assignment.sizes
-        for largest in range(1, min(4, max(present.values()))):
+        for largest in (each for each in _FRESH_SIZES if each < max(present.values())):
             sizes = {name: min(size, largest) for name, size in present.items()} | self.step.context.fixed_sizes
             if allows_sizes(self.step.context, sizes) and any(self._offer(sizes, {}, each) for each in _FRESH_STYLES):
                 return
@@ -83,7 +94,7 @@ class _Shrinker:
         """Strike out many of the last states at once."""
         sizes, values = self.best.assignment.sizes, self.best.assignment.values
         name = max(sizes, key=sizes.__getitem__)
-        for parts in (2, 4, 8, 32):
+        for parts in _CUTS:
             smaller = {**sizes, name: sizes[name] - sizes[name] // parts}
             if sizes[name] <= 2 * parts or not allows_sizes(self.step.context, smaller):
                 continue

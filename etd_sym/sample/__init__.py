@@ -6,7 +6,8 @@ Read in this order:
     sizes         which sizes are allowed, and which part of a context bears on a step
     choices       chosen states, which are replaced by numbers before anything is solved
     domains       the values of each kind: how to draw, project, mutate, grow and shrink them
-    styles        the ways to draw a number; `patterns` has cycles, shifts, unit vectors and the like
+    styles        the ways to draw a number; `patterns` has cycles, shifts, unit vectors and the like;
+                  `simpler` has what a value may shrink to
     solving       meets the assumptions, one symbol after another, in an order from `dependence`
 
 `solving` draws on the rest: `linearising` makes linear constraints, `simplex` finds a point that meets them, and

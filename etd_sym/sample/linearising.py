@@ -1,13 +1,14 @@
-"""Assumptions and kinds as linear rows in the entries of one symbol, found by evaluating them."""
+"""Assumptions and kinds as linear constraints in the entries of one symbol, found by evaluating them."""
 
 from fractions import Fraction
 from functools import lru_cache
+from typing import Literal
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import every_state
 from etd_sym.sample.dependence import Dependence, dependence
-from etd_sym.sample.simplex import Row
+from etd_sym.sample.simplex import Constraint
 from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Assignment, Context, Relation, Subtract, Symbol, Term
 
@@ -17,6 +18,7 @@ _STEPS = {
     Dependence.PIECEWISE: Fraction(1, 2**30),
     Dependence.CURVED: Fraction(1, 2**24),
 }
+_TANGENT_DENOMINATOR = 10**4  # a tangent is only a guide, and short numbers keep the simplex method quick
 
 
 def excess(relation: Relation) -> Term:
@@ -38,37 +40,40 @@ def numbers_of(term: Term, sizes: Sizes, values: Values) -> list[Fraction]:
     return [Fraction(entry) for at in states for entry in floats.value(term, at).flat]
 
 
-def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) -> list[Row]:
+def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) -> list[Constraint]:
     """The relation itself if it is affine in the symbol, and otherwise its tangent at the values."""
     form = dependence(relation, symbol)
     step, term = _STEPS[form], excess(relation)
     if form is Dependence.AFFINE:
-        # Any point gives the same rows, and the origin has the shortest numbers.
+        # Any point gives the same constraints, and the origin has the shortest numbers.
         values = values | {symbol: Array.tabulate(array_shape(symbol, sizes), lambda row, column: 0)}
     point = values[symbol].flat
     base = numbers_of(term, sizes, values)
     slopes: list[dict[int, Fraction]] = [{} for _ in base]
     for position, number in enumerate(point):
         moved = numbers_of(term, sizes, values | {symbol: values[symbol].with_entry(position, number + step)})
-        for row, before, after in zip(slopes, base, moved, strict=True):
+        for gradient, before, after in zip(slopes, base, moved, strict=True):
             if after != before and (slope := _tidy((after - before) / step, form)):
-                row[position] = slope
-    rows = []
-    for row, value in zip(slopes, base, strict=True):
-        bound = sum(slope * point[position] for position, slope in row.items() if point[position]) - value
+                gradient[position] = slope
+    sign: Literal["=", "<", "<="] = "=" if relation.sign == "=" else "<" if relation.sign in ("<", ">") else "<="
+    constraints = []
+    for gradient, value in zip(slopes, base, strict=True):
+        bound = sum(slope * point[position] for position, slope in gradient.items() if point[position]) - value
         if form is Dependence.CURVED:
             # A tangent touches a convex set from outside, so only a point strictly behind it can get in.
-            rows.append(Row(row, "<", _tidy(bound, form)))
+            constraints.append(Constraint(gradient, "<", _tidy(bound, form)))
         else:
-            rows.append(Row(row, "=" if relation.sign == "=" else "<" if relation.sign in ("<", ">") else "<=", bound))
-    return rows
+            constraints.append(Constraint(gradient, sign, bound))
+    return constraints
 
 
 def _tidy(number: Fraction, form: Dependence) -> Fraction:
-    return number.limit_denominator(10**4) if form is Dependence.CURVED else number
+    return number.limit_denominator(_TANGENT_DENOMINATOR) if form is Dependence.CURVED else number
 
 
 @lru_cache(maxsize=1024)
-def constant_rows(relation: Relation, symbol: Symbol, size_items: tuple[tuple[str, int], ...]) -> tuple[Row, ...]:
+def fixed_constraints(
+    relation: Relation, symbol: Symbol, size_items: tuple[tuple[str, int], ...]
+) -> tuple[Constraint, ...]:
     """For a relation that is affine in its only symbol."""
     return tuple(linearise(relation, symbol, dict(size_items), {}))

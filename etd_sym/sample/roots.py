@@ -9,14 +9,14 @@ from flint import fmpq, fmpq_poly
 
 from etd_sym.sample.values import from_flint, to_flint
 
-_DEGREES = (1, 2, 4, 8)
-_NEWTON_STEPS = 3
+_DEGREES = (1, 2, 4, 8)  # the lowest first, as each takes twice the evaluations of the last
+_NEWTON_STEPS = 3  # each doubles the digits, which takes those of a float past the precision
 _PRECISION = 10**60
 
-Function = Callable[[Fraction], Fraction | None]
+ExactFunction = Callable[[Fraction], Fraction | None]
 
 
-class Quotient(NamedTuple):
+class RationalFunction(NamedTuple):
     numerator: fmpq_poly
     denominator: fmpq_poly
 
@@ -29,12 +29,12 @@ class Quotient(NamedTuple):
         return _real_roots(slope) if slope.degree() > 0 else []
 
 
-def rational_roots(function: Function) -> list[Fraction]:
-    quotient = fit_quotient(function)
+def rational_roots(function: ExactFunction) -> list[Fraction]:
+    quotient = fit_rational_function(function)
     return quotient.rational_roots() if quotient else []
 
 
-def fit_quotient(function: Function) -> Quotient | None:
+def fit_rational_function(function: ExactFunction) -> RationalFunction | None:
     """The quotient of polynomials of low degree that the function is on (0, 1), tested on one sample to spare."""
     samples: list[tuple[Fraction, Fraction]] = []
     count = 2 * _DEGREES[-1] + 2
@@ -50,7 +50,7 @@ def fit_quotient(function: Function) -> Quotient | None:
     return None
 
 
-def _interpolate(samples: list[tuple[Fraction, Fraction]], degree: int) -> Quotient | None:
+def _interpolate(samples: list[tuple[Fraction, Fraction]], degree: int) -> RationalFunction | None:
     """Polynomials with p(x) = y q(x) at every sample (x, y)."""
     equations = []
     for argument, value in samples:
@@ -63,7 +63,7 @@ def _interpolate(samples: list[tuple[Fraction, Fraction]], degree: int) -> Quoti
     numerator = fmpq_poly([solutions[row, 0] for row in range(degree + 1)])
     denominator = fmpq_poly([solutions[degree + 1 + row, 0] for row in range(degree + 1)])
     common = numerator.gcd(denominator)
-    return Quotient(numerator // common, denominator // common)
+    return RationalFunction(numerator // common, denominator // common)
 
 
 def _real_roots(polynomial: fmpq_poly) -> list[Fraction]:

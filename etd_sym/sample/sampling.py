@@ -1,11 +1,12 @@
 """Exact assignments that meet a context's assumptions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, cycle, islice
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Indices, Undecided
@@ -14,43 +15,69 @@ from etd_sym.sample.budget import SECOND, Budget, length
 from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
-from etd_sym.sample.solving import Solver
+from etd_sym.sample.solving import AssumptionSolver
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
 from etd_sym.terms import STATES, Assignment, Context
 
 T = TypeVar("T")
-Request = tuple[int, Style]
-"""About how many states, and in which style."""
 
-_WITNESSES: tuple[Request, ...] = (
-    (1, Style.SMALL),
-    (1, Style.STRUCTURED),
-    (2, Style.GENERIC),
-    (2, Style.SMALL),
-    (2, Style.LOW),
-    (2, Style.EXTREME),
-    (3, Style.GENERIC),
-    (3, Style.STRUCTURED),
-    (3, Style.HIGH),
-    (4, Style.STRUCTURED),
-    (4, Style.GENERIC),
-    (5, Style.SMALL),
+
+class Request(NamedTuple):
+    states: int  # or as near to that as the context allows
+    style: Style
+
+
+class Seed(IntEnum):
+    """One for each purpose, so that none repeats the draws of another."""
+
+    FIRST = 0
+    MORE_WITNESSES = 1
+    HARD_WITNESS = 2
+    LONG_SEARCH = 3
+    QUICK_SEARCH = 4
+
+
+_WITNESSES = (
+    Request(1, Style.SMALL),
+    Request(1, Style.STRUCTURED),
+    Request(2, Style.GENERIC),
+    Request(2, Style.SMALL),
+    Request(2, Style.LOW),
+    Request(2, Style.EXTREME),
+    Request(3, Style.GENERIC),
+    Request(3, Style.STRUCTURED),
+    Request(3, Style.HIGH),
+    Request(4, Style.STRUCTURED),
+    Request(4, Style.GENERIC),
+    Request(5, Style.SMALL),
 )
-_ATTEMPTS = 6
-_CHOICES = 4  # drawn for one request
-_GENERIC_CANDIDATES = 6
-_GENERIC_ENOUGH = 3
+"""Every style, and every size that is cheap to evaluate at."""
+
+_MORE_ROUNDS = 4  # through those requests, if most of them failed
+_HARD_SIZES = (1, 2, 3, 2, 4, 3, 5, 6, 7, 8, 10, 12, 16)  # if all failed, the assumptions may need many states
+
+_ATTEMPTS = 6  # at one request; every third mixes the styles, since the one asked for may not meet the assumptions
+_CHOICES = 4  # of the chosen states, drawn for one request
+_CHANCE_OF_BORROWING = 0.6  # for each symbol: enough to keep what was hard to find, and still to vary the rest
+_REQUEST_COST = 10
+_NO_SIZES_COST = SECOND / 100  # all tries at sizes have failed
+
+_GENERIC_CANDIDATES = 6  # at most so many are drawn,
+_GENERIC_ENOUGH = 3  # and the best of so many allowed ones is taken
+
+_COMPLETING_STYLES = (Style.SIMPLEST, *(Style.SMALL, Style.STRUCTURED, Style.MIXED) * 8)
+_ATTEMPTS_AT_A_SIZE = 4  # before completion tries one more state
 
 
-class Sampler:
+class AssignmentSampler:
     """Draws values for the symbols of a context."""
 
-    def __init__(self, context: Context, budget: Budget, seed: int = 0):
+    def __init__(self, context: Context, budget: Budget, seed: Seed = Seed.FIRST):
         self.context = context
         self.budget = budget
         self.rng = Random(seed)
-        self.solver = Solver(context, self.rng, budget)
+        self.solver = AssumptionSolver(context, self.rng, budget)
 
     def draw(
         self, sizes: Sizes, style: Style, known: Sequence[Assignment] = (), choice: Indices | None = None
@@ -64,7 +91,7 @@ class Sampler:
             numbered = numbered_context(self.context, choice)
             if not allows_sizes(numbered, sizes):
                 return None
-            solver = Solver(numbered, self.rng, self.budget)
+            solver = AssumptionSolver(numbered, self.rng, self.budget)
         for attempt in range(_ATTEMPTS):
             start = self._borrowed(self.rng.choice(known), sizes) if known and attempt >= _ATTEMPTS // 2 else {}
             values = solver.solve(sizes, start, style if attempt % 3 < 2 else Style.MIXED)
@@ -75,10 +102,10 @@ class Sampler:
     def assignments(self, requests: Iterable[Request], known: Sequence[Assignment] = ()) -> Iterator[Assignment]:
         """One for each request that can be met, while the budget lasts."""
         for states, style in requests:
-            self.budget.spend(10)
+            self.budget.spend(_REQUEST_COST)
             sizes = choose_sizes(self.context, states, self.rng)
             if sizes is None:
-                self.budget.spend(SECOND / 100)
+                self.budget.spend(_NO_SIZES_COST)
             elif assignment := self._assignment(sizes, style, known):
                 yield assignment
             if not self.budget:
@@ -98,7 +125,7 @@ class Sampler:
             symbol: source.values[symbol]
             for symbol in self.context.symbols
             if all(length(size, sizes) == length(size, source.sizes) for size in symbol.array_sizes)
-            and self.rng.random() < 0.6
+            and self.rng.random() < _CHANCE_OF_BORROWING
         }
 
 
@@ -117,15 +144,17 @@ def is_allowed(assignment: Assignment, context: Context) -> bool:
 @lru_cache(maxsize=64)
 def witnesses(context: Context) -> tuple[Assignment, ...]:
     """About a dozen allowed assignments, generic ones and edges, smallest first. Empty if none was found."""
-    found = _confirmed(Sampler(context, Budget(SECOND)), _WITNESSES)
+    found = _confirmed(AssignmentSampler(context, Budget(SECOND)), _WITNESSES)
     if len(found) < len(_WITNESSES) // 2:
         found = found or _hard_to_find(context)
-        again = islice(cycle(_WITNESSES), 4 * len(_WITNESSES) if found else 0)
-        found += _confirmed(Sampler(context, Budget(SECOND / 2), seed=1), again, found)
+        again = islice(cycle(_WITNESSES), _MORE_ROUNDS * len(_WITNESSES) if found else 0)
+        found += _confirmed(AssignmentSampler(context, Budget(SECOND / 2), Seed.MORE_WITNESSES), again, found)
     return tuple(sorted(distinct(found)[: len(_WITNESSES)], key=lambda each: sum(each.sizes.values())))
 
 
-def _confirmed(sampler: Sampler, requests: Iterable[Request], known: Sequence[Assignment] = ()) -> list[Assignment]:
+def _confirmed(
+    sampler: AssignmentSampler, requests: Iterable[Request], known: Sequence[Assignment] = ()
+) -> list[Assignment]:
     return [each for each in sampler.assignments(requests, known) if is_allowed(each, sampler.context)]
 
 
@@ -134,8 +163,10 @@ def _hard_to_find(context: Context) -> list[Assignment]:
     if scalars is None:
         return []
     known = [each for each in [complete(context, Assignment({}, scalars))] if each] if scalars else []
-    requests = cycle([(states, Style.MIXED) for states in (1, 2, 3, 2, 4, 3, 5, 6, 7, 8, 10, 12, 16)])
-    candidates = chain(known, Sampler(context, Budget(SECOND), seed=2).assignments(requests, known))
+    requests = cycle([Request(states, Style.MIXED) for states in _HARD_SIZES])
+    candidates = chain(
+        known, AssignmentSampler(context, Budget(SECOND), Seed.HARD_WITNESS).assignments(requests, known)
+    )
     return list(islice((each for each in candidates if is_allowed(each, context)), 1))
 
 
@@ -145,7 +176,7 @@ def generic_assignment(context: Context) -> Assignment | None:
     known = witnesses(context)
     if not known:
         return None
-    sampler = Sampler(context, Budget(SECOND))
+    sampler = AssignmentSampler(context, Budget(SECOND))
     candidates = []
     for sizes in islice(cycle(_generic_sizes(context, known)), _GENERIC_CANDIDATES):
         states = {state: 1 + place % length(state.size, sizes) for place, state in enumerate(context.states)}
@@ -161,7 +192,8 @@ def generic_assignment(context: Context) -> Assignment | None:
 
 
 def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]:
-    others = size_names(context)[1:]
+    """Sizes that differ from each other if they may, and leave vectors room to be independent."""
+    others = [name for name in size_names(context) if name != STATES]
     wishes = [
         {STATES: 6} | {name: 3 + place % 2 for place, name in enumerate(others)},
         {STATES: 4} | dict.fromkeys(others, 2),
@@ -189,15 +221,16 @@ def complete(context: Context, partial: Assignment) -> Assignment | None:
     rng, budget = Random(0), Budget(SECOND / 4)
     states = dict.fromkeys(context.states, 1) | dict(partial.states)
     given = numbered_context(context, choice_in(partial))
-    styles = [Style.SIMPLEST, *[Style.SMALL, Style.STRUCTURED, Style.MIXED] * 8]
-    for attempt, style in enumerate(styles):
-        sizes = choose_sizes(given, 1 + attempt // 4, rng, partial.sizes)
+    for attempt, style in enumerate(_COMPLETING_STYLES):
+        sizes = choose_sizes(given, 1 + attempt // _ATTEMPTS_AT_A_SIZE, rng, partial.sizes)
         if sizes is None or not budget:
             return None
         choice = draw_choice(given, sizes, rng)
         assumptions = numbered_context(given, choice).assumptions
         open_assumptions = tuple(each for each in assumptions if not set(missing).isdisjoint(symbols_of(each)))
-        values = Solver(Context(missing, (), open_assumptions), rng, budget).solve(sizes, dict(partial.values), style)
+        values = AssumptionSolver(Context(missing, (), open_assumptions), rng, budget).solve(
+            sizes, dict(partial.values), style
+        )
         if values is not None:
             whole = Assignment(sizes, {symbol: values[symbol] for symbol in context.symbols}, states | choice)
             if is_allowed(whole, context):

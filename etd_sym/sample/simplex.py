@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 from etd_sym.sample.budget import Budget
 from etd_sym.sample.values import from_flint, to_flint
 
-_FEW_UNKNOWNS = 4
+_FEW_UNKNOWNS = 4  # with fewer, pivots are quicker than the way to FLINT and back
 
 
-class Row(NamedTuple):
+class Constraint(NamedTuple):
     """The condition `coefficients · x  sign  bound`."""
 
     coefficients: dict[int, Fraction]
@@ -30,21 +30,21 @@ class Row(NamedTuple):
 
 
 class Box:
-    """The closed bounds that rows put on single coordinates."""
+    """The closed bounds that constraints put on single coordinates."""
 
-    def __init__(self, rows: Iterable[Row]):
+    def __init__(self, constraints: Iterable[Constraint]):
         self.low: dict[int, Fraction] = {}
         self.high: dict[int, Fraction] = {}
-        for row in rows:
-            if len(row.coefficients) == 1:
-                self.restrict(row)
+        for constraint in constraints:
+            if len(constraint.coefficients) == 1:
+                self.restrict(constraint)
 
-    def restrict(self, row: Row) -> None:
-        ((position, factor),) = row.coefficients.items()
-        bound = row.bound / factor
-        if factor > 0 or row.sign == "=":
+    def restrict(self, constraint: Constraint) -> None:
+        ((position, factor),) = constraint.coefficients.items()
+        bound = constraint.bound / factor
+        if factor > 0 or constraint.sign == "=":
             self.high[position] = min(bound, self.high.get(position, bound))
-        if factor < 0 or row.sign == "=":
+        if factor < 0 or constraint.sign == "=":
             self.low[position] = max(bound, self.low.get(position, bound))
 
     def clamp(self, position: int, value: Fraction) -> Fraction:
@@ -55,12 +55,14 @@ class Box:
         return any(low > self.high.get(position, low) for position, low in self.low.items())
 
 
-def feasible_point(rows: Sequence[Row], start: Sequence[Fraction], budget: Budget) -> list[Fraction] | None:
-    """A point that meets the rows, with "<" read as "<=". None if there is none, or the budget ends."""
-    rows = _with_equations_solved(rows, len(start), budget)
-    if any(not row.coefficients and not row.holds(start) for row in rows):
+def feasible_point(
+    constraints: Sequence[Constraint], start: Sequence[Fraction], budget: Budget
+) -> list[Fraction] | None:
+    """A point that meets the constraints, with "<" read as "<=". None if there is none, or the budget ends."""
+    constraints = _with_equations_solved(constraints, len(start), budget)
+    if any(not constraint.coefficients and not constraint.holds(start) for constraint in constraints):
         return None
-    tableau = _Tableau(rows, start)
+    tableau = _Tableau(constraints, start)
     if tableau.box.is_empty():
         return None
     while (basic := tableau.first_out_of_bounds()) is not None:
@@ -71,34 +73,39 @@ def feasible_point(rows: Sequence[Row], start: Sequence[Fraction], budget: Budge
     return tableau.point[: len(start)]
 
 
-def _with_equations_solved(rows: Sequence[Row], count: int, budget: Budget) -> Sequence[Row]:
+def _with_equations_solved(constraints: Sequence[Constraint], count: int, budget: Budget) -> Sequence[Constraint]:
     """FLINT reduces a system with no freedom to spare far faster than pivots in fractions would."""
-    equations = [row for row in rows if row.sign == "="]
+    equations = [constraint for constraint in constraints if constraint.sign == "="]
     if count < _FEW_UNKNOWNS or len(equations) < count:
-        return rows
+        return constraints
     budget.spend(len(equations) * count / 4)
-    table = [[*(row.coefficients.get(place, Fraction(0)) for place in range(count)), row.bound] for row in equations]
+    table = [
+        [*(constraint.coefficients.get(place, Fraction(0)) for place in range(count)), constraint.bound]
+        for constraint in equations
+    ]
     reduced, rank = to_flint(table).rref()
     solved = [
-        Row({place: from_flint(factor) for place, factor in enumerate(factors) if factor}, "=", from_flint(bound))
+        Constraint(
+            {place: from_flint(factor) for place, factor in enumerate(factors) if factor}, "=", from_flint(bound)
+        )
         for *factors, bound in reduced.tolist()[:rank]
     ]
-    return solved + [row for row in rows if row.sign != "="]
+    return solved + [constraint for constraint in constraints if constraint.sign != "="]
 
 
 class _Tableau:
-    """Each row of several coordinates gets a variable for its left side. Taking the first candidate never cycles."""
+    """A constraint of several coordinates gets a slack variable. By Bland's rule, the first candidate, none cycles."""
 
-    def __init__(self, rows: Sequence[Row], start: Sequence[Fraction]):
-        self.box = Box(rows)
+    def __init__(self, constraints: Sequence[Constraint], start: Sequence[Fraction]):
+        self.box = Box(constraints)
         self.point = [self.box.clamp(position, value) for position, value in enumerate(start)]
         self.basis: dict[int, dict[int, Fraction]] = {}
-        for row in rows:
-            if len(row.coefficients) > 1:
+        for constraint in constraints:
+            if len(constraint.coefficients) > 1:
                 variable = len(self.point)
-                self.basis[variable] = dict(row.coefficients)
-                self.box.restrict(row._replace(coefficients={variable: Fraction(1)}))
-                self.point.append(row.bound - row.slack(self.point))
+                self.basis[variable] = dict(constraint.coefficients)
+                self.box.restrict(constraint._replace(coefficients={variable: Fraction(1)}))
+                self.point.append(constraint.bound - constraint.slack(self.point))
 
     def _shortfall(self, variable: int) -> Fraction:
         return self.box.clamp(variable, self.point[variable]) - self.point[variable]

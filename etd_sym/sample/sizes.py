@@ -19,13 +19,15 @@ from etd_sym.terms import (
     sizes_in,
     symbols_in,
 )
+from etd_sym.terms.relevance import connected
 
-_ATTEMPTS = 80
+_ATTEMPTS_NEAR = 10  # at the number of states that is asked for
+_ATTEMPTS_ANYWHERE = 70  # then at any sizes, up to a bound that rises by 1 each time
 
 
 @lru_cache(maxsize=256)
 def size_names(context: Context) -> tuple[str, ...]:
-    """The number of states first, which every assignment holds."""
+    """The number of states first, which every assignment gives."""
     sides = [side for assumption in context.assumptions for side in assumption.sides]
     of_states = [SizeOf(state.size) for state in context.states]
     return tuple(sizes_in(SizeOf(STATES), *context.symbols, *of_states, *sides))
@@ -34,17 +36,18 @@ def size_names(context: Context) -> tuple[str, ...]:
 def choose_sizes(context: Context, largest: int, rng: Random, given: Sizes | None = None) -> dict[str, int] | None:
     """About `largest` states, if the context allows that; the other sizes are mostly no larger."""
     fixed = _fixed_sizes(context) | dict(given or {})
-    for attempt in range(_ATTEMPTS):
-        if attempt < _ATTEMPTS // 8:
+    for attempt in range(_ATTEMPTS_NEAR + _ATTEMPTS_ANYWHERE):
+        if attempt < _ATTEMPTS_NEAR:
             sizes = {name: _companion(largest, rng) for name in size_names(context)} | {STATES: largest}
         else:
-            sizes = {name: rng.randint(1, attempt - _ATTEMPTS // 8 + 2) for name in size_names(context)}
+            sizes = {name: rng.randint(1, attempt - _ATTEMPTS_NEAR + 2) for name in size_names(context)}
         if allows_sizes(context, sizes | fixed):
             return sizes | fixed
     return None
 
 
 def _companion(states: int, rng: Random) -> int:
+    """Another size, often at an edge: one feature, or as many as there are states."""
     return rng.choice((1, 1, min(2, states), max(1, states - 1), states, rng.randint(1, states + 1)))
 
 
@@ -69,10 +72,7 @@ def relevant_context(step: Step) -> Context:
     """The step's symbols, those that assumptions tie to them, and the assumptions on them and on the sizes."""
     context = step.context
     needed = set(symbols_in(*step.relation.sides))
-    for _ in context.assumptions:
-        for assumption in context.assumptions:
-            if needed.intersection(symbols_of(assumption)):
-                needed.update(symbols_of(assumption))
+    needed.update(*map(symbols_of, connected(context.assumptions, needed, symbols_of)))
     assumptions = tuple(assumption for assumption in context.assumptions if needed.issuperset(symbols_of(assumption)))
     states = [index for side in step.relation.sides for index in free_indices(side)]
     states += [index for assumption in assumptions for index in chosen_indices(*assumption.sides)]

@@ -13,9 +13,9 @@ from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cos
 from etd_sym.sample.dependence import Dependence, Plan, Stage, dependence, plans, symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.forms import forms_for
-from etd_sym.sample.linearising import constant_rows, excess, linearise, numbers_of
+from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of
 from etd_sym.sample.roots import rational_roots
-from etd_sym.sample.simplex import Box, Row, feasible_point
+from etd_sym.sample.simplex import Box, Constraint, feasible_point
 from etd_sym.sample.styles import Style, draw_between, resolve, tiny
 from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Assignment, Context, Relation, Symbol, conditions_of_kind
@@ -23,11 +23,22 @@ from etd_sym.terms import Array, Assignment, Context, Relation, Symbol, conditio
 MAX_UNKNOWNS = 256
 """A symbol with more entries is never solved for: its structured values meet the assumptions, or it fails."""
 
-_TANGENT_ROUNDS = 6
+_TANGENT_ROUNDS = 6  # of cutting planes; what takes more is quicker drawn again
 _MARGINS = tuple(Fraction(1, 10**exponent) for exponent in (1, 2, 4, 9, 25, 100))
+"""By which a strict inequality is met: the widest that leaves a solution, as that gives the shortest numbers."""
+
+_GENERIC_MARGINS = _MARGINS[:3]  # with a narrower one, floats would take the point for one on the boundary
+_CHANCE_OF_ANOTHER_ORDER = 0.3  # each order of solving reaches values that the others do not
+
+# What an operation costs beside its entries and the evaluation of its terms.
+_DRAW_COST = 4
+_PROBE_COST = 8
+_BOUND_COST = 2
+_ASSUMPTION_COST = 6
+_PASSED_OVER_COST = SECOND / 10  # of a value that is too dear to test, so that few more like it are drawn
 
 
-class Solver:
+class AssumptionSolver:
     """Solves for the context's symbols. Any other symbol in its assumptions is a constant, given with the values."""
 
     def __init__(self, context: Context, rng: Random, budget: Budget):
@@ -39,7 +50,7 @@ class Solver:
     def solve(self, sizes: Sizes, start: Values, style: Style = Style.SIMPLEST) -> Values | None:
         """Values that keep those of `start` as far as they can, with missing ones drawn in the style."""
         order = list(self._plans)
-        if style not in (Style.SIMPLEST, Style.GENERIC) and self.rng.random() < 0.3:
+        if style not in (Style.SIMPLEST, Style.GENERIC) and self.rng.random() < _CHANCE_OF_ANOTHER_ORDER:
             self.rng.shuffle(order)
         proposals = dict(start)
         for plan in order:
@@ -57,7 +68,7 @@ class Solver:
             try:
                 if symbol not in proposals:
                     proposals[symbol] = unknown.draw()
-                value = unknown.settle(proposals[symbol])
+                value = unknown.repair(proposals[symbol])
             except (NoValue, Undecided):
                 return None
             if value is None:
@@ -74,25 +85,25 @@ def _plans_for(context: Context) -> list[Plan]:
 class _Unknown:
     """One symbol, while all others that its assumptions speak of are fixed."""
 
-    def __init__(self, stage: Stage, sizes: Sizes, values: Values, style: Style, solver: Solver):
+    def __init__(self, stage: Stage, sizes: Sizes, values: Values, style: Style, solver: AssumptionSolver):
         self.symbol, self.assumptions = stage
         self.sizes, self.values, self.style = sizes, values, style
         self.rng, self.budget, self.max_probing = solver.rng, solver.budget, solver.max_probing
         self.domain, self.shape = domain_of(self.symbol.kind), array_shape(self.symbol, sizes)
         self.count = prod(self.shape)
         self.affine = [each for each in self.assumptions if each.sign != "!=" and self._is(each, Dependence.AFFINE)]
-        self.bent = [each for each in self.assumptions if each.sign != "!=" and each not in self.affine]
+        self.nonlinear = [each for each in self.assumptions if each.sign != "!=" and each not in self.affine]
 
     def draw(self) -> Array:
-        self.budget.spend(4 + self.count)
+        self.budget.spend(_DRAW_COST + self.count)
         if self.count == 1 and self.domain.is_box and not self.symbol.family:
-            box = Box(self._affine_rows(Array.scalar(0)))
+            box = Box(self._affine_constraints(Array.scalar(0)))
             return Array.scalar(draw_between(box.low.get(0), box.high.get(0), self.style, self.rng))
         value = self.domain.draw(self.shape, self.style, self.rng)
         bounds = [each for each in self.affine if len(symbols_of(each)) == 1]
         if not bounds or not self.domain.is_box or self.count > MAX_UNKNOWNS:
             return value
-        box = Box(row for bound in bounds for row in self._rows_of(bound, value))
+        box = Box(constraint for bound in bounds for constraint in self._constraints_of(bound, value))
         numbers = [
             number
             if box.clamp(position, number) == number
@@ -101,30 +112,30 @@ class _Unknown:
         ]
         return value.with_flat(numbers)
 
-    def settle(self, start: Array) -> Array | None:
+    def repair(self, start: Array) -> Array | None:
         """A value near `start` that meets the kind and the assumptions."""
         self.budget.spend(1 + self.count / 3)
         value = self.domain.project(start)
         if not self.assumptions or self._meets(value, self.assumptions):
             return value
-        if special := next((each for each in self._special_forms(value) if self._fits(each)), None):
+        if special := next((each for each in self._special_forms(value) if self._is_allowed(each)), None):
             return special
         if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
             return None
         return next((moved for moved in self._moves(value) if self._accepts(moved)), None)
 
     def _special_forms(self, value: Array) -> Iterator[Array]:
-        if self.count == 1 or not any(each.sign == "=" for each in self.bent):
+        if self.count == 1 or not any(each.sign == "=" for each in self.nonlinear):
             return
         forms = forms_for(*self.shape)
         if self.style is not Style.GENERIC:
             self.rng.shuffle(forms)
         for form in forms:
-            self.budget.spend(4 + self.count + max(self.shape) ** 4 / 200)
+            self.budget.spend(_DRAW_COST + self.count + max(self.shape) ** 4 / 200)
             with suppress(ZeroDivisionError):
                 yield form(value, self.rng)
 
-    def _fits(self, value: Array) -> bool:
+    def _is_allowed(self, value: Array) -> bool:
         return self.domain.contains(value) and self._meets(value, self.assumptions)
 
     def _accepts(self, value: Array) -> bool:
@@ -134,22 +145,24 @@ class _Unknown:
 
     def _moves(self, start: Array) -> Iterator[Array]:
         """Values that meet the affine conditions, and may meet the others."""
-        rows = self._affine_rows(start)
-        value = self._inside(rows, start)
+        constraints = self._affine_constraints(start)
+        value = self._inside(constraints, start)
         if value is None:
             return
         yield value
-        curved = [each for each in self.bent if each.sign == "=" and self._is(each, Dependence.CURVED)]
+        curved = [each for each in self.nonlinear if each.sign == "=" and self._is(each, Dependence.CURVED)]
         if curved:
-            yield from (root for root in self._roots(curved[0], value) if _all_hold(rows, root))
+            yield from (root for root in self._roots(curved[0], value) if _all_hold(constraints, root))
             return
-        for _ in range(_TANGENT_ROUNDS if self.bent else 0):
-            tangents = [row for relation in self.bent for row in self._rows_of(relation, value)]
-            value = self._inside(rows + tangents, value)
+        for _ in range(_TANGENT_ROUNDS if self.nonlinear else 0):
+            tangents = [
+                constraint for relation in self.nonlinear for constraint in self._constraints_of(relation, value)
+            ]
+            value = self._inside(constraints + tangents, value)
             if value is None:
                 return
             yield value
-            rows += [row for row in tangents if row.sign != "="]
+            constraints += [constraint for constraint in tangents if constraint.sign != "="]
 
     def _roots(self, equation: Relation, value: Array) -> list[Array]:
         """The value, with one entry changed so that the equation's first unmet entry is met."""
@@ -158,7 +171,7 @@ class _Unknown:
         position, term = self.rng.randrange(self.count), excess(equation)
 
         def residuals(candidate: Array) -> list[Fraction]:
-            self.budget.spend(4 + evaluation_cost((term,), self.sizes))
+            self.budget.spend(_DRAW_COST + evaluation_cost((term,), self.sizes))
             return numbers_of(term, self.sizes, self.values | {self.symbol: candidate})
 
         unmet = next((place for place, residual in enumerate(residuals(value)) if residual), 0)
@@ -166,65 +179,77 @@ class _Unknown:
         self.rng.shuffle(roots)
         return [value.with_entry(position, root) for root in roots]
 
-    def _inside(self, rows: list[Row], start: Array) -> Array | None:
+    def _inside(self, constraints: list[Constraint], start: Array) -> Array | None:
         point = start.flat
-        self.budget.spend(sum(len(row.coefficients) + 2 for row in rows))
-        closed = feasible_point(rows, point, self.budget)
+        self.budget.spend(sum(len(constraint.coefficients) + 2 for constraint in constraints))
+        closed = feasible_point(constraints, point, self.budget)
         if closed is None:
             return None
         if self.style is Style.GENERIC:
-            attempts = [[self._away_from_boundary(row, margin) for row in rows] for margin in _MARGINS[:3]]
+            attempts = [
+                [self._away_from_boundary(constraint, margin) for constraint in constraints]
+                for margin in _GENERIC_MARGINS
+            ]
         else:
             attempts = []
-        if not attempts and all(row.holds(closed) for row in rows):
+        if not attempts and all(constraint.holds(closed) for constraint in constraints):
             return start.with_flat(closed)
-        for tightened in (*attempts, *self._with_margins(rows, point)):
+        for tightened in (*attempts, *self._with_margins(constraints, point)):
             found = feasible_point(tightened, point, self.budget)
             if found is not None:
                 return start.with_flat(found)
         return None
 
-    def _away_from_boundary(self, row: Row, margin: Fraction) -> Row:
-        if row.sign == "=" or not row.coefficients:
-            return row
-        # Margins differ from row to row, or the entries that end on them would coincide.
-        return row._replace(bound=row.bound - margin * Fraction(self.rng.randint(30, 96), 97))
+    def _away_from_boundary(self, constraint: Constraint, margin: Fraction) -> Constraint:
+        if constraint.sign == "=" or not constraint.coefficients:
+            return constraint
+        # Margins differ from one to the next, or the entries that end on them would coincide.
+        return constraint._replace(bound=constraint.bound - margin * Fraction(self.rng.randint(30, 96), 97))
 
-    def _with_margins(self, rows: list[Row], point: Sequence[Fraction]) -> Iterator[list[Row]]:
-        """The rows, with ever narrower margins on the strict ones, and none wider than the point has already."""
-        slacks = [row.slack(point) if row.sign == "<" and row.coefficients else None for row in rows]
+    def _with_margins(self, constraints: list[Constraint], point: Sequence[Fraction]) -> Iterator[list[Constraint]]:
+        """The constraints, with ever narrower margins on the strict ones, and none wider than the point has already."""
+        slacks = [
+            constraint.slack(point) if constraint.sign == "<" and constraint.coefficients else None
+            for constraint in constraints
+        ]
         widest = tiny(self.rng) if self.style is Style.EXTREME else Fraction(1, 2)
         for margin in (widest, *(margin for margin in _MARGINS if margin < widest)):
             yield [
-                row if slack is None else row._replace(bound=row.bound - (slack if 0 < slack < margin else margin))
-                for row, slack in zip(rows, slacks, strict=True)
+                constraint
+                if slack is None
+                else constraint._replace(bound=constraint.bound - (slack if 0 < slack < margin else margin))
+                for constraint, slack in zip(constraints, slacks, strict=True)
             ]
 
-    def _affine_rows(self, value: Array) -> list[Row]:
-        return [row for each in (*_kind_conditions(self.symbol), *self.affine) for row in self._rows_of(each, value)]
+    def _affine_constraints(self, value: Array) -> list[Constraint]:
+        return [
+            constraint
+            for each in (*_kind_conditions(self.symbol), *self.affine)
+            for constraint in self._constraints_of(each, value)
+        ]
 
-    def _rows_of(self, relation: Relation, value: Array) -> Sequence[Row]:
+    def _constraints_of(self, relation: Relation, value: Array) -> Sequence[Constraint]:
         if self._is_constant(relation):
-            return constant_rows(relation, self.symbol, tuple(self.sizes.items()))
+            return fixed_constraints(relation, self.symbol, tuple(self.sizes.items()))
         self.budget.spend(self._probing_cost(relation))
         return linearise(relation, self.symbol, self.sizes, self.values | {self.symbol: value})
 
     def _probing_cost(self, relation: Relation) -> float:
         others = {each: self.values[each] for each in symbols_of(relation) if each != self.symbol}
-        return (self.count + 1) * (8 + 1.5 * exact_cost(relation.sides, Assignment(self.sizes, others)))
+        return (self.count + 1) * (_PROBE_COST + 1.5 * exact_cost(relation.sides, Assignment(self.sizes, others)))
 
     def _meets(self, value: Array, assumptions: Sequence[Relation]) -> bool:
         """Bounds on a scalar are the usual case, and need no evaluator."""
         bounds = [each for each in assumptions if self.count == 1 and each.sign != "!=" and self._is_constant(each)]
-        if not all(_all_hold(self._rows_of(bound, value), value) for bound in bounds):
+        if not all(_all_hold(self._constraints_of(bound, value), value) for bound in bounds):
             return False
         others = tuple(each for each in assumptions if each not in bounds)
-        self.budget.spend(2 * len(bounds))
+        self.budget.spend(_BOUND_COST * len(bounds))
         assignment = Assignment(self.sizes, self.values | {self.symbol: value})
         if not others:
             return True
         cost = exact_cost(tuple(side for each in others for side in each.sides), assignment)
-        self.budget.spend(6 * len(others) + (cost if cost < MAX_EXACT_COST else SECOND / 10))
+        self.budget.spend(_ASSUMPTION_COST * len(others) + (cost if cost < MAX_EXACT_COST else _PASSED_OVER_COST))
         return cost < MAX_EXACT_COST and ExactEvaluator(assignment, Context(assumptions=others)).allows()
 
     def _is(self, relation: Relation, form: Dependence) -> bool:
@@ -234,9 +259,9 @@ class _Unknown:
         return len(symbols_of(relation)) == 1 and self._is(relation, Dependence.AFFINE)
 
 
-def _all_hold(rows: Sequence[Row], value: Array) -> bool:
+def _all_hold(constraints: Sequence[Constraint], value: Array) -> bool:
     point = value.flat
-    return all(row.holds(point) for row in rows)
+    return all(constraint.holds(point) for constraint in constraints)
 
 
 @lru_cache(maxsize=256)

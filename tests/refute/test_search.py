@@ -4,10 +4,10 @@ import pytest
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.growing import grow
-from etd_sym.refute.hunt import Hunt
 from etd_sym.refute.optimising import optimise
 from etd_sym.refute.search import confirm, long_search, quick_search, shrink
 from etd_sym.refute.shrinking import complexity
+from etd_sym.refute.state import SearchState
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.sample.sampling import generic_assignment
 from etd_sym.terms import Array, Assignment, Verdict
@@ -132,16 +132,16 @@ def test_shrinking_keeps_equalities_and_the_states_that_are_needed(step_of):
 
 def test_the_optimiser_alone_finds_a_narrow_cone(step_of):
     step = step_of(*HIDDEN["a narrow cone"])
-    hunt = Hunt(step, Budget(SECOND / 4))
-    optimise(hunt, {"S": 2}, hunt.budget.part(SECOND / 5))
-    assert_refutes(step, hunt.finding)
+    search = SearchState(step, Budget(SECOND / 4))
+    optimise(search, {"S": 2}, search.budget.part(SECOND / 5))
+    assert_refutes(step, search.finding)
 
 
 def test_growing_finds_a_constant_that_hides_a_size(step_of):
     step = step_of("let v : vector", r"\|v\|_1 \le 22 \|v\|_\infty")
-    hunt = Hunt(step, Budget(SECOND))
-    grow(hunt, hunt.visit({"S": 1}, {step.context.symbols[0]: Array.scalar(1)}), hunt.budget)
-    assert shrink(step, hunt.finding).assignment.sizes["S"] == 23
+    search = SearchState(step, Budget(SECOND))
+    grow(search, search.visit({"S": 1}, {step.context.symbols[0]: Array.scalar(1)}), search.budget)
+    assert shrink(step, search.finding).assignment.sizes["S"] == 23
 
 
 def test_the_light_search_finds_a_refutation_beside_a_missing_value(step_of):

@@ -10,7 +10,7 @@ from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
-from etd_sym.sample.sampling import Sampler, witnesses
+from etd_sym.sample.sampling import AssignmentSampler, Seed, witnesses
 from etd_sym.sample.sizes import choose_sizes, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
@@ -19,16 +19,32 @@ from etd_sym.terms import Assignment, Relation, Step, Verdict, sizes_in
 TIE = 1e-9
 """Sides that differ by less than this share are left to exact arithmetic."""
 
+_CHANCE_OF_A_SPOT_CHECK = 0.15
+"""Floats miss singular matrices, so some values that look safe are examined exactly as well."""
 
-class Point(NamedTuple):
+# What an operation costs beside the evaluation of the step.
+_SIZES_COST = 5
+_VISIT_COST = 12
+_EXAMINATION_COST = 6
+_EVALUATIONS_TO_CONFIRM = 20  # the rest of the context is solved for, and all of it evaluated
+
+_MAX_PROBING_AT_FREE_SIZES = SECOND / 30  # another size may be cheaper to solve at
+_MAX_PROBING_AT_FIXED_SIZES = SECOND / 4
+
+
+class Trial(NamedTuple):
     """Allowed values, and how near the step comes to failing there: it does from about 0."""
 
     sizes: Sizes
     values: Values
     violation: float
 
+    def height(self, tie_width: float) -> float:
+        """Trivial ties, as at v = 0 or a discount near 1, would trap a climb, so those within the width are low."""
+        return -inf if abs(self.violation) < tie_width else self.violation
 
-def sides_in_floats(relation: Relation, evaluator: FloatEvaluator, sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:
+
+def _sides_in_floats(relation: Relation, evaluator: FloatEvaluator, sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:
     """The entries of both sides in every state; of an inequality, the side that claims to be smaller comes first."""
     states = list(every_state(relation.sides, sizes))
     left, right = (np.concatenate([evaluator.value(side, at).ravel() for at in states]) for side in relation.sides)
@@ -48,65 +64,65 @@ def violations(relation: Relation, smaller: np.ndarray, larger: np.ndarray) -> n
         return (excess / size).max(axis=-1)
 
 
-class Hunt:
-    """True while the budget lasts and the step is not refuted."""
+class SearchState:
+    """Its context is the part of the step's that bears on the relation."""
 
     def __init__(self, step: Step, budget: Budget):
         self.step = step
         self.budget = budget
         self.context = relevant_context(step)
-        self.sampler = Sampler(self.context, budget, seed=3)
+        self.sampler = AssignmentSampler(self.context, budget, Seed.LONG_SEARCH)
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
         self.finding: Finding | None = None
-        self.surveyed: list[Point] = []
+        self.surveyed: list[Trial] = []
         sides = (side for relation in (step.relation, *self.context.assumptions) for side in relation.sides)
         self.free_sizes = [name for name in sizes_in(*sides) if name not in step.context.fixed_sizes]
-        self.solver.max_probing = SECOND / (30 if self.free_sizes else 4)
+        self.solver.max_probing = _MAX_PROBING_AT_FREE_SIZES if self.free_sizes else _MAX_PROBING_AT_FIXED_SIZES
 
-    def __bool__(self) -> bool:
-        return bool(self.budget) and not is_refutation(self.finding)
+    def goes_on(self, part: Budget | None = None) -> bool:
+        """Whether the step is not yet refuted, and the budget lasts, or this part of it."""
+        return bool(self.budget if part is None else part) and not is_refutation(self.finding)
 
     def sizes(self, largest: int) -> Sizes | None:
-        self.budget.spend(5)
+        self.budget.spend(_SIZES_COST)
         return choose_sizes(self.step.context, largest, self.rng)
 
     def draw(self, sizes: Sizes, style: Style) -> Values | None:
         return self.sampler.draw(sizes, style, witnesses(self.step.context))
 
-    def fresh(self, sizes: Sizes, style: Style) -> Point | None:
+    def visit_fresh(self, sizes: Sizes, style: Style) -> Trial | None:
         values = self.draw(sizes, style)
         return None if values is None else self.visit(sizes, values)
 
-    def near(self, sizes: Sizes, start: Values, style: Style = Style.MIXED) -> Point | None:
+    def visit_near(self, sizes: Sizes, start: Values, style: Style = Style.MIXED) -> Trial | None:
         """Visit allowed values near `start`, drawing those that it lacks."""
         values = self.solver.solve(sizes, start, style)
         return None if values is None else self.visit(sizes, values)
 
-    def visit(self, sizes: Sizes, values: Values) -> Point:
+    def visit(self, sizes: Sizes, values: Values) -> Trial:
         """Measure allowed values in floats, and examine them exactly unless the step clearly holds."""
         relation, assignment = self.step.relation, Assignment(sizes, values)
-        self.budget.spend(12 + self.cost(sizes))
+        self.budget.spend(_VISIT_COST + self.cost(sizes))
         try:
-            sides = sides_in_floats(relation, FloatEvaluator.from_assignment(assignment), sizes)
+            sides = _sides_in_floats(relation, FloatEvaluator.from_assignment(assignment), sizes)
         except (NoValue, Undecided):
             self.examine(assignment)
-            return Point(sizes, values, -inf)
+            return Trial(sizes, values, -inf)
         measured = float(violations(relation, *sides))
-        # Floats miss singular matrices, so some values that look safe are examined as well.
-        if measured > -TIE or self.rng.random() < 0.15:
+        if measured > -TIE or self.rng.random() < _CHANCE_OF_A_SPOT_CHECK:
             self.examine(assignment)
         # A violation that was not confirmed is rounding, and following it would lead to more rounding.
-        return Point(sizes, values, measured if measured < TIE else -inf)
+        return Trial(sizes, values, measured if measured < TIE else -inf)
 
     def examine(self, assignment: Assignment) -> None:
         cost = exact_cost(self.step.relation.sides, assignment)
-        self.budget.spend(6 + self.cost(assignment.sizes))
+        self.budget.spend(_EXAMINATION_COST + self.cost(assignment.sizes))
         if cost > MAX_EXACT_COST:
             return
         self.budget.spend(cost)
         suspect = examine(self.step.relation, ExactEvaluator(assignment, self.context))
         if suspect and (self.finding is None or suspect.verdict is Verdict.REFUTED):
-            self.budget.spend(20 * self.cost(assignment.sizes))
+            self.budget.spend(_EVALUATIONS_TO_CONFIRM * self.cost(assignment.sizes))
             self.finding = worse(self.finding, confirm(self.step, suspect.assignment))
 
     def cost(self, sizes: Sizes) -> float:
