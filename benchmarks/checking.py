@@ -1,6 +1,6 @@
 """Wall time of whole processes, as ratios within one run.
 
-python benchmarks/checking.py [start] [rivals] [scale]
+python benchmarks/checking.py [start] [rivals] [scale] [chain]
 """
 
 import os
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from etd_sym.shipped import PROOFS
@@ -92,8 +93,20 @@ def scale(folder: Path) -> None:
     print(f"the largest process: {megabytes:.0f} MB")
 
 
+def chain(folder: Path) -> None:
+    """Many scalars that assumptions tie together, so that none of them can be set aside."""
+    unit = seconds(sys.executable, "-c", "import sympy", repeats=5)
+    for links in (25, 50):
+        names = [f"x_{{{number}}}" for number in range(1, links + 2)]
+        assumptions = [rf"assume {low} \le {high}" for low, high in pairwise(names)]
+        lines = [f"let {', '.join(names)} : real", *assumptions, rf"claim ends : {names[0]} \le {names[-1]}"]
+        (path := folder / f"chain-{links}.tex").write_text("".join(f"% etd: {line}\n" for line in lines))
+        taken = seconds(ETD_SYM, "check", path, "--no-cache", "--require", "proved", repeats=3)
+        print(f"a chain of {links} assumptions: {taken:.2f} s, {taken / unit:.1f} times import sympy")
+
+
 if __name__ == "__main__":
-    benchmarks = {"start": start, "scale": scale, "rivals": rivals}
+    benchmarks = {"start": start, "scale": scale, "rivals": rivals, "chain": chain}
     with tempfile.TemporaryDirectory() as name:
         os.environ["ETD_SYM_CACHE_DIR"] = name
         for chosen in sys.argv[1:] or benchmarks:

@@ -88,16 +88,28 @@ def plans(symbols: Sequence[Symbol], assumptions: Sequence[Relation]) -> list[Pl
     return list(found.values())
 
 
+class _Option(NamedTuple):
+    difficulty: tuple[int, ...]
+    stage: Stage
+
+
 def _plan(symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite: Symbol | None) -> Plan:
     """Built from the back, since the last symbol answers for every assumption that it occurs in."""
-    waiting, unmet = list(reversed(symbols)), list(assumptions)
+
+    def rated(symbol: Symbol, among: Sequence[Relation]) -> _Option:
+        stage = Stage(symbol, tuple(each for each in among if symbol in symbols_of(each)))
+        return _Option(_difficulty(stage, favourite), stage)
+
+    waiting = {symbol: rated(symbol, assumptions) for symbol in reversed(symbols)}
     stages: list[Stage] = []
     while waiting:
-        options = [Stage(symbol, tuple(each for each in unmet if symbol in symbols_of(each))) for symbol in waiting]
-        stage = min(options, key=lambda option: _difficulty(option, favourite))
+        stage = min(waiting.values(), key=lambda option: option.difficulty).stage
         stages.append(stage)
-        waiting.remove(stage.symbol)
-        unmet = [assumption for assumption in unmet if assumption not in stage.assumptions]
+        del waiting[stage.symbol]
+        # Only the symbols that shared an assumption with it have become easier.
+        for other in waiting.keys() & {symbol for each in stage.assumptions for symbol in symbols_of(each)}:
+            unmet = [each for each in waiting[other].stage.assumptions if each not in stage.assumptions]
+            waiting[other] = rated(other, unmet)
     return tuple(reversed(stages))
 
 

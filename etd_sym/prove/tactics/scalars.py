@@ -1,7 +1,7 @@
 """Inequalities between scalars: the goal as a nonnegative combination of products of what is known of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, islice, product
 
 from etd_sym.kernel.polynomial import ONE, Factor, Index, Polynomial, entry
 from etd_sym.kernel.statements import Statement
@@ -9,6 +9,7 @@ from etd_sym.prove.core import cone
 from etd_sym.prove.core.algebra import Splitting, atoms_in, factors_of, is_scalar, of_term, ranging
 from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, by, maybe, multiply, rename, scale
 from etd_sym.prove.core.task import Task
+from etd_sym.terms.relevance import connected
 
 MAX_PRODUCTS = 1500
 
@@ -45,15 +46,15 @@ def _factors(*polynomials: Polynomial) -> list[Factor]:
 
 
 def _by_products_of(task: Task, goal: Statement, facts: list[Candidate]) -> Proof:
-    facts = _connected(facts, goal.polynomial)
+    facts = connected(facts, atoms_in(goal.polynomial), lambda fact: atoms_in(fact.polynomial))
     factors = _factors(goal.polynomial, *(fact.polynomial for fact in facts))
     variables = [entry(atom, *indices) for atom, indices in factors]
     bounds = [fact for fact in facts if fact.sign != "="]
-    free = [each for each, factor in zip(variables, factors, strict=True) if not task.theory.about_factor(factor).sign]
-    bases = [*free, *(x + sign * y for x, y in combinations(free, 2) for sign in (ONE, -ONE))]
-    generators = bounds + [Candidate.of(by("square", base)) for base in bases]
     degree = max(_degree(goal.polynomial), 1)
-    for limit in (degree, degree + 1):
+    # By Farkas' lemma, what follows from linear facts and is linear is a sum of their multiples: products add nothing.
+    is_linear = degree == 1 and all(_degree(fact.polynomial) <= 1 for fact in facts)
+    generators = bounds if is_linear else bounds + _squares(task, factors)
+    for limit in (degree,) if is_linear else (degree, degree + 1):
         candidates = _products(generators, limit)
         candidates += [each for fact in facts if fact.sign == "=" for each in _multiples(fact, variables, limit)]
         if proof := maybe(cone.combine, task.theory, goal, candidates, Splitting(flat=True)):
@@ -65,23 +66,22 @@ def _degree(polynomial: Polynomial) -> int:
     return max(map(len, polynomial.terms), default=0)
 
 
-def _connected(facts: list[Candidate], goal: Polynomial) -> list[Candidate]:
-    atoms = set(atoms_in(goal))
-    while True:
-        near = [fact for fact in facts if not atoms.isdisjoint(atoms_in(fact.polynomial))]
-        reached = atoms.union(atoms_in(*(fact.polynomial for fact in near)))
-        if reached == atoms:
-            return near
-        atoms = reached
+def _squares(task: Task, factors: list[Factor]) -> list[Candidate]:
+    """Of the factors with no known sign, and of their sums and differences."""
+    free = [entry(atom, *indices) for atom, indices in factors if not task.theory.about_factor((atom, indices)).sign]
+    bases = [*free, *(x + sign * y for x, y in combinations(free, 2) for sign in (ONE, -ONE))]
+    return [Candidate.of(by("square", base)) for base in bases]
 
 
 def _products(generators: list[Candidate], degree: int) -> list[Candidate]:
     """Those of few factors first, up to a degree."""
+    degrees = [_degree(generator.polynomial) for generator in generators]
     products = [(Candidate.of(UNITY), 0)]
     for shorter, first in products:
-        for position, generator in enumerate(generators[first:], first):
-            if len(products) < MAX_PRODUCTS and _degree(shorter.polynomial) + _degree(generator.polynomial) <= degree:
-                products.append((_times(shorter, generator), position))
+        room = degree - _degree(shorter.polynomial)
+        fitting = (position for position in range(first, len(generators)) if degrees[position] <= room)
+        for position in islice(fitting, MAX_PRODUCTS - len(products)):
+            products.append((_times(shorter, generators[position]), position))
     return [each for each, _ in products]
 
 
