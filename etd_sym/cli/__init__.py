@@ -7,7 +7,7 @@ import sys
 import typer
 
 from etd_sym.cli import analyze, formulas, proofs, simulate
-from etd_sym.cli.streams import Stream
+from etd_sym.cli.streams import QuietStream
 from etd_sym.errors import InputError
 from etd_sym.report.controls import spelled_out_lines
 
@@ -51,8 +51,8 @@ for command in (
 
 
 def main() -> None:
-    output = Stream(sys.stdout)
-    sys.stdout, sys.stderr = output, Stream(sys.stderr)
+    output = QuietStream(sys.stdout)
+    sys.stdout, sys.stderr = output, QuietStream(sys.stderr)
     status = 0
     try:
         app(prog_name="etd-sym")

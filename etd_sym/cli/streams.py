@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 
-class Stream:
+class QuietStream:
     """Never raises, so that the command still writes its files. What went wrong is kept in `fault`."""
 
     def __init__(self, stream: Any):

@@ -39,7 +39,7 @@ class Row:
 
 
 @dataclass
-class Entry:
+class ClaimEntry:
     """One claim. `new_definitions` are those that differ from what the report last gave for their names."""
 
     result: ClaimResult
@@ -48,7 +48,7 @@ class Entry:
     shortfall: str | None
     definitions: dict[str, str]
     new_definitions: list[str] = field(default_factory=list)
-    repairs: list[Entry] = field(default_factory=list)
+    repairs: list[ClaimEntry] = field(default_factory=list)
 
     @property
     def context(self) -> Context | None:
@@ -78,12 +78,12 @@ class Entry:
 
 
 @dataclass
-class Part:
+class FilePart:
     """One document, with its claims under the titles of their sections. `standing` is in force in all of them."""
 
     title: str
     counts: dict[Verdict, int]
-    sections: list[tuple[str, list[Entry]]]
+    sections: list[tuple[str, list[ClaimEntry]]]
     standing: Context
 
     @property
@@ -97,14 +97,14 @@ class Outline:
 
     title: str
     conclusion: str
-    parts: list[Part]
-    entries: list[Entry]
+    parts: list[FilePart]
+    entries: list[ClaimEntry]
     remarks: list[ReadError | ReadWarning]
     unchecked_displays: int
-    errata: list[Entry] = field(default_factory=list)
+    errata: list[ClaimEntry] = field(default_factory=list)
 
     @property
-    def flagged(self) -> list[Entry]:
+    def flagged(self) -> list[ClaimEntry]:
         """The claims that need attention, apart from the errata."""
         errata = {erratum.anchor for erratum in self.errata}
         return [entry for entry in self.entries if entry.needs_attention and entry.anchor not in errata]
@@ -139,7 +139,7 @@ def _file_name(file: str) -> str:
     return Path(file).name if Path(file).parent == PROOFS else file
 
 
-def _entry(result: ClaimResult, number: int, required: Verdict) -> Entry:
+def _entry(result: ClaimResult, number: int, required: Verdict) -> ClaimEntry:
     written = {step.id: step for step in result.claim.steps}
     rows: list[Row] = []
     for position, step in enumerate(result.steps, 1):
@@ -149,14 +149,14 @@ def _entry(result: ClaimResult, number: int, required: Verdict) -> Entry:
         if continues:
             rows[-1].is_continued = True
         rows.append(Row(step, f"step-{number}-{position}", continues))
-    return Entry(result, f"claim-{number}", rows, result.shortfall(required), pieces.definitions(result.claim))
+    return ClaimEntry(result, f"claim-{number}", rows, result.shortfall(required), pieces.definitions(result.claim))
 
 
 def _number(step: StepResult) -> int:
     return int(step.id.rpartition(".")[2])
 
 
-def _link(entries: list[Entry]) -> None:
+def _link(entries: list[ClaimEntry]) -> None:
     earlier: dict[str, str] = {}
     for entry in entries:
         entry.repairs = [other for other in entries if entry.result.claim.id in other.result.claim.repairs]
@@ -165,20 +165,20 @@ def _link(entries: list[Entry]) -> None:
             earlier[row.step.id] = row.anchor
 
 
-def _introduce_definitions(entries: list[Entry]) -> None:
+def _introduce_definitions(entries: list[ClaimEntry]) -> None:
     given: dict[str, str] = {}
     for entry in entries:
         entry.new_definitions = [text for name, text in entry.definitions.items() if given.get(name) != text]
         given |= entry.definitions
 
 
-def _part(report: Report, entries: list[Entry]) -> Part:
+def _part(report: Report, entries: list[ClaimEntry]) -> FilePart:
     counts = replace(report, _claims=tuple(entry.result for entry in entries)).counts
     sections = [(title, list(group)) for title, group in groupby(entries, lambda entry: entry.result.claim.section)]
-    return Part(_file_name(entries[0].result.document), counts, sections, _shared(entries))
+    return FilePart(_file_name(entries[0].result.document), counts, sections, _shared(entries))
 
 
-def _shared(entries: list[Entry]) -> Context:
+def _shared(entries: list[ClaimEntry]) -> Context:
     first, *others = [entry.context for entry in entries if entry.context] or [Context()]
     return Context(
         tuple(symbol for symbol in first.symbols if all(symbol in other.symbols for other in others)),

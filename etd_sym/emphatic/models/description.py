@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from etd_sym.emphatic.models.expressions import Entry, Name, canonical_name, describe, names_in, read_entry
+from etd_sym.emphatic.models.expressions import Entry, Parameter, canonical_name, describe, names_in, read_entry
 from etd_sym.emphatic.models.tables import AXES, Layout, Numbered, extent, read_table
 from etd_sym.errors import InputError
 
@@ -34,7 +34,7 @@ class Description:
             if table.dtype == object:
                 yield from table.flat
 
-    def names(self) -> Iterator[Name]:
+    def names(self) -> Iterator[Parameter]:
         for entry in self.loose_entries():
             if type(entry) not in (Fraction, float):  # Passing numbers over here saves most of the time.
                 yield from names_in(entry)

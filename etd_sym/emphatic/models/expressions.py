@@ -30,7 +30,7 @@ _GRAMMAR = "write numbers and names joined by + - * / ^ and parentheses, with a 
 
 
 @dataclass(frozen=True)
-class Name:
+class Parameter:
     """`symbol` is the caller's own sympy symbol, kept so that results can be substituted into."""
 
     name: str
@@ -48,7 +48,7 @@ class Product:
 
 
 @dataclass(frozen=True)
-class Power:
+class WholePower:
     base: "Entry"
     exponent: int
 
@@ -61,7 +61,7 @@ class Irrational:
     rounded: float
 
 
-Formula = Irrational | Name | Sum | Product | Power
+Formula = Irrational | Parameter | Sum | Product | WholePower
 Entry = Fraction | float | Formula
 
 
@@ -101,8 +101,8 @@ def canonical_name(name: str) -> str:
     return "lam" if spelt == "lambda" else spelt
 
 
-def names_in(entry: Entry) -> Iterator[Name]:
-    return (leaf for leaf in _leaves(entry) if isinstance(leaf, Name))
+def names_in(entry: Entry) -> Iterator[Parameter]:
+    return (leaf for leaf in _leaves(entry) if isinstance(leaf, Parameter))
 
 
 def irrationals_in(entry: Entry) -> Iterator[Irrational]:
@@ -122,7 +122,7 @@ def _leaves(entry: Entry) -> Iterator[Entry]:
         case Sum(parts) | Product(parts):
             for part in parts:
                 yield from _leaves(part)
-        case Power(base):
+        case WholePower(base):
             yield from _leaves(base)
         case _:
             yield entry
@@ -131,13 +131,13 @@ def _leaves(entry: Entry) -> Iterator[Entry]:
 def evaluate(entry: Entry, value_of: Callable[[str], Any]) -> Any:
     """A Fraction, or a sympy expression if `value_of` gives one."""
     match entry:
-        case Name(name):
+        case Parameter(name):
             return value_of(name)
         case Sum(parts):
             return sum(evaluate(part, value_of) for part in parts)
         case Product(parts):
             return math.prod(evaluate(part, value_of) for part in parts)
-        case Power(base, exponent):
+        case WholePower(base, exponent):
             return _power(evaluate(base, value_of), exponent)
         case Irrational(_, rounded):
             return Fraction(rounded)
@@ -215,7 +215,7 @@ def _from_syntax(node: ast.expr, source: str, depth: int) -> Entry:
         case ast.Name(name) if name.lower() in _NOT_NUMBERS:
             raise InputError(f"{name} is not a finite number")
         case ast.Name(name):
-            return Name(canonical_name(name))
+            return Parameter(canonical_name(name))
         case ast.UnaryOp(ast.UAdd(), operand):
             return read(operand)
         case ast.UnaryOp(ast.USub(), operand):
@@ -236,7 +236,7 @@ def _from_syntax(node: ast.expr, source: str, depth: int) -> Entry:
 def _from_sympy(expression: Any) -> Entry:
     if expression.is_Symbol:
         name = canonical_name(expression.name)
-        return Name(name, expression if name == expression.name else None)
+        return Parameter(name, expression if name == expression.name else None)
     if expression.is_Rational:
         return _fraction(expression.p, expression.q)
     if expression.is_number and expression.is_real:
@@ -259,7 +259,7 @@ def _negated(entry: Entry) -> Entry:
 def _raised(base: Entry, exponent: Entry) -> Entry:
     if not isinstance(exponent, Fraction) or exponent.denominator != 1 or abs(exponent) > MAX_EXPONENT:
         raise InputError(f"an exponent must be a whole number from -{MAX_EXPONENT} to {MAX_EXPONENT}")
-    return _folded(Power(base, int(exponent)))
+    return _folded(WholePower(base, int(exponent)))
 
 
 def _folded(formula: Formula) -> Entry:
@@ -273,11 +273,11 @@ def _limited(entry: Entry) -> Entry:
 
 def _expanded_size(entry: Entry) -> tuple[int, int]:
     """Estimates the terms and the degree of the entry multiplied out, and refuses one that would take too long."""
-    terms, degree = 1, int(isinstance(entry, Name))
+    terms, degree = 1, int(isinstance(entry, Parameter))
     if isinstance(entry, Sum | Product):
         counts, degrees = zip(*map(_expanded_size, entry.parts), strict=True)
         terms, degree = (sum(counts), max(degrees)) if isinstance(entry, Sum) else (math.prod(counts), sum(degrees))
-    elif isinstance(entry, Power):
+    elif isinstance(entry, WholePower):
         terms, degree = _expanded_size(entry.base)
         times = abs(entry.exponent)
         terms, degree = math.comb(terms + times - 1, times), degree * times

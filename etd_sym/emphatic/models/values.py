@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from etd_sym.emphatic.models.description import Description, shown_name
-from etd_sym.emphatic.models.expressions import Entry, Name, evaluate, irrationals_in, is_rounded
+from etd_sym.emphatic.models.expressions import Entry, Parameter, evaluate, irrationals_in, is_rounded
 from etd_sym.emphatic.models.tables import as_rows, is_sparse
 from etd_sym.errors import InputError
 
@@ -29,7 +29,7 @@ class Valuation:
 
     def scalar(self, name: str) -> Any:
         try:
-            return self.number(Name(name))
+            return self.number(Parameter(name))
         except InputError as error:
             raise InputError(f"{shown_name(name)}: {error}") from None
 
@@ -72,8 +72,8 @@ class Valuation:
         return numbers
 
     def _is_free(self, name: str) -> bool:
-        value = self._description.values.get(name, Name(name))
-        return isinstance(value, Name) and value.name == name
+        value = self._description.values.get(name, Parameter(name))
+        return isinstance(value, Parameter) and value.name == name
 
     def _value_of(self, name: str) -> Any:
         if name not in self._known:
