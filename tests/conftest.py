@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from etd_sym.checking.routes import RAISE_FAULTS
 from etd_sym.tex.document import read_text
 
 
@@ -10,6 +11,13 @@ from etd_sym.tex.document import read_text
 def never_the_users_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ETD_SYM_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def faults_in_the_search_are_raised():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(RAISE_FAULTS, "1")
         yield
 
 

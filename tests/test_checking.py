@@ -117,7 +117,14 @@ def test_a_file_that_is_input_and_then_used_is_read_once(write):
     assert etd_sym.check(whole).ok
 
 
+def test_a_fault_in_the_search_fails_a_test(monkeypatch):
+    monkeypatch.setattr(routes.Prover, "find", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        only_step("% etd: claim a : 1 = 1")
+
+
 def test_a_fault_in_the_search_is_shown_and_costs_only_the_certificate(monkeypatch):
+    monkeypatch.delenv(routes.RAISE_FAULTS)
     monkeypatch.setattr(routes.Prover, "find", lambda *_: 1 / 0)
     step = only_step("% etd: let v : vector\n% etd: claim a : v + v = 2 v")
     assert step.verdict == "proved-for-sizes"

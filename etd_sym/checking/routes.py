@@ -1,5 +1,6 @@
 """Runs the routes on one step, gives it its verdict, and holds the routes against each other."""
 
+import os
 from dataclasses import replace
 from functools import cached_property, reduce
 
@@ -17,6 +18,8 @@ from etd_sym.terms import Claim, Step, Verdict, sizes_in
 
 NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
 NOT_RUN = "not run"
+RAISE_FAULTS = "ETD_SYM_RAISE_FAULTS"
+"""Set by the tests, so that no bug hides as a missing proof. It is in the environment to reach other processes too."""
 
 
 def judge(claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool) -> Decision:
@@ -116,6 +119,8 @@ class _Routes:
         try:
             return self.prover.find(self.step)
         except Exception as fault:
+            if os.environ.get(RAISE_FAULTS):
+                raise
             # Nothing rests on the search, so a fault in it costs one proof and not the other routes or steps.
             self.proof_outcome = f"none found: the search failed ({type(fault).__name__}: {fault})"
             return None
