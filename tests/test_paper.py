@@ -9,6 +9,7 @@ import etd_sym
 from etd_sym.checking import documents as checking
 from etd_sym.report.paper import paper_text
 from etd_sym.shipped import PROOFS
+from tests.snapshot import assert_no_worse
 
 ERRATA = {
     "eq10-printed.1": "refuted",
@@ -29,6 +30,7 @@ ERRATA = {
 def test_the_errata_are_found_and_all_else_stands():
     report = etd_sym.verify()
     assert report.exit_status == 0
+    assert_no_worse(report, "proofs/paper.tex", "proofs/beyond.tex")
     assert {step.id: step.verdict for step in report.steps if step.counterexample} == ERRATA
     assert report["eq11-printed.1"].counterexample.values[r"\gamma"] == "0"
     text = paper_text(report).plain
