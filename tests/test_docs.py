@@ -135,6 +135,12 @@ def test_the_keys_of_the_json_are_those_documented():
 
 
 @pytest.mark.parametrize("page", PAGES)
+def test_the_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:etd_sym|tests|benchmarks)/[\w./-]*|\w+/[\w/]+\.py)`", PAGES[page])
+    assert [path for path in named if not ((ROOT / path).exists() or (ROOT / "etd_sym" / path).exists())] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCED.sub("", PAGES[page]))
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose):
