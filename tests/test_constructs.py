@@ -8,6 +8,7 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -19,9 +20,12 @@ from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.precise import PreciseEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, Walk
 from etd_sym.fixed.route import decide
+from etd_sym.kernel import atoms
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.statements import Translator, column, row
 from etd_sym.numbers.surds import Surd
+from etd_sym.prove.core.model import FloatModel
+from etd_sym.prove.search import Prover
 from etd_sym.sample.dependence import Dependence, dependence
 from etd_sym.tex.document import read_text
 from etd_sym.tex.printing import latex
@@ -255,6 +259,34 @@ def test_a_function_has_the_domain_and_the_sign_that_its_row_gives(name):
         assert (value is not None) == {"all": True, "nonnegative": of_nonnegatives}[signature.domain]
         if value is not None and {"always": True, "if its arguments are": of_nonnegatives}[signature.nonnegative]:
             assert (value >= 0).all()
+
+
+@pytest.mark.parametrize("name", t.FUNCTIONS)
+def test_the_search_gives_a_function_the_same_value(name):
+    for term, point, expected in cases(name):
+        if expected is not None:
+            found = FloatModel.at(point, Translator()).value(Translator()(term))
+            assert np.allclose(found.ravel(), expected.ravel()), latex(term)
+
+
+@pytest.mark.parametrize("name", t.FUNCTIONS)
+def test_the_search_proves_the_sign_that_a_row_gives(name):
+    """Without a rule for its atom, and a search that applies the rule, a function would only be opaque."""
+    term = examples(name)[0]
+    given = "".join(f"% etd: assume {latex(argument)} \\ge 0\n" for argument in term.arguments)
+    claims = read_text(f"{DECLARATIONS}{given}% etd: claim c : {latex(term)} \\ge 0\n").claims
+    assert Prover(claims).find(claims[0].steps[0])
+
+
+@pytest.mark.parametrize("name", t.FUNCTIONS)
+def test_the_manual_names_every_function(name):
+    manual = (Path(__file__).parent.parent / "docs" / "proof-format.md").read_text(encoding="utf-8")
+    spelling = t.FUNCTIONS[name].latex.replace("|", r"\lvert")  # a bar would end the table's cell
+    assert f"`{spelling}" in manual.partition("## Formulas")[2].partition("\n## ")[0]
+
+
+def test_the_kernel_says_what_each_atom_means():
+    assert set(atoms.KEEPS) <= {line.split()[0] for line in atoms.__doc__.splitlines() if line.startswith(" ")}
 
 
 def test_the_kernel_refuses_a_node_that_it_has_not_heard_of():
