@@ -100,7 +100,7 @@ def test_all_that_a_domain_gives_is_of_its_kind(symbol):
 @pytest.mark.parametrize("symbol", SYMBOLS, ids=name_of)
 def test_the_domain_the_conditions_and_the_kernel_agree_on_what_is_of_a_kind(symbol):
     domain, rng, answers = domain_of(symbol.kind), Random(0), set()
-    numbers = [Fraction(halves, 2) for halves in (-1, 0, 1, 2)]
+    numbers = [Fraction(halves, 2) for halves in (-1, 0, 1, 2, 3)]  # at, between and beyond 0 and 1
     for states, features in [(1, 1), (2, 1), (1, 2), (2, 2)]:
         sizes = {"S": states, "k": features}
         shape = array_shape(symbol, sizes)
@@ -109,7 +109,7 @@ def test_the_domain_the_conditions_and_the_kernel_agree_on_what_is_of_a_kind(sym
             meant = bool(MEANINGS[symbol.kind](np.array(value.rows, dtype=float)))
             assert is_allowed(symbol, sizes, value) == meant
             assert (domain.allows_shape(shape) and domain.contains(value)) == meant
-            if meant or len(grid) < 20 or rng.random() < 0.1:
+            if meant or len(grid) < 30 or rng.random() < 0.04:
                 assert meets_the_hypotheses(symbol, sizes, value) == meant
             answers.add(meant)
     assert answers == ({True} if symbol.kind.is_free else {True, False})
