@@ -245,7 +245,7 @@ def _doubt_unmarked_premises(formula: Formula, relations: list[Relation | None],
 
 
 def _may_be_a_condition(chain: Chain) -> bool:
-    return chain.opener is not None and chain.opener.text == "," and not chain.opens_row
+    return chain.opener is not None and chain.opener.text in (",", ";") and not chain.opens_row
 
 
 def _is_a_side_bound(relation: Relation | None, main: Relation) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from etd_sym.tex.parser.vocabulary import DECORATIONS, GLOSSARY_NAMES, GREEK, RE
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 TRANSPOSES = frozenset([r"\top", "T", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}"])
+_LETTER = r"\\[A-Za-z]+'*|[A-Za-z]'*"
 
 
 class Name(NamedTuple):
@@ -37,7 +38,21 @@ def letters_in_scripts(name: str) -> tuple[frozenset[str], ...]:
     """Each word in the scripts of a name, as the set of its letters: {\\pi'} and {m, a, x} for r_{\\pi'}^{max}."""
     scripts = "".join(str(item) for item in nest(tokenize(name))[1:] if item.text != "'")
     words = re.findall(r"\\[A-Za-z]+'*|(?:[A-Za-z]'*)+", re.sub(r"\\text\{[^{}]*\}", " ", scripts))
-    return tuple(frozenset(re.findall(r"\\[A-Za-z]+'*|[A-Za-z]'*", word)) for word in words)
+    return tuple(frozenset(re.findall(_LETTER, word)) for word in words)
+
+
+def has_in_scripts(name: str, part: str, others: Set[str] = frozenset()) -> bool:
+    """Whether a script of the name holds `part`, in any font. A word such as "max" holds it only among the `others`."""
+    bare = _without_fonts(part)
+    if re.fullmatch(_LETTER, bare):
+        letters = {bare, *map(_without_fonts, others)}
+        return any(bare in word and word <= letters for word in letters_in_scripts(name))
+    scripts = show(nest(tokenize(name))[1:])
+    return re.search(rf"(?<![A-Za-z\\]){re.escape(bare)}(?![A-Za-z0-9])", _without_fonts(scripts)) is not None
+
+
+def _without_fonts(name: str) -> str:
+    return re.sub(r"\\(?:mathbf|vec)\{([^{}]*)\}", r"\1", name)
 
 
 def can_start_name(item: Item) -> bool:

@@ -38,7 +38,7 @@ from etd_sym.terms import (
     symbols_in,
     zero,
 )
-from etd_sym.tex.names import letters_in_scripts
+from etd_sym.tex.names import has_in_scripts
 from etd_sym.tex.parser.items import Item, Items, quote, show
 from etd_sym.tex.parser.limits import Gauge
 from etd_sym.tex.parser.sizes import Sizes
@@ -234,7 +234,7 @@ def _check_parameter_counts(operator: Apply, parameter: Symbol, argument: Part) 
     """A plain name such as r_\\pi stays as it is, whatever is put in for \\pi."""
     parameters = {each.name for each in symbols_in(*operator.arguments)}
     for name in (term.name for term in subterms(operator.body) if isinstance(term, Symbol | Defined | Apply)):
-        if name not in parameters and any({parameter.name} <= word <= parameters for word in letters_in_scripts(name)):
+        if name not in parameters and has_in_scripts(name, parameter.name, parameters):
             raise argument.failure(
                 f"`{operator.name}` is defined with `{name}`, one name that does not change when "
                 f"{quote(argument.items)} is put in for `{parameter.name}`; make it a parameter too"

@@ -26,7 +26,9 @@ from etd_sym.terms import (
     Term,
     children,
     free_indices,
+    ranging_indices,
     sizes_in,
+    substitute,
     subterms,
     symbols_in,
 )
@@ -34,10 +36,14 @@ from etd_sym.tex.names import as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, texts, whole_number
+from etd_sym.tex.parser.layout import MEDIUM
 from etd_sym.tex.parser.vocabulary import REFUSED, SCRIPTS, words
-from etd_sym.tex.parser.wording import is_bracketed_number
+from etd_sym.tex.parser.wording import is_bracketed_number, is_label
 
 _WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and")
+# The letters that are commonly functions. Before a bracket, any other is as likely a coefficient.
+_OF_A_NUMBER = words(r"f g h F J \sigma \phi \varphi \psi \ell \Gamma \mathcal{L}")
+_OF_A_MATRIX = words(r"\rho \sigma \kappa \lambda")
 
 
 def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -> None:
@@ -50,12 +56,24 @@ def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -
     if str(previous.items[0]) in REFUSED and all(each.text in SCRIPTS for each in previous.items[1:]):
         raise previous.failure(f"`{previous.items[0]}` is no factor: {REFUSED[str(previous.items[0])]}")
     for label, is_at_an_end in ((item, not cursor.peek(1)), (last, cursor.position == 1)):
+        message = f"{quote([label])} could be a label or a factor; write \\tag{{...}} or \\cdot"
         if is_bracketed_number(label) and (is_at_an_end or label.text == "["):
-            message = f"{quote([label])} could be a label or a factor; write \\tag{{...}} or \\cdot"
             if item.space > 0 or label.text == "[":
                 raise label.failure(message)
             if item.spaced and not (last.is_number or last.text == r"\frac"):
                 environment.warn(label, f"{message}. It is read as a factor")
+        elif is_at_an_end and is_label(label, ()):  # such as (a) or (2b), where the letter is declared
+            if item.space >= MEDIUM:
+                raise label.failure(message)
+            if item.space > 0 or (label is last and item.spaced and as_name(label.inside)):
+                environment.warn(label, f"{message}. It is read as a factor")
+
+
+def check_term(term: Part, environment: Environment) -> None:
+    """In (1) + (2) and (a) \\le x, the brackets have no use but to make a label."""
+    first = term.items[0]
+    if len(term.items) == 1 and is_label(first, ()) and (is_bracketed_number(first) or show(first.inside).isalpha()):
+        environment.warn(first, f"{quote([first])} is read as a value, and not as a label; leave the brackets out")
 
 
 def check_spelling(cursor: Cursor) -> None:
@@ -72,13 +90,17 @@ def check_application(previous: Part, factor: Part, environment: Environment) ->
     if name is None or bracket.text not in ("(", "[", r"\{") or not isinstance(previous.term, Symbol | Defined):
         return
     is_of_a_matrix = len(factor.term.shape.axes) == 2 and previous.term.shape == SCALAR
-    is_spectral = is_of_a_matrix and name.letter in (r"\lambda", r"\sigma") and bool(name.subscript)
+    is_spectral = is_of_a_matrix and name.letter in _OF_A_MATRIX and (name.letter != r"\lambda" or bool(name.subscript))
     if is_spectral and any(end in name.subscript for end in ("min", "max")):
         raise previous.failure(
             f"`{name}` is no factor before a matrix: eigenvalues and singular values are not supported"
         )
     needs_no_bracket = as_name(bracket.inside) is not None or (holds(bracket.inside, ",") and len(factor.items) == 1)
-    if is_spectral or (needs_no_bracket and SCALAR in (previous.term.shape, factor.term.shape)):
+    needs_no_bracket |= show(factor.items) == "(0)"
+    is_like_a_function = name.letter in _OF_A_NUMBER or name.letter.startswith(r"\text{")
+    is_applied = is_like_a_function and bracket.space <= 0 and previous.term not in subterms(factor.term)
+    is_applied &= previous.term.shape == SCALAR or len(factor.items) == 1
+    if is_spectral or ((needs_no_bracket or is_applied) and SCALAR in (previous.term.shape, factor.term.shape)):
         environment.warn(
             bracket,
             f"{quote([*previous.items, bracket])} is read as a product, since `{name}` is no operator; "
@@ -141,7 +163,7 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
         term = term.left
     goes_on = len(body.items) > 1 and (body.items[1].text in SCRIPTS or term is body.term)
     is_bracketed = len(body.items) == 1
-    if (is_signed and index in free_indices(term) and not is_bracketed) or (body.items[0].text == r"\{" and goes_on):
+    if (is_signed and index in free_indices(term) and not is_bracketed) or (body.items[0].text in ("[", r"\{") and goes_on):
         environment.warn(
             head,
             f"this `{head.text}` takes all of {quote(body.items)}; "
@@ -181,17 +203,38 @@ def check_hypothesis(
     relation: Relation, sign: Item, quantified: list[Symbol | Index], environment: Environment
 ) -> None:
     """An assumption holds in every state, also where the state has a name such as s_0 or x^*."""
-    is_own = symbols_in(relation.left) == symbols_in(relation.right)
-    attains = (relation.sign == "=" or is_own) and any(map(_is_an_extreme, relation.sides))
-    for index in dict.fromkeys(index for side in relation.sides for index in free_indices(side)):
+    indices = ranging_indices(*relation.sides)
+    if not quantified and _orders_every_pair(relation, indices):
+        indices, is_marked = indices[:1], True
+    else:
+        is_marked = bool(quantified)
+    for index in indices:
         name = environment.name_of(index)
-        is_special = attains or bool(quantified) or (name is not None and is_singled_out(name))
-        if is_special and not index.chosen and index not in quantified:
+        is_special = is_marked or _attains(relation, index, environment) or (name is not None and is_singled_out(name))
+        if is_special and index not in quantified:
             environment.warn(
                 sign,
                 f"this assumption holds for every value of `{index.name}`; for one fixed state write "
                 f"`% etd: choose {index.name} : state`, and otherwise add \\forall {index.name}",
             )
+
+
+def _orders_every_pair(relation: Relation, indices: tuple[Index, ...]) -> bool:
+    """For all s and t, v(s) \\ge v(t) makes v constant."""
+    if len(indices) != 2 or relation.sign == "=" or indices[0].size != indices[1].size:
+        return False
+    return substitute(relation.left, {}, dict(zip(indices, indices[::-1], strict=True))) == relation.right
+
+
+def _attains(relation: Relation, index: Index, environment: Environment) -> bool:
+    """Whether it sets an entry against an extreme of the same arrays, be that written out or named."""
+    if relation.sign == "=" and any(map(_is_an_extreme, relation.sides)):
+        return True
+    parts = subterms(*relation.sides)
+    equations = [fact.sides for fact in environment.context.assumptions if fact.sign == "="]
+    named = [side for sides in equations if not {*parts}.isdisjoint(sides) for side in sides]
+    arrays = {*symbols_in(*(part for part in parts if isinstance(part, Entry) and index in free_indices(part)))}
+    return any(_is_an_extreme(part) and arrays <= {*symbols_in(part)} for part in [*parts, *named])
 
 
 def _is_an_extreme(side: Term) -> bool:

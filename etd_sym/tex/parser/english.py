@@ -76,6 +76,21 @@ BARRED = words(
 # These are harmless inside the sentence that "since" opens.
 FREE_IN_A_CAUSE = words("not no doesn't isn't only hold holds exist exists")
 SIGNS = words("positive nonnegative negative nonzero invertible symmetric")
+# What a value may or may not have, each with its adjective. To name one may be to ask for it.
+PROPERTIES = dict(
+    pair.split(":")
+    for pair in words(
+        "positivity:positive nonnegativity:nonnegative non-negativity:nonnegative negativity:negative"
+        " invertibility:invertible nonsingularity:invertible non-singularity:invertible stochasticity:stochastic"
+        " ergodicity:ergodic irreducibility:irreducible aperiodicity:aperiodic reversibility:reversible"
+        " realizability:realizable realisability:realizable orthonormality:orthonormal"
+    )
+)
+# The cases of a problem, which restrict a formula that they stand beside.
+SETTINGS = words(
+    "undiscounted discounted on-policy off-policy tabular episodic deterministic stochastic ergodic irreducible"
+    " aperiodic reversible realizable realisable orthonormal nonsingular non-negative diagonal uniform scalar"
+)
 # Any other word in -ly may hedge, as "approximately" and "eventually" do.
 HARMLESS_ADVERBS = words("strictly directly simply clearly trivially repeatedly recursively immediately")
 FILLERS = words(
@@ -138,6 +153,11 @@ def action_in(word: str) -> str | None:
 def is_barred(word: str) -> bool:
     hedges = word.endswith("ly") and word not in HARMLESS_ADVERBS and not action_in(word) and word != "apply"
     return word in BARRED or hedges
+
+
+def is_an_adjective(word: str) -> bool:
+    """By its ending, so it may be wrong."""
+    return word.endswith(("ed", "ic", "ible", "able", "ular", "ous", "less", "ary", "finite", "-free", "-state"))
 
 
 def is_a_person(word: str) -> bool:

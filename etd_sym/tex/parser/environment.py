@@ -19,10 +19,11 @@ from etd_sym.terms import (
     Relation,
     Size,
     Symbol,
+    Term,
     free_indices,
     symbols_in,
 )
-from etd_sym.tex.names import Name, as_name, letters_in_scripts, readings, require_name
+from etd_sym.tex.names import Name, as_name, has_in_scripts, readings, require_name
 from etd_sym.tex.parser.advice import on_undeclared
 from etd_sym.tex.parser.items import Item, Items, mentions, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
@@ -149,8 +150,8 @@ class Environment:
                     f"{quote(items)} is one declared name, which does not vary with the index `{index.name}`; "
                     f"write an entry as v({index.name}), or rename the index"
                 )
-        if isinstance(meaning, Symbol):
-            self._doubt_scripts(items[0], meaning)
+        for symbol in symbols_in(meaning) if self.varying and isinstance(meaning, Term) else ():
+            self._doubt_scripts(items[0], symbol)
         if self.hidden and isinstance(meaning, Defined | Apply):
             used = [*symbols_in(meaning.body), *free_indices(meaning.body)]
             for outer in self.hidden:
@@ -161,10 +162,9 @@ class Environment:
                     )
 
     def _doubt_scripts(self, letter: Item, symbol: Symbol) -> None:
-        """Under a sum over s, or a limit in x, the names c_{s,1} and d_x stay as they are."""
-        for word in letters_in_scripts(symbol.name) if self.varying else ():
-            if word <= self.varying:
-                self.warn(letter, f"`{symbol.name}` is one declared name, which does not vary with `{min(word)}`")
+        """Under a sum over s, or a limit in x, the names c_{s,1} and d_x stay as they are, also inside a definition."""
+        if bound := [name for name in self.varying if has_in_scripts(symbol.name, name, self.varying)]:
+            self.warn(letter, f"`{symbol.name}` is one declared name, which does not vary with `{min(bound)}`")
 
     def size_named(self, items: Items) -> Size | None:
         """The size that `S`, `|S|`, `|\\mathcal{S}|` or `k` stands for, unless the letter has another meaning."""

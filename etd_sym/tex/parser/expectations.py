@@ -102,6 +102,9 @@ def _body(parser: Parser, head: Item, name: Name, cursor: Cursor) -> Term:
     rest = split(cursor.items[cursor.position :], "+", "-")[0]
     if bracket.text == "(" and (cursor.peek() in SCRIPTS or mentions(rest, name.letter)):
         raise head.failure(f"it is not clear whether the expectation ends after {quote([bracket])}; use [ ]")
+    if bracket.text == r"\{" and cursor.peek() == "^":
+        message = f"the power after {quote([bracket])} is read as one of the whole expectation; use [ ] for that"
+        parser.environment.warn(head, f"{message}, and otherwise put the power inside")
     if mentions(rest, name.letter):
         parser.environment.warn(
             head, f"this expectation ends after {quote([bracket])}, and does not bind the later `{name}`"

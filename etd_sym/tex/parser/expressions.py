@@ -58,10 +58,12 @@ class Parser:
         self._side = self._side if self._depth else items
         cursor = Cursor(items, owner)
         total = self.signed_product(cursor)
+        doubts.check_term(total, self.environment)
         while cursor.peek():
             sign, unbound = cursor.take(), dict(cursor.unbound)
             # Some typesetters repeat a sign after a line break, so `- -` is not taken for a plus.
             operand = self.signed_product(cursor) if sign.text == "+" else self.product(cursor)
+            doubts.check_term(operand, self.environment)
             doubts.check_later_term(unbound, operand, self.environment)
             node = Add if sign.text == "+" else Subtract
             total = self.build.part(node(*self.build.alike(total, sign, operand)), cursor.since(0))
@@ -280,14 +282,15 @@ class Parser:
             raise base.failure(f"{quote(base.items)} is a number; the row of ones is \\mathbf{{1}}^\\top")
         if self.sizes.is_scalar(base.term) and any(item.space >= MEDIUM for item in base.items[0].inside):
             raise base.failure(f"{quote(base.items)} has two readings; put commas between the entries of a row")
-        if script.inside[-1].text == "T":
+        if _is_a_t(script):
             meaning = self.environment.meanings.get(Name("T"))
             is_number = isinstance(meaning, Term) and not isinstance(meaning, Apply) and self.sizes.is_scalar(meaning)
             # In (x^T y)^T, the author has shown what the T is for.
             is_power = self.sizes.is_scalar(base.term) and show(base.items) != "0" and not _holds_a_raised_t(base.items)
-            if is_number or is_power or self.environment.size_named(script.inside[-1:]):
+            is_italic = script.inside[-1].text == "T"
+            if is_power or (is_italic and (is_number or self.environment.size_named(script.inside[-1:]))):
                 raise script.failure("`^T` has two readings here; write ^\\top, as an exponent must be a number")
-            if len({*self.sizes.shape(base.term)}) == 1 and mentions(self._side, r"\top"):
+            if is_italic and len({*self.sizes.shape(base.term)}) == 1 and mentions(self._side, r"\top"):
                 self.environment.warn(script, "`^T` is read as a transpose, like ^\\top, and not as a power")
 
     def _indices_ahead(self, term: Term, cursor: Cursor) -> list[Index | int] | None:
@@ -330,8 +333,14 @@ def _entry_of_what(cursor: Cursor) -> ReadFailure:
     return bracket.failure(f"the entry {quote([bracket])} has two readings; add brackets, as in (P v){bracket}")
 
 
+def _is_a_t(script: Item) -> bool:
+    """Whether it is a transpose that is written with the letter, in any font."""
+    text = show(script.inside).removeprefix("-")
+    return script.text == "^" and text in TRANSPOSES and r"\top" not in text
+
+
 def _holds_a_raised_t(items: Items) -> bool:
-    return any(str(item) == "^T" or any(map(_holds_a_raised_t, item.arguments)) for item in items)
+    return any(_is_a_t(item) or any(map(_holds_a_raised_t, item.arguments)) for item in items)
 
 
 def _exponent(script: Item) -> int:

@@ -30,6 +30,7 @@ from etd_sym.tex.parser.vocabulary import (
     LOGIC,
     REFUSED,
     RELATIONS,
+    SCRIPTS,
     SEPARATORS,
 )
 from etd_sym.tex.tokens import Token
@@ -64,11 +65,15 @@ def cut(tokens: Sequence[Token], letters: Container[str], has_premises: bool = F
     if texts(items).count(LINE_BREAK) >= MAX_LINES:
         raise items[0].failure(f"the formula has more than {MAX_LINES} lines; split it")
     lines: list[list[Item]] = []
+    consequence: list[Item] = []
     for row in split(items, LINE_BREAK):
         if lines and texts(without_marks(row)) == [","]:  # a sentence between two rows ends the first
             lines[-1] += without_marks(row) * (lines[-1][-1].text not in SEPARATORS)
         elif without_marks(line := rows.mathematics_of(row)):
-            lines.append(line)
+            goes_on = not lines or without_marks(line)[0].text in INFIXES - {"-"}
+            lines.append(line if goes_on else [*consequence, *line])
+            consequence = []
+        consequence += rows.consequence_in(row)
     for item in (item for line in lines for item in line if item.text in LOGIC):
         raise item.failure(f"`{item.text}`: {REFUSED.get(item.text, 'only relations can be checked, and not this')}")
     return Formula(_chains(_join_lines(lines)), rows.asides, rows.supposition)
@@ -100,11 +105,18 @@ def _join_lines(lines: list[list[Item]]) -> list[Item]:
 def _check_one_chain_above(previous: Items, sign: Item) -> None:
     """Under `a &= b, \\quad c = d`, the sign of `&= e` is aligned with one chain and follows the other."""
     runs = [run for run in split(previous, *SEPARATORS) if holds(run, RELATIONS)]
-    if any(holds(run, "&") for run in runs[:-1]):
+    ends_in_a_condition = len(runs) > 1 and not holds(previous, ("&", ARROW, HENCE)) and _is_short(runs[-1])
+    if ends_in_a_condition or any(holds(run, "&") for run in runs[:-1]):
         raise sign.failure(
             "this line has two readings: the line before has several chains, and it may go on from any of them. "
             "Repeat its left side"
         )
+
+
+def _is_short(run: Items) -> bool:
+    """Such as 0 < |x| < 1, with one thing on each side."""
+    things = [item for item in without_marks(run) if item.text not in (*SCRIPTS, "-")]
+    return all(len(side) == 1 for side in split(things, *RELATIONS))
 
 
 def _starts_a_chain(line: Items, chain: Items, opening_line: Items, is_aligned: bool) -> bool:
@@ -137,7 +149,7 @@ def _chains(joined: Items) -> list[Chain]:
     marks: list[str] = []  # since the chain before
     separators = [item for item in joined if item.text in SEPARATORS]
     for separator, run in zip([None, *separators], split(joined, *SEPARATORS), strict=True):
-        if separator and (opener is None or opener.text in (",", AND) or separator.text == ARROW):
+        if separator and (opener is None or opener.text in (",", ";", AND) or separator.text == ARROW):
             opener = separator
         visible = without_marks(run)
         marks += texts(run[: run.index(visible[0])] if visible else run)

@@ -177,6 +177,7 @@ class _Nester:
 
     def _arranged(self, head: Item, signature: str) -> list[Item]:
         inside: list[Item] = []
+        before = self._before()
         for argument in signature:
             match argument:
                 case "*":
@@ -193,7 +194,18 @@ class _Nester:
                     inside += self._boxed(head)
         if texts(inside) == [":"] and self._skip("="):  # \mathrel{:}=
             return [Item(":=", head.location)]
+        if head.text in layout.FRAMES and holds(without_marks(inside)[1:-1], known.RELATIONS):
+            return self._block(head, inside, before)
         return (self._coloured if head.text in layout.COLOURS else self._group)(head, inside)
+
+    def _before(self) -> str:
+        """What stands before the command that has just been taken."""
+        return self.flat[self.position - 2].text if self.position > 1 else ""
+
+    def _block(self, head: Item, inside: list[Item], before: str) -> list[Item]:
+        """Relations in a frame or in an environment are no factor of what stands next to them."""
+        self.space = inf
+        return inside if before in ("", "{", known.LINE_BREAK) else [Item(known.GAP, head.location), *inside]
 
     def _option(self, owner: Item, is_needed: bool = True) -> list[Item]:
         """An optional argument. Unless another argument has to follow it, a spaced bracket is mathematics."""
@@ -250,9 +262,11 @@ class _Nester:
             self.asides.append(Aside(items, place, leads))
 
     def _sentence(self, head: Item) -> list[Item]:
-        """Text between two rows, which ends the first."""
-        self._set_aside(head, self._raw_argument(head), Place.BETWEEN_CHAINS, leads=True)
-        return [Item(",", head.location), Item(known.LINE_BREAK, head.location)]
+        """Text between two rows, which ends the first. The comma holds it, as it may tell how the two are joined."""
+        flat = self._raw_argument(head)
+        self._set_aside(head, flat, Place.BETWEEN_CHAINS, leads=True)
+        text = Item(r"\text", head.location, arguments=(flat,))
+        return [Item(",", head.location, arguments=([text],)), Item(known.LINE_BREAK, head.location)]
 
     def _construct(self, head: Item) -> list[Item]:
         if head.text == "{":
@@ -432,7 +446,7 @@ class _Nester:
         return [unreadable(head.failure(message))]
 
     def _environment(self, head: Item) -> list[Item]:
-        before = self.flat[self.position - 2].text if self.position > 1 else ""
+        before = self._before()
         written = "".join(texts(self._raw_argument(head)))
         name = written.removesuffix("*")
         is_matrix = name in known.MATRIX_ENVIRONMENTS or (
@@ -453,9 +467,8 @@ class _Nester:
             message = f"the environment `{name}` is not supported; matrices are pmatrix or bmatrix"
         elif name == "array" and not holds(inside, known.RELATIONS):
             message = "this `array` is neither a chain of relations nor a matrix in brackets; use pmatrix"
-        elif holds(inside, known.RELATIONS):  # a block of relations is no factor of what stands next to it
-            self.space = inf
-            return inside if before in ("", "{", known.LINE_BREAK) else [Item(known.GAP, head.location), *inside]
+        elif holds(inside, known.RELATIONS):
+            return self._block(head, inside, before)
         else:
             return inside
         return [unreadable(head.failure(message))]

@@ -32,6 +32,7 @@ class Condition(NamedTuple):
     kind: list[str]
     owner: Item
     text: str
+    is_in_a_reason: bool = False  # so that it is dropped in any case, with a warning unless it is known
 
 
 def conditions_in(aside: Aside, letters: Container[str]) -> list[Condition]:
@@ -41,15 +42,33 @@ def conditions_in(aside: Aside, letters: Container[str]) -> list[Condition]:
     reader = _Reader(aside, spelled(wording), letters)
     if aside.place is Place.FOR_A_TERM and not any(map(_gives_a_reason, clauses)):
         raise reader.owner.failure(f'"{reader.text}" stands for a term, which is not read; write the term itself')
-    if _CITATION.fullmatch(reader.text) or (aside.place is Place.IN_A_TAG and _is_a_title(wording)):
-        return []
+    is_a_title = aside.place is Place.IN_A_TAG and _is_a_title(wording)
+    hinted = [
+        Condition(Role.NONE, [word.items for word in clause.formulas], kind, reader.owner, reader.text, True)
+        for clause in clauses
+        if (kind := _property_in(clause, is_a_title))
+    ]
+    if _CITATION.fullmatch(reader.text) or is_a_title:
+        return hinted
     for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
         if not reader.accepts(clause, following):
             raise reader.owner.failure(
                 f'"{reader.text}" is not recognised as a reason or a label, and may add a condition, a term or a '
                 'further claim; state a condition with `assume`, and start a reason with "by" or "since"'
             )
-    return reader.conditions
+    return [*reader.conditions, *hinted]
+
+
+def _property_in(clause: Clause, is_a_title: bool) -> list[str]:
+    """As in "invertibility" and "using positive x", which unlike "by" and "since" may ask for it."""
+    is_open = clause.role is Role.NONE or (clause.role is Role.MEANS and "by" not in clause.link.split())
+    if not is_open or clause.states or clause.said & english.TAKEN or "squares" in clause.said:
+        return []
+    if is_a_title and english.is_an_adjective(clause.head):
+        return [clause.head]
+    adjectives = english.SIGNS | english.SETTINGS if clause.role is Role.MEANS and clause.formulas else frozenset()
+    found = [english.PROPERTIES.get(word, word) for word in clause.content if word in {*english.PROPERTIES, *adjectives}]
+    return found[:1]
 
 
 def said_of_a_part(aside: Aside, letters: Container[str]) -> str:
@@ -68,9 +87,9 @@ def _is_a_title(wording: list[Word]) -> bool:
     are_symbols = all(len(word.items) <= 1 and not word.is_statement and word.text != "+" for word in wording)
     is_one_word = len(wording) == 1 or [word.written for word in wording[1:2]] == [":"]  # "bias", "eq:main"
     is_a_name = all(word.written[0].isupper() for word in words) or (is_one_word and len(wording) <= 3)
-    return (
-        is_plain and are_symbols and is_a_name and not {word.text for word in words} & (english.SIGNS | english.TRAITS)
-    )
+    restricts = any(word.text in english.SIGNS | english.TRAITS for word in words)
+    restricts |= any(word.text in english.SETTINGS for word in words[-1:])
+    return is_plain and are_symbols and is_a_name and not restricts
 
 
 def _gives_a_reason(clause: Clause) -> bool:

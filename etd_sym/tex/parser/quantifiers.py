@@ -37,6 +37,9 @@ def check_restatement(condition: Condition, environment: Environment, in_hypothe
     """Gives what it ranges over. In a hypothesis, "for every vector" would be a new statement."""
     if condition.role is Role.EVERY and not condition.formulas:
         return [state for state in environment.context.states if not state.chosen]
+    if condition.is_in_a_reason:
+        _doubt_property(condition, environment)
+        return []
     restated = _Restatement(condition, environment)
     if not restated.holds:
         raise condition.owner.failure(
@@ -47,6 +50,17 @@ def check_restatement(condition: Condition, environment: Environment, in_hypothe
         if isinstance(variable, Symbol) or variable.chosen:
             _check_range(variable, restated, in_hypothesis)
     return [variable for variable in restated.variables if variable in restated.listed]
+
+
+def _doubt_property(condition: Condition, environment: Environment) -> None:
+    if not all(isinstance(environment.meaning_of(formula), Symbol) for formula in condition.formulas):
+        return  # of a term or a defined name, it may well be a fact
+    if not _Restatement(condition, environment).holds:
+        environment.warn(
+            condition.owner,
+            f'"{condition.text}" is dropped as a reason, and what it names is not assumed; '
+            'state a condition with `assume`, and start a reason with "by" or "since"',
+        )
 
 
 def is_known(relation: Relation, environment: Environment) -> bool:
@@ -70,7 +84,8 @@ def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothes
         raise owner.failure(f"an assumption can hold for every state, but not for every value of `{variable.name}`")
     narrowing = [fact for fact in environment.context.assumptions if variable in variables_of(fact)]
     if not is_quantified:
-        narrowing = [fact for fact in narrowing if variables_of(fact) == {variable}]
+        narrowing = [fact for fact in narrowing if not _settles_another(fact, variable)]
+        narrowing.sort(key=lambda fact: len(variables_of(fact)))
     if isinstance(variable, Symbol) and variable in restated.ranged:
         narrowing += relations_of_kind(variable, variable.kind)
     unsaid = next((fact for fact in narrowing if not _is_among(fact, restated.relations)), None)
@@ -80,9 +95,18 @@ def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothes
         f'"{restated.condition.text}" ranges over more values of `{variable.name}` than are checked, since '
         f"`{latex(unsaid)}` is assumed. Put that inside `begin` and `end`, or declare `{variable.name}` anew there"
     )
-    if is_quantified or sum(variable in relation.sides for relation in restated.relations) > 1:
+    is_an_interval = sum(variable in relation.sides for relation in restated.relations) > 1
+    if is_quantified or (is_an_interval and variables_of(unsaid) == {variable}):
         raise owner.failure(message)
     environment.warn(owner, message)
+
+
+def _settles_another(fact: Relation, variable: Symbol | Index) -> bool:
+    """As v = r + \\gamma P v does, which leaves \\gamma free."""
+    others = [each for each in variables_of(fact) - {variable} if isinstance(each, Symbol)]
+    if fact.sign != "=" or variable in fact.sides:
+        return False
+    return any(other in fact.sides or other.shape != SCALAR for other in others)
 
 
 def variables_of(relation: Relation) -> set[Symbol | Index]:

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from etd_sym.tex.names import as_name
 from etd_sym.tex.parser import english, layout
-from etd_sym.tex.parser.clauses import clauses_in
+from etd_sym.tex.parser.clauses import Clause, clauses_in
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.items import (
     Aside,
@@ -85,7 +85,9 @@ class Rows:
         """Move the next piece of the row into its body or its asides, and say how many items that was."""
         item, before = rest[0], without_marks(body)
         opens_chain = not before or before[-1].text in SEPARATORS
-        if item.text == ";" or (item.text == "." and texts(rest[1:2]) in ([GAP], ["&"], [r"\text"])):
+        if item.text == ";":
+            body.append(item)
+        elif item.text == "." and texts(rest[1:2]) in ([GAP], ["&"], [r"\text"]):
             body.append(Item(AND, item.location))
         elif separator := self._connective(item):
             self._set_aside([item], leads=True)
@@ -119,9 +121,13 @@ class Rows:
         clauses = clauses_in(self._words([item]))
         if not clauses or any(clause.words or clause.role not in (Role.AND, Role.CONSEQUENCE) for clause in clauses):
             return ""
-        if any(clause.link.split()[0] in english.IMPLYING for clause in clauses):
-            return ARROW
-        return HENCE if any(clause.role is Role.CONSEQUENCE for clause in clauses) else AND
+        return _sign_for(clauses)
+
+    def consequence_in(self, row: Items) -> list[Item]:
+        """The arrow that a sentence at the end of this row puts before the next, as \\intertext{implies} does."""
+        sentences = [item for item in row if item.text == "," and item.inside]
+        signs = [Item(_sign_for(clauses_in(self._words(item.inside))), item.location) for item in sentences]
+        return [sign for sign in signs if sign.text != AND]
 
     def _supposes(self, item: Item) -> bool:
         if not self.has_premises or self._signs or item.text != r"\text":
@@ -155,7 +161,9 @@ class Rows:
             if without_marks(body)[-1].text not in RELATIONS or not self._is_closed(item) or holds(after[:1], "+-"):
                 raise item.failure(f"{quote([item])} stands for a term, which is not read; write the term itself")
             return self._set_aside([item], Place.FOR_A_TERM)
-        ends_row = not after or after[0].text in (*SEPARATORS, ".", ";") or self._is_prose(after[0])
+        ends_row = not after or after[0].text in (*SEPARATORS, ".") or self._is_prose(after[0])
+        if is_apart and item.text == "-" and len(after) == 1 and is_label(after[0], ()):
+            raise item.failure(f"{quote([item, *after])} could be a label or a term; write \\tag{{...}}, or no brackets")
         if is_label(item, self.letters) and (is_apart or (ends_row and _is_spaced_number(item, item))):
             return self._set_aside([item])
         if self._is_prose(item):
@@ -177,7 +185,7 @@ class Rows:
     def _opening(self, rest: Items, body: Items) -> int:
         """The length of an aside that stands where a chain could start, or 0."""
         item, after = rest[0], without_marks(rest[1:])
-        follows_a_comma = holds(body, RELATIONS) and without_marks(body)[-1].text in (",", AND)
+        follows_a_comma = holds(body, RELATIONS) and without_marks(body)[-1].text in (",", ";", AND)
         if _opens_membership(rest):
             length = self._end_of_names(rest) if not self._signs else len(self._to_the_end(rest))
         elif is_label(item, self.letters) and item.text != r"\ref":
@@ -229,6 +237,11 @@ class Rows:
             if holds(following, RELATIONS) and not is_a_bound and not _opens_membership(split(following, *GAPS)[0]):
                 return start
         return len(items)
+
+
+def _sign_for(clauses: list[Clause]) -> str:
+    links = [clause.link.split()[0] for clause in clauses if clause.role is Role.CONSEQUENCE]
+    return ARROW if english.IMPLYING.intersection(links) else HENCE if links else AND
 
 
 def _with_ranges_as_sets(row: list[Item]) -> list[Item]:
