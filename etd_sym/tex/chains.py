@@ -45,6 +45,7 @@ def check_form(chains: Sequence[Chain], environment: Environment) -> None:
     """Faults that leave it unclear which steps a formula has, and so cost all of them."""
     for first, second in pairwise(chains):
         _check_shared_bounds(first, second)
+        doubts.check_comma(first.sides[-1], second.sides[0], second.opener, environment)
     for number, chain in enumerate(chains):
         if not chain.signs:
             raise _no_relation(chain.sides[0])

@@ -104,6 +104,10 @@ def read_claim(
         given += (Premise(relation, indices),)
     if premises is None:
         _doubt_unmarked_premises(formula, relations, environment)
+    elif count and _ends_in_its_condition(formula, relations, count):
+        environment.warn(
+            signs[count], "this is checked, and what stands before it is assumed; for the other way round use `assume`"
+        )
 
     fixed = _fixed_indices(given, signs[0], scope)
     reading.chosen = tuple(fixed.values())
@@ -116,7 +120,7 @@ def read_claim(
     dropped = _dropped_beside(formula.asides, signs, count, environment)
     for position, (sign, relation) in list(enumerate(zip(signs, relations, strict=True)))[count:]:
         if relation is not None:
-            doubts.check_size_names(relation, sign, environment)
+            doubts.check_relation(relation, sign, environment)
             continues = sign not in opening and position > count and relations[position - 1] is not None
             link = Link(position - count + 1, _renamed(relation, fixed), sign.location, continues, dropped[position])
             reading.links.append(link)
@@ -135,6 +139,8 @@ def _check_premises(formula: Formula, signs: list[Item], count: int, environment
         if formula.supposition:
             raise signs[count].failure(message)
         environment.warn(signs[count], message)
+    if count and count > (arrow or count) and count not in ends:
+        environment.warn(signs[count], f"`premises {count}` reaches past the arrow, and assumes a part of what follows")
     for end, (chain, following) in zip(ends, pairwise(formula.chains), strict=False):
         starts_anew = end - len(chain.signs) >= count > 0 and not (chain.opener and chain.opener.text in (ARROW, HENCE))
         if starts_anew and following.opener and following.opener.text in (ARROW, HENCE):
@@ -233,15 +239,36 @@ def _doubt_unmarked_premises(formula: Formula, relations: list[Relation | None],
                 f"write `% etd: premises {end}` to assume it, or `premises 0` to keep this reading",
             )
             return
-    first = relations[0]
-    for start, chain in zip(_ends_of_chains(formula), formula.chains[1:], strict=False):
-        own = relations[start : start + len(chain.signs)]
-        if first and _may_be_a_condition(chain) and all(_is_a_side_bound(each, first) for each in own) and are_new(own):
+    for end, chain in zip(_ends_of_chains(formula), formula.chains, strict=True):
+        start = end - len(chain.signs)
+        own, others = relations[start:end], [*filter(None, relations[:start] or relations[end:])]
+        is_beside = any(all(_is_a_side_bound(each, main) for each in own) for main in others)
+        if are_new(own) and ((is_beside and _stands_like_a_condition(chain, formula)) or _defines(chain, own[0])):
             environment.warn(
                 chain.signs[0],
                 f"{quote([*chain.sides[0], chain.signs[0], *chain.sides[1]])} is checked as a claim of its own; "
                 "if it is a condition, state it with `assume`, and otherwise write `% etd: premises 0`",
             )
+
+
+def _ends_in_its_condition(formula: Formula, relations: list[Relation | None], count: int) -> bool:
+    last, main = formula.chains[-1], relations[0]
+    is_all_that_is_checked = len(relations) - count == len(last.signs) and not formula.supposition
+    is_beside = main is not None and all(_is_a_side_bound(each, main) for each in relations[count:])
+    return is_all_that_is_checked and is_beside and _may_be_a_condition(last)
+
+
+def _stands_like_a_condition(chain: Chain, formula: Formula) -> bool:
+    """After a comma in its row, before one at the start, or as a last row that is no equation."""
+    if chain is formula.chains[0]:
+        return _may_be_a_condition(formula.chains[1])
+    is_last_bound = chain is formula.chains[-1] and not holds(chain.signs, "=")
+    return _may_be_a_condition(chain._replace(opens_row=chain.opens_row and not is_last_bound))
+
+
+def _defines(chain: Chain, relation: Relation | None) -> bool:
+    """As `c := 2 x` would, were c not from `let`."""
+    return chain.signs[0].text == ":=" and relation is not None and isinstance(relation.left, Symbol)
 
 
 def _may_be_a_condition(chain: Chain) -> bool:
@@ -250,17 +277,17 @@ def _may_be_a_condition(chain: Chain) -> bool:
 
 def _is_a_side_bound(relation: Relation | None, main: Relation) -> bool:
     """Such as |x| < 1: shorter than the main relation, about its symbols, and with no defined name."""
-    if relation is None or not _is_a_bound(relation):
+    if relation is None or not _is_a_bound(relation, _MOST_PARTS_OF_A_BOUND + 1):
         return False
     is_shorter = len(subterms(*relation.sides)) < len(subterms(*main.sides)) + (not _is_a_bound(main))
     return is_shorter and not {*symbols_in(*relation.sides)}.isdisjoint(symbols_in(*main.sides))
 
 
-def _is_a_bound(relation: Relation) -> bool:
+def _is_a_bound(relation: Relation, most_parts: int = _MOST_PARTS_OF_A_BOUND) -> bool:
     """One between two symbols, or between a constant and something short."""
     parts = subterms(*relation.sides)
     has_a_constant = not all(map(symbols_in, relation.sides))
-    is_short = len(parts) <= _MOST_PARTS_OF_A_BOUND and not any(isinstance(part, Defined) for part in parts)
+    is_short = len(parts) <= most_parts and not any(isinstance(part, Defined) for part in parts)
     return is_short and (has_a_constant or all(isinstance(side, Symbol) for side in relation.sides))
 
 

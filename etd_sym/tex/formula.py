@@ -12,10 +12,10 @@ from etd_sym.tex.parser.definitions import read_body, read_head
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, quote, split
+from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, mentions, quote, split
 from etd_sym.tex.parser.lines import Chain, Formula, cut
 from etd_sym.tex.parser.nesting import nest
-from etd_sym.tex.parser.prose import conditions_in, said_of_a_part
+from etd_sym.tex.parser.prose import changing_mark, conditions_in, said_of_a_part
 from etd_sym.tex.parser.quantifiers import check_restatement
 from etd_sym.tex.parser.remarks import trailing_number
 from etd_sym.tex.parser.sizes import Sizes
@@ -38,7 +38,7 @@ def check_asides(
 ) -> list[Symbol | Index]:
     """Raises unless all may be dropped. Gives what they range over."""
     variables = []
-    has_inequation = any(holds(chain.signs, [r"\ne"]) for chain in chains)
+    unequal = [item for chain in chains if holds(chain.signs, [r"\ne"]) for side in chain.sides for item in side]
     for aside in asides:
         if aside.place is Place.ON_A_BRACE:
             if said := said_of_a_part(aside, environment.letters):
@@ -46,12 +46,19 @@ def check_asides(
                     aside.items[0], f'"{said}" on this brace is not checked; claim it in a step of its own'
                 )
             continue
+        if aside.place is Place.ON_A_SIGN and (mark := changing_mark(aside)):
+            environment.warn(
+                aside.items[0], f'"{mark}" on this sign is dropped as a label, and does not change the sign'
+            )
         for condition in conditions_in(aside, environment.letters):
-            if has_inequation and condition.role is Role.EVERY and not condition.formulas:
+            ranging = check_restatement(condition, environment, in_hypothesis)
+            states = [name for each in ranging if isinstance(each, Index) and (name := environment.name_of(each))]
+            is_of_all = not condition.formulas or (states and not any(mentions(unequal, s.letter) for s in states))
+            if unequal and condition.role is Role.EVERY and is_of_all:
                 raise condition.owner.failure(
                     "`\\ne` asks for a difference in one entry; for all, write u(s) \\ne v(s)"
                 )
-            variables += check_restatement(condition, environment, in_hypothesis)
+            variables += ranging
     return variables
 
 
@@ -72,7 +79,7 @@ def read_assumptions(tokens: Sequence[Token], scope: Scope) -> list[Relation]:
             if relation is None:
                 raise reading.failures[0]
             doubts.check_hypothesis(relation, sign, quantified, environment)
-            doubts.check_size_names(relation, sign, environment)
+            doubts.check_relation(relation, sign, environment)
             relations.append(relation)
     return relations
 

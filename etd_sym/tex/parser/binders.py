@@ -71,6 +71,7 @@ def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], 
         body = parser.reach_of(head, [name for name, _ in ranges], cursor)
     term = body.term
     for index in reversed(indices):
+        doubts.check_index_is_used(head, index, body.term, parser.environment)
         if head.text in _EXTREMA:
             doubts.check_reach(head, index, body, parser.environment)
         term = Reduce(_EXTREMA.get(head.text, "sum"), index, term)

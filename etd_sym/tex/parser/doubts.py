@@ -3,17 +3,23 @@
 Where the manual fixes the reading, a doubt is a warning. Where nobody writes a product so, it is an error.
 """
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from etd_sym.terms import (
     SCALAR,
+    Add,
+    Apply,
     Defined,
     Divide,
     Entry,
+    Expectation,
     Function,
     Index,
     Limit,
+    MatrixLiteral,
     Multiply,
     Norm,
     Number,
@@ -24,6 +30,8 @@ from etd_sym.terms import (
     SizeOf,
     Symbol,
     Term,
+    Transpose,
+    Zero,
     children,
     free_indices,
     ranging_indices,
@@ -35,14 +43,25 @@ from etd_sym.terms import (
 from etd_sym.tex.names import as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.environment import Environment
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, texts, whole_number
+from etd_sym.tex.parser.items import (
+    Cursor,
+    Item,
+    Items,
+    ends_an_operand,
+    holds,
+    quote,
+    show,
+    starts_an_operand,
+    texts,
+    whole_number,
+)
 from etd_sym.tex.parser.layout import MEDIUM
-from etd_sym.tex.parser.vocabulary import REFUSED, SCRIPTS, words
+from etd_sym.tex.parser.vocabulary import BINDERS, REFUSED, SCRIPTS, words
 from etd_sym.tex.parser.wording import is_bracketed_number, is_label
 
-_WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and")
+_WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and or if ln tr Var Cov")
 # The letters that are commonly functions. Before a bracket, any other is as likely a coefficient.
-_OF_A_NUMBER = words(r"f g h F J \sigma \phi \varphi \psi \ell \Gamma \mathcal{L}")
+_OF_A_NUMBER = words(r"f g h o E F J O \Theta \Omega \sigma \phi \varphi \psi \ell \Gamma")
 _OF_A_MATRIX = words(r"\rho \sigma \kappa \lambda")
 
 
@@ -53,6 +72,11 @@ def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -
         raise item.failure(f"`{last} {item}` has two readings; write one number, or {last} \\cdot {item}")
     if last.is_number and item.text == r"\frac" and all(whole_number(part) for part in item.arguments):
         raise last.failure(f"{quote([last, item])} has two readings; write {last} + {item} or {last} \\cdot {item}")
+    is_a_lost_script = item.is_number and not item.spaced and item.space <= 0 and last.text not in (*SCRIPTS, r"\frac")
+    is_scientific = last.is_number and item.text == "e" and re.match(r"e[-+]?[0-9]", _touching(cursor)) is not None
+    if is_a_lost_script or is_scientific:
+        message = f"{quote([last, item])} is read as a product; write \\cdot, or a script with _ or ^"
+        environment.warn(item, message)
     if str(previous.items[0]) in REFUSED and all(each.text in SCRIPTS for each in previous.items[1:]):
         raise previous.failure(f"`{previous.items[0]}` is no factor: {REFUSED[str(previous.items[0])]}")
     for label, is_at_an_end in ((item, not cursor.peek(1)), (last, cursor.position == 1)):
@@ -67,6 +91,29 @@ def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -
                 raise label.failure(message)
             if item.space > 0 or (label is last and item.spaced and as_name(label.inside)):
                 environment.warn(label, f"{message}. It is read as a factor")
+
+
+def _touching(cursor: Cursor) -> str:
+    """The next few items, as far as they are typed with no space between them."""
+    ahead = cursor.items[cursor.position : cursor.position + 5]
+    return "".join(texts([ahead[0], *takewhile(lambda item: not item.spaced, ahead[1:])]))
+
+
+def check_comma(before: Items, after: Items, comma: Item | None, environment: Environment) -> None:
+    if not (comma and comma.text == "," and before and after and before[-1].is_number and after[0].is_number):
+        return
+    if not after[0].spaced and after[0].location == replace(comma.location, column=comma.location.column + 1):
+        environment.warn(comma, "this comma between digits starts a new chain; a decimal is written 0.5")
+
+
+def check_row(inside: Items, environment: Environment) -> None:
+    """(x \\; y) and (1 \\; -1) may be rows, whose entries only a space parts."""
+    for position, item in enumerate(inside):
+        is_signed = item.text == "-" and not any(each.space for each in inside[position + 1 : position + 2])
+        is_apart = item.space >= MEDIUM and ends_an_operand(inside[:position])
+        if is_apart and (is_signed or starts_an_operand(item)) and not holds(inside, {"+", *BINDERS}):
+            environment.warn(item, f"{quote(inside)} is read as one term; part the entries of a row by commas or &")
+            return
 
 
 def check_term(term: Part, environment: Environment) -> None:
@@ -85,27 +132,52 @@ def check_spelling(cursor: Cursor) -> None:
 
 
 def check_application(previous: Part, factor: Part, environment: Environment) -> None:
-    """For a name that stands right before a bracket, as a function would."""
+    """For a name, or a power of one, that stands right before a bracket, as a function would."""
     name, bracket = as_name(previous.items), factor.items[0]
-    if name is None or bracket.text not in ("(", "[", r"\{") or not isinstance(previous.term, Symbol | Defined):
+    head = previous.term.base if isinstance(previous.term, Power) else previous.term
+    if name is None or bracket.text not in ("(", "[", r"\{") or not isinstance(head, Symbol | Defined):
         return
-    is_of_a_matrix = len(factor.term.shape.axes) == 2 and previous.term.shape == SCALAR
+    is_of_a_matrix = len(factor.term.shape.axes) == 2 and previous.term == head and head.shape == SCALAR
     is_spectral = is_of_a_matrix and name.letter in _OF_A_MATRIX and (name.letter != r"\lambda" or bool(name.subscript))
     if is_spectral and any(end in name.subscript for end in ("min", "max")):
         raise previous.failure(
             f"`{name}` is no factor before a matrix: eigenvalues and singular values are not supported"
         )
-    needs_no_bracket = as_name(bracket.inside) is not None or (holds(bracket.inside, ",") and len(factor.items) == 1)
-    needs_no_bracket |= show(factor.items) == "(0)"
-    is_like_a_function = name.letter in _OF_A_NUMBER or name.letter.startswith(r"\text{")
-    is_applied = is_like_a_function and bracket.space <= 0 and previous.term not in subterms(factor.term)
-    is_applied &= previous.term.shape == SCALAR or len(factor.items) == 1
-    if is_spectral or ((needs_no_bracket or is_applied) and SCALAR in (previous.term.shape, factor.term.shape)):
+    is_applied = _needs_no_bracket(head, factor) or _is_like_a_function(previous, head, factor)
+    if is_spectral or (is_applied and SCALAR in (head.shape, factor.term.shape)):
         environment.warn(
             bracket,
             f"{quote([*previous.items, bracket])} is read as a product, since `{name}` is no operator; "
             "for a function use `define`, and for a product write \\cdot",
         )
+
+
+def _needs_no_bracket(head: Term, factor: Part) -> bool:
+    bracket, *rest = factor.items
+    if as_name(bracket.inside) is not None:
+        return True
+    is_one_term = isinstance(head, Defined) and factor.term.shape == SCALAR and not holds(bracket.inside, "+-")
+    is_a_number = is_bracketed_number(bracket) and not bracket.spaced
+    return not rest and (holds(bracket.inside, ",") or is_one_term or is_a_number)
+
+
+def _is_like_a_function(previous: Part, head: Term, factor: Part) -> bool:
+    """By its letter. In h(1 - h), \\sigma^2 (1 - x) and f \\, (x + y), the author shows a product."""
+    letter = previous.items[0]
+    if factor.items[0].space > 0 or head in subterms(factor.term) or (head.shape != SCALAR and factor.items[1:]):
+        return False
+    if isinstance(previous.term, Power) and letter.text not in ("f", "g"):
+        return False
+    return letter.text in (r"\text", r"\mathbb", r"\mathcal") or show(letter.inside or [letter]) in _OF_A_NUMBER
+
+
+def check_denominator(denominator: Part, environment: Environment) -> None:
+    """In 1 / \\sum_s v(s) \\cdot c, the c may be meant to multiply the quotient."""
+    match denominator.term:
+        case Reduce(_, index, Multiply(_, last)) if denominator.items[0].text in BINDERS:
+            if index not in free_indices(last):
+                message = f"all of {quote(denominator.items)} is read as the denominator; write \\frac{{...}}{{...}}"
+                environment.warn(denominator.items[0], message)
 
 
 def check_scaling(matrix: Part, factor: Part, environment: Environment) -> None:
@@ -163,7 +235,9 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
         term = term.left
     goes_on = len(body.items) > 1 and (body.items[1].text in SCRIPTS or term is body.term)
     is_bracketed = len(body.items) == 1
-    if (is_signed and index in free_indices(term) and not is_bracketed) or (body.items[0].text in ("[", r"\{") and goes_on):
+    if (is_signed and index in free_indices(term) and not is_bracketed) or (
+        body.items[0].text in ("[", r"\{") and goes_on
+    ):
         environment.warn(
             head,
             f"this `{head.text}` takes all of {quote(body.items)}; "
@@ -188,7 +262,51 @@ def _is_plainly_nonnegative(term: Term) -> bool:
     return False
 
 
-def check_size_names(relation: Relation, sign: Item, environment: Environment) -> None:
+def check_index_is_used(head: Item, index: Index, body: Term, environment: Environment) -> None:
+    """By \\max_s |u - v|, authors mean the largest entry."""
+    if index not in free_indices(body) and body.shape != SCALAR:
+        environment.warn(
+            head,
+            f"what this `{head.text}` takes does not depend on `{index.name}`, and stays whole; "
+            f"for its entries write v({index.name})",
+        )
+
+
+def check_relation(relation: Relation, sign: Item, environment: Environment) -> None:
+    """For a step or an assumption."""
+    _check_size_names(relation, sign, environment)
+    rows, columns = relation.left.shape
+    if rows != columns or rows == 1:
+        return
+    if relation.sign not in ("<=", ">=") and all(map(_may_be_a_determinant, relation.sides)):
+        environment.warn(sign, "the bars round a matrix are read entry by entry, and not as its determinant")
+    elif relation.sign not in ("=", "!=") and any(map(_is_a_quadratic_form, relation.sides)):
+        environment.warn(
+            sign,
+            "these matrices are compared entry by entry; for the semidefinite order write x^\\top A x, "
+            "and otherwise compare the entries A(s, s')",
+        )
+
+
+def _may_be_a_determinant(term: Term) -> bool:
+    if isinstance(term, Multiply):
+        return all(map(_may_be_a_determinant, children(term)))
+    return isinstance(term, Zero) or (isinstance(term, Function) and term.name == "abs")
+
+
+def _is_a_quadratic_form(term: Term) -> bool:
+    """Whether it is built to be symmetric, as A^T D A, A + A^T and u u^T are."""
+    if isinstance(term, MatrixLiteral):
+        return term.rows == tuple(zip(*term.rows, strict=True)) and bool(symbols_in(term))
+    parts = subterms(term)
+    transposed = {part.operand for part in parts if isinstance(part, Transpose)}
+    plain = {child for part in parts if isinstance(part, Add | Multiply) for child in children(part)}
+    outer = {Multiply(each, Transpose(each)) for each in transposed if symbols_in(each)}
+    is_outer = any(part in outer and part.shape == term.shape for part in parts)
+    return is_outer or any(len(each.shape.axes) == 2 for each in transposed & plain)
+
+
+def _check_size_names(relation: Relation, sign: Item, environment: Environment) -> None:
     sizes = sizes_in(*relation.sides)
     for term in subterms(*relation.sides):
         if isinstance(term, Symbol | Defined) and term.name in sizes and term.shape == SCALAR:
@@ -210,13 +328,27 @@ def check_hypothesis(
         is_marked = bool(quantified)
     for index in indices:
         name = environment.name_of(index)
-        is_special = is_marked or _attains(relation, index, environment) or (name is not None and is_singled_out(name))
+        is_hidden = not any(_shows(side, index) for side in relation.sides)
+        is_special = (
+            is_marked
+            or is_hidden
+            or _attains(relation, index, environment)
+            or (name is not None and is_singled_out(name))
+        )
         if is_special and index not in quantified:
             environment.warn(
                 sign,
                 f"this assumption holds for every value of `{index.name}`; for one fixed state write "
                 f"`% etd: choose {index.name} : state`, and otherwise add \\forall {index.name}",
             )
+
+
+def _shows(term: Term, index: Index) -> bool:
+    """Whether the index is written in the term, and not only in a definition that it uses."""
+    if isinstance(term, Defined) or index not in free_indices(term):
+        return False
+    parts = term.arguments if isinstance(term, Apply) else children(term)
+    return index in term.own.used_indices or any(_shows(part, index) for part in parts)
 
 
 def _orders_every_pair(relation: Relation, indices: tuple[Index, ...]) -> bool:
@@ -227,14 +359,15 @@ def _orders_every_pair(relation: Relation, indices: tuple[Index, ...]) -> bool:
 
 
 def _attains(relation: Relation, index: Index, environment: Environment) -> bool:
-    """Whether it sets an entry against an extreme of the same arrays, be that written out or named."""
+    """Whether it sets an entry against an extreme or a mean of the same arrays, be that written out or named."""
     if relation.sign == "=" and any(map(_is_an_extreme, relation.sides)):
         return True
     parts = subterms(*relation.sides)
     equations = [fact.sides for fact in environment.context.assumptions if fact.sign == "="]
     named = [side for sides in equations if not {*parts}.isdisjoint(sides) for side in sides]
     arrays = {*symbols_in(*(part for part in parts if isinstance(part, Entry) and index in free_indices(part)))}
-    return any(_is_an_extreme(part) and arrays <= {*symbols_in(part)} for part in [*parts, *named])
+    wholes = [part for part in [*parts, *named] if _is_an_extreme(part) or isinstance(part, Reduce | Expectation)]
+    return any(not free_indices(part) and arrays <= {*symbols_in(part)} for part in wholes)
 
 
 def _is_an_extreme(side: Term) -> bool:

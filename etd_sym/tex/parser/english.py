@@ -86,10 +86,24 @@ PROPERTIES = dict(
         " realizability:realizable realisability:realizable orthonormality:orthonormal"
     )
 )
+# These also name ways of arguing, as in "by symmetry", so they count only where they are said of a symbol.
+PROPERTIES_OF_A_SYMBOL = {
+    "symmetry": "symmetric",
+    "stationarity": "stationary",
+    "orthogonality": "orthogonal",
+    "uniformity": "uniform",
+    "diagonality": "diagonal",
+    "normality": "normal",
+    "idempotence": "idempotent",
+}
 # The cases of a problem, which restrict a formula that they stand beside.
 SETTINGS = words(
     "undiscounted discounted on-policy off-policy tabular episodic deterministic stochastic ergodic irreducible"
     " aperiodic reversible realizable realisable orthonormal nonsingular non-negative diagonal uniform scalar"
+)
+# On a relation sign, with no brackets round them, these say in what sense it holds.
+OTHER_SENSES = words(
+    r"c d D p P E \mathbbE \mathcalD \mathcalL \mathbbP ! \times \infty \lim law dist sign sgn set ae st"
 )
 # Any other word in -ly may hedge, as "approximately" and "eventually" do.
 HARMLESS_ADVERBS = words("strictly directly simply clearly trivially repeatedly recursively immediately")
@@ -97,6 +111,7 @@ FILLERS = words(
     "the a an our its of to above below previous twice both clearly trivially simply directly"
     " componentwise component-wise entrywise entry-wise elementwise element-wise pointwise point-wise coordinatewise"
 )
+INDEFINITE = words("a an")
 VERBS = words("is are has have was were be")
 
 # A remark with no opening word is a reason if one of these heads it, as in "triangle inequality" or "change of basis".

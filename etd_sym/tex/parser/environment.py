@@ -23,7 +23,7 @@ from etd_sym.terms import (
     free_indices,
     symbols_in,
 )
-from etd_sym.tex.names import Name, as_name, has_in_scripts, readings, require_name
+from etd_sym.tex.names import TRANSPOSES, Name, as_name, has_in_scripts, letters_in_scripts, readings, require_name
 from etd_sym.tex.parser.advice import on_undeclared
 from etd_sym.tex.parser.items import Item, Items, mentions, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
@@ -150,8 +150,11 @@ class Environment:
                     f"{quote(items)} is one declared name, which does not vary with the index `{index.name}`; "
                     f"write an entry as v({index.name}), or rename the index"
                 )
-        for symbol in symbols_in(meaning) if self.varying and isinstance(meaning, Term) else ():
+        if isinstance(meaning, Symbol | Defined) and items[1:]:
+            self._doubt_decoration(items)
+        for symbol in symbols_in(meaning) if (self.varying or self.hidden) and isinstance(meaning, Term) else ():
             self._doubt_scripts(items[0], symbol)
+            self._doubt_dependence(items[0], symbol)
         if self.hidden and isinstance(meaning, Defined | Apply):
             used = [*symbols_in(meaning.body), *free_indices(meaning.body)]
             for outer in self.hidden:
@@ -161,9 +164,32 @@ class Environment:
                         f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
                     )
 
+    def _doubt_decoration(self, items: Items) -> None:
+        """Beside A and v, the names A^{-1} and v_s look like an inverse and an entry, and are neither."""
+        for script in items[1:]:
+            rest = [item for item in items if item is not script]
+            plain = self.meanings.get(as_name(rest) or Name(""))
+            if not isinstance(plain, Symbol | Defined):
+                continue
+            is_an_index = isinstance(self.meanings.get(as_name(script.inside) or Name("")), Index)
+            is_an_entry = script.text == "_" and is_an_index and plain.shape != SCALAR
+            if is_an_entry or (script.text == "^" and show(script.inside) in ("-1", *TRANSPOSES)):
+                self.warn(items[0], f"{quote(items)} is one declared name, and has nothing to do with {quote(rest)}")
+
+    def _doubt_dependence(self, letter: Item, symbol: Symbol) -> None:
+        """After `assume v = r + \\gamma P v`, v is still one value, in a limit in \\gamma or a function of it."""
+        bound = [meaning for name, meaning in self.meanings.items() if str(name) in self.varying]
+        moving = [each for each in (*bound, *self.hidden) if isinstance(each, Symbol) and each.shape == SCALAR]
+        for fact in self.context.assumptions if symbol not in moving else ():
+            if fact.sign == "=" and symbol in fact.sides:
+                for variable in (each for each in symbols_in(*fact.sides) if each in moving):
+                    message = f"`{symbol.name}` does not vary with `{variable.name}`, though an assumption ties the two"
+                    self.warn(letter, f"{message}; `define` it, so that it does")
+
     def _doubt_scripts(self, letter: Item, symbol: Symbol) -> None:
         """Under a sum over s, or a limit in x, the names c_{s,1} and d_x stay as they are, also inside a definition."""
-        if bound := [name for name in self.varying if has_in_scripts(symbol.name, name, self.varying)]:
+        pairs = [word for word in letters_in_scripts(symbol.name) if len(word) == 2]  # as in p_{ij}
+        if bound := [name for name in self.varying if has_in_scripts(symbol.name, name, self.varying.union(*pairs))]:
             self.warn(letter, f"`{symbol.name}` is one declared name, which does not vary with `{min(bound)}`")
 
     def size_named(self, items: Items) -> Size | None:

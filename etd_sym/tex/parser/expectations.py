@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from etd_sym.terms import Expectation, Index, Term, free_indices
 from etd_sym.tex.names import Name, as_name
+from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, split, texts
 from etd_sym.tex.parser.vocabulary import EXPECTATIONS, OTHER_EXPECTATIONS, SCRIPTS
@@ -37,6 +38,7 @@ def _nested(parser: Parser, head: Item, draws: list[list[Item]], cursor: Cursor)
     index, weight = _weight(parser, name, sources[0], head)
     with parser.binding(name, index):
         body = _nested(parser, head, others, cursor) if others else _body(parser, head, name, cursor)
+    doubts.check_index_is_used(head, index, body, parser.environment)
     return Expectation(index, weight, body)
 
 

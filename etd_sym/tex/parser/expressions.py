@@ -131,6 +131,7 @@ class Parser:
                 f"{quote(cursor.items)} has two readings: does the denominator end after "
                 f"{quote(denominator.items)}? Write \\frac{{...}}{{...}}"
             )
+        doubts.check_denominator(denominator, self.environment)
         return Divide(numerator.term, self.build.scalar(denominator, "a denominator"))
 
     def _next_factor(self, previous: Part, cursor: Cursor, takes_entry: bool = True) -> Part:
@@ -274,6 +275,10 @@ class Parser:
         if is_vector and is_last and (indices := self._indices_ahead(base.term, cursor)) is not None:  # v^2(s)
             if not takes_entry:
                 raise _entry_of_what(cursor)
+            if exponent in (0, 1):
+                self.environment.warn(
+                    script, f"{quote([script])} is read as a power; if it is part of a name, declare it"
+                )
             base = Part(self.build.entry(base, indices, cursor.take()), base.items)
         return self.build.power(base, exponent)
 

@@ -65,7 +65,8 @@ Items = Sequence[Item]
 class Place(Enum):
     """Where an aside stands. The more it could be taken for a part of the formula, the plainer a reason it must be."""
 
-    IN_A_TAG = auto()  # or on a sign
+    IN_A_TAG = auto()
+    ON_A_SIGN = auto()
     APART = auto()  # after a wide space
     BETWEEN_CHAINS = auto()  # where a further claim could start
     TOUCHING = auto()  # where a factor could stand

@@ -75,7 +75,6 @@ COMMANDS = _signatures(
         "*mmB": r"\resizebox",
     }
 )
-FRAMES = words(r"\boxed \Aboxed \fbox \framebox \colorbox")
 COLOURS = words(r"\textcolor \mathcolor")
 LABELLED_SIGNS = words(r"\stackrel \overset \underset")
 STRETCHED_SIGNS = {r"\xlongequal": "=", r"\xRightarrow": r"\Rightarrow"}

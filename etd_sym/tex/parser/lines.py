@@ -115,8 +115,8 @@ def _check_one_chain_above(previous: Items, sign: Item) -> None:
 
 def _is_short(run: Items) -> bool:
     """Such as 0 < |x| < 1, with one thing on each side."""
-    things = [item for item in without_marks(run) if item.text not in (*SCRIPTS, "-")]
-    return all(len(side) == 1 for side in split(things, *RELATIONS))
+    things = [item for item in without_marks(run) if item.text not in (*SCRIPTS, "-", "(")]
+    return all(len(side) <= 1 for side in split(things, *RELATIONS))
 
 
 def _starts_a_chain(line: Items, chain: Items, opening_line: Items, is_aligned: bool) -> bool:

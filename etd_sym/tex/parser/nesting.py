@@ -15,9 +15,11 @@ from etd_sym.tex.parser.items import (
     Items,
     Place,
     closed_up,
+    ends_an_operand,
     holds,
     quote,
     show,
+    starts_an_operand,
     texts,
     unreadable,
     without_marks,
@@ -103,16 +105,24 @@ class _Nester:
         """The items up to the next closing sign."""
         items: list[Item] = []
         scripts: list[str] = []
+        follows_a_relation = False
         while self._peek() and self._peek() not in _CLOSERS:
             head = self.flat[self.position]
             if head.text == "^" and items and items[-1].text in known.RELATIONS:
-                self._set_aside(items[-1], self._raw_argument(self._take(head)))
+                self._set_aside(items[-1], self._raw_argument(self._take(head)), Place.ON_A_SIGN)
                 continue
             if head.text in ("^", "_") and head.text in scripts:
                 message = f"a second `{head.text}` in a row has two readings; add brackets, as in (x^a)^b"
                 items.append(unreadable(head.failure(message)))
             scripts = [*scripts[-2:], head.text] if head.text in known.SCRIPTS else []
-            items += self._next()
+            if piece := self._next():
+                # A whole relation in a box, a colour or braces is no factor of what stands next to it.
+                is_a_relation = holds(without_marks(piece)[1:-1], known.RELATIONS)
+                is_parted = (is_a_relation and ends_an_operand(items)) or (
+                    follows_a_relation and starts_an_operand(piece[0])
+                )
+                items += [Item(known.GAP, head.location), *piece] if is_parted and piece[0].text != known.GAP else piece
+                follows_a_relation = is_a_relation
         return items
 
     def _next(self) -> list[Item]:
@@ -147,6 +157,8 @@ class _Nester:
         text = first.text
         while self._number_goes_on():
             text += self._take(first).text
+        if "." in text and self._peek() == self._peek(1) == ".":
+            return unreadable(first.failure(f"`{text}...` leaves digits out; write a fraction"))
         if len(text) > MAX_DIGITS:
             raise first.failure(f"this number has more than {MAX_DIGITS} digits")
         return Item(text, first.location, first.spaced)
@@ -177,7 +189,6 @@ class _Nester:
 
     def _arranged(self, head: Item, signature: str) -> list[Item]:
         inside: list[Item] = []
-        before = self._before()
         for argument in signature:
             match argument:
                 case "*":
@@ -194,18 +205,7 @@ class _Nester:
                     inside += self._boxed(head)
         if texts(inside) == [":"] and self._skip("="):  # \mathrel{:}=
             return [Item(":=", head.location)]
-        if head.text in layout.FRAMES and holds(without_marks(inside)[1:-1], known.RELATIONS):
-            return self._block(head, inside, before)
         return (self._coloured if head.text in layout.COLOURS else self._group)(head, inside)
-
-    def _before(self) -> str:
-        """What stands before the command that has just been taken."""
-        return self.flat[self.position - 2].text if self.position > 1 else ""
-
-    def _block(self, head: Item, inside: list[Item], before: str) -> list[Item]:
-        """Relations in a frame or in an environment are no factor of what stands next to them."""
-        self.space = inf
-        return inside if before in ("", "{", known.LINE_BREAK) else [Item(known.GAP, head.location), *inside]
 
     def _option(self, owner: Item, is_needed: bool = True) -> list[Item]:
         """An optional argument. Unless another argument has to follow it, a spaced bracket is mathematics."""
@@ -234,8 +234,8 @@ class _Nester:
             return [Item(r"\vdots", head.location)]
         elif head.text in layout.STRETCHED_SIGNS:
             sign = [Item(layout.STRETCHED_SIGNS[head.text], head.location)]
-            self._set_aside(head, self._option(head))
-            self._set_aside(head, self._raw_argument(head))
+            self._set_aside(head, self._option(head), Place.ON_A_SIGN)
+            self._set_aside(head, self._raw_argument(head), Place.ON_A_SIGN)
             return sign
         elif head.text in layout.LABELLED_SIGNS:
             return self._labelled_sign(head)
@@ -438,7 +438,7 @@ class _Nester:
         if len(sign) == 1 and sign[0].text in known.BINDERS and head.text == r"\underset":
             return [*sign, Item("_", head.location, arguments=(closed_up(nest_items(label)),))]
         if len(sign) == 1 and (sign[0].text in known.RELATIONS | known.LOGIC or sign[0].text == known.ARROW):
-            self._set_aside(head, label)
+            self._set_aside(head, label, Place.ON_A_SIGN)
             return [Item(sign[0].text, head.location)]
         message = f"`{head.text}` is read only as a label on a relation sign, not on {quote(sign)}"
         if holds(sign, known.RELATIONS | known.LOGIC):
@@ -446,7 +446,7 @@ class _Nester:
         return [unreadable(head.failure(message))]
 
     def _environment(self, head: Item) -> list[Item]:
-        before = self._before()
+        before = self.flat[self.position - 2].text if self.position > 1 else ""
         written = "".join(texts(self._raw_argument(head)))
         name = written.removesuffix("*")
         is_matrix = name in known.MATRIX_ENVIRONMENTS or (
@@ -467,8 +467,9 @@ class _Nester:
             message = f"the environment `{name}` is not supported; matrices are pmatrix or bmatrix"
         elif name == "array" and not holds(inside, known.RELATIONS):
             message = "this `array` is neither a chain of relations nor a matrix in brackets; use pmatrix"
-        elif holds(inside, known.RELATIONS):
-            return self._block(head, inside, before)
+        elif holds(inside, known.RELATIONS):  # a block of relations is no factor of what stands next to it
+            self.space = inf
+            return inside if before in ("", "{", known.LINE_BREAK) else [Item(known.GAP, head.location), *inside]
         else:
             return inside
         return [unreadable(head.failure(message))]

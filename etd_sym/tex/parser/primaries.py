@@ -140,11 +140,15 @@ def _unexpected(item: Item) -> ReadFailure:
 
 def row_or_term(parser: Parser, bracket: Item) -> Term:
     parts = split(bracket.inside, ",")
+    if len(parts) == 1:
+        doubts.check_row(bracket.inside, parser.environment)
     return _literal(parser, [parts], bracket) if len(parts) > 1 else parser.expression(bracket.inside, bracket).term
 
 
 def _matrix(parser: Parser, item: Item) -> Term:
     lines = split(item.inside, LINE_BREAK)
+    for line in lines if not holds(item.inside, "&") else ():
+        doubts.check_row(line, parser.environment)
     if len(lines) > 1 and not lines[-1]:
         lines.pop()
     return _literal(

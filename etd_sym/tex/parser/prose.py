@@ -5,6 +5,7 @@ A clause that is none of these is an error, since dropping it might drop a part 
 
 import re
 from collections.abc import Container
+from itertools import pairwise
 from typing import NamedTuple
 
 from etd_sym.tex.names import as_name
@@ -13,7 +14,7 @@ from etd_sym.tex.parser.clauses import Clause, clauses_in
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.items import Aside, Item, Items, Place, holds, show, split
 from etd_sym.tex.parser.vocabulary import GAP, INFIXES, TENDING
-from etd_sym.tex.parser.wording import FORMULA, LABEL, Word, spelled, words_in
+from etd_sym.tex.parser.wording import FORMULA, LABEL, Word, is_enclosed, spelled, words_in
 
 _REASONS = (Role.CAUSE, Role.MEANS, Role.ACTION)
 _CONDITIONS = (Role.EVERY, Role.CONDITION, Role.ASIDE)
@@ -42,7 +43,7 @@ def conditions_in(aside: Aside, letters: Container[str]) -> list[Condition]:
     reader = _Reader(aside, spelled(wording), letters)
     if aside.place is Place.FOR_A_TERM and not any(map(_gives_a_reason, clauses)):
         raise reader.owner.failure(f'"{reader.text}" stands for a term, which is not read; write the term itself')
-    is_a_title = aside.place is Place.IN_A_TAG and _is_a_title(wording)
+    is_a_title = aside.place in (Place.IN_A_TAG, Place.ON_A_SIGN) and _is_a_title(wording)
     hinted = [
         Condition(Role.NONE, [word.items for word in clause.formulas], kind, reader.owner, reader.text, True)
         for clause in clauses
@@ -50,6 +51,10 @@ def conditions_in(aside: Aside, letters: Container[str]) -> list[Condition]:
     ]
     if _CITATION.fullmatch(reader.text) or is_a_title:
         return hinted
+    if aside.place is Place.TOUCHING and _is_upright_mathematics(wording, letters):
+        raise reader.owner.failure(
+            f'"{reader.text}" is text, and may be a part of the formula; write it as mathematics'
+        )
     for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
         if not reader.accepts(clause, following):
             raise reader.owner.failure(
@@ -66,9 +71,17 @@ def _property_in(clause: Clause, is_a_title: bool) -> list[str]:
         return []
     if is_a_title and english.is_an_adjective(clause.head):
         return [clause.head]
-    adjectives = english.SIGNS | english.SETTINGS if clause.role is Role.MEANS and clause.formulas else frozenset()
-    found = [english.PROPERTIES.get(word, word) for word in clause.content if word in {*english.PROPERTIES, *adjectives}]
-    return found[:1]
+    adjectives = english.PROPERTIES
+    if clause.formulas:
+        adjectives = adjectives | english.PROPERTIES_OF_A_SYMBOL
+        adjectives |= {word: word for word in english.SIGNS | english.SETTINGS if clause.role is Role.MEANS}
+    return [adjectives[word] for word in clause.content if word in adjectives][:1]
+
+
+def changing_mark(aside: Aside) -> str:
+    """The mark on a sign, if it commonly makes another relation of it, as d does for equality in distribution."""
+    mark = "".join(word.written for word in words_in(aside.items, ()))
+    return mark if mark in english.OTHER_SENSES else ""
 
 
 def said_of_a_part(aside: Aside, letters: Container[str]) -> str:
@@ -77,7 +90,15 @@ def said_of_a_part(aside: Aside, letters: Container[str]) -> str:
     stated = [word for word in wording if word.is_statement and not holds(word.items, (":=", "=:"))]
     if any(clause.role is Role.CONDITION and clause.states for clause in clauses_in(wording)):
         raise aside.items[0].failure(f'"{spelled(wording)}" seems to add a condition; state it with `assume`')
-    return spelled(wording) if stated else ""
+    return spelled(wording) if stated or any(word.text in english.SIGNS for word in wording) else ""
+
+
+def _is_upright_mathematics(wording: list[Word], letters: Container[str]) -> bool:
+    """Such as \\mathrm{(I - P)} and \\text{-1}: no word, and not one label either."""
+    if any(word.text[0].isalpha() or word.text == FORMULA for word in wording):
+        return False
+    marks = [word.written for word in wording if word.text == LABEL and not word.written.startswith(r"\ref")]
+    return bool(marks) and (len(marks) > 1 or marks[0] in letters or not is_enclosed(wording))
 
 
 def _is_a_title(wording: list[Word]) -> bool:
@@ -118,9 +139,13 @@ class _Reader:
         self._opens_a_statement = aside.place is Place.BETWEEN_CHAINS
 
     def accepts(self, clause: Clause, following: Clause | None) -> bool:
+        is_concluded = clause.role in (Role.AND, Role.CONSEQUENCE) and self._governing.role not in _REASONS
+        says = english.OUTCOMES | (english.TRAITS - {"distribution"} if clause.has_verb else frozenset())
+        if is_concluded and clause.said & says:
+            return False  # "so T is a contraction" is a further claim
         if _tells_an_outcome(clause):
             return True
-        if not self._is_well_formed(clause):
+        if not self._is_well_formed(clause) or self._extends_the_formula(clause, following):
             return False
         if any(word.endswith("wise") for word in (each.text for each in clause.words)):
             self._keeps(Role.EVERY, [], [])
@@ -150,6 +175,23 @@ class _Reader:
             for position, word in enumerate(clause.words)
             if word.items
         )
+
+    def _extends_the_formula(self, clause: Clause, following: Clause | None) -> bool:
+        """As "divided by a", "by a margin", "which is bounded" and "for an s" do, though made of harmless words."""
+        if clause.link == "for":
+            return any(word.text in english.INDEFINITE for word in clause.words[:1])
+        if clause.link in ("at most", "at least"):
+            return self.place is not Place.BETWEEN_CHAINS
+        if clause.role is Role.CAUSE and following is None:  # the next row would have to finish "since x"
+            return [word.text for word in clause.words] == [FORMULA] and not clause.states
+        if self._governing.role is not Role.NONE:
+            return False
+        if clause.link.startswith("which") and not clause.words and following and following.role is Role.ACTION:
+            return not following.link.endswith("ing")
+        if clause.role is Role.ACTION:
+            return self.place is Place.TOUCHING and clause.link.endswith("ed") and not clause.after_pause
+        is_an_amount = clause.head in ("factor", "margin") or (not clause.content and not clause.states)
+        return clause.link == "by" and is_an_amount and bool(clause.formulas or clause.content)
 
     def _is_reason(self, clause: Clause) -> bool:
         """A relation is a part of the reason only where the opening word leads right into it."""
@@ -199,6 +241,8 @@ class _Reader:
     def _names_a_result(self, clause: Clause) -> bool:
         """Where a factor could stand, one word such as "sparsity" or "step" may well be one."""
         if clause.states or clause.has_verb or any(word.text == FORMULA for word in clause.subject):
+            return False
+        if any(word.text in ("sum", "sums") and after.text == "to" for word, after in pairwise(clause.words)):
             return False
         is_cited = LABEL in (word.text for word in clause.words) or english.is_a_person(clause.head)
         if clause.link and self._governing.role is Role.NONE and not is_cited:  # "and the reverse inequality"

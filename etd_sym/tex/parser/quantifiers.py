@@ -144,6 +144,8 @@ class _Restatement:
             elif domains:
                 if len(domains) > 1 or not all(self._takes_member(name, domains[0]) for name in [*waiting, subject]):
                     return False
+                if self.condition.kind and not all(map(self._is_of_the_kind, [*waiting, subject])):
+                    return False
                 waiting = []
             else:
                 waiting.append(subject)
@@ -179,6 +181,12 @@ class _Restatement:
         self.relations += relations_of_kind(term, kind) if kind else []
         self.ranged += [term] if isinstance(term, Symbol) else []
         return kind is not None
+
+    def _is_of_the_kind(self, name: Items) -> bool:
+        """For the words before a membership, as in "for terminal s \\in S"."""
+        if isinstance(self.environment.meaning_of(name), Index):
+            return {*self.condition.kind} <= MEMBERS
+        return self._takes_name(name)
 
     def _has_traits(self, meaning: Meaning | None) -> bool:
         """Of a symbol that no equation constrains, a trait would be news."""

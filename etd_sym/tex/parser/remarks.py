@@ -163,7 +163,9 @@ class Rows:
             return self._set_aside([item], Place.FOR_A_TERM)
         ends_row = not after or after[0].text in (*SEPARATORS, ".") or self._is_prose(after[0])
         if is_apart and item.text == "-" and len(after) == 1 and is_label(after[0], ()):
-            raise item.failure(f"{quote([item, *after])} could be a label or a term; write \\tag{{...}}, or no brackets")
+            raise item.failure(
+                f"{quote([item, *after])} could be a label or a term; write \\tag{{...}}, or no brackets"
+            )
         if is_label(item, self.letters) and (is_apart or (ends_row and _is_spaced_number(item, item))):
             return self._set_aside([item])
         if self._is_prose(item):
