@@ -12,7 +12,7 @@ from benchmarks.campaign.claims import Case
 from benchmarks.campaign.forgery import Certificate, accepts, forgeries
 from etd_sym.fixed.route import decide, has_fixed_sizes
 from etd_sym.kernel.replay import Replayer
-from etd_sym.prove.attempts import Library
+from etd_sym.prove.attempts import Library, Stage
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.core.task import LIGHT
 from etd_sym.prove.search import Prover, standard_lemmas
@@ -77,7 +77,7 @@ def _search(step: Step, blind: bool) -> Certificate | None:
     """One attempt with little effort, as most of the claims are false and a full search takes seconds to give up."""
     _prove_standard_lemmas()
     violates = (lambda *_: False) if blind else FloatModel.violates
-    with patch.object(Library, "plan", lambda _: [(EFFORT, ())]), patch.object(FloatModel, "violates", violates):
+    with patch.object(Library, "plan", lambda _: [Stage(EFFORT)]), patch.object(FloatModel, "violates", violates):
         found = Prover([Claim(step.id, (step,), step.location)]).find(step)
     return found.certificate if found else None
 

@@ -17,7 +17,8 @@ _LIBRARIES = ("highspy", "mpmath", "numpy", "python-flint", "scipy", "sympy", "z
 
 def step_key(claim: Claim, step: Step) -> str:
     """Even a symbol that the step does not mention changes the values that are drawn, and shows in a counterexample."""
-    return _digest((context_key(step.context), step.relation, claim.hints, claim.expects_counterexample))
+    said = (claim.hints, claim.bindings, claim.expects_counterexample)
+    return _digest((context_key(step.context), step.relation, *said))
 
 
 @lru_cache(maxsize=256)
@@ -31,7 +32,7 @@ def keys_of_earlier_steps(claims: Iterable[Claim]) -> dict[int, str]:
     for claim in claims:
         for step in claim.steps:
             keys[id(step)] = so_far
-            so_far = _digest((so_far, claim.id, claim.expected, step.id, step_key(claim, step)))
+            so_far = _digest((so_far, claim.id, claim.expected, claim.purposes, step.id, step_key(claim, step)))
     return keys
 
 

@@ -109,17 +109,22 @@ def matrix_product(left: Polynomial, right: Polynomial, column: Index, row: Inde
 class Substitution:
     """Replaces sizes by sizes and symbols by polynomials, all at once, inside atoms too.
 
-    A symbol's replacement is a polynomial in the symbol's slots, with their new sizes.
+    A symbol's replacement is a polynomial in the symbol's slots, with their new sizes. It may also depend on chosen
+    states, and on parameters: indices that nothing else uses, so that each of their values makes one substitution.
     """
 
     def __init__(self, symbols: Mapping[Atom, Polynomial], sizes: Mapping[str, str]):
         self.sizes = sizes
         self.replacements = dict(symbols)
+        self.parameters: set[Index] = set()
         for atom, replacement in symbols.items():
             require(atom.operation == "symbol", "only a symbol can be replaced")
-            require(set(replacement.free) <= set(map(self._resized, atom.slots)), "a replacement has the wrong shape")
+            others = {index for index in replacement.free if not index.is_rigid} - set(map(self._resized, atom.slots))
+            require(all(index.name.startswith("parameter") for index in others), "a replacement has the wrong shape")
+            self.parameters |= others
 
     def __call__(self, polynomial: Polynomial) -> Polynomial:
+        require(self.parameters.isdisjoint(map(self._resized, polynomial.free)), "a parameter is already in use")
         require(len(set(map(self._resized, polynomial.free))) == len(polynomial.free), "two indices would become one")
         result = ZERO
         for term, coefficient in polynomial.terms.items():

@@ -146,6 +146,13 @@ def definition(polynomial: Polynomial) -> Statement:
     return Statement("=", apply("name", polynomial) - polynomial)
 
 
+def congruence(equal: Statement, operation: str, polynomial: Polynomial, *along: Index) -> Statement:
+    """p - q = 0 gives that an operation makes the same of p and of q."""
+    require(equal.sign == "=", "the arguments may differ")
+    other = polynomial - equal.polynomial
+    return Statement("=", apply(operation, polynomial, *along) - apply(operation, other, *along))
+
+
 def reciprocal(nonzero: Statement, polynomial: Polynomial) -> Statement:
     _given(nonzero, ">", polynomial * polynomial)
     return Statement("=", polynomial * apply("reciprocal", polynomial) - ONE)
@@ -220,6 +227,6 @@ LOGIC = _by_name(assume, discharge, cases, instantiate)
 MATHEMATICS = _by_name(
     *(number, square, add, multiply, scale, weaken, squeeze, cancel, compare_squares),
     *(rename, total, positive_sum),
-    *(definition, reciprocal, square_root, absolute_value, minimum),
+    *(definition, congruence, reciprocal, square_root, absolute_value, minimum),
     *(inverse, null_vector, injective, neumann),
 )

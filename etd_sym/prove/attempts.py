@@ -6,22 +6,33 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations, product
+from typing import NamedTuple
 
-from etd_sym.kernel.polynomial import DELTA
+from etd_sym.kernel.polynomial import DELTA, Atom
 from etd_sym.kernel.statements import Statement, Translator, axes
 from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, ranging, symbols_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
+from etd_sym.prove.lemmas.matching import Choice, Matcher
+from etd_sym.prove.lemmas.material import Material, Part
+from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, prove_statement
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
-from etd_sym.terms import Relation
+from etd_sym.terms import Binding, Purpose, Relation, Step
 
+# The budgets count facts and not their size. Past these limits they would not bound the time.
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
 
-Tactic = Callable[[Task, Statement], Proof]
+
+class Stage(NamedTuple):
+    """One try at a goal. Where lemmas are `matched`, their symbols may stand for any part of the step."""
+
+    effort: Effort
+    lemmas: tuple[Lemma, ...] = ()
+    matched: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,43 +41,88 @@ class Library:
 
     standard: tuple[Lemma, ...]
     hinted: tuple[Lemma, ...] = ()
+    bindings: tuple[Binding, ...] = ()
     earlier: Callable[[], tuple[Lemma, ...]] = tuple
 
-    def plan(self) -> Iterator[tuple[Effort, tuple[Lemma, ...]]]:
+    def plan(self) -> Iterator[Stage]:
+        own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
         if self.hinted:
-            yield NORMAL, self.hinted
-        yield NORMAL, ()
+            yield Stage(NORMAL, matched=True)
+        if own:
+            yield Stage(NORMAL, own)
+        yield Stage(NORMAL)
         if earlier := self.earlier():
-            yield NORMAL, earlier
-        yield DEEP, self.hinted
+            yield Stage(NORMAL, earlier)
+        yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}), matched=True)
+        yield Stage(DEEP, own)
+
+    def serving(self, *purposes: Purpose) -> tuple[Lemma, ...]:
+        return tuple(lemma for lemma in self.standard if not set(purposes).isdisjoint(lemma.claim.purposes))
 
 
-def prove_relation(theory: LearningTheory, translator: Translator, relation: Relation, library: Library) -> list[Proof]:
+def prove_step(theory: LearningTheory, translator: Translator, step: Step, library: Library) -> list[Proof]:
     """A proof of each of the kernel's goals, the relation's last."""
+    relation = step.relation
     *needs, goal = translator.goals(relation)
-    sizes = [len(factors_of(term)) for term in goal.polynomial.terms]
-    if max(sizes, default=0) > MAX_FACTORS_IN_A_TERM or sum(sizes) > MAX_FACTORS_IN_ALL:
-        # The budgets count facts and not their size, and would not bound the time.
-        raise NoProof
+    attempts = _Attempts(translator, Material(step, translator, theory.generic), library)
     proofs = []
     for need in dict.fromkeys(needs):
-        proof = maybe(_prove_need, theory.task(), need)
+        proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
         if proof is None:
             # The rest of the search must then be told, since it makes only light attempts at such things.
-            proof = _by_rising_effort(theory, library, need, _prove_need)
+            proof = attempts.prove(theory, need, _prove_need)
             theory = theory.knowing(proof)
         proofs.append(proof)
-    tactic = partial(_differs, translator, relation) if relation.sign == "!=" else _prove_statement
-    return [*proofs, _by_rising_effort(theory, library, goal, tactic)]
+    tactic = partial(_differs, translator, relation) if relation.sign == "!=" else prove_statement
+    return [*proofs, attempts.prove(theory, goal, tactic)]
 
 
-def _by_rising_effort(theory: LearningTheory, library: Library, goal: Statement, tactic: Tactic) -> Proof:
-    assumptions = tuple(_assumptions_about(theory, goal))
-    for effort, claims in library.plan():
-        task = replace(theory.task(effort), extra=assumptions, lemmas=claims + library.standard)
-        if proof := maybe(tactic, task.supposing(*_as_they_stand(task, goal, claims)), goal):
+def _is_too_large(goal: Statement) -> bool:
+    sizes = [len(factors_of(term)) for term in goal.polynomial.terms]
+    return max(sizes, default=0) > MAX_FACTORS_IN_A_TERM or sum(sizes) > MAX_FACTORS_IN_ALL
+
+
+@dataclass(frozen=True)
+class _Attempts:
+    translator: Translator
+    material: Material
+    library: Library
+
+    def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
+        assumptions = tuple(_assumptions_about(theory, goal))
+        for effort, lemmas, matched in self.library.plan():
+            task = replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
+            proof = None
+            if matched:
+                proof = maybe(self._by_lemmas, task, lemmas, goal, tactic)
+            elif not _is_too_large(goal):
+                task = replace(task, lemmas=lemmas + task.lemmas)
+                proof = maybe(tactic, task.supposing(*_as_they_stand(task, goal, lemmas)), goal)
+            if proof:
+                return proof
+        raise NoProof
+
+    def _by_lemmas(self, task: Task, lemmas: Sequence[Lemma], goal: Statement, tactic: Tactic) -> Proof:
+        named = {lemma: self._given(lemma) for lemma in self.library.hinted}
+        matches = find_matches(Matcher(task.theory, self.material, goal.polynomial), lemmas, named)
+        citations = Citations(task, goal, matches)
+        if proof := maybe(citations.as_one_instance, goal):
             return proof
-    raise NoProof
+        if _is_too_large(goal):
+            raise NoProof
+        if signs := citations.signs():
+            citations = Citations(replace(task, theory=task.theory.knowing(*signs)), goal, matches)
+        return citations.combined(goal, tactic)
+
+    def _given(self, lemma: Lemma) -> list[Choice]:
+        """What each `by` says of the lemma's symbols. Where it says nothing, they may also stand for themselves."""
+        choices: dict[int, dict[Atom, Part]] = {}
+        for binding in self.library.bindings:
+            if binding.lemma == lemma.claim.id and (part := self.material.standing_for(binding)):
+                (symbol,) = atoms_in(self.translator(binding.symbol))
+                choices.setdefault(binding.instance, {})[symbol] = part
+        themselves = {atom: part for atom in lemma.variables if (part := self.material.itself(atom))}
+        return list(choices.values()) or [{}, *([themselves] if len(themselves) == len(lemma.variables) else [])]
 
 
 def _assumptions_about(theory: LearningTheory, goal: Statement) -> Iterator[Candidate]:
@@ -86,10 +142,6 @@ def _as_they_stand(task: Task, goal: Statement, claims: Sequence[Lemma]) -> Iter
             yield instance(task, claim, {}, {})
 
 
-def _prove_statement(task: Task, goal: Statement) -> Proof:
-    return task.prove(goal.sign, goal.polynomial)
-
-
 def _differs(translator: Translator, relation: Relation, task: Task, goal: Statement) -> Proof:
     """Most often one side is the larger in every entry."""
     difference = translator(relation.left) - translator(relation.right)
@@ -98,7 +150,7 @@ def _differs(translator: Translator, relation: Relation, task: Task, goal: State
         larger = first_of(lambda: task.prove(">", difference), lambda: task.prove(">", -difference))
         return total(multiply(larger, larger), axes(relation.left.shape))
 
-    return first_of(everywhere, lambda: _prove_statement(task, goal))
+    return first_of(everywhere, lambda: prove_statement(task, goal))
 
 
 def _prove_need(task: Task, need: Statement) -> Proof:
@@ -111,8 +163,8 @@ def _prove_need(task: Task, need: Statement) -> Proof:
         if laws is None and task.effort is LIGHT:
             raise NoProof
         laws = laws or inverse_facts(task, atom)[0]
-        return _renamed_to(laws, need) or _prove_statement(task.supposing(*map(Candidate.of, laws)), need)
-    return task.theory.prove(need.sign, need.polynomial) if task.effort is LIGHT else _prove_statement(task, need)
+        return _renamed_to(laws, need) or prove_statement(task.supposing(*map(Candidate.of, laws)), need)
+    return task.theory.prove(need.sign, need.polynomial) if task.effort is LIGHT else prove_statement(task, need)
 
 
 def _renamed_to(facts: Sequence[Proof], goal: Statement) -> Proof | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.statements import Translator
-from etd_sym.prove.attempts import Library, prove_relation
+from etd_sym.prove.attempts import Library, prove_step
 from etd_sym.prove.certificate import certificate_of
 from etd_sym.prove.core.algebra import atoms_in
 from etd_sym.prove.core.lemma import Lemma
@@ -19,9 +19,8 @@ from etd_sym.prove.core.proof import NoProof, Proof, by
 from etd_sym.prove.method import Method, method_of
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.sample.sampling import generic_assignment, witnesses
-from etd_sym.shipped import LEMMAS
 from etd_sym.terms import Claim, Context, Defined, Step, Verdict, subterms
-from etd_sym.tex.document import read_file
+from etd_sym.tex.document import standard_claims
 from etd_sym.tex.printing import plain_name
 
 MAX_EARLIER_STEPS = 40
@@ -61,16 +60,22 @@ class Prover:
         # The kernel also refuses what it has no rule for, and what grows too large.
         with suppress(NoProof, Rejected, RecursionError):
             self._translator.goals(step.relation)
-            return prove_relation(self._theory(step.context), self._translator, step.relation, self._library(position))
+            return prove_step(self._theory(step.context), self._translator, step, self._library(position))
         return None
 
     def _library(self, position: int) -> Library:
+        claim = self._steps[position][0]
         if self._are_standard:
-            return Library(self.lemmas(range(position)))
+            before = self.lemmas(range(position))
+            return Library(before, tuple(each for each in before if each.claim.id in claim.hints), claim.bindings)
         nearest_first = range(position - 1, -1, -1)
-        hints = self._steps[position][0].hints
-        hinted = [earlier for earlier in nearest_first if self._steps[earlier][0].id in hints] if hints else []
-        return Library(standard_lemmas(), self.lemmas(hinted), partial(self.lemmas, nearest_first[:MAX_EARLIER_STEPS]))
+        named = [n for n in nearest_first if self._steps[n][0].id in claim.hints] if claim.hints else []
+        # The author's own claim hides a standard lemma of the same ID.
+        standard = set(claim.hints) - {self._steps[earlier][0].id for earlier in named}
+        hinted = self.lemmas(named) + tuple(each for each in standard_lemmas() if each.claim.id in standard)
+        with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
+        earlier = partial(self.lemmas, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose])
+        return Library(standard_lemmas(), hinted, claim.bindings, earlier)
 
     def _new_lemma(self, position: int) -> Lemma | None:
         claim, step = self._steps[position]
@@ -114,5 +119,5 @@ class Prover:
 
 @cache
 def standard_lemmas() -> tuple[Lemma, ...]:
-    claims = read_file(LEMMAS).claims
+    claims = standard_claims()
     return Prover(claims, are_standard=True).lemmas(range(sum(len(claim.steps) for claim in claims)))

@@ -2,12 +2,14 @@
 
 from etd_sym.terms.assignment import Array, Assignment
 from etd_sym.terms.claims import (
+    Binding,
     Claim,
     Context,
     Definition,
     Document,
     HasValue,
     Location,
+    Purpose,
     ReadError,
     ReadWarning,
     Relation,
@@ -81,6 +83,7 @@ __all__ = [
     "Apply",
     "Array",
     "Assignment",
+    "Binding",
     "Claim",
     "Context",
     "Defined",
@@ -110,6 +113,7 @@ __all__ = [
     "Ones",
     "OwnNames",
     "Power",
+    "Purpose",
     "ReadError",
     "ReadWarning",
     "Reduce",

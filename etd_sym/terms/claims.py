@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.tree import (
@@ -135,6 +135,25 @@ class Step:
     dropped: tuple[str, ...] = ()  # the reasons, labels and quantifiers beside it, in LaTeX, that played no part
 
 
+class Purpose(StrEnum):
+    """What a lemma is for, which says when the prover tries it."""
+
+    BOUND = "bound"  # either side stands in the goal or in an assumption
+    MONOTONICITY = "monotonicity"  # both sides do
+    REWRITE = "rewrite"  # the left side does
+    SIGN = "sign"  # the side that is not 0 does; the sign is then known to the whole search
+    PARTS = "parts"  # for the parts that a vector under a norm is taken apart into
+
+
+class Binding(NamedTuple):
+    """From `by lemma with symbol = value`. Those of one `instance` were written on one line."""
+
+    lemma: str
+    instance: int
+    symbol: Symbol
+    value: Term
+
+
 @dataclass(frozen=True)
 class Claim:
     """A checked formula. A sign beside something that cannot be read has no step, and an error names the claim."""
@@ -150,6 +169,8 @@ class Claim:
     expects_error: bool = False
     hints: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
+    bindings: tuple[Binding, ...] = ()
+    purposes: tuple[Purpose, ...] = ()
 
     @property
     def expects_counterexample(self) -> bool:

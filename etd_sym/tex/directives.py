@@ -10,14 +10,14 @@ from difflib import get_close_matches
 from etd_sym.terms import Location
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
-MODIFIERS = ("expect", "by", "note", "repairs", "premises")
+MODIFIERS = ("expect", "by", "note", "repairs", "premises", "purpose")
 WORDS = ("let", "choose", "assume", "define", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)
 
 _PREFIX = re.compile(r"%+\s*etd\s*:\s*(?P<word>[A-Za-z]*)\s*", re.IGNORECASE)
 _NEAR_MISS = re.compile(
     rf"%+[\s!#]*(?:etd[\W_]*|(?:edt|e+t+d+|etd.?sym)\s*:\s*)(?P<word>{'|'.join(WORDS)})\b", re.IGNORECASE
 )
-_PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|note|section)\b")
+_PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|note|purpose|section)\b")
 _REMARK = re.compile(r"(?<!\\)%.*")
 _ID = re.compile(r"[A-Za-z0-9-]+")
 _CLAIM_HEAD = re.compile(r"(?P<id>.*?)(?:(?:^|\s)as\s(?P<limit>.*))?", re.IGNORECASE)

@@ -9,11 +9,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from etd_sym import shipped
 from etd_sym.terms import Claim, Definition, Document, Location, ReadError, ReadWarning
+from etd_sym.tex.citations import read_bindings, split_at_with
 from etd_sym.tex.claim import read_claim
 from etd_sym.tex.declarations import Declarations, declared_names
 from etd_sym.tex.directives import MODIFIERS, Directive, Passage, parse_claim_head, split_at_colon, split_off_kind
@@ -50,6 +51,12 @@ def read_source(source: str | os.PathLike[str]) -> Document:
     if isinstance(source, str) and ("\n" in source or "etd:" in source.lower()):
         return read_text(source)
     return read_file(source)
+
+
+@cache
+def standard_claims() -> tuple[Claim, ...]:
+    """The lemmas that come with the package, which any file may cite."""
+    return read_file(shipped.LEMMAS).claims
 
 
 def files_read(documents: Iterable[Document]) -> list[str]:
@@ -112,7 +119,7 @@ class _Shared:
 class _Used:
     """What a `use` brought: the IDs that later claims may refer to, and the errors to report."""
 
-    ids: list[str]
+    claims: list[Claim]
     errors: list[ReadError]
 
 
@@ -139,7 +146,7 @@ class _FileReader:
         self._neighbours = Neighbours(shared.sources)
 
     def read(self, tokens: Iterator[Token]) -> tuple[list[Claim], list[ReadError]]:
-        known_ids = [claim.id for claim in self._shared.used_claims]
+        known = {claim.id: claim for claim in self._shared.used_claims}
         for event in Scanner(tokens, self._folder, self._shared.sources, self.macros):
             if not (isinstance(event, Directive) and event.word in MODIFIERS) and not isinstance(event, Obscure):
                 self._settle()
@@ -161,23 +168,24 @@ class _FileReader:
         for location in self._open_blocks:
             self._entries.append(ReadFailure(location, "this `begin` has no `end`"))
             self._declarations.leave()
-        return self._finish(dict.fromkeys(known_ids))
+        return self._finish(known)
 
-    def _finish(self, known_ids: dict[str, None]) -> tuple[list[Claim], list[ReadError]]:
+    def _finish(self, known: dict[str, Claim]) -> tuple[list[Claim], list[ReadError]]:
         claims: list[Claim] = []
         errors: list[ReadError] = []
         spare = spare_ids(self._given_ids)
+        standard = tuple if _identity(shipped.LEMMAS) in self._being_read else standard_claims
         for entry in self._entries:
             if isinstance(entry, Draft):
-                claim, its_errors = entry.finish(entry.id or next(spare), known_ids)
-                known_ids[claim.id] = None
+                claim, its_errors = entry.finish(entry.id or next(spare), known, standard)
+                known[claim.id] = claim
                 claims.append(claim)
                 errors += its_errors
                 self.warnings += [replace(warning, claim=claim.id) for warning in entry.warnings if claim.steps]
             elif isinstance(entry, ReadWarning):
                 self.warnings.append(entry)
             elif isinstance(entry, _Used):
-                known_ids |= dict.fromkeys(entry.ids)
+                known |= {claim.id: claim for claim in entry.claims}
                 errors += entry.errors
             else:
                 errors.append(ReadError(entry.location, entry.message))
@@ -297,7 +305,7 @@ class _FileReader:
         # A claim's ID in an error always means one of the document's own claims.
         unexpected = [replace(error, claim=None) for error in errors if not error.expected]
         self._entries += [replace(warning, claim=None) for warning in reader.warnings]
-        self._entries.append(_Used([claim.id for claim in used_claims[known:]], unexpected))
+        self._entries.append(_Used(used_claims[known:], unexpected))
         self._declarations.mark_in_reach(_identity(path), reader.macros)
         self._scope.mark_imported()
         return reader.macros
@@ -360,6 +368,12 @@ class _FileReader:
             draft.context = self._declarations.context(reading.chosen, reading.premises)
         except ReadFailure as failure:
             draft.fail(failure)
+        for instance, (lemmas, values) in enumerate(map(split_at_with, draft.arguments("by"))):
+            try:
+                if values:
+                    draft.bindings += read_bindings(lemmas, instance, self._mathematics(values), self._scope)
+            except ReadFailure as failure:
+                draft.faults.append(failure)
         draft.warnings = self._take_warnings()
         self._shared.steps += len(draft.reading.links)
         if self._shared.steps > MAX_STEPS:

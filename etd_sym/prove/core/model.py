@@ -19,7 +19,7 @@ TOLERANCE = 1e-8
 _WORST_CONDITION = 1e7
 _NEAR_AN_EDGE = 1e-4
 _DIRECT_SUM = 10_000  # terms, past which it pays to plan the order of a sum
-_MAX_INDICES = 24  # under one sum
+_MAX_INDICES = 52  # under one sum: numpy has no more labels
 
 
 class FloatModel:

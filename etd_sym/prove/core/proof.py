@@ -158,6 +158,7 @@ class Candidate:
 
     def proof(self) -> Proof:
         if self._proof is None and not self._failed:
+            self._failed = True  # for as long as it is being built, so that it cannot rest on itself
             self._proof = maybe(self._build)
             self._failed = self._proof is None
         if self._proof is None:

@@ -77,7 +77,7 @@ def simplify(
 ) -> Rewriting:
     """Clears denominators, and replaces squared roots and scalars that an equation gives.
 
-    Without `entries`, only atoms that have no index are touched. A equation is an equation x - value = 0.
+    Without `entries`, only atoms that have no index are touched. Each of `solved` is x - value = 0.
     """
     rewriting = Rewriting.of(start) if isinstance(start, Polynomial) else start
     solved = {**theory.solved, **(solved or {})}
@@ -117,16 +117,28 @@ def unfold(theory: Theory, start: Polynomial | Rewriting, keep: Keep | None = No
         if keep and keep(name, rewriting.result):
             kept.add(name)
             continue
-        equations = []
-        for term, coefficient in rewriting.result.terms.items():
-            factors = network(term)
-            position = next((n for n, (atom, _) in enumerate(factors) if atom == name), None)
-            if position is not None:
-                rest = factors[:position] + factors[position + 1 :]
-                place = Place(placing(factors[position]), rest, frozenset(bound_in(factors)))
-                equations.append(scale(place.equation(theory.definition(name)), constant(-coefficient)))
-        rewriting = rewriting.plus(add(*equations))
+        rewriting = _replace_once(rewriting, name, theory.definition(name))
     return rewriting
+
+
+def replace_atom(rewriting: Rewriting, atom: Atom, equation: Proof) -> Rewriting:
+    """The equation is atom - value = 0, at the atom's slots. It is used under sums too, but not inside other atoms."""
+    while atom in atoms_in(rewriting.result):
+        rewriting = _replace_once(rewriting, atom, equation)
+    return rewriting
+
+
+def _replace_once(rewriting: Rewriting, atom: Atom, equation: Proof) -> Rewriting:
+    """Once in each term."""
+    equations = []
+    for term, coefficient in rewriting.result.terms.items():
+        factors = network(term)
+        position = next((n for n, (own, _) in enumerate(factors) if own == atom), None)
+        if position is not None:
+            rest = factors[:position] + factors[position + 1 :]
+            place = Place(placing(factors[position]), rest, frozenset(bound_in(factors)))
+            equations.append(scale(place.equation(equation), constant(-coefficient)))
+    return rewriting.plus(add(*equations))
 
 
 def expand(theory: Theory, polynomial: Polynomial, entries: bool = True, keep: Keep | None = None) -> Rewriting:

@@ -55,6 +55,10 @@ class Task:
     def supposing(self, *facts: Candidate) -> Task:
         return replace(self, extra=(*self.extra, *facts))
 
+    def afresh(self) -> Task:
+        """With its whole budget."""
+        return replace(self, spent=Spent())
+
     def prove(self, sign: str, polynomial: Polynomial) -> Proof:
         goal = Statement(sign, polynomial)
         for hypothesis in self.theory.hypotheses:

@@ -76,6 +76,9 @@ class Theory(ABC):
     def plausible(self, sign: str, polynomial: Polynomial) -> bool:
         return not any(model.violates(sign, polynomial) for model in self.models)
 
+    def seems_zero(self, polynomial: Polynomial) -> bool:
+        return not self.generic.violates("=", polynomial) and self.plausible("=", polynomial)
+
     def orientation(self, polynomial: Polynomial) -> int:
         """The sign that the polynomial mostly has in the generic model."""
         return -1 if self.generic.value(polynomial).sum() < 0 else 1

@@ -1,9 +1,10 @@
 """A lemma at given values of its symbols, with its premises proved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import Atom, Polynomial
+from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import of_atom
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, Proof, by, maybe
@@ -12,9 +13,19 @@ from etd_sym.prove.core.task import Task
 Binding = Mapping[Atom, Polynomial]
 
 
-def instance(task: Task, lemma: Lemma, binding: Binding, sizes: Mapping[str, str]) -> Candidate:
-    changes = {atom: value for atom, value in binding.items() if value != of_atom(atom)}
+def instance(
+    task: Task,
+    lemma: Lemma,
+    binding: Binding,
+    sizes: Mapping[str, str],
+    prove_premise: Callable[[Statement], Proof] | None = None,
+) -> Candidate:
+    """Only the premises that the lemma's proof really used are asked for."""
     resizing = {old: new for old, new in sizes.items() if old != new}
+    changes = {atom: value for atom, value in binding.items() if value != of_atom(atom)}
+
+    def harder(premise: Statement) -> Proof:
+        return prove_premise(premise) if prove_premise else task.prove(premise.sign, premise.polynomial)
 
     def build() -> Proof:
         proof = lemma.prove()
@@ -26,8 +37,8 @@ def instance(task: Task, lemma: Lemma, binding: Binding, sizes: Mapping[str, str
             proof.fact.assumptions, key=lambda each: (each.sign, sorted(each.polynomial.terms.items()))
         ):
             if not any(hypothesis.fact.assumptions == {premise} for hypothesis in task.theory.hypotheses):
-                needed = premise.sign, premise.polynomial
-                proof = by("discharge", proof, maybe(task.theory.prove, *needed) or task.prove(*needed))
+                light = maybe(task.theory.prove, premise.sign, premise.polynomial)
+                proof = by("discharge", proof, light or harder(premise))
         return proof.because(lemma.words, lemma.step_id)
 
     return Candidate(lemma.statement.sign, Substitution(changes, resizing)(lemma.statement.polynomial), build)

@@ -84,6 +84,27 @@ def by_saturation(task: Task, goal: Statement) -> Proof:
     return _search(task, goal, wide=task.effort.wide)
 
 
+def by_combination(task: Task, goal: Statement) -> Proof:
+    """For a goal that follows from the facts supposed, times weights. Norms are neither squared nor taken apart."""
+    theory, polynomial = task.theory, goal.polynomial
+    roots = (atom for atom in task.atoms(polynomial) if atom.operation == "sqrt" and not is_number_like(atom))
+    laws = [Candidate.of(law) for atom in roots if (law := theory.about(atom).law)]
+    facts = [fact for fact in task.facts(polynomial) if fact.sign == "=" or len(fact.polynomial.terms) > 1]
+    pool = Pool(task, Splitting.for_goal(polynomial), facts + laws, lambda term: own_sign(theory, term, None))
+    pool.aim_at(polynomial)
+    pool.offer(Candidate.of(UNITY))
+    return _grow_and_combine(task, goal, pool)
+
+
+def _grow_and_combine(task: Task, goal: Statement, pool: Pool) -> Proof:
+    for limit in task.effort.rounds:
+        if not pool.grow(limit + len(pool.splitting.structures(goal.polynomial))):
+            break
+        if proof := maybe(cone.combine, task.theory, goal, pool.candidates, pool.splitting):
+            return proof
+    raise NoProof
+
+
 def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), wide: bool = False) -> Proof:
     theory, polynomial = task.theory, goal.polynomial
     facts = task.facts(polynomial, opaque=opaque)
@@ -114,12 +135,7 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     for fact in facts if wide else ():
         if not fact.polynomial.free:
             pool.offer(fact, distance=4)
-    for limit in task.effort.rounds:
-        if not pool.grow(limit + len(splitting.structures(polynomial))):
-            break
-        if proof := maybe(cone.combine, theory, goal, pool.candidates, splitting):
-            return proof
-    raise NoProof
+    return _grow_and_combine(task, goal, pool)
 
 
 def _without_norms(theory: Theory, fact: Candidate) -> Candidate | None:

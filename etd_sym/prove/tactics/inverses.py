@@ -7,7 +7,8 @@ from itertools import permutations, product
 from etd_sym.kernel.atoms import apply, matrix_product
 from etd_sym.kernel.polynomial import DELTA, ONE, Atom, Index, Polynomial, delta, fresh
 from etd_sym.kernel.statements import column, invertible, row
-from etd_sym.prove.core.algebra import along, closure, is_scalar, of_atom, quotient
+from etd_sym.prove.core.algebra import along, closure, is_scalar, of_atom, quotient, ranging, symbols_of
+from etd_sym.prove.core.equations import prove_equation
 from etd_sym.prove.core.proof import (
     Candidate,
     NoProof,
@@ -21,6 +22,7 @@ from etd_sym.prove.core.proof import (
     rename,
     scale,
     total,
+    with_sign,
 )
 from etd_sym.prove.core.rewriting import unfold
 from etd_sym.prove.core.task import Task
@@ -151,6 +153,31 @@ def _definite(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fo
     raise NoProof
 
 
+def _by_an_equation(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    """Where I is assumed to be a sum of products that each end in A or start with its transpose, A z = 0 gives z'z = 0."""
+    swap = {rows: columns, columns: rows}
+    for hypothesis in task.theory.hypotheses:
+        indices = ranging(hypothesis.polynomial)
+        has_identity = len(indices) == 2 and set(quotient(hypothesis.polynomial, (DELTA, indices)).terms) == {()}
+        if hypothesis.sign != "=" or not has_identity or indices[0].size != rows.size:
+            continue
+        if hypothesis not in task.theory.assumptions or not set(symbols_of(matrix)) <= set(
+            closure(hypothesis.polynomial)
+        ):
+            continue
+        for own in (matrix, matrix.rename(swap)):
+            null = apply("null", own, rows, columns)
+            form = total(
+                scale(rename(hypothesis, dict(zip(indices, swap, strict=True))), null * null.rename(swap)), swap
+            )
+            facts = (Candidate.of(each) for each in (form, by("null_vector", own, rows, columns)))
+            if vanishes := maybe(prove_equation, task.supposing(*facts), -(null * null).total(columns)):
+                law = by("injective", entries_vanish(with_sign(vanishes, ">="), null, columns), own, rows, columns)
+                law = law.because("an assumed equation that leaves no null vector")
+                return (law if own == matrix else _from_transpose(law, matrix, rows, columns)), []
+    raise NoProof
+
+
 def _weights(task: Task, matrix: Polynomial, index: Index) -> Iterator[Polynomial]:
     yield ONE
     for atom in closure(matrix):
@@ -159,4 +186,4 @@ def _weights(task: Task, matrix: Polynomial, index: Index) -> Iterator[Polynomia
 
 
 # The first two also give the inverse or its sign, so they are tried even where it is assumed to exist.
-_WAYS = (_diagonal, _neumann, _assumed, _of_full_rank, _definite)
+_WAYS = (_diagonal, _neumann, _assumed, _of_full_rank, _by_an_equation, _definite)
