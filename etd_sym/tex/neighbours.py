@@ -1,6 +1,7 @@
 """A directive takes one formula. This looks at those around it, for signs that the author's statement is longer."""
 
 import re
+from dataclasses import replace
 
 from etd_sym.terms import ReadWarning
 from etd_sym.tex.events import Formula
@@ -8,29 +9,46 @@ from etd_sym.tex.parser.vocabulary import RELATIONS, SPELLINGS
 from etd_sym.tex.sources import Sources
 
 _ENDS_A_SENTENCE = re.compile(r"\.(\s|$)|\n\s*\n|etd\s*:", re.IGNORECASE)
+_SAYS_SOME = re.compile(r"\b(for (some|at least one|an?\s+(\w+\s+)?\$)|there (is|are|exist))", re.IGNORECASE)
 _LAYOUT = ("&", r"\quad", r"\qquad")
 
 
 class Neighbours:
     def __init__(self, sources: Sources):
         self._sources = sources
-        self._taken: Formula | None = None  # the last that was checked or assumed, while its sentence lasts
-        self._is_claim = False
+        self._taken: Formula | None = None  # the last that a directive took, while its sentence lasts
+        self._directive = ""
         self._since_claim: list[Formula] = []
 
     def meet(self, formula: Formula, directive: str) -> list[ReadWarning]:
         """`directive` is the word of the one that takes this formula, or empty."""
         messages = self._passed_over(formula) if directive == "check" else [] if directive else self._left_out(formula)
+        if directive == "assume" and _SAYS_SOME.search(self._sentence_round(formula)):
+            messages.append(
+                "the words round this formula say that something exists, and are not read; "
+                "an assumption holds in every state from `let`, so use `choose` for one"
+            )
         self._since_claim.append(formula)
         if directive == "check":
             self.meet_claim()
         if directive or messages:
-            self._taken = formula if directive in ("check", "assume") else None
-            self._is_claim = directive == "check"
+            self._taken = formula if directive else None
+            self._directive = directive
         return [ReadWarning(formula.location, message) for message in messages]
 
     def meet_claim(self) -> None:
         self._since_claim = []
+
+    def _sentence_round(self, formula: Formula) -> str:
+        """As far as two lines before and after it. Empty unless the formula has an entry, and so may name a state."""
+        start, end = formula.location, formula.end
+        if not any(token.text in ("(", "[") for token in formula.tokens):
+            return ""
+        before = self._sources.between(replace(start, line=max(start.line - 2, 1), column=1), start)
+        after = self._sources.between(end, replace(end, line=end.line + 3, column=1))
+        is_closed = formula.tokens[-1].text == "."
+        opening = re.split(r"\.\s|\n\s*\n", before)[-1]
+        return opening if is_closed else f"{opening} {_ENDS_A_SENTENCE.split(after)[0]}"
 
     def _passed_over(self, formula: Formula) -> list[str]:
         if _first_sign(formula) in RELATIONS and any(e.displayed or not formula.displayed for e in self._since_claim):
@@ -46,7 +64,8 @@ class Neighbours:
             self._taken = None
             return []
         states = any(SPELLINGS.get(token.text, token.text) in RELATIONS | {r"\in"} for token in formula.tokens)
-        is_the_point = not self._taken.displayed and states and (formula.displayed or not self._is_claim)
+        is_longer = self._directive == "assume" or (self._directive == "check" and formula.displayed)
+        is_the_point = not self._taken.displayed and states and is_longer
         goes_on = _first_sign(formula) in ("+", "-") and not re.search(r"(?<![\\{a-z])[A-Za-z]{2}", between)
         if is_the_point or goes_on:
             return [f"the directive above takes only the formula at line {self._taken.location.line}, and not this one"]

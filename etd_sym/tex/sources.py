@@ -70,7 +70,8 @@ class Sources:
         if start.file != end.file or start.line > end.line:
             return ""
         lines = self._lines[start.file][start.line - 1 : end.line]
-        lines[-1] = lines[-1][: end.column - 1]
+        if len(lines) > end.line - start.line:  # or else the file ends sooner
+            lines[-1] = lines[-1][: end.column - 1]
         lines[0] = lines[0][start.column - 1 :]
         return "\n".join(lines).strip()
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.tex.helpers import read, steps
+from etd_sym.tex.document import read_text
+from tests.tex.helpers import DECLARATIONS, read, steps
 
 
 def parts(case):
@@ -118,6 +119,8 @@ def test_the_reading_stays_with_a_warning(doubtful, plain, message):
         (r"x = y, \quad a > 0 \\ = 2", r"x + 1 = y, \quad a + b = 2 b \\ = 2"),
         (r"x = y \tag{undiscounted}", r"x = y \tag{Discounted Return}"),
         (r"\underbrace{x = y}_{(1)} \, {\color{red} a = b}", r"{\color{red} x = y} + a"),
+        (r"u = {}^t A v", r"u =^{(a)} A v"),
+        (r"u = A \, {}^\top P v", r"u = A{}^\top P v"),
         (r"x = 0.33...", "x = 0.33."),
         (r"let o, r : real ¦ x = y \, or \, a = b", r"let o, r : real ¦ x = o \, r"),
         (r"u \ne v \quad \forall s", r"u(s) \ne v(s) \quad \forall s"),
@@ -156,6 +159,23 @@ def test_a_parameter_does_not_vanish_into_a_name_in_any_font(parameter, name):
         "does not change"
         in read("J(u) = 1", r"let \boldsymbol\theta, v_\theta, v_{\theta_1} : vector", operator).errors[0].message
     )
+
+
+@pytest.mark.parametrize(
+    ("directive", "text", "message"),
+    [
+        ("assume", "Let $v(s) > 0$ for some $s$.", "`choose`"),
+        ("assume", "There is a state with\n\\[ v(s) > 0 . \\]", "`choose`"),
+        ("assume", "There is more. Let $v(s) > 0$. For some $s$ it is large.", ""),
+        ("assume", "Let $x > y$ for some $y$.", ""),
+        ("define", r"\[ c = x \] \[ + y \]", "not this one"),
+        ("define", "Let $c = x$ and $y > 0$.", ""),
+    ],
+)
+def test_a_statement_that_goes_on_in_the_text(directive, text, message):
+    document = read_text(f"{DECLARATIONS}% etd: claim first : x = y\n% etd: {directive}\n{text}")
+    assert document.errors == ()
+    assert [message in warning.message for warning in document.warnings] == [True] * bool(message)
 
 
 def test_an_arrow_between_rows_cannot_be_assumed():

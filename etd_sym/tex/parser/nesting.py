@@ -108,7 +108,12 @@ class _Nester:
         follows_a_relation = False
         while self._peek() and self._peek() not in _CLOSERS:
             head = self.flat[self.position]
-            if head.text == "^" and items and items[-1].text in known.RELATIONS:
+            follows_a_sign = bool(items) and items[-1].text in known.RELATIONS
+            is_on_nothing = texts(self.flat[max(self.position - 2, 0) : self.position]) == ["{", "}"]
+            if head.text == "^" and is_on_nothing and (follows_a_sign or self.space > 0):
+                message = "a script on `{}` has two readings, as it may belong to what follows; a transpose is A^\\top"
+                items.append(unreadable(head.failure(message)))
+            elif head.text == "^" and follows_a_sign:
                 self._set_aside(items[-1], self._raw_argument(self._take(head)), Place.ON_A_SIGN)
                 continue
             if head.text in ("^", "_") and head.text in scripts:
