@@ -10,7 +10,6 @@ import pytest
 from typer.testing import CliRunner
 
 import etd_sym
-from etd_sym import files
 from etd_sym.cli import app
 from etd_sym.report.outline import outline
 from etd_sym.report.paper import paper_text
@@ -49,7 +48,7 @@ def read_as(monkeypatch):
         document = read_text(PROOF)
         other, chain = document.claims
         document = replace(document, claims=(other, replace(chain, steps=tuple(steps(chain.steps)))), **remarks)
-        monkeypatch.setattr(files, "read_file", lambda _: document)
+        monkeypatch.setattr("etd_sym.tex.document.read_file", lambda _: document)
 
     return deliver
 
