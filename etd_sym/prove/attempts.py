@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import partial
 from itertools import permutations, product
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
-from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, prove_statement
+from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, prove_statement
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.terms import Binding, Purpose, Relation, Step
@@ -27,12 +28,20 @@ MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
 
 
+class Matching(Enum):
+    """How far the lemmas' symbols may stand for parts of the step."""
+
+    NONE = auto()
+    FIRST_LOOK = auto()
+    FULL = auto()
+
+
 class Stage(NamedTuple):
-    """One try at a goal. Where lemmas are `matched`, their symbols may stand for any part of the step."""
+    """One try at a goal."""
 
     effort: Effort
     lemmas: tuple[Lemma, ...] = ()
-    matched: bool = False
+    matching: Matching = Matching.NONE
 
 
 @dataclass(frozen=True)
@@ -46,14 +55,17 @@ class Library:
 
     def plan(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
-        if self.hinted:
-            yield Stage(NORMAL, matched=True)
+        # A claim about the author's definitions is most likely meant at the same ones, which the next stage sees to.
+        if self.bindings or any(lemma.is_abstract for lemma in self.hinted):
+            yield Stage(NORMAL, matching=Matching.FIRST_LOOK)
         if own:
             yield Stage(NORMAL, own)
+        if self.bindings or len(own) < len(self.hinted):
+            yield Stage(NORMAL, matching=Matching.FULL)
         yield Stage(NORMAL)
         if earlier := self.earlier():
             yield Stage(NORMAL, earlier)
-        yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}), matched=True)
+        yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}), Matching.FULL)
         yield Stage(DEEP, own)
 
     def serving(self, *purposes: Purpose) -> tuple[Lemma, ...]:
@@ -90,11 +102,11 @@ class _Attempts:
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         assumptions = tuple(_assumptions_about(theory, goal))
-        for effort, lemmas, matched in self.library.plan():
+        for effort, lemmas, matching in self.library.plan():
             task = replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
             proof = None
-            if matched:
-                proof = maybe(self._by_lemmas, task, lemmas, goal, tactic)
+            if matching is not Matching.NONE:
+                proof = maybe(self._by_lemmas, task, lemmas, matching, goal, tactic)
             elif not _is_too_large(goal):
                 task = replace(task, lemmas=lemmas + task.lemmas)
                 proof = maybe(tactic, task.supposing(*_as_they_stand(task, goal, lemmas)), goal)
@@ -102,13 +114,16 @@ class _Attempts:
                 return proof
         raise NoProof
 
-    def _by_lemmas(self, task: Task, lemmas: Sequence[Lemma], goal: Statement, tactic: Tactic) -> Proof:
+    def _by_lemmas(
+        self, task: Task, lemmas: Sequence[Lemma], matching: Matching, goal: Statement, tactic: Tactic
+    ) -> Proof:
         named = {lemma: self._given(lemma) for lemma in self.library.hinted}
-        matches = find_matches(Matcher(task.theory, self.material, goal.polynomial), lemmas, named)
+        matcher = Matcher(task.theory, self.material, goal.polynomial)
+        matches = find_matches(matcher, lemmas, named) if matching is Matching.FULL else first_look(matcher, named)
         citations = Citations(task, goal, matches)
         if proof := maybe(citations.as_one_instance, goal):
             return proof
-        if _is_too_large(goal):
+        if matching is Matching.FIRST_LOOK or _is_too_large(goal):
             raise NoProof
         if signs := citations.signs():
             citations = Citations(replace(task, theory=task.theory.knowing(*signs)), goal, matches)

@@ -8,7 +8,7 @@ from etd_sym.kernel.polynomial import Atom
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import symbols_of
 from etd_sym.prove.core.proof import Proof
-from etd_sym.terms import Claim, Step
+from etd_sym.terms import Apply, Claim, Defined, Step, subterms
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,10 @@ class Lemma:
     @property
     def step_id(self) -> str | None:
         return None if self.is_standard else self.step.id
+
+    @cached_property
+    def is_abstract(self) -> bool:
+        return not any(isinstance(term, Defined | Apply) for term in subterms(*self.step.relation.sides))
 
     @cached_property
     def variables(self) -> list[Atom]:

@@ -97,12 +97,15 @@ class Pool:
     def _patterns_of(self, fact: Candidate) -> Iterator[_Pattern]:
         for structure, coefficient in self.splitting.rows(fact.polynomial).items():
             # A hinted bound is for replacing what it bounds. Used backwards, it would feed itself without end.
-            if fact.is_hint and fact.sign != "=" and self.task.theory.orientation(coefficient * of_term(structure)) > 0:
+            if fact.is_hint and fact.sign != "=" and self._is_nonnegative(coefficient * of_term(structure)):
                 continue
             atoms = frozenset(atom for atom, _ in factors_of(structure))
             # A match must say where every index of the fact goes.
             if structure and DELTA not in atoms and ranging(of_term(structure)) == ranging(fact.polynomial):
                 yield _Pattern(fact, flatten(structure), atoms)
+
+    def _is_nonnegative(self, polynomial: Polynomial) -> bool:
+        return self.task.theory.orientation(polynomial) > 0 and self.task.theory.plausible(">=", polynomial)
 
     def _instances(self, structure: Monomial) -> Iterator[Candidate]:
         target = network(structure)

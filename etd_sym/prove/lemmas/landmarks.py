@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from etd_sym import terms as t
 from etd_sym.kernel.polynomial import Atom, Index, Polynomial
 from etd_sym.kernel.statements import Translator, axes, state
-from etd_sym.prove.core.algebra import atoms_in, is_basic, ranging, symbols_of
+from etd_sym.prove.core.algebra import atoms_in, closure, is_basic, ranging, symbols_of
 from etd_sym.prove.core.lemma import Lemma
-from etd_sym.prove.lemmas.material import factors, product, summands
+from etd_sym.prove.lemmas.material import arguments_of_pairs, factors, product, summands
 from etd_sym.terms.relevance import connected
 
 
@@ -28,6 +28,11 @@ class Check:
     symbols: frozenset[Atom]
     sign: str = ""
     under: str = ""  # the operation whose argument it must be
+
+    @cached_property
+    def cost(self) -> int:
+        """In evaluations of a plain polynomial: each inverse, root or definition in it is one more."""
+        return 1 + sum(not is_basic(atom) for atom in closure(self.polynomial)) // 2
 
     @classmethod
     def of(
@@ -46,6 +51,7 @@ class Pattern:
     right: list[Check]
     terms: list[Check]
     premises: list[Check]
+    arguments: dict[Atom, str]  # the symbols that stand in a function of two, by its name
 
 
 @lru_cache(maxsize=1024)
@@ -68,12 +74,14 @@ def pattern_of(lemma: Lemma) -> Pattern:
 
     sides = lemma.step.relation.sides
     premises = [Check.of(each.polynomial, sign=each.sign) for each in lemma.hypotheses]
+    pairs = (pair for side in sides for term in _landmarks(side) for pair in arguments_of_pairs(term))
     return Pattern(
         conclusion,
         bearing(landmarks(sides[0])),
         bearing(landmarks(sides[1])),
         bearing(valued(term) for side in sides for term in _whole_terms(side)),
         connected(premises, conclusion.symbols, lambda premise: premise.symbols),
+        {atoms_in(translator(each))[0]: name for name, each in pairs if isinstance(each, t.Symbol)},
     )
 
 

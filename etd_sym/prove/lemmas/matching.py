@@ -6,7 +6,7 @@ the generic model. Nothing is proved here.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -52,13 +52,15 @@ class Matcher:
         self.goal_marks = marks(material.model.value(goal))
         self.evaluations = 0
 
-    def matches(self, lemma: Lemma, budget: int, given: Choice | None = None) -> list[Match]:
+    def matches(self, lemma: Lemma, budget: int, given: Choice | None = None, as_the_goal: bool = False) -> list[Match]:
         """The best first. A lemma that the author names has what is `given` of its symbols, if only nothing."""
         found: list[Match] = []
-        seen: set[tuple[Mark | None, ...]] = set()
-        for trigger in self._triggers(lemma, given):
-            if not any(match.is_the_goal for match in found):
-                found += _Search(self, lemma, trigger, given or {}, budget).matches(seen)
+        seen: set[Hashable] = set()
+        triggers = list(islice(self._triggers(lemma, given), 1 if as_the_goal else None))
+        for trigger in triggers:
+            if not any(match.is_the_goal and lemma.statement.sign != "=" for match in found):
+                share = budget if given is None else budget // len(triggers)
+                found += _Search(self, lemma, trigger, given or {}, share).matches(seen)
         return sorted(found, key=lambda match: match.rank)
 
     def _triggers(self, lemma: Lemma, given: Choice | None) -> Iterator[list[Check]]:
@@ -97,18 +99,19 @@ class _Search:
         self.options = {atom: self._options(atom) for atom in order}
         self._passed: dict[tuple[Check, tuple[Part, ...]], bool] = {}
 
-    def matches(self, seen: set[tuple[Mark | None, ...]]) -> Iterator[Match]:
+    def matches(self, seen: set[Hashable]) -> Iterator[Match]:
         pattern = self.pattern
         for choice, sizes in self._extensions({}, {}, self.own):
-            model = self._model(choice, sizes)
+            model = self._model(choice, sizes, 2 * pattern.conclusion.cost)
             gap = model.value(pattern.conclusion.polynomial)
             landmarks = [_mark(model, check) for check in (*pattern.left, *pattern.right)]
             terms = [_mark(model, check) for check in pattern.terms]
-            key = (mark(gap), *sorted(filter(None, terms)))
+            placed = (choice[atom].polynomial for atom in pattern.arguments if atom in choice)
+            key = (mark(gap), *sorted(filter(None, terms)), *placed)
             if key in seen or not np.isfinite(gap).all():
                 continue
             is_the_goal = self._is_the_goal(choice, sizes, gap, terms)
-            if not is_the_goal and (not all(landmarks) or self._is_tight(choice, sizes, gap)):
+            if not is_the_goal and (not all(landmarks) or self._is_idle(choice, sizes, gap)):
                 continue
             if choices := self._completions(choice, sizes):
                 seen.add(key)
@@ -129,12 +132,15 @@ class _Search:
                 return False
         return True
 
-    def _is_tight(self, choice: Choice, sizes: Sizes, gap: np.ndarray) -> bool:
-        """An inequality whose sides are equal, as the triangle inequality's are at y = 0, adds nothing."""
+    def _is_idle(self, choice: Choice, sizes: Sizes, gap: np.ndarray) -> bool:
+        """As the triangle inequality is at y = 0, where its sides are equal, and at y = x."""
+        vectors = [mark(part.value) for part in choice.values() if part.sizes and symbols_of(part.polynomial)]
+        if self.lemma.is_standard and not self.given and len(set(vectors)) < len(vectors):
+            return True
         if self.lemma.statement.sign == "=" or mark(gap):
             return False
-        gaps = (seen.value(self.pattern.conclusion.polynomial) for _, seen in self._at_the_edges(choice, sizes))
-        return not any((each > 1e-6).any() for each in gaps)
+        edges = self._at_the_edges(choice, sizes)
+        return not any(seen.violates("=", self.pattern.conclusion.polynomial) for _, seen in edges)
 
     def _completions(self, choice: Choice, sizes: Sizes) -> list[tuple[Choice, Sizes]]:
         complete = (each for each in self._extensions(choice, sizes, self.others) if self._is_allowed(*each))
@@ -159,6 +165,8 @@ class _Search:
         if symbol in self.given:
             return [self.given[symbol]]
         material = self.matcher.material
+        if symbol in self.pattern.arguments:
+            return material.arguments_of(self.pattern.arguments[symbol])
         parts = [part for part in material.parts if len(part.sizes) == len(symbol.slots)]
         if symbol in self.others:
             parts.sort(key=_complexity)
@@ -190,7 +198,7 @@ class _Search:
     def _passes(self, check: Check, choice: Choice, sizes: Sizes) -> bool:
         key = (check, tuple(part for atom, part in choice.items() if atom in check.symbols))
         if key not in self._passed:
-            model = self._model(choice, sizes)
+            model = self._model(choice, sizes, check.cost)
             if check.sign:
                 self._passed[key] = not model.violates(check.sign, check.polynomial)
             else:
@@ -198,9 +206,9 @@ class _Search:
                 self._passed[key] = _mark(model, check) in wanted
         return self._passed[key]
 
-    def _model(self, choice: Choice, sizes: Sizes) -> FloatModel:
-        self.left -= _LOOKUPS_PER_EVALUATION
-        self.matcher.evaluations += 1
+    def _model(self, choice: Choice, sizes: Sizes, cost: int) -> FloatModel:
+        self.left -= cost * _LOOKUPS_PER_EVALUATION
+        self.matcher.evaluations += cost
         return _seen_from_the_lemma(self.matcher.material.model, sizes, {a: part.value for a, part in choice.items()})
 
 

@@ -110,6 +110,11 @@ class Material:
                 found |= marks(argument) | marks(argument, atom.operation) | marks(self.model.atom(atom))
         return found
 
+    def arguments_of(self, function: str) -> list[Part]:
+        pairs = (pair for term in self._written for pair in arguments_of_pairs(term))
+        parts = list(_distinct(filter(None, (self.part(argument) for name, argument in pairs if name == function))))
+        return parts + [each for part in parts for each in part.slices()]
+
     def part(self, term: t.Term) -> Part | None:
         with suppress(Rejected):
             indices = [*axes(term.shape), *map(state, t.ranging_indices(term))]
@@ -168,6 +173,13 @@ def _distinct(parts: Iterable[Part]) -> Iterator[Part]:
         if (part.polynomial, part.sizes) not in seen:
             seen.add((part.polynomial, part.sizes))
             yield part
+
+
+def arguments_of_pairs(term: t.Term) -> list[tuple[str, t.Term]]:
+    """Values alone cannot tell max(a, b) from a, so the arguments of such a function are found by their place."""
+    if isinstance(term, t.Function) and len(term.arguments) == 2:
+        return [(term.name, argument) for argument in term.arguments]
+    return []
 
 
 def summands(term: t.Term) -> list[t.Term]:

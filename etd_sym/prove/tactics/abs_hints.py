@@ -1,7 +1,7 @@
 """Hints for absolute values, and so for sup norms and 1-norms: the triangle inequality along a decomposition."""
 
 from functools import reduce
-from itertools import combinations, islice
+from itertools import islice
 from operator import add as plus
 
 from etd_sym.kernel.atoms import apply
@@ -73,13 +73,3 @@ def _triangle(task: Task, found: Decomposition) -> Candidate:
         return moved.bounding_abs(found.divisor, found.target).because("the triangle inequality")
 
     return Candidate(">=", whole.bound - found.divisor * apply("abs", found.target), build)
-
-
-def products_under_bars(task: Task, goal: Polynomial) -> list[Candidate]:
-    """x y <= |x| |y|, entry by entry, as Hölder's inequality needs it."""
-    atoms = task.atoms(goal)
-    vectors = [as_vector(atom.argument) for atom in under_bars(atoms)]
-    matrices = [matrix for atom in under_bars(atoms, indices=2) for matrix in both_ways(atom.argument)]
-    pairs = [*combinations(vectors, 2), *((matrix, vector) for matrix in matrices for vector in vectors)]
-    products = [Majorant.by_abs(x) * Majorant.by_abs(y) for x, y in pairs if set(y.free) <= set(x.free)]
-    return [Candidate.of(fact) for product in products for fact in (product.above, product.below)]

@@ -22,37 +22,47 @@ from etd_sym.prove.lemmas.matching import Choice, Match, Matcher
 from etd_sym.prove.tactics.inequalities import by_combination
 from etd_sym.terms import Purpose
 
-# In evaluations. A lemma that the author names is nearly sure to fit, and any other is a long shot.
-NAMED_BUDGET = 6000
-UNNAMED_BUDGET = 500
-TOTAL_BUDGET = 12_000
+# In evaluations, of about 0.2 ms. A lemma that the author names is nearly sure to fit, and any other is a long shot.
+FIRST_LOOK = 1200  # for all the named ones together
+NAMED_BUDGET = 8000  # likewise
+UNNAMED_BUDGET = 500  # for each
+ALL_UNNAMED_BUDGET = 10_000
 MAX_INSTANCES_OF_A_LEMMA = 6
 MAX_INSTANCES = 24
 MAX_HARD_PREMISES = 8  # each may cost as much as the goal itself
 
+Named = Mapping[Lemma, Sequence[Choice]]
 Tactic = Callable[[Task, Statement], Proof]
 
 
-def find_matches(matcher: Matcher, lemmas: Sequence[Lemma], named: Mapping[Lemma, Sequence[Choice]]) -> list[Match]:
+def first_look(matcher: Matcher, named: Named) -> list[Match]:
+    """Most often the author names a lemma of which the goal is an instance."""
+    return [match for match in _of_named(matcher, named, FIRST_LOOK, as_the_goal=True) if match.is_the_goal]
+
+
+def find_matches(matcher: Matcher, lemmas: Sequence[Lemma], named: Named) -> list[Match]:
     """Named lemmas are matched again at what their instances bring in, so that they can be chained."""
-    found: list[Match] = []
-    for rounds in (1, 2):
-        found = [
-            match
-            for lemma, choices in named.items()
-            for given in choices
-            for match in matcher.matches(lemma, NAMED_BUDGET, given)[: rounds * MAX_INSTANCES_OF_A_LEMMA]
-        ]
-        brought = set().union(*(match.brings for match in found))
-        if not brought or any(match.is_the_goal and not match.brings for match in found):
-            break
+    found = _of_named(matcher, named, NAMED_BUDGET)
+    if brought := set().union(*(match.brings for match in found)):
         matcher.known |= brought
+        found = _of_named(matcher, named, NAMED_BUDGET, most=2 * MAX_INSTANCES_OF_A_LEMMA) or found
     others: list[Match] = []
     matcher.evaluations = 0
     for lemma in lemmas:
-        if lemma not in named and matcher.evaluations < TOTAL_BUDGET:
+        if lemma not in named and matcher.evaluations < ALL_UNNAMED_BUDGET:
             others += matcher.matches(lemma, UNNAMED_BUDGET)[:MAX_INSTANCES_OF_A_LEMMA]
     return (found + sorted(others, key=lambda match: match.rank))[:MAX_INSTANCES]
+
+
+def _of_named(
+    matcher: Matcher, named: Named, budget: int, most: int = MAX_INSTANCES_OF_A_LEMMA, as_the_goal: bool = False
+) -> list[Match]:
+    return [
+        match
+        for lemma, choices in named.items()
+        for given in choices
+        for match in matcher.matches(lemma, budget // len(named), given, as_the_goal)[:most]
+    ]
 
 
 class Citations:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations, permutations, product
+from itertools import combinations
 
-from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial, fresh
+from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core import cone
 from etd_sym.prove.core.algebra import (
@@ -17,19 +17,18 @@ from etd_sym.prove.core.algebra import (
     norms_in,
     of_atom,
     of_term,
-    ranging,
     rigid,
 )
 from etd_sym.prove.core.equations import resolvent_identities
 from etd_sym.prove.core.networks import bound_in, network, opened
-from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply, rename, total
+from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply
 from etd_sym.prove.core.rewriting import simplify
 from etd_sym.prove.core.saturation import Pool
 from etd_sym.prove.core.squares import Extras, own_sign, squares, term_of_sum, weighted_square
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.core.weights import is_signed
-from etd_sym.prove.tactics.abs_hints import abs_hints, products_under_bars
+from etd_sym.prove.tactics.abs_hints import abs_hints
 from etd_sym.prove.tactics.nonzero import PositiveSums
 from etd_sym.prove.tactics.norm_hints import norm_hints
 from etd_sym.prove.tactics.vectors import squared_in, under_bars
@@ -79,8 +78,6 @@ def by_saturation(task: Task, goal: Statement) -> Proof:
         raise NoProof
     if task.effort.hints:
         task = task.supposing(*resolvent_identities(task, [goal.polynomial]))
-    if task.effort.wide:
-        task = task.supposing(*products_under_bars(task, goal.polynomial))
     return _search(task, goal, wide=task.effort.wide)
 
 
@@ -129,8 +126,6 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     pool.offer_facts_at_chosen_states()
     for candidate in _squares_of_pairs(theory, polynomial, splitting):
         pool.offer(candidate)
-    for candidate in _images_of_bounds(task, polynomial) if wide else ():
-        pool.offer(candidate)
     # These contain no monomial of the goal for sure, and so might never be matched.
     for fact in facts if wide else ():
         if not fact.polynomial.free:
@@ -168,20 +163,6 @@ def _squares_of_pairs(theory: Theory, goal: Polynomial, splitting: Splitting) ->
             x, y = (of_atom(atom).rename({atom.slots[-1]: opened(first[1][0])}) for atom in (first[0], second[0]))
             for base in (x - y, x + y):
                 yield from weighted_square(theory, base, rest, summed)
-
-
-def _images_of_bounds(task: Task, goal: Polynomial) -> Iterator[Candidate]:
-    """An assumed inequality between vectors, multiplied by a nonnegative inverse that the goal contains."""
-    theory = task.theory
-    inverses = [atom for atom in atoms_in(goal) if atom.operation == "inverse" and theory.about(atom).sign]
-    bounds = [h for h in theory.hypotheses if len(ranging(h.polynomial)) == 1 and len(h.polynomial.terms) > 1]
-    for atom, bound in product(inverses, bounds):
-        (index,) = ranging(bound.polynomial)
-        inner = fresh(index.size, goal.free)
-        if len(goal.free) == 1 and [slot.size for slot in atom.slots] == [goal.free[0].size, index.size]:
-            for order in permutations((goal.free[0], inner)):
-                entries = rename(theory.signed((atom, atom.slots)).proof, dict(zip(atom.slots, order, strict=True)))
-                yield Candidate.of(total(multiply(entries, rename(bound, {index: inner})), [inner]))
 
 
 def _extras(theory: Theory, goal: Polynomial) -> Extras:

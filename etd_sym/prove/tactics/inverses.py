@@ -154,7 +154,7 @@ def _definite(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fo
 
 
 def _by_an_equation(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
-    """Where I is assumed to be a sum of products that each end in A or start with its transpose, A z = 0 gives z'z = 0."""
+    """Where I is assumed to equal a sum of terms B A and A' B, the null vector z of A has z'z = 0."""
     swap = {rows: columns, columns: rows}
     for hypothesis in task.theory.hypotheses:
         indices = ranging(hypothesis.polynomial)

@@ -36,7 +36,6 @@ from etd_sym.prove.core.rewriting import simplify
 from etd_sym.prove.core.squares import own_sign
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.tactics import extrema, inequalities, scalars
-from etd_sym.prove.tactics.quadratics import by_completing_the_square
 
 MAX_TERMS_TO_FACTOR = 200
 MAX_TERMS_TO_SQUARE = 40
@@ -179,7 +178,6 @@ _AGENDA = (
     (scalars.by_products, _Goals.ABOUT_NUMBERS),
     (scalars.at_chosen_states, _Goals.WITH_INDICES),
     (extrema.where_attained, _Goals.ALL),
-    (by_completing_the_square, _Goals.WITH_INDICES),
     (inequalities.with_hints, _Goals.ALL),
     (_by_both_signs, _Goals.WITH_INDICES),
     (_by_squaring_norms, _Goals.WITH_INDICES),

@@ -11,7 +11,8 @@ from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, by, maybe
 from etd_sym.prove.core.task import Task
 from etd_sym.terms.relevance import connected
 
-MAX_PRODUCTS = 1500
+MAX_PRODUCTS = 1500  # columns of one linear program, which then takes about a second
+MAX_VARIABLES_TO_PAIR = 8
 
 
 def by_products(task: Task, goal: Statement) -> Proof:
@@ -53,10 +54,19 @@ def _by_products_of(task: Task, goal: Statement, facts: list[Candidate]) -> Proo
     degree = max(_degree(goal.polynomial), 1)
     # By Farkas' lemma, what follows from linear facts and is linear is a sum of their multiples: products add nothing.
     is_linear = degree == 1 and all(_degree(fact.polynomial) <= 1 for fact in facts)
-    generators = bounds if is_linear else bounds + _squares(task, factors)
-    for limit in (degree,) if is_linear else (degree, degree + 1):
+    unsigned = [entry(atom, *own) for atom, own in factors if not task.theory.about_factor((atom, own)).sign]
+    equations = [fact for fact in facts if fact.sign == "="]
+    tries = [(degree, bounds, equations)]
+    if not is_linear:
+        tries = [(limit, bounds + _squares(unsigned), equations) for limit in (degree, degree + 1)]
+        if task.effort.hints and len(variables) <= MAX_VARIABLES_TO_PAIR:
+            # As for 2 a x <= a^2 + x^2, where both have a sign, and x may be a root.
+            roots = (task.theory.about(atom).law for atom, own in factors if atom.operation == "sqrt" and not own)
+            laws = [Candidate.of(law) for law in roots if law]
+            tries.append((max(degree, 2), bounds + _squares(variables), equations + laws))
+    for limit, generators, laws in tries:
         candidates = _products(generators, limit)
-        candidates += [each for fact in facts if fact.sign == "=" for each in _multiples(fact, variables, limit)]
+        candidates += [each for law in laws for each in _multiples(law, variables, limit)]
         if proof := maybe(cone.combine, task.theory, goal, candidates, Splitting(flat=True)):
             return proof
     raise NoProof
@@ -66,10 +76,8 @@ def _degree(polynomial: Polynomial) -> int:
     return max(map(len, polynomial.terms), default=0)
 
 
-def _squares(task: Task, factors: list[Factor]) -> list[Candidate]:
-    """Of the factors with no known sign, and of their sums and differences."""
-    free = [entry(atom, *indices) for atom, indices in factors if not task.theory.about_factor((atom, indices)).sign]
-    bases = [*free, *(x + sign * y for x, y in combinations(free, 2) for sign in (ONE, -ONE))]
+def _squares(variables: list[Polynomial]) -> list[Candidate]:
+    bases = [*variables, *(x + sign * y for x, y in combinations(variables, 2) for sign in (ONE, -ONE))]
     return [Candidate.of(by("square", base)) for base in bases]
 
 
