@@ -15,7 +15,7 @@ from etd_sym.report.outline import outline
 from etd_sym.report.paper import paper_text
 from etd_sym.report.rendering import html_page, latex_appendix
 from etd_sym.terms import Location, ReadError, ReadWarning
-from etd_sym.tex.document import read_text
+from etd_sym.tex.document import read_text, standard_claims
 
 PROOF = r"""% etd: let x : real
 % etd: claim other : x = x
@@ -43,6 +43,8 @@ def error(message):
 @pytest.fixture
 def read_as(monkeypatch):
     """Has every file read as PROOF, with these remarks, and with the chain's steps changed by `steps`."""
+
+    standard_claims()  # read now, or the process would keep PROOF as its standard lemmas
 
     def deliver(steps=tuple, **remarks):
         document = read_text(PROOF)
