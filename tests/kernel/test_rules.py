@@ -30,6 +30,10 @@ EXERCISES = r"""
 % etd: claim sup : \|\gamma x\|_\infty = \gamma \|x\|_\infty
 % etd: claim definite : (I + A^\top A)^{-1} (I + A^\top A) = I
 % etd: claim signed : (I + \gamma P)^{-1} (I + \gamma P) = I
+% etd: begin
+% etd: assume P x = y
+% etd: claim twins : \||P x| + x\|_1 = \||y| + x\|_1
+% etd: end
 % etd: choose s_0 : state
 % etd: let s : state
 % etd: assume x(s_0) \ge x(s)
@@ -82,6 +86,7 @@ i, j = Index(False, "i", "S"), Index(False, "j", "S")
 other_size, bound = Index(False, "i", "k"), Index(True, "0", "S")
 X, V = symbol("x", []), symbol("v", ["S"])
 x, y, v, A = entry(X), entry(symbol("y", [])), entry(V, i), entry(symbol("A", ["S", "S"]), i, j)
+PARAMETER = Index(False, "parameter", "S")
 ROWS = ONE - A.total(j)
 
 
@@ -118,6 +123,9 @@ def test_a_conclusion_is_no_stricter_than_its_premises_allow(rule, premises, arg
         ("instantiate", [(">=", x)], [[(X, v)], []]),
         ("instantiate", [(">=", x)], [[(DELTA, ONE)], []]),
         ("instantiate", [(">=", v - entry(symbol("w", ["k"]), other_size))], [[], [("k", "S")]]),
+        ("instantiate", [(">=", x * v.rename({i: PARAMETER}))], [[(X, v.rename({i: PARAMETER}))], []]),
+        ("congruence", [(">=", x - y)], ["abs", x]),
+        ("congruence", [("=", v)], ["min", v]),
         ("number", [], [constant(-1)]),
         ("number", [], [x]),
         ("scale", [(">=", x)], [-ONE]),

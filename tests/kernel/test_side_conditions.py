@@ -43,6 +43,7 @@ def conclusions(rule, premises, arguments):
         ("squeeze", [(">=", x), (">=", -x)], [], "="),
         ("rename", [(">=", v)], [[(i, j)]], ">="),
         ("definition", [], [v + ONE], "="),
+        ("congruence", [("=", x - y)], ["sqrt", x], "="),
         ("reciprocal", [(">", x * x)], [x], "="),
         ("square_root", [(">=", x)], [], ">= ="),
         ("absolute_value", [], [x], ">= ="),
@@ -85,6 +86,7 @@ ROW_SHRINKS = [("=", ZERO), (">=", ROW_AT_CHOSEN + ROW_AT_CHOSEN), (">", ONE), (
         ("total", [(">=", ROW_AT_CHOSEN)], [j, CHOSEN]),
         ("positive_sum", [(">", AT_CHOSEN), (">", ONE), (">", ONE.total(i))], [CHOSEN]),
         ("minimum", [], [AT_CHOSEN, CHOSEN]),
+        ("congruence", [("=", AT_CHOSEN)], ["min", AT_CHOSEN, CHOSEN]),
         ("inverse", [("=", ROW_OF_SQUARE)], [ROW_AT_CHOSEN, ROW_AT_CHOSEN, CHOSEN, j]),
         ("null_vector", [], [ROW_AT_CHOSEN, CHOSEN, j]),
         ("injective", [("=", apply("null", ROW_AT_CHOSEN, j, CHOSEN))], [ROW_AT_CHOSEN, j, CHOSEN]),
@@ -115,6 +117,27 @@ def test_a_chosen_state_changes_its_size_in_the_assumptions_too():
     (resized,) = infer("instantiate", [supposed], [[], [("S", "k")]])
     assert resized.assumptions == {resized.statement}
     assert resized.statement.polynomial.free == (CHOSEN._replace(size="k"),)
+
+
+def test_congruence_puts_the_equal_argument_in():
+    (fact,) = conclusions("congruence", [("=", v - x)], ["min", v, i])
+    assert fact.statement.polynomial == apply("min", v, i) - apply("min", x, i)
+
+
+def test_a_symbol_replaced_by_an_entry_needs_its_assumptions_at_every_state():
+    at = v.rename({i: Index(False, "parameter", "S")})
+    (supposed,) = infer("assume", [], [">=", x])
+    (root, _) = infer("square_root", [supposed], [])
+    (fact,) = infer("instantiate", [root], [[(X, at)], []])
+    assert fact == Fact(Statement(">=", apply("sqrt", at)), frozenset([Statement(">=", at)]))
+
+
+def test_a_parameter_is_not_one_that_an_assumption_ranges_over():
+    """Else "x >= v(s) for all s" would become v(s) >= v(s)."""
+    at = v.rename({i: Index(False, "parameter", "S")})
+    largest = Fact(Statement(">=", x - v.total(i)), frozenset([Statement(">=", x - at)]))
+    with pytest.raises(Rejected, match="already in use"):
+        infer("instantiate", [largest], [[(X, at)], []])
 
 
 def test_an_atom_has_few_parameters():

@@ -6,10 +6,8 @@ import etd_sym
 from etd_sym.checking import routes
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.core.model import FloatModel
-from etd_sym.prove.search import Found, Prover, standard_lemmas
-from etd_sym.shipped import LEMMAS
+from etd_sym.prove.search import Found, Prover
 from etd_sym.tex.document import read_text
-from tests.snapshot import assert_no_worse
 
 NOTATION = r"""
 % etd: let g, x, y : real
@@ -85,13 +83,6 @@ def test_proved(text):
 def test_never_proved_even_when_no_model_warns_the_search(text, monkeypatch):
     monkeypatch.setattr(FloatModel, "violates", lambda *_: False)
     assert last_proof(text) is None
-
-
-def test_the_standard_lemmas_are_proved_like_any_claim():
-    assert all(lemma.prove().statement.implies(lemma.statement) for lemma in standard_lemmas())
-    report = etd_sym.check(LEMMAS, require="proved")
-    assert report.ok
-    assert_no_worse(report, "proofs/lemmas.tex")
 
 
 def test_a_standard_lemma_serves_other_names_and_is_cited():

@@ -66,6 +66,8 @@ class Matcher:
     def _triggers(self, lemma: Lemma, given: Choice | None) -> Iterator[list[Check]]:
         """Each is a set of landmarks that make the lemma worth a try. The conclusion stands for "it is the goal"."""
         pattern, purposes = pattern_of(lemma), set(lemma.claim.purposes) or {Purpose.BOUND}
+        if not pattern.conclusion.symbols:
+            return
         if given and pattern.conclusion.symbols <= given.keys():
             yield []
             return
@@ -171,9 +173,9 @@ class _Search:
         if symbol in self.others:
             parts.sort(key=_complexity)
         if self.lemma.is_standard:
-            # A constant is a fair weight or rate, but elsewhere it makes a general inequality say nothing.
-            is_weight = len(symbol.slots) == 1 and any(each.symbols == {symbol} for each in self.pattern.premises)
-            if symbol.slots and not is_weight:
+            # A constant may be what a premise asks for, but elsewhere it makes a general inequality say nothing.
+            is_restricted = len(symbol.slots) == 1 and any(symbol in each.symbols for each in self.pattern.premises)
+            if symbol.slots and not is_restricted:
                 parts = [part for part in parts if symbols_of(part.polynomial)]
         elif itself := material.itself(symbol):
             parts = [itself, *(part for part in parts if part.polynomial != itself.polynomial)]
