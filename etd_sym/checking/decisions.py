@@ -7,7 +7,7 @@ from typing import Any
 from etd_sym.checking.counterexamples import describe
 from etd_sym.checking.results import StepResult
 from etd_sym.terms import Assignment, Step, Verdict
-from etd_sym.tex.printing import reading
+from etd_sym.tex.printing import latex_sides, reading
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,11 @@ class Decision:
     contradiction: str | None = None
 
     def result(self, step: Step) -> StepResult:
+        sides = latex_sides(step.relation, brackets_reach=True)
         return StepResult(
             id=step.id,
             **vars(step.location),
-            read_as=reading(step.relation),
+            read_as=str(sides),
             verdict=self.verdict,
             method=self.method,
             counterexample=describe(step, self.counterexample) if self.counterexample else None,
@@ -32,6 +33,7 @@ class Decision:
             routes=self.routes,
             contradiction=self.contradiction,
             _certificate=self.certificate,
+            _sides=sides,
             premises=tuple(map(reading, step.premises)),
             dropped=step.dropped,
         )

@@ -67,6 +67,7 @@ class StepResult:
     routes: Mapping[str, str]
     contradiction: str | None
     _certificate: Mapping[str, Any] | None = field(repr=False, compare=False)
+    _sides: tuple[str, str, str] = field(repr=False, compare=False)  # `read_as`, as left side, sign and right side
     premises: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
 

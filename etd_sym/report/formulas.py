@@ -9,11 +9,10 @@ from typing import Literal
 from etd_sym.arguments import require_each
 from etd_sym.emphatic import closed_forms
 from etd_sym.errors import InputError
-from etd_sym.report.pieces import cut_at_sign
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Apply, Claim, Defined, Definition, Document, Relation, Transpose
 from etd_sym.tex.document import read_file
-from etd_sym.tex.printing import latex
+from etd_sym.tex.printing import latex, latex_sides
 
 Form = Literal["fragment", "standalone", "macros"]
 
@@ -127,7 +126,7 @@ def _aligned(claim: Claim) -> str:
     """One line if that is short, and otherwise a row for each relation sign, with the signs beneath one another."""
     line, rows = "", []
     for step in claim.steps:
-        left, sign, right = cut_at_sign(latex(step.relation))
+        left, sign, right = latex_sides(step.relation)
         rest = f"{sign} {right}"
         if step.continues:
             line += f" {rest}"

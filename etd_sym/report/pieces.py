@@ -12,17 +12,10 @@ from etd_sym.tex.printing import latex
 MOST_ROWS = 8
 MOST_DIGITS = 24
 
-_SIGN = re.compile(r" (=|<|>|\\le|\\ge|\\ne) ")
 _MATRIX = re.compile(r"\\begin\{pmatrix\} (.*) \\end\{pmatrix\}")
 # As in P_π^λ or T^(λ).
 _SCRIPTED_NAME = r"(?<= )[^\W\d_](?:[_^](?:[^\W_]|\*|\([^\W_]\)))+(?![^ ,])"
 _Item = TypeVar("_Item")
-
-
-class Sides(NamedTuple):
-    left: str
-    sign: str
-    right: str
 
 
 class Example(NamedTuple):
@@ -61,19 +54,8 @@ def _whole_word(word: str) -> str:
     return f"(?<![^ ]){re.escape(word)}(?![^ ,;])"
 
 
-def sides(step: StepResult) -> Sides:
-    return cut_at_sign(step.read_as)
-
-
-def cut_at_sign(text: str) -> Sides:
-    """The relation's own sign is the one outside all braces; a sum may have another beneath it."""
-    sign = next(s for s in _SIGN.finditer(text) if _is_balanced(text[: s.start()]))
-    return Sides(text[: sign.start()], sign[1], text[sign.end() :])
-
-
-def _is_balanced(text: str) -> bool:
-    bare = re.sub(r"\\.", "", text)
-    return bare.count("{") == bare.count("}")
+def sides(step: StepResult) -> tuple[str, str, str]:
+    return step._sides
 
 
 def example(found: Counterexample) -> Example:

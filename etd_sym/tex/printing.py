@@ -81,6 +81,17 @@ class _Text(NamedTuple):
         return self.text if self.level >= level and not (closed and self.is_open) else _enclose("(", self.text, ")")
 
 
+class Sides(NamedTuple):
+    """A printed relation, in the parts that a report aligns."""
+
+    left: str
+    sign: str
+    right: str
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
 def latex(subject: Term | Relation) -> str:
     """LaTeX that needs only amsmath and amssymb."""
     return _Printer(subject, brackets_reach=False).text(subject)
@@ -89,6 +100,11 @@ def latex(subject: Term | Relation) -> str:
 def reading(relation: Relation) -> str:
     """The same, with brackets round all that each sum, maximum or limit takes, so that a misreading can be seen."""
     return _Printer(relation, brackets_reach=True).text(relation)
+
+
+def latex_sides(relation: Relation, brackets_reach: bool = False) -> Sides:
+    """What `latex` gives, in parts; or with the brackets, what `reading` gives."""
+    return _Printer(relation, brackets_reach).sides(relation)
 
 
 class _Printer:
@@ -100,12 +116,13 @@ class _Printer:
         self.only_states = has_states and sizes == {STATES}  # so no size needs to be written
 
     def text(self, subject: Term | Relation) -> str:
-        if isinstance(subject, HasValue):
-            return rf"{self.text(subject.left)} < \infty"
-        if isinstance(subject, Relation):
-            left, right = self._alike(subject.left, subject.right, sized=False)
-            return f"{left.text} {_SIGNS[subject.sign]} {right.text}"
-        return self._print(subject).text
+        return str(self.sides(subject)) if isinstance(subject, Relation) else self._print(subject).text
+
+    def sides(self, relation: Relation) -> Sides:
+        if isinstance(relation, HasValue):
+            return Sides(self.text(relation.left), "<", r"\infty")
+        left, right = self._alike(relation.left, relation.right, sized=False)
+        return Sides(left.text, _SIGNS[relation.sign], right.text)
 
     def _reaching(self, sign: str, body: _Text) -> _Text:
         inside = _enclose("[", body.text, "]") if self.brackets_reach else body.at(_Level.HADAMARD)

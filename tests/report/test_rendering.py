@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 import etd_sym
@@ -63,8 +61,9 @@ def test_namesakes_in_two_files_get_anchors_of_their_own():
 
 
 def test_a_step_is_cut_at_its_own_sign():
-    step = replace(etd_sym.check(RIGHT)["square.1"], read_as=r"\sum_{j = 1}^n x^2 \ge 0")
-    assert pieces.sides(step) == (r"\sum_{j = 1}^n x^2", r"\ge", "0")
+    step = etd_sym.check("% etd: let v : vector(k)\n% etd: claim a : \\sum_{j=1}^k v(j)^2 \\ge 0")["a.1"]
+    left, sign, right = pieces.sides(step)
+    assert (sign, right, f"{left} {sign} {right}") == (r"\ge", "0", step.read_as)
 
 
 def test_huge_values_are_abridged():
