@@ -18,7 +18,7 @@ from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
-from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, prove_statement
+from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, linearly, prove_statement
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.terms import Binding, Purpose, Relation, Step
@@ -32,6 +32,7 @@ class Matching(Enum):
     """How far the lemmas' symbols may stand for parts of the step."""
 
     NONE = auto()
+    AS_THEY_STAND = auto()  # and nothing is tried but to add them up
     FIRST_LOOK = auto()
     FULL = auto()
 
@@ -52,9 +53,12 @@ class Library:
     hinted: tuple[Lemma, ...] = ()
     bindings: tuple[Binding, ...] = ()
     earlier: Callable[[], tuple[Lemma, ...]] = tuple
+    in_the_chain: tuple[Lemma, ...] = ()  # the steps of the same claim so far, if it names any lemma
 
     def plan(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
+        if own:
+            yield Stage(LIGHT, self.in_the_chain + own, Matching.AS_THEY_STAND)
         # A claim about the author's definitions is most likely meant at the same ones, which the next stage sees to.
         if self.bindings or any(lemma.is_abstract for lemma in self.hinted):
             yield Stage(NORMAL, matching=Matching.FIRST_LOOK)
@@ -105,7 +109,11 @@ class _Attempts:
         for effort, lemmas, matching in self.library.plan():
             task = replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
             proof = None
-            if matching is not Matching.NONE:
+            if matching is Matching.AS_THEY_STAND:
+                facts = [fact.as_hint() for fact in _as_they_stand(task, goal, lemmas)]
+                if facts and goal.sign != "=" and not _is_too_large(goal):
+                    proof = maybe(linearly, task.supposing(*facts), goal)
+            elif matching is not Matching.NONE:
                 proof = maybe(self._by_lemmas, task, lemmas, matching, goal, tactic)
             elif not _is_too_large(goal):
                 task = replace(task, lemmas=lemmas + task.lemmas)

@@ -1,17 +1,21 @@
 """Says in a mathematician's words what a proof used."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
+from etd_sym.kernel.polynomial import Polynomial, Rejected
+from etd_sym.kernel.statements import Translator
 from etd_sym.prove.core.proof import Proof, Reason, in_order
+from etd_sym.terms import SCALAR, Context, conditions_of_kind, symbols_in
+from etd_sym.tex.printing import plain_name
 
 # Reasons that are about an atom, and are given only where the author gave that atom a name.
-_ABOUT_A_NAME = {
-    "definition": "the definition of {}",
-    "extremum": "the definition of {}",
-    "sign": "the sign of {}",
-    "sums": "the sums along {}",
-}
+_ABOUT_A_NAME = {"definition": "the definition of {}", "extremum": "the definition of {}", "sign": "the sign of {}"}
+# Reasons that only lead on to others.
+_LOOKED_THROUGH = ("squaring", "sums")
+# Nearly every proof about an inverse needs these, so they come last.
+_ROUTINE = {"a Neumann series": "a Neumann series", "inverse": "the laws of an inverse"}
 
 
 class Method(NamedTuple):
@@ -19,17 +23,45 @@ class Method(NamedTuple):
     steps_used: tuple[str, ...]
 
 
-def method_of(proof: Proof, labels: Mapping[str, str]) -> Method:
-    nodes = in_order(proof, stop=lambda node: node.reason is not None)
-    reasons = list(dict.fromkeys(node.reason for node in nodes if node.reason))
+def method_of(proof: Proof, labels: Mapping[str, str], context: Context, translator: Translator) -> Method:
+    """The main idea comes first: what is cited, then inequalities, assumed equations, definitions, and routine."""
+    nodes = in_order(proof, stop=lambda node: node.reason is not None and node.reason.words not in _LOOKED_THROUGH)
+    reasons = [node.reason for node in nodes if node.reason and node.reason.words not in _LOOKED_THROUGH]
+    assumed = _assumed(context, translator)
+    said = [assumed[node.polynomial] for node in nodes if node.rule == "assume" and node.polynomial in assumed]
     # Signs are needed almost everywhere, and are worth a mention only where they are the whole argument.
-    reasons = [reason for reason in reasons if reason.words != "sign"] or reasons
-    reasons.sort(key=lambda reason: (reason.words in _ABOUT_A_NAME, reason.subject is None))
-    phrases = list(dict.fromkeys(filter(None, (_phrase(reason, labels) for reason in reasons))))
-    if any(node.rule == "inverse" for node in nodes) and not phrases:
-        phrases.append("the laws of an inverse")
-    steps = tuple(reason.subject for reason in reasons if reason.subject and reason.words not in _ABOUT_A_NAME)
-    return Method("by " + _listed(_merged_definitions(phrases) or ["algebra"]), steps)
+    reasons = [reason for reason in dict.fromkeys(reasons) if reason.words != "sign"] or ([] if said else reasons)
+    reasons.sort(key=lambda reason: (reason.subject is None, reason.words == "extremum"))
+    ideas = [each for each in reasons if each.words not in (*_ROUTINE, "definition", "sign")]
+    names = [each for each in reasons if each.words in ("definition", "sign")]
+    phrases = [*(_phrase(each, labels) for each in ideas), *said, *(_phrase(each, labels) for each in names)]
+    routine = [words for reason, words in _ROUTINE.items() if any(each.words == reason for each in reasons)]
+    routine = routine[:1] or [_ROUTINE["inverse"]] * any(node.rule == "inverse" for node in nodes)
+    words = _merged_definitions(list(dict.fromkeys(filter(None, phrases))))
+    if routine and (routine != [_ROUTINE["inverse"]] or not ideas):
+        words += routine
+    steps = tuple(reason.subject for reason in ideas if reason.subject and reason.words not in _ABOUT_A_NAME)
+    return Method("by " + _listed(words or ["algebra"]), steps)
+
+
+def _assumed(context: Context, translator: Translator) -> dict[Polynomial, str]:
+    """Words for the hypotheses that can be the idea of a proof. Bounds on numbers and signs of entries seldom are."""
+    said = {}
+    for declared in context.symbols:
+        name = plain_name(declared.name)
+        for relation in conditions_of_kind(declared, declared.kind) if declared.kind.sums else ():
+            if relation.left != declared:
+                said[relation] = f"the row sums of {name}" if len(declared.shape.axes) == 2 else f"the total of {name}"
+    for relation in context.assumptions:
+        symbols = symbols_in(*relation.sides)
+        if relation.sign == "=" or any(each.shape != SCALAR for each in symbols):
+            newest = next((each for each in reversed(context.symbols) if each in symbols), None)
+            said[relation] = f"the assumption on {plain_name(newest.name)}" if newest else "an assumption"
+    words = {}
+    for relation, phrase in said.items():
+        with suppress(Rejected):
+            words[translator.goals(relation)[-1].polynomial] = phrase
+    return words
 
 
 def _phrase(reason: Reason, labels: Mapping[str, str]) -> str | None:
@@ -43,10 +75,10 @@ def _phrase(reason: Reason, labels: Mapping[str, str]) -> str | None:
 def _merged_definitions(phrases: list[str]) -> list[str]:
     prefix = _ABOUT_A_NAME["definition"].format("")
     names = [phrase.removeprefix(prefix) for phrase in phrases if phrase.startswith(prefix)]
-    others = [phrase for phrase in phrases if not phrase.startswith(prefix)]
     if len(names) < 2:
-        return others + [prefix + name for name in names]
-    return [*others, f"the definitions of {_listed(names)}"]
+        return phrases
+    merged = f"the definitions of {_listed(names)}"
+    return list(dict.fromkeys(merged if phrase.startswith(prefix) else phrase for phrase in phrases))
 
 
 def _listed(items: list[str]) -> str:

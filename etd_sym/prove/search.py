@@ -43,14 +43,24 @@ class Prover:
         self._are_standard = are_standard
         self._steps = [(claim, step) for claim in claims for step in claim.steps]
         self._positions = {id(step): position for position, (_, step) in enumerate(self._steps)}
-        self._translator = Translator()
-        self._theory = lru_cache(KEPT_THEORIES)(self._new_theory)
+        self.translator = Translator()
+        self.theory = lru_cache(KEPT_THEORIES)(self._new_theory)
         self._lemma = cache(self._new_lemma)
         self._proofs = lru_cache(KEPT_PROOFS)(self._search)
 
     def find(self, step: Step) -> Found | None:
-        proofs = self._proofs(self._positions[id(step)])
-        return Found(certificate_of(proofs), method_of(proofs[-1], self._labels_in(step))) if proofs else None
+        if not (proofs := self.proofs(step)):
+            return None
+        return Found(
+            certificate_of(proofs), method_of(proofs[-1], self._labels_in(step), step.context, self.translator)
+        )
+
+    def has(self, step: Step) -> bool:
+        return id(step) in self._positions
+
+    def proofs(self, step: Step) -> list[Proof] | None:
+        """That its sides have a value, and last that it holds."""
+        return self._proofs(self._positions[id(step)])
 
     def lemmas(self, positions: Sequence[int]) -> tuple[Lemma, ...]:
         return tuple(filter(None, map(self._lemma, positions)))
@@ -59,8 +69,8 @@ class Prover:
         step = self._steps[position][1]
         # The kernel also refuses what it has no rule for, and what grows too large.
         with suppress(NoProof, Rejected, RecursionError):
-            self._translator.goals(step.relation)
-            return prove_step(self._theory(step.context), self._translator, step, self._library(position))
+            self.translator.goals(step.relation)
+            return prove_step(self.theory(step.context), self.translator, step, self._library(position))
         return None
 
     def _library(self, position: int) -> Library:
@@ -75,12 +85,13 @@ class Prover:
         hinted = self.lemmas(named) + tuple(each for each in standard_lemmas() if each.claim.id in standard)
         with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
         earlier = partial(self.lemmas, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose])
-        return Library(standard_lemmas(), hinted, claim.bindings, earlier)
+        chain = [n for n in nearest_first[: len(claim.steps)] if self._steps[n][0] is claim and claim.hints]
+        return Library(standard_lemmas(), hinted, claim.bindings, earlier, self.lemmas(chain))
 
     def _new_lemma(self, position: int) -> Lemma | None:
         claim, step = self._steps[position]
         try:
-            statement = self._translator.goals(step.relation)[-1]
+            statement = self.translator.goals(step.relation)[-1]
         except Rejected:
             return None
         if not statement.polynomial or not set(claim.expected) <= {Verdict.PROVED}:
@@ -91,10 +102,10 @@ class Prover:
                 raise NoProof
             return proofs[-1]
 
-        return Lemma(claim, step, self._are_standard, statement, self._translator.hypotheses(step.context), prove)
+        return Lemma(claim, step, self._are_standard, statement, self.translator.hypotheses(step.context), prove)
 
     def _new_theory(self, context: Context) -> LearningTheory:
-        translator = self._translator
+        translator = self.translator
         if (generic := generic_assignment(context)) is None:
             raise NoProof
         moderate = moderate_values(context, generic)
@@ -112,12 +123,16 @@ class Prover:
         """The author's names for atoms."""
         labels: dict[str, str] = {}
         for term in subterms(*step.relation.sides):
-            if isinstance(term, Defined) and len(atoms := atoms_in(self._translator(term))) == 1:
+            if isinstance(term, Defined) and len(atoms := atoms_in(self.translator(term))) == 1:
                 labels.setdefault(atoms[0], plain_name(term.name))
         return labels
 
 
 @cache
+def standard_prover() -> Prover:
+    return Prover(standard_claims(), are_standard=True)
+
+
+@cache
 def standard_lemmas() -> tuple[Lemma, ...]:
-    claims = standard_claims()
-    return Prover(claims, are_standard=True).lemmas(range(sum(len(claim.steps) for claim in claims)))
+    return standard_prover().lemmas(range(sum(len(claim.steps) for claim in standard_claims())))

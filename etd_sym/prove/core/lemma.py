@@ -1,10 +1,11 @@
 """A claim as the search sees it: a statement, what it assumes, and a proof that is sought only when it is needed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from etd_sym.kernel.polynomial import Atom
+from etd_sym.kernel.polynomial import Atom, Polynomial
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import symbols_of
 from etd_sym.prove.core.proof import Proof
@@ -45,3 +46,11 @@ class Lemma:
     def premises(self) -> list[tuple[Statement, set[Atom]]]:
         own = set(symbols_of(self.statement.polynomial))
         return [(h, symbols) for h in self.hypotheses if (symbols := set(symbols_of(h.polynomial))) <= own]
+
+
+class Instance(NamedTuple):
+    """A lemma, with those of its symbols and sizes that are replaced."""
+
+    lemma: Lemma
+    binding: Mapping[Atom, Polynomial]
+    sizes: Mapping[str, str]

@@ -34,6 +34,7 @@ class Proof:
     arguments: tuple[Any, ...]
     conclusion: int = 0
     reason: Reason | None = None
+    instance: Any = None  # where it is one of a lemma: the `Instance`
 
     @property
     def statement(self) -> Statement:

@@ -1,12 +1,13 @@
 """A lemma at given values of its symbols, with its premises proved."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import Atom, Polynomial
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import of_atom
-from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.lemma import Instance, Lemma
 from etd_sym.prove.core.proof import Candidate, Proof, by, maybe
 from etd_sym.prove.core.task import Task
 
@@ -39,6 +40,6 @@ def instance(
             if not any(hypothesis.fact.assumptions == {premise} for hypothesis in task.theory.hypotheses):
                 light = maybe(task.theory.prove, premise.sign, premise.polynomial)
                 proof = by("discharge", proof, light or harder(premise))
-        return proof.because(lemma.words, lemma.step_id)
+        return replace(proof.because(lemma.words, lemma.step_id), instance=Instance(lemma, changes, resizing))
 
     return Candidate(lemma.statement.sign, Substitution(changes, resizing)(lemma.statement.polynomial), build)

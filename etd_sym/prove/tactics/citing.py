@@ -93,7 +93,7 @@ class Citations:
         closed, every = [fact for match, fact in live if not match.brings], [fact for _, fact in live]
         attempts = [
             partial(way, self._task.afresh().supposing(*facts), plain)
-            for way in ((tactic,) if goal.sign == "=" else (_linearly, tactic))
+            for way in ((tactic,) if goal.sign == "=" else (linearly, tactic))
             for facts in dict.fromkeys([tuple(closed), tuple(every)])
             if facts
         ]
@@ -131,7 +131,7 @@ def _built(fact: Candidate) -> Proof:
         raise NoProof from None
 
 
-def _linearly(task: Task, goal: Statement) -> Proof:
+def linearly(task: Task, goal: Statement) -> Proof:
     """Without the tactics that take a goal apart, which would lose sight of the instances."""
     rewriting = simplify(task.theory, goal.polynomial)
     return rewriting.backward(with_sign(by_combination(task, Statement(goal.sign, rewriting.result)), goal.sign))

@@ -145,7 +145,9 @@ def _without_norms(theory: Theory, fact: Candidate) -> Candidate | None:
 
     def build() -> Proof:
         nonnegative = theory.prove(">=", smaller)
-        return rewriting.forward(multiply(fact.proof(), add(fact.proof(), nonnegative, nonnegative)))
+        return rewriting.forward(
+            multiply(fact.proof(), add(fact.proof(), nonnegative, nonnegative)).because("squaring")
+        )
 
     return Candidate(fact.sign, rewriting.result, build, fact)
 

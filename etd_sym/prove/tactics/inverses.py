@@ -132,7 +132,7 @@ def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> li
         conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", weights), (">", shrinks)]
         if all(theory.plausible(*condition) for condition in conditions):
             found = conclusions("neumann", *(task.prove(*condition) for condition in conditions), ratio, rows, columns)
-            return [proof.because("a Neumann series") for proof in found]
+            return [found[0].because("inverse"), *(proof.because("a Neumann series") for proof in found[1:])]
     raise NoProof
 
 

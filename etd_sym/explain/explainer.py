@@ -1,0 +1,46 @@
+"""The arguments for the steps of some claims."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from etd_sym.explain.argument import Argument
+from etd_sym.explain.extraction import Extractor
+from etd_sym.prove.core.proof import Proof
+from etd_sym.prove.search import Prover, standard_prover
+from etd_sym.terms import Step
+
+
+class Extracted(NamedTuple):
+    """`proofs` has those that the sides have a value, and last the relation's."""
+
+    argument: Argument
+    extractor: Extractor
+    proofs: Sequence[Proof]
+
+
+class Explainer:
+    def __init__(self, prover: Prover):
+        self._prover = prover
+        self._extracted: dict[int, Extracted | None] = {}
+
+    def argument(self, step: Step) -> Argument | None:
+        """None where the search has no proof. A standard lemma's step may be asked for too."""
+        found = self.extracted(step)
+        return found.argument if found else None
+
+    def extracted(self, step: Step) -> Extracted | None:
+        if not self._prover.has(step):
+            return _standard().extracted(step)
+        if id(step) not in self._extracted:
+            self._extracted[id(step)] = None
+            if proofs := self._prover.proofs(step):
+                theory = self._prover.theory(step.context)
+                extractor = Extractor(step, self._prover.translator, theory, self.argument)
+                self._extracted[id(step)] = Extracted(extractor.argument(proofs[-1]), extractor, proofs)
+        return self._extracted[id(step)]
+
+
+@cache
+def _standard() -> Explainer:
+    return Explainer(standard_prover())
