@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from etd_sym.certificates import Replay, replay
     from etd_sym.checking.documents import check, verify
+    from etd_sym.checking.explanations import explain
     from etd_sym.checking.results import Counterexample, Report, StepResult
     from etd_sym.emphatic.analysis.analysis import Analysis, analyze
     from etd_sym.emphatic.closed_forms import derive, to_latex
@@ -16,12 +17,14 @@ if TYPE_CHECKING:
     from etd_sym.emphatic.simulation.result import Simulation
     from etd_sym.emphatic.simulation.simulation import simulate
     from etd_sym.errors import InputError
+    from etd_sym.explaining.explanation import Explanation
     from etd_sym.report.formulas import formulas_latex
     from etd_sym.terms import Verdict
 
 __all__ = [
     "Analysis",
     "Counterexample",
+    "Explanation",
     "InputError",
     "Model",
     "Replay",
@@ -32,6 +35,7 @@ __all__ = [
     "analyze",
     "check",
     "derive",
+    "explain",
     "formulas_latex",
     "replay",
     "simulate",
@@ -44,6 +48,8 @@ _MODULES = {
     "certificates": ("Replay", "replay"),
     "checking.documents": ("check", "verify"),
     "emphatic.closed_forms": ("derive", "to_latex"),
+    "checking.explanations": ("explain",),
+    "explaining.explanation": ("Explanation",),
     "errors": ("InputError",),
     "emphatic.models.model": ("Model",),
     "report.formulas": ("formulas_latex",),

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from difflib import get_close_matches
 
 from etd_sym.arguments import Progress, require_each, require_progress, require_type
@@ -124,7 +125,7 @@ def check_documents(
                     progress(len(done), len(jobs))
     except KeyboardInterrupt:
         raise Interrupted(_report(documents, chosen, done, required, strict), len(jobs)) from None
-    return _report(documents, chosen, done, required, strict)
+    return replace(_report(documents, chosen, done, required, strict), _uses_cache=work.use_cache)
 
 
 def _report(

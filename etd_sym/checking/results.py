@@ -145,6 +145,7 @@ class Report:
     warnings: tuple[ReadWarning, ...] = ()
     _strict: bool = field(default=False, repr=False)
     _documents: tuple[Document, ...] = field(default=(), repr=False, compare=False)
+    _uses_cache: bool = field(default=False, repr=False, compare=False)
 
     @property
     def steps(self) -> tuple[StepResult, ...]:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from etd_sym.cli import analyze, formulas, proofs, simulate
+from etd_sym.cli import analyze, explain, formulas, proofs, simulate
 from etd_sym.cli.streams import QuietStream
 from etd_sym.errors import InputError
 from etd_sym.report.controls import spelled_out_lines
@@ -40,6 +40,7 @@ def _options(
 for command in (
     proofs.verify,
     proofs.check,
+    explain.explain,
     proofs.report,
     proofs.replay,
     formulas.derive,

@@ -1,6 +1,6 @@
 """Says in a mathematician's words what a proof used."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -41,7 +41,22 @@ def method_of(proof: Proof, labels: Mapping[str, str], context: Context, transla
     if routine and (routine != [_ROUTINE["inverse"]] or not ideas):
         words += routine
     steps = tuple(reason.subject for reason in ideas if reason.subject and reason.words not in _ABOUT_A_NAME)
-    return Method("by " + _listed(words or ["algebra"]), steps)
+    return Method("by " + listed(words or ["algebra"]), steps)
+
+
+def equalities_of(proof: Proof, labels: Mapping[str, str], context: Context, translator: Translator) -> list[str]:
+    """Words for the equations in the proof of an inequality, but not for those that only settle a sign."""
+
+    def is_end(node: Proof) -> bool:
+        is_a_sign = node.sign != "=" and len(node.polynomial.terms) == 1 and node is not proof
+        return is_a_sign or (node.reason is not None and node.reason.words not in _LOOKED_THROUGH)
+
+    assumed = _assumed(context, translator)
+    nodes = [node for node in in_order(proof, stop=is_end) if node.sign == "="]
+    cited = [node.reason.words for node in nodes if node.instance and node.reason]
+    said = [assumed.get(node.polynomial) for node in nodes if node.rule == "assume"]
+    names = [_phrase(node.reason, labels) for node in nodes if node.reason and node.reason.words == "definition"]
+    return _merged_definitions(list(dict.fromkeys(filter(None, [*cited, *said, *names]))))
 
 
 def _assumed(context: Context, translator: Translator) -> dict[Polynomial, str]:
@@ -77,9 +92,9 @@ def _merged_definitions(phrases: list[str]) -> list[str]:
     names = [phrase.removeprefix(prefix) for phrase in phrases if phrase.startswith(prefix)]
     if len(names) < 2:
         return phrases
-    merged = f"the definitions of {_listed(names)}"
+    merged = f"the definitions of {listed(names)}"
     return list(dict.fromkeys(merged if phrase.startswith(prefix) else phrase for phrase in phrases))
 
 
-def _listed(items: list[str]) -> str:
+def listed(items: Sequence[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

@@ -1,7 +1,7 @@
 """From a proof's rules to an `Argument`.
 
 Most rules only add, multiply and sum. So the proof of an inequality is run again with a new symbol in the place of each
-fact that has an idea in it, and with 0 in the place of each equation. What comes out is the gap, written in those facts.
+fact that has an idea in it, and with 0 in the place of each equation. What comes out is the gap, in those facts.
 """
 
 from __future__ import annotations
@@ -13,17 +13,18 @@ from functools import partial
 from typing import NamedTuple
 
 from etd_sym import terms as t
-from etd_sym.explain.argument import Argument, Citation, Ground
-from etd_sym.explain.lexicon import Lexicon, Name, names_in
-from etd_sym.explain.writing import States, Unwritable, Writer, cancelled, times
+from etd_sym.explaining.argument import Argument, Citation, Ground
+from etd_sym.explaining.lexicon import Lexicon, Name, names_in
+from etd_sym.explaining.writing import States, Unwritable, Writer, cancelled, times
 from etd_sym.kernel.atoms import symbol
 from etd_sym.kernel.polynomial import ONE, ZERO, Index, Polynomial, Rejected, constant, entry
 from etd_sym.kernel.statements import Statement, Translator, axes, state
 from etd_sym.prove.core.algebra import atoms_in, factors_of, of_term, ranging
 from etd_sym.prove.core.lemma import Instance
 from etd_sym.prove.core.proof import Proof, in_order, rename
+from etd_sym.prove.core.rewriting import expand
 from etd_sym.prove.core.theory import Theory
-from etd_sym.prove.method import method_of
+from etd_sym.prove.method import equalities_of, method_of
 from etd_sym.tex.printing import plain_name
 
 MAX_SUMMANDS = 8  # more would not be read
@@ -105,6 +106,24 @@ class Extractor:
             facts = [found[0] for found in ideas if found and found[0].ground is not Ground.SIGN]
             return Argument(relation, Ground.UNWRITTEN, words, (*dict.fromkeys(facts), *self._equations(proof)))
 
+    def is_algebra(self, first: t.Term, second: t.Term) -> bool:
+        """Whether they are equal once definitions are opened and denominators cleared."""
+        difference = self.translator(first) - self.translator(second)
+        try:
+            return not difference or not expand(self.theory, difference).result or self._are_twins(first, second)
+        except Rejected:
+            return False
+
+    def _are_twins(self, first: t.Term, second: t.Term) -> bool:
+        """As the norms of x - y and of y - x are, or terms that differ only in such parts."""
+        if isinstance(first, t.Norm) and isinstance(second, t.Norm):
+            turned = (second.operand, t.Negate(second.operand))
+            return first.parts[1:] == second.parts[1:] and any(self.is_algebra(first.operand, each) for each in turned)
+        if type(first) is not type(second) or not isinstance(first, t.Add | t.Subtract | t.Multiply | t.Divide):
+            return False
+        pairs = zip(t.children(first), t.children(second), strict=True)
+        return all(own.shape == other.shape and self.is_algebra(own, other) for own, other in pairs)
+
     def _is_like(self, first: Polynomial, second: Polynomial) -> bool:
         return first == second or self.theory.seems_zero(first - second)
 
@@ -114,7 +133,18 @@ class Extractor:
         squares = t.Relation(squared(relation.left), relation.sign, squared(relation.right))
         if not self._is_like(core.premises[1].polynomial, self.translator(gap_of(squares))):
             return None
-        return Argument(relation, Ground.SQUARES, words, (self._derive(squares, core.premises[1]),))
+        argument = Argument(relation, Ground.SQUARES, words, (self._derive(squares, core.premises[1]),))
+        if (fact := self._unsquared(argument)) is None:
+            return argument
+        equations = [each for each in argument.facts[0].facts if each.relation.sign == "="]
+        summands, equalities = (gap_of(fact.relation),), argument.facts[0].equalities
+        return Argument(relation, Ground.GAP, words, (fact, *equations), None, summands, equalities=equalities)
+
+    def _unsquared(self, argument: Argument) -> Argument | None:
+        """The search may square a fact and take roots again, where a person would use the fact as it is."""
+        facts = (inner for fact in argument.facts[0].facts if fact.reason == "squaring" for inner in fact.facts)
+        gap = gap_of(argument.relation)
+        return next((fact for fact in facts if self.lexicon.are_equal(gap_of(fact.relation), gap)), None)
 
     def _by_gap(self, relation: t.Relation, proof: Proof, words: str) -> Argument:
         leaves = set(self._leaves(proof))
@@ -139,7 +169,7 @@ class Extractor:
         if set(bottom.terms) == {()}:
             top, bottom = top * constant(1 / _fraction(bottom)), ONE
         frame = self._frame_of(relation)
-        if self.theory.orientation(bottom) < 0 and self._is_numeric(bottom):
+        if self.theory.orientation(bottom) < 0 and self.is_numeric(bottom):
             top, bottom = -top, -bottom
         summands = self.writer.summands(top, frame.axes, {**self.writer.chosen, **frame.states})
         if len(summands) > MAX_SUMMANDS:
@@ -148,7 +178,9 @@ class Extractor:
         multiplier = None if bottom == ONE else self.writer.write(bottom)
         present = set(atoms_in(top, bottom))
         used = [fact for fact, shadow in facts.items() if present.issuperset(atoms_in(shadow))]
-        return Argument(relation, Ground.GAP, words, (*used, *self._equations(proof)), multiplier, tuple(summands))
+        equalities = equalities_of(proof, self._labels(), self.step.context, self.translator)
+        grounds = (*used, *self._equations(proof))
+        return Argument(relation, Ground.GAP, words, grounds, multiplier, tuple(summands), equalities=equalities)
 
     def _leaves(self, proof: Proof) -> list[Proof]:
         spine = _spine(proof)
@@ -163,15 +195,15 @@ class Extractor:
         return [node for node in in_order(proof, stop=is_leaf) if is_leaf(node)]
 
     def _is_weight(self, node: Proof, goal: Proof) -> bool:
-        """Its sign is plain: a product of entries with a sign, or a bound on the numbers where the goal is about more."""
-        if self._is_numeric(node.polynomial) and not self._is_numeric(goal.polynomial):
+        """Its sign is plain: a product of entries, or a bound on the numbers where the goal is about more."""
+        if self.is_numeric(node.polynomial) and not self.is_numeric(goal.polynomial):
             return True
         if node.instance or len(node.polynomial.terms) != 1:
             return False
         (monomial,) = node.polynomial.terms
         return not any(index.bound for _, indices in factors_of(monomial) for index in indices)
 
-    def _is_numeric(self, polynomial: Polynomial) -> bool:
+    def is_numeric(self, polynomial: Polynomial) -> bool:
         return all(map(self.writer.is_coefficient, atoms_in(polynomial)))
 
     def _equations(self, proof: Proof) -> list[Argument]:
@@ -213,12 +245,13 @@ class Extractor:
             return Argument(relation, Ground.EXTREMUM, words), frame
         if node.rule == "neumann":
             return Argument(relation, Ground.SIGN, "a Neumann series, whose terms have no negative entry"), frame
-        if node.rule == "compare_squares" and not self._is_numeric(node.polynomial):
+        if node.rule == "compare_squares" and not self.is_numeric(node.polynomial):
             larger, smaller = (self._write(each, frame) for each in (node.premises[0].polynomial, node.arguments[0]))
             relation = t.Relation(smaller, "<" if node.sign == ">" else "<=", larger)
             squares = t.Relation(squared(smaller), relation.sign, squared(larger))
             placed = self._placed(node.premises[1], frame, squares)
-            return Argument(relation, Ground.SQUARES, "taking roots", (self._derive(squares, placed),)), frame
+            argument = Argument(relation, Ground.SQUARES, "taking roots", (self._derive(squares, placed),))
+            return self._unsquared(argument) or argument, frame
         return Argument(relation, Ground.SIGN, "the bounds on the numbers"), frame
 
     def _squared(self, node: Proof) -> tuple[Argument, _Frame]:
@@ -281,7 +314,7 @@ class Extractor:
             own = axes(term.operand.shape)
             known = self.lexicon.find(self.translator(term.operand), own) if term.operand.shape.columns == 1 else None
             weight = None if isinstance(term.weight, t.Ones) else term.weight
-            return t.Norm(known or term.operand, term.order, weight)
+            return t.Norm(known if known and self.is_algebra(known, term.operand) else term.operand, term.order, weight)
         return term if isinstance(term, t.Defined | t.Apply) else t.map_children(term, self._tidied)
 
     def _square(self, node: Proof) -> Polynomial:
@@ -373,8 +406,9 @@ def _apply(node: Proof, premises: Sequence[_Ratio]) -> _Ratio:
         case "add":
             result = _Ratio(ZERO)
             for top, bottom in (each for each in premises if each.top):
-                same = bottom == result.bottom
-                result = _Ratio(result.top + top, bottom) if same else _Ratio(result.top * bottom + top * result.bottom, bottom * result.bottom)  # fmt: skip
+                if bottom != result.bottom:
+                    result, top = _Ratio(result.top * bottom, result.bottom * bottom), top * result.bottom
+                result = result._replace(top=result.top + top)
         case "multiply" | "positive_sum":
             result = _Ratio(premises[0].top * premises[1].top, premises[0].bottom * premises[1].bottom)
         case "cancel":

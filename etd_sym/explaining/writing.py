@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import product as tuples
 
 from etd_sym import terms as t
-from etd_sym.explain.lexicon import Lexicon, length, negated, transposed
+from etd_sym.explaining.lexicon import Lexicon, length, negated, transposed
 from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, ONE, UNIT, Atom, Component, Factor, Index, Monomial, Polynomial, constant
 from etd_sym.kernel.statements import state
@@ -55,10 +55,12 @@ class Writer:
         known = self.lexicon.find(polynomial, axes)
         if known is not None and length(known) <= 3:
             return known
-        spelled = _sum(self.summands(polynomial, axes, states))
+        spelled = summed(self.summands(polynomial, axes, states))
         return known if known is not None and length(known) <= length(spelled) else spelled
 
-    def summands(self, polynomial: Polynomial, axes: Sequence[Index], states: States) -> list[t.Term]:
+    def summands(
+        self, polynomial: Polynomial, axes: Sequence[Index], states: States, spelled: bool = False
+    ) -> list[t.Term]:
         """Terms that differ only in their scalar factors are taken together."""
         groups: dict[Monomial, list[tuple[Monomial, Fraction | int]]] = {}
         for term, number in polynomial.terms.items():
@@ -67,7 +69,9 @@ class Writer:
         found = []
         for structure, coefficients in sorted(groups.items(), key=lambda group: sum(map(len, group[0]))):
             sign, scalars_and_arrays = self._monomial(structure, axes, states)
-            found.append(times(self.coefficient(Polynomial(coefficients) * constant(sign)), *scalars_and_arrays))
+            found.append(
+                times(self.coefficient(Polynomial(coefficients) * constant(sign), spelled), *scalars_and_arrays)
+            )
         return found
 
     def is_coefficient(self, atom: Atom) -> bool:
@@ -77,13 +81,14 @@ class Writer:
         is_named = atom in self.lexicon.atoms and isinstance(self.lexicon.atoms[atom].term, t.Defined)
         return is_named or (not atom.slots and all(map(self.is_coefficient, atoms_in(atom.argument))))
 
-    def coefficient(self, scalar: Polynomial) -> t.Term:
-        """Over one denominator, and in factors."""
-        known = self.lexicon.find(scalar, ()) if set(scalar.terms) != {()} else None
-        cleared = simplify(self.lexicon.theory, scalar, solved={}) if len(scalar.terms) > 1 else None
+    def coefficient(self, scalar: Polynomial, spelled: bool = False) -> t.Term:
+        """Over one denominator, and in factors; or by a shorter term of the author's, unless it is to be `spelled`."""
+        known = self.lexicon.find(scalar, ()) if set(scalar.terms) != {()} and not spelled else None
+        has_quotient = any(atom.operation == "reciprocal" for atom in atoms_in(scalar))
+        cleared = simplify(self.lexicon.theory, scalar) if has_quotient else None
         top, bottom = (cleared.result, cleared.multiplier.polynomial) if cleared else (scalar, ONE)
-        spelled = self.quotient(top, bottom) if top else t.Number(Fraction(0))
-        return known if known is not None and length(known) < length(spelled) else spelled
+        written = self.quotient(top, bottom) if top else t.Number(Fraction(0))
+        return known if known is not None and length(known) < length(written) else written
 
     def quotient(self, top: Polynomial, bottom: Polynomial) -> t.Term:
         top, bottom = cancelled(top, bottom)
@@ -105,7 +110,7 @@ class Writer:
             for term, number in sorted((factor * constant(orientation)).terms.items(), key=lambda each: len(each[0])):
                 sign, own = self._monomial(term, (), self.chosen)
                 parts.append(times(t.Number(Fraction(number * sign)), *own))
-            written = _sum(parts)
+            written = summed(parts)
             if isinstance(written, t.Negate):
                 written, orientation = written.operand, -orientation
             unit *= orientation**power
@@ -266,7 +271,7 @@ def _chain(term: t.Term) -> list[t.Term]:
     return [term]
 
 
-def _sum(summands: Sequence[t.Term]) -> t.Term:
+def summed(summands: Sequence[t.Term]) -> t.Term:
     first, *others = sorted(summands, key=lambda term: isinstance(term, t.Negate))
     for term in others:
         first = t.Subtract(first, term.operand) if isinstance(term, t.Negate) else t.Add(first, term)
@@ -297,7 +302,8 @@ def _degree(arrays: Sequence[_Array], index: Index) -> tuple[bool, str]:
 def _sum_over(arrays: list[_Array], index: Index) -> bool:
     """Replaces the arrays that have the index by their sum over it, if that is a product of matrices."""
     vectors = [term for term, indices in arrays if indices == (index,)]
-    matrices = [(term if own[1] == index else transposed(term), own[own[0] == index]) for term, own in arrays if len(own) == 2 and index in own]  # fmt: skip
+    two = [(term, own) for term, own in arrays if len(own) == 2 and index in own]
+    matrices = [(term, own[0]) if own[1] == index else (transposed(term), own[1]) for term, own in two]
     ones = t.Ones(_size(index.size))
     result: _Array
     match matrices:

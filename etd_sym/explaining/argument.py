@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -51,3 +51,4 @@ class Argument:
     multiplier: Term | None = None
     summands: tuple[Term, ...] = ()
     citation: Citation | None = None
+    equalities: Sequence[str] = ()  # words for what the identity of a GAP rests on

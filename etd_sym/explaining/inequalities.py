@@ -1,0 +1,196 @@
+"""Lines for an argument. An inequality is a chain where its facts apply one after another, and else shows its gap."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from etd_sym import terms as t
+from etd_sym.explaining.argument import Argument, Citation, Ground
+from etd_sym.explaining.equations import equation_lines
+from etd_sym.explaining.extraction import Extractor, gap_of
+from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike
+from etd_sym.explaining.writing import times
+from etd_sym.kernel.atoms import apply
+from etd_sym.prove.lemmas.material import factors, summands
+from etd_sym.prove.method import listed
+from etd_sym.tex.printing import latex
+
+_Link = tuple[t.Sign, t.Term, str, tuple[Citation, ...]]
+
+
+class _Use(NamedTuple):
+    """A summand of the gap that is a number times the gap of a fact."""
+
+    fact: Argument
+    weight: t.Term
+    summand: t.Term
+
+
+def lines_of(extractor: Extractor, argument: Argument) -> list[Line]:
+    relation = argument.relation
+    match argument.ground:
+        case Ground.IDENTITY:
+            return equation_lines(extractor, argument)
+        case Ground.GAP:
+            return _as_a_chain(extractor, argument) or _with_its_gap(extractor, argument)
+        case Ground.SQUARES:
+            return [*lines_of(extractor, argument.facts[0]), Line(relation, "taking roots")]
+        case Ground.BOTH_WAYS:
+            return [*_facts(extractor, argument), Line(relation, "the two inequalities")]
+        case Ground.UNWRITTEN:
+            before = _facts(extractor, argument)
+            reason = f"combining the above, with {argument.reason}" if before else argument.reason
+            return [*before, Line(relation, reason, cites=citations_of(*argument.facts))]
+        case Ground.ASSUMED | Ground.CITED | Ground.EXTREMUM | Ground.SIGN:
+            return [Line(relation, citing(argument), cites=citations_of(argument))]
+
+
+def _facts(extractor: Extractor, argument: Argument) -> list[Line]:
+    shown = (fact for fact in argument.facts if _is_an_idea(extractor, fact) or argument.ground is Ground.BOTH_WAYS)
+    return [line for fact in shown for line in lines_of(extractor, fact)]
+
+
+def _is_an_idea(extractor: Extractor, fact: Argument) -> bool:
+    """Equations are named where they are used, and the bounds on the numbers go without saying."""
+    is_plain = fact.ground in (Ground.ASSUMED, Ground.SIGN) and extractor.is_numeric(
+        extractor.translator(gap_of(fact.relation))
+    )
+    return fact.relation.sign != "=" and not is_plain
+
+
+def _with_its_gap(extractor: Extractor, argument: Argument) -> list[Line]:
+    relation = argument.relation
+    equations = citations_of(*(fact for fact in argument.facts if fact.relation.sign == "="))
+    if not argument.summands:
+        return [
+            Line(relation, f"{_why_equal(extractor, argument, *relation.sides)}: the sides are equal", cites=equations)
+        ]
+    before, gap = _facts(extractor, argument), gap_of(relation)
+    terms = _added([_over(extractor, each, argument.multiplier) for each in argument.summands])
+    sign: t.Sign = ">" if relation.sign in ("<", ">") else ">="
+    why = _why_nonnegative(argument, bool(before))
+    if look_alike(gap, terms):
+        return [*before, Line(relation, why, cites=citations_of(*argument.facts))]
+    links: list[_Link] = [("=", terms, _why_equal(extractor, argument, gap, terms), equations)]
+    links.append((sign, t.zero(gap.shape), why, ()))
+    is_done = isinstance(relation.right, t.Number | t.Zero) and gap == relation.left
+    return [*before, *chain(gap, links), *([] if is_done else [Line(relation, "moving terms across")])]
+
+
+def _why_nonnegative(argument: Argument, has_facts: bool) -> str:
+    words = "the above, and the signs of the factors" if has_facts else "the signs of the factors"
+    idea = next((each for each in ("Jensen's inequality", "a sum of squares") if each in argument.reason), None)
+    is_cited = any(fact.reason == idea for fact in argument.facts)
+    return f"{words}; this is {idea}" if idea and not is_cited else words
+
+
+def _as_a_chain(extractor: Extractor, argument: Argument) -> list[Line] | None:
+    relation, lexicon = argument.relation, extractor.lexicon
+    ideas = [fact for fact in argument.facts if _is_an_idea(extractor, fact)]
+    uses = [use for fact in ideas for use in _uses(extractor, argument, fact)]
+    if not uses or len(uses) != len(ideas) or relation.sign in ("<", ">") or relation.left.shape != t.SCALAR:
+        return None
+    if any(use.fact.ground not in (Ground.CITED, Ground.ASSUMED, Ground.EXTREMUM) for use in uses):
+        return None
+    rest = [each for each in argument.summands if each not in (use.summand for use in uses)]
+    divided = [use._replace(weight=_over(extractor, use.weight, argument.multiplier)) for use in uses]
+    if links := _links(extractor, argument, divided):
+        end = links[-1][1]
+        if rest:
+            dropped = _added([_over(extractor, each, argument.multiplier) for each in rest])
+            end = (t.Subtract if relation.sign == "<=" else t.Add)(relation.right, dropped)
+        if lexicon.are_equal(links[-1][1], end):
+            _lead_to(extractor, argument, links, end)
+            last: list[_Link] = [(relation.sign, relation.right, "dropping what is nonnegative", ())] if rest else []
+            return chain(relation.left, links + last)
+    # The left side may come back on the right, to be solved for.
+    if not rest and (links := _links(extractor, argument, uses)):
+        multiplier = argument.multiplier
+        why = f"rearranging, and ${latex(multiplier)} > 0$" if multiplier else "rearranging"
+        return [*chain(relation.left, links), Line(relation, why)]
+    return None
+
+
+def _uses(extractor: Extractor, argument: Argument, fact: Argument) -> Iterator[_Use]:
+    gap = gap_of(fact.relation)
+    for summand in argument.summands if gap.shape == t.SCALAR and not t.ranging_indices(gap) else ():
+        scalars, arrays = factors(summand)
+        if gap in scalars and not arrays and not isinstance(summand, t.Negate):
+            scalars.remove(gap)
+            yield _Use(fact, times(*scalars), summand)
+
+
+def _links(extractor: Extractor, argument: Argument, uses: Sequence[_Use]) -> list[_Link] | None:
+    """Each fact once, in whichever order they apply."""
+    sign, current, waiting = argument.relation.sign, argument.relation.left, list(uses)
+    links: list[_Link] = []
+    while waiting:
+        found = ((use, way) for use in waiting for way in _applied(extractor, current, use, sign == "<="))
+        if (first := next(found, None)) is None:
+            return None
+        use, (before, after) = first
+        if not look_alike(current, before):
+            links.append(("=", before, _why_equal(extractor, argument, current, before), _equations(argument)))
+        links.append((sign, after, citing(use.fact), citations_of(use.fact)))
+        current = after
+        waiting.remove(use)
+    return links
+
+
+def _applied(extractor: Extractor, current: t.Term, use: _Use, upwards: bool) -> Iterator[tuple[t.Term, t.Term]]:
+    """The term with one side of the fact showing in it, and the term with the other side there."""
+    sides = use.fact.relation.sides
+    smaller, larger = (
+        times(use.weight, side) for side in (sides if use.fact.relation.sign in ("<", "<=") else sides[::-1])
+    )
+    old, new = (smaller, larger) if upwards else (larger, smaller)
+    if extractor.lexicon.are_equal(current, old):
+        yield old, new
+    parts = summands(current)
+    for position, part in enumerate(parts):
+        for before, after in ((old, new), (t.Negate(new), t.Negate(old))):
+            if extractor.lexicon.are_equal(part, before):
+                yield tuple(_added([*parts[:position], each, *parts[position + 1 :]]) for each in (before, after))  # type: ignore[misc]
+
+
+def _lead_to(extractor: Extractor, argument: Argument, links: list[_Link], end: t.Term) -> None:
+    sign, last, reason, cites = links[-1]
+    if look_alike(last, end):
+        links[-1] = (sign, end, reason, cites)
+    else:
+        links.append(("=", end, _why_equal(extractor, argument, last, end), _equations(argument)))
+
+
+def _equations(argument: Argument) -> tuple[Citation, ...]:
+    return citations_of(*(fact for fact in argument.facts if fact.relation.sign == "="))
+
+
+def _why_equal(extractor: Extractor, argument: Argument, first: t.Term, second: t.Term) -> str:
+    return (
+        by_algebra(first, second) if extractor.is_algebra(first, second) else listed(argument.equalities or ["algebra"])
+    )
+
+
+def _added(terms: Sequence[t.Term]) -> t.Term:
+    """In their order."""
+    return reduce(
+        lambda whole, term: t.Subtract(whole, term.operand) if isinstance(term, t.Negate) else t.Add(whole, term), terms
+    )
+
+
+def _over(extractor: Extractor, term: t.Term, divisor: t.Term | None) -> t.Term:
+    if divisor is None:
+        return term
+    scalars, arrays = factors(term)
+    translator = extractor.translator
+    numbers = [each for each in scalars if not t.free_indices(each) and extractor.is_numeric(translator(each))]
+    if not extractor.is_numeric(translator(divisor)) or isinstance(term, t.Negate):
+        return t.Divide(term, divisor)
+    coefficient = extractor.writer.coefficient(translator(times(*numbers)) * apply("reciprocal", translator(divisor)))
+    return times(
+        coefficient,
+        *(each for each in scalars if each not in numbers),
+        *([reduce(t.Multiply, arrays)] if arrays else []),
+    )

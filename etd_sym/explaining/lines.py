@@ -1,0 +1,72 @@
+"""What an explanation's lines have in common: their form, and the words for why two terms are equal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from etd_sym import terms as t
+from etd_sym.explaining.argument import Argument, Citation
+from etd_sym.prove.method import listed
+from etd_sym.tex.printing import latex
+
+
+class Line(NamedTuple):
+    """A reason is words, with mathematics between dollar signs."""
+
+    relation: t.Relation
+    reason: str
+    continues: bool = False  # its left side ended the line before
+    cites: tuple[Citation, ...] = ()
+
+
+def chain(start: t.Term, links: Sequence[tuple[t.Sign, t.Term, str, tuple[Citation, ...]]]) -> list[Line]:
+    lines: list[Line] = []
+    for sign, term, reason, cites in links:
+        lines.append(
+            Line(t.Relation(lines[-1].relation.right if lines else start, sign, term), reason, bool(lines), cites)
+        )
+    return lines
+
+
+def citing(fact: Argument) -> str:
+    """With the values of an earlier step's symbols. Those of a standard lemma would mean nothing to the reader."""
+    if fact.citation is None or fact.citation.step.id != fact.reason:
+        return fact.reason
+    used = t.symbols_in(*fact.citation.step.relation.sides)
+    values = [(latex(symbol), latex(value)) for symbol, value in fact.citation.values.items() if symbol in used]
+    changed = [f"${value}$ for ${symbol}$" for symbol, value in values if symbol != value]
+    return f"{fact.reason}, with {listed(changed)}" if changed else fact.reason
+
+
+def citations_of(*facts: Argument) -> tuple[Citation, ...]:
+    return tuple(fact.citation for fact in facts if fact.citation)
+
+
+def look_alike(first: t.Term, second: t.Term) -> bool:
+    """They differ at most in the order of their parts, so no line need lead from one to the other."""
+    return sorted(latex(first).replace("\\left", "").replace("\\right", "")) == sorted(
+        latex(second).replace("\\left", "").replace("\\right", "")
+    )
+
+
+def by_algebra(first: t.Term, second: t.Term) -> str:
+    """For terms that are equal once the names that only one of them has are opened."""
+    own, other = (dict.fromkeys(_names(term)) for term in (first, second))
+    names = [f"${name}$" for name in own | other if (name in own) != (name in other)]
+    if names:
+        return f"the definition{'s' * (len(names) > 1)} of {listed(names)}"
+    has_norm = {any(isinstance(each, t.Norm) for each in written(term)) for term in (first, second)}
+    return "the definition of the norm" if len(has_norm) == 2 else "algebra"
+
+
+def written(term: t.Term) -> Iterator[t.Term]:
+    """The subterms that are printed: not those that a name stands for."""
+    yield term
+    if not isinstance(term, t.Defined):
+        for child in term.arguments if isinstance(term, t.Apply) else t.children(term):
+            yield from written(child)
+
+
+def _names(term: t.Term) -> Iterator[str]:
+    return (latex(t.Symbol(each.name)) for each in written(term) if isinstance(each, t.Defined | t.Apply))

@@ -1,0 +1,136 @@
+"""An explanation as text, as LaTeX, and as Markdown for Jupyter."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from etd_sym.explaining.explanation import Explanation, PrintedLine, StepExplanation
+from etd_sym.report.controls import spelled_out
+from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
+from etd_sym.report.markdown import _math as markdown_math
+from etd_sym.report.markdown import _text as markdown_text
+from etd_sym.report.unicode import plain_formula
+
+_WIDEST_ROW = 75  # in printed characters
+
+_DOCUMENT = r"""\documentclass{article}
+\usepackage{amsmath, amssymb}
+\setlength{\parindent}{0pt}
+\addtolength{\textwidth}{4cm}
+\addtolength{\oddsidemargin}{-2cm}
+\begin{document}
+%s
+\end{document}
+"""
+
+Show = Callable[[str], str]
+
+
+def closing_sentences(step: StepExplanation) -> list[str]:
+    """With mathematics between dollar signs."""
+    if not step.lines:
+        return [step.remark.replace("$", "")]
+    sentences = [f"It uses: {'; '.join(step.used)}." if step.used else "It uses no assumption."]
+    if step.used_for_a_value:
+        sentences.append(f"For the formulas to have a value: {'; '.join(step.used_for_a_value)}.")
+    return sentences + ([f"Not needed: {'; '.join(step.unused)}."] if step.unused else [])
+
+
+def _mixed(words: str, text: Show, mathematics: Show) -> str:
+    return "".join((mathematics if position % 2 else text)(part) for position, part in enumerate(words.split("$")))
+
+
+def explanation_text(explanation: Explanation) -> str:
+    def plain(words: str) -> str:
+        return _mixed(words, str, plain_formula)
+
+    blocks = []
+    for step in explanation._steps:
+        rows = [f"{step.id}: {plain_formula(step.statement)}"]
+        for number, line in enumerate(step.lines, 1):
+            rows.append(
+                f"  {number}. {'' if line.left else '    '}{plain_formula(line.formula)}    by {plain(line.reason)}"
+            )
+        rows.append("  " + " ".join(map(plain, closing_sentences(step))))
+        blocks.append("\n".join(map(spelled_out, rows)))
+    return "\n\n".join(blocks)
+
+
+def explanation_markdown(explanation: Explanation) -> str:
+    def shown(words: str) -> str:
+        return _mixed(
+            words, lambda text: " ".join(map(markdown_text, text.split(" "))), lambda each: f"${markdown_math(each)}$"
+        )
+
+    blocks = []
+    for step in explanation._steps:
+        blocks.append(f"**{markdown_text(step.id)}**: ${markdown_math(step.statement)}$")
+        rows = (
+            f"{n}. ${markdown_math(line.formula)}$, by {shown(line.reason)}" for n, line in enumerate(step.lines, 1)
+        )
+        blocks += ["\n".join(rows), " ".join(map(shown, closing_sentences(step)))]
+    return "\n\n".join(filter(None, blocks))
+
+
+def explanation_latex(explanation: Explanation, standalone: bool) -> str:
+    known = set(re.findall(r"(?m)^claim (\S+) :", "\n".join(explanation._directives)))
+    body = "\n\n".join("\n".join(_paragraph(step, known if standalone else None)) for step in explanation._steps)
+    if not standalone:
+        return body
+    return _DOCUMENT % "\n".join([*(f"% etd: {_safe_directive(each)}" for each in explanation._directives), body])
+
+
+def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
+    """With the IDs that are `known` in a proof file, each line has its directives."""
+    yield rf"\paragraph{{{escape_text(step.id)}}}"
+    yield f"The step is ${safe_formula(step.statement)}$."
+    before: list[str] = []
+    for number, line in enumerate(step.lines, 1):
+        yield f"By {_latex_words(line.reason)},"
+        if known is not None:
+            name = f"line-{step.id.replace('.', '-')}-{number}"
+            yield f"% etd: check {name}"
+            yield from (f"% etd: by {_safe_directive(hint)}" for hint in line.hints if _can_cite(hint, known))
+            yield from [f"% etd: by {', '.join(before)}"] if before and _rests_on_the_above(line) else []
+            before.append(name)
+        yield _display(line, number)
+    yield " ".join(map(_latex_words, closing_sentences(step)))
+
+
+def _can_cite(hint: str, known: set[str]) -> bool:
+    from etd_sym.tex.document import standard_claims
+
+    return hint.split()[0] in known | {claim.id for claim in standard_claims()}
+
+
+def _rests_on_the_above(line: PrintedLine) -> bool:
+    return line.sign != "=" and not line.hints
+
+
+def _latex_words(words: str) -> str:
+    return _mixed(words, escape_text, lambda each: f"${safe_formula(each)}$")
+
+
+def _safe_directive(directive: str) -> str:
+    """Its names are spelled as they are in the displays, where a command that TeX could run is taken out."""
+    match re.fullmatch(
+        r"((?:let|choose) )(.*)( : [^:]*)|(assume |define |claim \S+ : |(?:by )?\S+ with )(.*)", directive
+    ):
+        case None:
+            return directive
+        case found if found[1]:
+            return found[1] + safe_formula(found[2]) + found[3]
+        case found:
+            return found[4] + r" \qquad ".join(map(safe_formula, found[5].split(r" \qquad ")))
+
+
+def _display(line: PrintedLine, number: int) -> str:
+    """A long line is broken before its sign, and then before a plus or a minus."""
+    pieces = [*(safe_summands(line.left) if line.left else []), *safe_summands(f"{line.sign} {line.right}")]
+    rows = [""]
+    for piece in pieces:
+        if rows[-1] and len(plain_formula(rows[-1] + piece)) > _WIDEST_ROW:
+            rows.append("")
+        rows[-1] += piece.removeprefix("{}") if rows[-1] or not piece.startswith("{}") else piece
+    if len(rows) == 1:
+        return rf"\[ {rows[0].strip()} \tag{{{number}}} \]"
+    return "\\begin{multline*}\n" + "\\\\\n".join(rows) + f"\\tag{{{number}}}\n\\end{{multline*}}"

@@ -1,0 +1,49 @@
+"""Printed formulas as Unicode text, for a terminal."""
+
+import re
+
+from etd_sym.tex.printing import plain_name
+
+_SIGNS = {
+    r"^\top": "ᵀ", "^{-1}": "⁻¹", r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\|": "‖", r"\sum": "Σ", r"\odot": "⊙",
+    r"\cdot": "·", r"\langle": "⟨", r"\rangle": "⟩", r"\mid": "|", r"\sim": "~", r"\in": "∈", r"\to": "→",
+    r"\times": "×", r"\min": "min", r"\max": "max", r"\lim": "lim", r"\left": "", r"\right": "", r"\mathbf{1}": "𝟏",
+    r"\mathbf{0}": "𝟎", r"\begin{pmatrix}": "[", r"\end{pmatrix}": "]", "&": ",", "\\\\": ";", "^2": "²", "-": "−",
+}  # fmt: skip
+_SIGN = re.compile("|".join(re.escape(sign) + "(?![A-Za-z])" * sign[-1].isalpha() for sign in _SIGNS))
+_WITH_ARGUMENTS = re.compile(r"\\(frac|sqrt)(?=\{)")
+_ONE_THING = re.compile(r"[^\s/−+]+|\([^()]*\)")
+
+
+def plain_formula(latex: str) -> str:
+    text = _opened(latex)
+    text = plain_name(_SIGN.sub(lambda sign: _SIGNS[sign[0]], text))
+    return re.sub(r"(?<=[(\[⟨]) | (?=[)\]⟩])", "", " ".join(text.split()))
+
+
+def _opened(latex: str) -> str:
+    """With fractions and roots on one line."""
+    if not (found := _WITH_ARGUMENTS.search(latex)):
+        return latex
+    first, rest = _group(latex[found.end() :])
+    if found[1] == "sqrt":
+        return f"{latex[: found.start()]}√{_closed(first)}{_opened(rest)}"
+    second, rest = _group(rest)
+    quotient = f"{_closed(first)}/{_closed(second)}"
+    # What followed it would seem to be divided by, too.
+    is_factor = re.match(r"\s*(?:$|[-+=<>),]|\\(?:le|ge|ne|right)\b)", rest) is None
+    return latex[: found.start()] + (f"({quotient})" if is_factor else quotient) + _opened(rest)
+
+
+def _group(latex: str) -> tuple[str, str]:
+    depth = 0
+    for position, character in enumerate(latex):
+        depth += (character == "{") - (character == "}")
+        if not depth:
+            return latex[1:position], latex[position + 1 :]
+    return latex, ""
+
+
+def _closed(latex: str) -> str:
+    text = _opened(latex).strip()
+    return text if _ONE_THING.fullmatch(text.replace("-", "−")) else f"({text})"
