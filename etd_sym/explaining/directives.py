@@ -48,8 +48,13 @@ class Preamble:
             for step in claim.steps
         )
         self.directives.append(f"claim {claim.id} : " + "".join(parts).removeprefix(r", \qquad ").strip())
-        if hints := [name for name in claim.hints if name in known[: known.index(claim.id)]]:
-            self.directives.append(f"by {', '.join(hints)}")
+        for name in (name for name in claim.hints if name in known[: known.index(claim.id)]):
+            own = (binding for binding in claim.bindings if binding.lemma == name)
+            values = [
+                ", ".join(f"{latex(each.symbol)} = {latex(each.value)}" for each in line)
+                for _, line in groupby(own, lambda each: each.instance)
+            ]
+            self.directives += [f"by {name} with {each}" for each in values] or [f"by {name}"]
 
     def _declare(self, context: t.Context, relations: Iterable[t.Relation]) -> None:
         sides = [side for relation in (*relations, *context.assumptions) for side in relation.sides]
@@ -61,9 +66,9 @@ class Preamble:
             if not index.chosen or index in context.states:
                 self._once(index, f"{'choose' if index.chosen else 'let'} {latex(t.Symbol(index.name))} : state")
         for term in terms:
-            if isinstance(term, t.Defined | t.Apply) and (defined := self._definition_of(term)):
-                if all(each in self._declared for each in _needs(defined)):
-                    self._once(defined, f"define {latex(defined)} = {latex(defined.body)}")
+            defined = self._definition_of(term) if isinstance(term, t.Defined | t.Apply) else None
+            if defined and all(each in self._declared for each in _needs(defined)):
+                self._once(defined, f"define {latex(defined)} = {latex(defined.body)}")
         for assumption in context.assumptions:
             self._once(assumption, f"assume {latex(assumption)}")
 
@@ -96,7 +101,8 @@ def claims_behind(
 
 
 def _relations_of(claim: t.Claim) -> list[t.Relation]:
-    return [step.relation for step in claim.steps]
+    given = (t.Relation(each.value, "=", each.value) for each in claim.bindings)
+    return [*(step.relation for step in claim.steps), *given]
 
 
 def _needs(defined: t.Defined | t.Apply) -> Iterator[object]:

@@ -7,6 +7,7 @@ fact that has an idea in it, and with 0 in the place of each equation. What come
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -45,17 +46,24 @@ class _Frame(NamedTuple):
     is_row: bool = False
 
 
-def hypotheses_of(context: t.Context, translator: Translator) -> dict[Statement, tuple[t.Relation, t.Symbol | None]]:
-    """For each statement that may be assumed: the relation that says it, and the symbol if its kind does."""
+class Hypothesis(NamedTuple):
+    """`owner` is the symbol whose kind says it. With `is_a_need`, it is only that the relation has a value."""
+
+    relation: t.Relation
+    owner: t.Symbol | None
+    is_a_need: bool
+
+
+def hypotheses_of(context: t.Context, translator: Translator) -> dict[Statement, Hypothesis]:
+    """Where each statement that may be assumed comes from."""
     said = [(each, own) for own in context.symbols for each in t.conditions_of_kind(own, own.kind)]
-    found: dict[Statement, tuple[t.Relation, t.Symbol | None]] = {}
-    for goals in (slice(-1, None), slice(None, -1)):  # what a relation says comes before what it needs to have a value
+    found: dict[Statement, Hypothesis] = {}
+    for is_a_need in (False, True):
         for relation, owner in [*said, *((each, None) for each in context.assumptions)]:
-            try:
-                for statement in translator.goals(relation)[goals]:
-                    found.setdefault(statement, (relation, owner))
-            except Rejected:
-                continue
+            with suppress(Rejected):
+                *needs, statement = translator.goals(relation)
+                for each in needs if is_a_need else [statement] * bool(statement.polynomial):
+                    found.setdefault(each, Hypothesis(relation, owner, is_a_need))
     return {Statement(">=", each.polynomial): source for each, source in found.items()} | found
 
 
@@ -232,7 +240,7 @@ class Extractor:
         if node.instance:
             return self._cited(node.instance, node)
         if node.rule == "assume":
-            relation, _ = self.hypotheses[node.statement]
+            relation = self.hypotheses[node.statement].relation
             if self.translator.goals(relation)[-1].polynomial == node.polynomial:
                 return Argument(relation, Ground.ASSUMED, "an assumption"), self._frame_of(relation)
             raise Unwritable
@@ -241,7 +249,11 @@ class Extractor:
         frame = self._new_frame(node.polynomial)
         relation = self._relation(node.statement, frame)
         if node.rule == "minimum" or _is_size_bound(node):
+            named = [self._labels().get(atom) for atom in atoms_in(node.polynomial) if atom.operation == "min"]
             words = "the meaning of " + ("a minimum or maximum" if node.rule == "minimum" else "an absolute value")
+            words = (
+                f"the definition of {named[0]}" if node.rule == "minimum" and len(named) == 1 and named[0] else words
+            )
             return Argument(relation, Ground.EXTREMUM, words), frame
         if node.rule == "neumann":
             return Argument(relation, Ground.SIGN, "a Neumann series, whose terms have no negative entry"), frame
@@ -287,8 +299,10 @@ class Extractor:
         relation = t.Relation(self._tidied(relation.left), relation.sign, self._tidied(relation.right))
         self.lexicon.learn(relation.sides)
         theirs = hypotheses_of(lemma.step.context, self.translator)
-        needed = dict.fromkeys(source[0] for each, source in theirs.items() if each in lemma.prove().fact.assumptions)
-        ours = {source[0] for source in self.hypotheses.values()}
+        needed = dict.fromkeys(
+            source.relation for each, source in theirs.items() if each in lemma.prove().fact.assumptions
+        )
+        ours = {source.relation for source in self.hypotheses.values()}
         premises = tuple(each for each in (_at(premise, values, sizes) for premise in needed) if each not in ours)
         citation = Citation(lemma.step, values, sizes, premises, partial(self._argument_for, lemma.step))
         frame = self._frame_of(relation)

@@ -12,7 +12,6 @@ from etd_sym.explaining.equations import equation_lines
 from etd_sym.explaining.extraction import Extractor, gap_of
 from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike
 from etd_sym.explaining.writing import times
-from etd_sym.kernel.atoms import apply
 from etd_sym.prove.lemmas.material import factors, summands
 from etd_sym.prove.method import listed
 from etd_sym.tex.printing import latex
@@ -97,7 +96,7 @@ def _as_a_chain(extractor: Extractor, argument: Argument) -> list[Line] | None:
     rest = [each for each in argument.summands if each not in (use.summand for use in uses)]
     divided = [use._replace(weight=_over(extractor, use.weight, argument.multiplier)) for use in uses]
     if links := _links(extractor, argument, divided):
-        end = links[-1][1]
+        end = relation.right
         if rest:
             dropped = _added([_over(extractor, each, argument.multiplier) for each in rest])
             end = (t.Subtract if relation.sign == "<=" else t.Add)(relation.right, dropped)
@@ -168,9 +167,10 @@ def _equations(argument: Argument) -> tuple[Citation, ...]:
 
 
 def _why_equal(extractor: Extractor, argument: Argument, first: t.Term, second: t.Term) -> str:
-    return (
-        by_algebra(first, second) if extractor.is_algebra(first, second) else listed(argument.equalities or ["algebra"])
-    )
+    if extractor.is_algebra(first, second):
+        return by_algebra(first, second)
+    is_enough = any(words.startswith("the definition") for words in argument.equalities)
+    return listed([*argument.equalities, *["algebra"] * (not is_enough)])
 
 
 def _added(terms: Sequence[t.Term]) -> t.Term:
@@ -188,7 +188,7 @@ def _over(extractor: Extractor, term: t.Term, divisor: t.Term | None) -> t.Term:
     numbers = [each for each in scalars if not t.free_indices(each) and extractor.is_numeric(translator(each))]
     if not extractor.is_numeric(translator(divisor)) or isinstance(term, t.Negate):
         return t.Divide(term, divisor)
-    coefficient = extractor.writer.coefficient(translator(times(*numbers)) * apply("reciprocal", translator(divisor)))
+    coefficient = extractor.writer.quotient(translator(times(*numbers)), translator(divisor))
     return times(
         coefficient,
         *(each for each in scalars if each not in numbers),

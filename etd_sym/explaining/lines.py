@@ -52,8 +52,8 @@ def look_alike(first: t.Term, second: t.Term) -> bool:
 
 def by_algebra(first: t.Term, second: t.Term) -> str:
     """For terms that are equal once the names that only one of them has are opened."""
-    own, other = (dict.fromkeys(_names(term)) for term in (first, second))
-    names = [f"${name}$" for name in own | other if (name in own) != (name in other)]
+    opened = [*_opened(first, second), *_opened(second, first)]
+    names = [f"${latex(t.Symbol(name))}$" for name in dict.fromkeys(opened)]
     if names:
         return f"the definition{'s' * (len(names) > 1)} of {listed(names)}"
     has_norm = {any(isinstance(each, t.Norm) for each in written(term)) for term in (first, second)}
@@ -68,5 +68,8 @@ def written(term: t.Term) -> Iterator[t.Term]:
             yield from written(child)
 
 
-def _names(term: t.Term) -> Iterator[str]:
-    return (latex(t.Symbol(each.name)) for each in written(term) if isinstance(each, t.Defined | t.Apply))
+def _opened(term: t.Term, other: t.Term) -> Iterator[str]:
+    """A name that stands twice on one side only has most likely cancelled."""
+    there = {each.name for each in t.subterms(other) if isinstance(each, t.Defined | t.Apply)}
+    own = [each for each in written(term) if isinstance(each, t.Defined | t.Apply) and each.name not in there]
+    return (each.name for each in own if isinstance(each, t.Apply) or own.count(each) == 1)

@@ -9,6 +9,7 @@ from etd_sym import terms as t
 from etd_sym.explaining.argument import Citation
 from etd_sym.explaining.explainer import Extracted
 from etd_sym.explaining.explanation import PrintedLine, StepExplanation
+from etd_sym.explaining.extraction import Hypothesis
 from etd_sym.explaining.inequalities import lines_of
 from etd_sym.explaining.lines import Line
 from etd_sym.explaining.writing import Unwritable
@@ -35,27 +36,37 @@ def lines_for(found: Extracted) -> list[Line]:
 def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplanation:
     hypotheses = found.extractor.hypotheses
 
-    def used_by(proofs: Iterable[Proof]) -> set[tuple[t.Relation, t.Symbol | None]]:
+    def used_by(proofs: Iterable[Proof]) -> set[Hypothesis]:
         return {hypotheses[each] for proof in proofs for each in proof.fact.assumptions}
 
     used = used_by(found.proofs[-1:])
     for_a_value = used_by(found.proofs[:-1]) - used
     in_order = list(dict.fromkeys(hypotheses.values()))
     symbols = set(t.symbols_in(*step.relation.sides))
-    idle = [each for each in in_order if each not in used | for_a_value and symbols & set(t.symbols_in(*each[0].sides))]
+    needed = {each.relation for each in used | for_a_value}
+    idle = [
+        each for each in in_order if each.relation not in needed and symbols & set(t.symbols_in(*each.relation.sides))
+    ]
+    # What an assumption needs to have a value may stand in for a kind, which would then seem idle.
+    if any(each.is_a_need and not each.owner for each in used | for_a_value):
+        idle = []
+    idle = [each for each in idle if not each.is_a_need or each.owner]
     names = _names(step, lines)
     return StepExplanation(
         step.id,
         latex(step.relation),
         tuple(_line(line, names) for line in lines),
-        *(tuple(_assumption(*each) for each in in_order if each in some) for some in (used, for_a_value, idle)),
+        *(tuple(_assumption(each) for each in in_order if each in some) for some in (used, for_a_value, idle)),
     )
 
 
 def _line(line: Line, names: dict[str, str]) -> PrintedLine:
     left, sign, right = latex_sides(line.relation)
     hints = tuple(dict.fromkeys(map(_hint, line.cites)))
-    return PrintedLine("" if line.continues else left, sign, right, _with_mathematics(line.reason, names), hints)
+    reason = _with_mathematics(line.reason, names)
+    if not line.continues and (states := _for_every(line.relation)):
+        reason += f",{states}"
+    return PrintedLine("" if line.continues else left, sign, right, reason, hints)
 
 
 def _hint(citation: Citation) -> str:
@@ -84,11 +95,14 @@ def _with_mathematics(reason: str, names: dict[str, str]) -> str:
     return "$".join(parts)
 
 
-def _assumption(relation: t.Relation, owner: t.Symbol | None) -> str:
-    if owner and owner.kind.independent and relation.left == relation.right:
-        return f"${latex(owner)}$ has {owner.kind.words}"
+def _for_every(relation: t.Relation) -> str:
     states = [f"${latex(t.Symbol(index.name))}$" for index in t.ranging_indices(*relation.sides)]
+    return f" for every {listed(states)}" if states else ""
+
+
+def _assumption(hypothesis: Hypothesis) -> str:
+    relation, owner, is_a_need = hypothesis
+    if is_a_need:
+        return f"${latex(owner)}$ has {owner.kind.words}" if owner else f"the sides of ${latex(relation)}$ have a value"
     is_entrywise = relation.left.shape != t.SCALAR and relation.sign not in ("=", "!=")
-    return (
-        f"${latex(relation)}$" + " in every entry" * is_entrywise + (f" for every {listed(states)}" if states else "")
-    )
+    return f"${latex(relation)}$" + " in every entry" * is_entrywise + _for_every(relation)

@@ -84,13 +84,16 @@ class Writer:
     def coefficient(self, scalar: Polynomial, spelled: bool = False) -> t.Term:
         """Over one denominator, and in factors; or by a shorter term of the author's, unless it is to be `spelled`."""
         known = self.lexicon.find(scalar, ()) if set(scalar.terms) != {()} and not spelled else None
-        has_quotient = any(atom.operation == "reciprocal" for atom in atoms_in(scalar))
-        cleared = simplify(self.lexicon.theory, scalar) if has_quotient else None
-        top, bottom = (cleared.result, cleared.multiplier.polynomial) if cleared else (scalar, ONE)
-        written = self.quotient(top, bottom) if top else t.Number(Fraction(0))
+        written = self.quotient(scalar, ONE)
         return known if known is not None and length(known) < length(written) else written
 
     def quotient(self, top: Polynomial, bottom: Polynomial) -> t.Term:
+        for _ in range(2):  # a denominator may have one of its own
+            if any(atom.operation == "reciprocal" for atom in atoms_in(top, bottom)):
+                over, under = (simplify(self.lexicon.theory, each) for each in (top, bottom))
+                top, bottom = over.result * under.multiplier.polynomial, under.result * over.multiplier.polynomial
+        if not top:
+            return t.Number(Fraction(0))
         top, bottom = cancelled(top, bottom)
         (above, upper), (below, lower) = self._factors(top), self._factors(bottom)
         number = Fraction(above) / below
@@ -247,6 +250,8 @@ def times(*factors: t.Term) -> t.Term:
         before, factor = kept[position - 1 : position + 1]
         if isinstance(factor, t.Divide) and factor.left == _ONE and isinstance(before, t.Entry | t.Symbol):
             kept[position - 1 : position + 1] = [t.Divide(before, factor.right)]
+        elif before == factor and isinstance(factor, t.Symbol | t.Defined) and factor.shape == t.SCALAR:
+            kept[position - 1 : position + 1] = [t.Power(factor, 2)]
     whole = reduce(t.Multiply, kept) if kept else _ONE
     return t.Negate(whole) if negative else whole
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 
 from etd_sym.explaining.explanation import Explanation, PrintedLine, StepExplanation
 from etd_sym.report.controls import spelled_out
-from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
+from etd_sym.report.escaping import escape_text, safe_formula
 from etd_sym.report.markdown import _math as markdown_math
 from etd_sym.report.markdown import _text as markdown_text
 from etd_sym.report.unicode import plain_formula
 
+_UNSEEN = re.compile(r"[\s{}]")
 _WIDEST_ROW = 75  # in printed characters
 
 _DOCUMENT = r"""\documentclass{article}
@@ -82,7 +83,7 @@ def explanation_latex(explanation: Explanation, standalone: bool) -> str:
 def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
     """With the IDs that are `known` in a proof file, each line has its directives."""
     yield rf"\paragraph{{{escape_text(step.id)}}}"
-    yield f"The step is ${safe_formula(step.statement)}$."
+    yield f"The step is ${_safe(step.statement)}$."
     before: list[str] = []
     for number, line in enumerate(step.lines, 1):
         yield f"By {_latex_words(line.reason)},"
@@ -107,7 +108,13 @@ def _rests_on_the_above(line: PrintedLine) -> bool:
 
 
 def _latex_words(words: str) -> str:
-    return _mixed(words, escape_text, lambda each: f"${safe_formula(each)}$")
+    return _mixed(words, escape_text, lambda each: f"${_safe(each)}$")
+
+
+def _safe(formula: str) -> str:
+    """As it was printed, unless a name in it holds a command that TeX could run."""
+    rewritten = safe_formula(formula)
+    return formula if _UNSEEN.sub("", rewritten) == _UNSEEN.sub("", formula) else rewritten
 
 
 def _safe_directive(directive: str) -> str:
@@ -118,19 +125,36 @@ def _safe_directive(directive: str) -> str:
         case None:
             return directive
         case found if found[1]:
-            return found[1] + safe_formula(found[2]) + found[3]
+            return found[1] + _safe(found[2]) + found[3]
         case found:
-            return found[4] + r" \qquad ".join(map(safe_formula, found[5].split(r" \qquad ")))
+            return found[4] + r" \qquad ".join(map(_safe, found[5].split(r" \qquad ")))
 
 
 def _display(line: PrintedLine, number: int) -> str:
-    """A long line is broken before its sign, and then before a plus or a minus."""
-    pieces = [*(safe_summands(line.left) if line.left else []), *safe_summands(f"{line.sign} {line.right}")]
-    rows = [""]
-    for piece in pieces:
-        if rows[-1] and len(plain_formula(rows[-1] + piece)) > _WIDEST_ROW:
-            rows.append("")
-        rows[-1] += piece.removeprefix("{}") if rows[-1] or not piece.startswith("{}") else piece
+    """A long line is broken before its sign, and before a plus or a minus."""
+    left, right = (_summands(_safe(side)) for side in (line.left, f"{line.sign} {line.right}"))
+    if len(plain_formula(line.formula)) <= _WIDEST_ROW:
+        return rf"\[ {' '.join([*left, *right]).strip()} \tag{{{number}}} \]"
+    rows = []
+    for side in filter(any, (left, right)):
+        rows.append(side[0])
+        for piece in side[1:]:
+            if len(plain_formula(rows[-1] + piece)) > _WIDEST_ROW:
+                rows.append(piece)
+            else:
+                rows[-1] += f" {piece}"
     if len(rows) == 1:
-        return rf"\[ {rows[0].strip()} \tag{{{number}}} \]"
-    return "\\begin{multline*}\n" + "\\\\\n".join(rows) + f"\\tag{{{number}}}\n\\end{{multline*}}"
+        return rf"\[ {rows[0]} \tag{{{number}}} \]"
+    return "\n".join([r"\begin{multline*}", " \\\\\n".join(rows) + rf" \tag{{{number}}}", r"\end{multline*}"])
+
+
+def _summands(formula: str) -> list[str]:
+    pieces = [""]
+    for word in formula.split():
+        text = pieces[-1]
+        is_open = sum(map(text.count, "([{")) > sum(map(text.count, ")]}")) or text.count(r"\|") % 2
+        is_open = is_open or text.count(r"\left") > text.count(r"\right") or text.count(r"\begin") > text.count(r"\end")
+        if word in ("+", "-") and not is_open and len(text.split()) > 1:
+            pieces.append("")
+        pieces[-1] = f"{pieces[-1]} {word}".strip()
+    return pieces

@@ -16,8 +16,8 @@ _ONE_THING = re.compile(r"[^\s/−+]+|\([^()]*\)")
 
 
 def plain_formula(latex: str) -> str:
-    text = _opened(latex)
-    text = plain_name(_SIGN.sub(lambda sign: _SIGNS[sign[0]], text))
+    text = _SIGN.sub(lambda sign: _SIGNS[sign[0]], _opened(latex))
+    text = plain_name(text.replace(" ", "  "))  # a command takes one space with it
     return re.sub(r"(?<=[(\[⟨]) | (?=[)\]⟩])", "", " ".join(text.split()))
 
 
