@@ -173,6 +173,8 @@ class _Printer:
                 return _Text(r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}"))
             case SizeOf(size):
                 return _Text("|S|" if size == STATES else str(size))
+            case MatrixLiteral((row,)) if len(row) > 1:
+                return _Text(_arguments([self.text(entry) for entry in row]))
             case MatrixLiteral(rows):
                 lines = r" \\ ".join(" & ".join(map(self.text, row)) for row in rows)
                 return _Text(rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}")
@@ -258,6 +260,7 @@ class _Printer:
         if left.shape.columns != 1 and isinstance(right, Entry):  # P v(s) would be an entry of P v
             second = _enclose("(", second, ")")
         needs_dot = second[0].isdigit() or (first[-1].isdigit() and second.startswith(r"\frac"))
+        needs_dot |= _starts_with_a_row(right) and not isinstance(left, Number | Divide)  # P (1, 2) is an entry
         return _Text(first + (r" \cdot " if needs_dot else " ") + second, _Level.PRODUCT, printed.is_open)
 
     def _binder(self, term: Reduce | Limit) -> str:
@@ -301,6 +304,12 @@ def _shows_its_shape(term: Term) -> bool:
         ):  # fmt: skip
             return True
     assert_never(node)
+
+
+def _starts_with_a_row(term: Term) -> bool:
+    if isinstance(term, Transpose):
+        return _starts_with_a_row(term.operand)
+    return isinstance(term, MatrixLiteral) and len(term.rows) == 1
 
 
 def _holds_a_product(term: Term) -> bool:

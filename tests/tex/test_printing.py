@@ -77,6 +77,8 @@ class RandomTerms:
             options.append(lambda: self.application(part()))
         if shape == (2, 1):
             options.append(lambda: t.MatrixLiteral(((part(1, 1),), (part(1, 1),))))
+        if shape == (1, 2):
+            options += [lambda: t.MatrixLiteral(((part(1, 1), part(1, 1)),))] * 5
         if shape == t.SCALAR:
             first, second = choose(self.indices), choose(self.indices)
             options += [
@@ -148,6 +150,11 @@ def test_printed_terms_compile(tmp_path):
     [r"(I - \gamma P)^{-1} v", r"\|P v\|_v^2", r"\sum_j v(j) P(j, s) - 0.25", r"(P_\pi^\lambda)^\top \mathbf{1}"],
 )
 def test_terms_print_as_people_write_them(text):
+    assert latex(read_term(tokenize(text), RandomTerms(seed=0).scope)) == text
+
+
+@pytest.mark.parametrize("text", ["(1, 2)", r"\frac{1}{2} (\gamma, -1)^\top", r"\gamma \cdot (1, 2)^\top"])
+def test_a_row_keeps_its_commas(text):
     assert latex(read_term(tokenize(text), RandomTerms(seed=0).scope)) == text
 
 
