@@ -13,7 +13,9 @@ _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu n
     psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
 _SYMBOLS = """varepsilon vartheta varkappa varpi varrho varsigma varphi ell hbar imath jmath aleph nabla partial infty
     top bot perp star ast dagger ddagger prime circ bullet sharp flat pm mp le ge ne leq geq neq approx sim to in mid
-    doteq cdot odot otimes oplus times ldots cdots vdots ddots langle rangle sum prod max min sup inf lim quad"""
+    doteq cdot odot otimes oplus times ldots cdots vdots ddots langle rangle sum prod max min sup inf lim quad
+    forall exists notin subset subseteq cup cap setminus emptyset Rightarrow Leftrightarrow rightarrow leftarrow mapsto
+    implies iff equiv propto ll gg succ succeq prec preceq dots int log ln exp det arg Pr lfloor rfloor lceil rceil"""
 _WITH_ARGUMENT = """hat widehat tilde widetilde bar overline underline dot ddot check breve vec sqrt mathrm mathbf
     mathit mathsf mathtt mathcal mathbb mathfrak boldsymbol operatorname"""
 _ARGUMENTS = (
@@ -22,13 +24,16 @@ _ARGUMENTS = (
     | {"frac": 2}
 )
 _SYNONYMS = {"text": "mathrm", "bm": "boldsymbol", "mathds": "mathbb", "mathbbm": "mathbb", "mathscr": "mathcal"}
+_SYNONYMS |= {"dfrac": "frac", "tfrac": "frac", "lVert": "|", "rVert": "|", "Vert": "|", "intercal": "top"}
+_SYNONYMS |= dict.fromkeys([size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")], ",")
+_SYNONYMS |= {"left": ",", "right": ","}  # before a delimiter that is not known
 _DELIMITERS = r"[()\[\]|]|\\\||\\[lr]angle"
 _TOKEN = re.compile(rf"\\(?:begin|end)\{{pmatrix\}}|\\(?:left|right)(?:{_DELIMITERS})|\\[A-Za-z]+|\\.|[0-9.]+|\S", re.S)
 _BRACE, _END = re.compile("}"), re.compile(r"\\end\{pmatrix\}")
 _BEFORE_A_PREFIX = {*"([,=<>", r"\le", r"\ge", r"\ne", r"\approx", r"\doteq", r"\langle"}
 _LEFT, _RIGHT = (re.compile(rf"\\{side}(?:{_DELIMITERS})") for side in ("left", "right"))
 
-_IN_MATH = {
+IN_MATH = {
     unicodedata.lookup(f"GREEK {'CAPITAL' if name.istitle() else 'SMALL'} LETTER {name.replace('mbda', 'mda')}"): name
     for name in _GREEK.split()
 } | {
@@ -41,7 +46,7 @@ _IN_TEXT = (
     {sign: rf"\texttt{{\char{ord(sign)}}}" for sign in '\\^~$"'}
     | {sign: "\\" + sign for sign in "%&#_"}
     | {sign: f"${sign}$" for sign in "<>|"}
-    | {letter: f"$\\{name}$" for letter, name in _IN_MATH.items()}
+    | {letter: f"$\\{name}$" for letter, name in IN_MATH.items()}
     | {"{": r"$\{$", "}": r"$\}$", "[": "{[}", "]": "{]}", "`": "{`}", "/": r"/\allowbreak{}", "−": "$-$"}
     | {"–": "--", "—": "---", "‘": "{`}", "’": "'", "“": "``", "”": "''", "ß": r"\ss{}", "ø": r"\o{}"}
 )
@@ -133,8 +138,8 @@ class _Rewriter:
             return "\\" + token[-1] if self.unicode else rf"\mbox{{{escape_text(token[-1])}}}"
         if token.startswith("\\"):
             return self.command(token[1:])
-        if token in _IN_MATH:
-            return "\\" + _IN_MATH[token]
+        if token in IN_MATH:
+            return "\\" + IN_MATH[token]
         if re.fullmatch(r"[A-Za-z0-9.,;:!?()\[\]|+*/=<>-]+", token) or (self.unicode and token.isalpha()):
             return token
         return rf"\mathrm{{U{ord(token):04X}}}"

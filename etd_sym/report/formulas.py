@@ -9,6 +9,7 @@ from typing import Literal
 from etd_sym.arguments import require_each
 from etd_sym.emphatic import closed_forms
 from etd_sym.errors import InputError
+from etd_sym.report.prose import as_latex
 from etd_sym.shipped import PROOFS
 from etd_sym.terms import Apply, Claim, Defined, Definition, Document, Relation, Transpose
 from etd_sym.tex.document import read_file
@@ -19,7 +20,6 @@ Form = Literal["fragment", "standalone", "macros"]
 _LONGEST_LINE = 110  # characters of LaTeX
 
 _TAG = re.compile(r"\\tag\{[^{}]*\}")
-_GREEK = re.compile(r"\b(?:beta|gamma|kappa|lambda|theta)\b\*?", re.IGNORECASE)
 
 _STANDALONE = r"""\documentclass{article}
 \usepackage{amsmath, amssymb}
@@ -146,16 +146,11 @@ def _caption(claim: Claim, standing: tuple[Relation, ...]) -> str:
         parts.append(r"\textbf{As printed.}")
     if claim.repairs:
         parts.append(r"\textbf{Repaired.}")
-    parts.append(_prose(claim.note) or f"Equation ({claim.tag}).")
+    parts.append(as_latex(claim.note) or f"Equation ({claim.tag}).")
     assumptions = claim.steps[0].context.assumptions if claim.steps else ()
     if extra := [f"${latex(assumption)}$" for assumption in assumptions if assumption not in standing]:
         parts.append(f"Assuming {' and '.join(extra)}:")
     return " ".join(parts)
-
-
-def _prose(text: str) -> str:
-    """Our own notes and headings, with the Greek letters that they spell out set as letters."""
-    return _GREEK.sub(lambda word: "$\\" + word[0].lower().replace("*", "^*") + "$", text)
 
 
 def _derived(name: str) -> _Formula:
@@ -166,7 +161,7 @@ def _derived(name: str) -> _Formula:
 
 def _under_headings(formulas: list[_Formula]) -> str:
     return "\n".join(
-        f"\\subsection*{{{_prose(section)}}}\n" + "".join(map(_display, its_formulas))
+        f"\\subsection*{{{as_latex(section)}}}\n" + "".join(map(_display, its_formulas))
         for section, its_formulas in groupby(formulas, key=lambda formula: formula.section)
     )
 

@@ -11,6 +11,7 @@ from etd_sym.report.controls import spelled_out
 from etd_sym.report.escaping import safe_formula
 from etd_sym.report.outline import outline, place
 from etd_sym.report.paper import SOURCE_CAVEAT, fault
+from etd_sym.report.prose import Phrase, phrases
 from etd_sym.report.terminal import remark_label
 from etd_sym.terms import ReadError, ReadWarning
 
@@ -24,7 +25,9 @@ def report_markdown(report: Report) -> str:
     blocks = [f"**{_text(whole.conclusion)}**"]
     if whole.errata:
         errata = (entry.result for entry in whole.errata)
-        lines = [f"| {_text(each.claim.id)} | {fault(each)} | {_text(each.claim.note)} |" for each in errata]
+        lines = [
+            f"| {_text(each.claim.id)} | {fault(each)} | {_phrases(phrases(each.claim.note))} |" for each in errata
+        ]
         unexpected = [error for error in report.errors if not error.expected]
         table = "\n".join(["| line | as printed | why |", "| :-- | :-- | :-- |", *lines])
         return "\n\n".join([*blocks, table, SOURCE_CAVEAT, *map(_remark, unexpected), *map(_remark, report.warnings)])
@@ -36,7 +39,7 @@ def report_markdown(report: Report) -> str:
 
 
 def step_markdown(step: StepResult) -> str:
-    method = "".join(f"${_math(text)}$" if kind == "formula" else _text(text) for text, kind in pieces.method(step))
+    method = _phrases(pieces.method(step))
     blocks = [f"{_text(step.id)} **{step.verdict}**: {method}", f"$${_math(step.read_as)}$$"]
     blocks += [f"Premise: ${_math(premise)}$" for premise in step.premises]
     blocks += [f"Dropped: {_text(text)}" for text in step.dropped]
@@ -59,8 +62,17 @@ def _remark(remark: ReadError | ReadWarning) -> str:
     return f"{_text(place(remark.location))} **{remark_label(remark)}**: {_text(remark.message)}"
 
 
+def _phrases(parts: list[Phrase]) -> str:
+    return "".join(f"${_in_a_cell(_math(text))}$" if kind == "formula" else _text(text) for text, kind in parts)
+
+
+def _in_a_cell(formula: str) -> str:
+    """A bar would end the cell of a table."""
+    return formula.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}")
+
+
 def _text(words: str) -> str:
-    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", spelled_out(" ".join(words.split())))
+    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", spelled_out(re.sub(r"\s+", " ", words)))
 
 
 def _math(formula: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from rich.text import Text
 
 from etd_sym.checking.results import ClaimResult, Report
+from etd_sym.report.prose import as_plain_text
 from etd_sym.report.terminal import (
     INDENT,
     STYLES,
@@ -71,7 +72,7 @@ def _table(report: Report, verbose: bool, all_routes: bool) -> list[Text]:
     verdict_width = max(map(len, report.counts), default=0)
     lines = []
     for title, results in by_section(report):
-        lines.append(line((title, "bold")))
+        lines.append(line((as_plain_text(title), "bold")))
         for result in results:
             number = equation_number(result)
             if result.errors:
@@ -86,17 +87,21 @@ def _table(report: Report, verbose: bool, all_routes: bool) -> list[Text]:
     return lines
 
 
+def _note(result: ClaimResult) -> str:
+    return as_plain_text(result.claim.note)
+
+
 def _errata(report: Report) -> list[Text]:
     lines = []
     for number, erratum in enumerate(confirmed_errata(report), 1):
-        lines.append(line((f"Erratum {number}, {erratum.claim.id}", "bold"), f": {erratum.claim.note}"))
+        lines.append(line((f"Erratum {number}, {erratum.claim.id}", "bold"), f": {_note(erratum)}"))
         lines += [line(f"  cannot be read: {error.message}") for error in erratum.errors]
         for step in erratum.steps:
             if step.counterexample:
                 lines.append(line(f"  {step.id} is ", (step.verdict.value, STYLES[step.verdict])))
                 lines += step_details(step)
         for repair in repairs_of(erratum, report):
-            lines.append(line(f"  repair, {repair.claim.id} ({repair.outcome}): {repair.claim.note}"))
+            lines.append(line(f"  repair, {repair.claim.id} ({repair.outcome}): {_note(repair)}"))
         lines.append(line())
     return lines
 
@@ -107,6 +112,6 @@ def _summary(report: Report) -> list[Text]:
     lines += [line(f"Beyond the paper, {tally(beyond.counts)}."), *shortfall_lines(report)]
     if errata := confirmed_errata(report):
         lines.append(line(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
-        lines += [line(f"  {erratum.claim.id} ({fault(erratum)}): {erratum.claim.note}") for erratum in errata]
+        lines += [line(f"  {erratum.claim.id} ({fault(erratum)}): {_note(erratum)}") for erratum in errata]
         lines.append(line(SOURCE_CAVEAT))
     return [*lines, line((conclusion(report), "bold"))]

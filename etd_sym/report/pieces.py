@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from etd_sym.checking.results import Counterexample, StepResult
 from etd_sym.report.controls import spelled_out
+from etd_sym.report.prose import Phrase
 from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, ReadError, ReadWarning, Symbol, subterms
 from etd_sym.tex.printing import latex
 
@@ -26,11 +27,6 @@ class Example(NamedTuple):
     left: str | None
     right: str | None
     is_abridged: bool
-
-
-class Phrase(NamedTuple):
-    text: str
-    kind: Literal["words", "formula", "step"]
 
 
 def method(step: StepResult) -> list[Phrase]:

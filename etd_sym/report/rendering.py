@@ -4,9 +4,10 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from etd_sym.checking.results import Report
-from etd_sym.report import paper, pieces
+from etd_sym.report import paper, pieces, prose
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
 from etd_sym.report.outline import MEANINGS, outline, place
@@ -48,7 +49,12 @@ def latex_appendix(report: Report) -> str:
 def _html() -> Environment:
     environment = _environment(autoescape=True)
     environment.filters["math"] = mathml
+    environment.filters["prose"] = _html_prose
     return environment
+
+
+def _html_prose(text: str) -> Markup:
+    return Markup().join(mathml(part, False) if kind == "formula" else part for part, kind in prose.phrases(text))
 
 
 @cache
@@ -64,6 +70,7 @@ def _latex() -> Environment:
     )
     environment.filters["math"] = lambda formula: _Latex(safe_formula(formula))
     environment.filters["fitted"] = _fitted
+    environment.filters["prose"] = lambda text: _Latex(prose.as_latex(text))
     return environment
 
 
