@@ -26,6 +26,7 @@ from etd_sym.tex.printing import latex
 
 if TYPE_CHECKING:
     from etd_sym.explaining.explainer import Explainer
+    from etd_sym.explaining.lines import Line
 
 
 def explain(id: str, *sources: Source, cache: bool = True) -> Explanation:
@@ -72,7 +73,8 @@ def _find(name: str, documents: Sequence[Document]) -> tuple[Document, Claim, Se
                 return document, claim, steps
     if errors := [str(error) for document in documents for error in document.errors if not error.expected]:
         raise InputError("\n".join(errors))
-    known = [each.id for document in documents for claim in document.claims for each in (claim, *claim.steps)]
+    claims = [claim for document in documents for claim in document.claims]
+    known = [*(claim.id for claim in claims), *(step.id for claim in claims for step in claim.steps)]
     nearest = ", ".join(get_close_matches(name[:100], known, cutoff=0))
     raise InputError(f"no step or claim is called {name!r}; the nearest are {nearest}")
 
@@ -83,7 +85,7 @@ class _Author:
     def __init__(self, document: Document):
         self._document = document
         self._claims = [*document.used_claims, *document.claims]
-        self._lines: dict[int, list] = {}
+        self._lines: dict[int, list[Line]] = {}
 
     @cached_property
     def _explainer(self) -> Explainer:
@@ -106,15 +108,14 @@ class _Author:
             remark = f"It is proved ({result.method}), by a route that leaves no certificate to explain."
         else:
             remark = f"It is {result.verdict} ({result.method}), so there is no proof to explain."
-        return StepExplanation(step.id, latex(step.relation), remark=remark)
+        return StepExplanation(step.id, latex(step.relation), closing=remark.replace("$", ""))
 
     def remembered(self, claim: Claim, step: Step, result: StepResult, store: Store | None) -> StepExplanation:
         key = f"{step_key(claim, step)}-{self._earlier[id(step)]}"
         with suppress(TypeError, ValueError):
             if store and (entry := store.get(key)):
-                _, statement, lines, *assumptions, remark = entry
-                printed = tuple(PrintedLine(*line) for line in lines)
-                return StepExplanation(step.id, statement, printed, *map(tuple, assumptions), remark)  # type: ignore[call-arg]
+                _, statement, lines, closing = entry
+                return StepExplanation(step.id, statement, tuple(PrintedLine(*line) for line in lines), closing)
         explained = self.explain(step, result)
         if store:
             store.put(key, explained)

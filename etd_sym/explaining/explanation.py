@@ -21,15 +21,12 @@ class PrintedLine(NamedTuple):
 
 
 class StepExplanation(NamedTuple):
-    """A step with no `lines` has a `remark` that says why. Assumptions are words with mathematics, as reasons are."""
+    """`closing` gives the assumptions that were used, in words with mathematics, or says why there are no `lines`."""
 
     id: str
     statement: str
     lines: tuple[PrintedLine, ...] = ()
-    used: tuple[str, ...] = ()
-    used_for_a_value: tuple[str, ...] = ()
-    unused: tuple[str, ...] = ()
-    remark: str = ""
+    closing: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +50,6 @@ class Explanation:
         return explanation_text(self)
 
     def _repr_markdown_(self) -> str:
-        from etd_sym.report.explanations import explanation_markdown
+        from etd_sym.report.markdown import explanation_markdown
 
         return explanation_markdown(self)

@@ -51,13 +51,17 @@ def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplan
     if any(each.is_a_need and not each.owner for each in used | for_a_value):
         idle = []
     idle = [each for each in idle if not each.is_a_need or each.owner]
+    for_a_value -= {each._replace(is_a_need=True) for each in used}
+    used -= {each._replace(is_a_need=True) for each in used if not each.is_a_need}
+    headings = {"It uses": used, "For the formulas to have a value": for_a_value, "Not needed": set(idle)}
+    sentences = [
+        f"{heading}: {'; '.join(_assumption(each) for each in in_order if each in some)}."
+        for heading, some in headings.items()
+        if some
+    ]
     names = _names(step, lines)
-    return StepExplanation(
-        step.id,
-        latex(step.relation),
-        tuple(_line(line, names) for line in lines),
-        *(tuple(_assumption(each) for each in in_order if each in some) for some in (used, for_a_value, idle)),
-    )
+    closing = " ".join(["It uses no assumption."] * (not used) + sentences)
+    return StepExplanation(step.id, latex(step.relation), tuple(_line(line, names) for line in lines), closing)
 
 
 def _line(line: Line, names: dict[str, str]) -> PrintedLine:

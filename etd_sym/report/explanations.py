@@ -1,4 +1,4 @@
-"""An explanation as text, as LaTeX, and as Markdown for Jupyter."""
+"""An explanation as text and as LaTeX."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from etd_sym.explaining.explanation import Explanation, PrintedLine, StepExplanation
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.escaping import escape_text, safe_formula
-from etd_sym.report.markdown import _math as markdown_math
-from etd_sym.report.markdown import _text as markdown_text
 from etd_sym.report.unicode import plain_formula
+from etd_sym.tex.document import standard_claims
 
 _UNSEEN = re.compile(r"[\s{}]")
 _WIDEST_ROW = 75  # in printed characters
@@ -26,16 +25,6 @@ _DOCUMENT = r"""\documentclass{article}
 Show = Callable[[str], str]
 
 
-def closing_sentences(step: StepExplanation) -> list[str]:
-    """With mathematics between dollar signs."""
-    if not step.lines:
-        return [step.remark.replace("$", "")]
-    sentences = [f"It uses: {'; '.join(step.used)}." if step.used else "It uses no assumption."]
-    if step.used_for_a_value:
-        sentences.append(f"For the formulas to have a value: {'; '.join(step.used_for_a_value)}.")
-    return sentences + ([f"Not needed: {'; '.join(step.unused)}."] if step.unused else [])
-
-
 def _mixed(words: str, text: Show, mathematics: Show) -> str:
     return "".join((mathematics if position % 2 else text)(part) for position, part in enumerate(words.split("$")))
 
@@ -51,25 +40,9 @@ def explanation_text(explanation: Explanation) -> str:
             rows.append(
                 f"  {number}. {'' if line.left else '    '}{plain_formula(line.formula)}    by {plain(line.reason)}"
             )
-        rows.append("  " + " ".join(map(plain, closing_sentences(step))))
+        rows.append("  " + plain(step.closing))
         blocks.append("\n".join(map(spelled_out, rows)))
     return "\n\n".join(blocks)
-
-
-def explanation_markdown(explanation: Explanation) -> str:
-    def shown(words: str) -> str:
-        return _mixed(
-            words, lambda text: " ".join(map(markdown_text, text.split(" "))), lambda each: f"${markdown_math(each)}$"
-        )
-
-    blocks = []
-    for step in explanation._steps:
-        blocks.append(f"**{markdown_text(step.id)}**: ${markdown_math(step.statement)}$")
-        rows = (
-            f"{n}. ${markdown_math(line.formula)}$, by {shown(line.reason)}" for n, line in enumerate(step.lines, 1)
-        )
-        blocks += ["\n".join(rows), " ".join(map(shown, closing_sentences(step)))]
-    return "\n\n".join(filter(None, blocks))
 
 
 def explanation_latex(explanation: Explanation, standalone: bool) -> str:
@@ -94,12 +67,10 @@ def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
             yield from [f"% etd: by {', '.join(before)}"] if before and _rests_on_the_above(line) else []
             before.append(name)
         yield _display(line, number)
-    yield " ".join(map(_latex_words, closing_sentences(step)))
+    yield _latex_words(step.closing)
 
 
 def _can_cite(hint: str, known: set[str]) -> bool:
-    from etd_sym.tex.document import standard_claims
-
     return hint.split()[0] in known | {claim.id for claim in standard_claims()}
 
 

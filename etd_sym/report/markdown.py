@@ -6,6 +6,7 @@ Not as HTML: a saved notebook that is not yet trusted loses its MathML, and 1/2 
 import re
 
 from etd_sym.checking.results import Counterexample, Report, StepResult
+from etd_sym.explaining.explanation import Explanation
 from etd_sym.report import pieces
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.escaping import safe_formula
@@ -56,6 +57,16 @@ def counterexample_markdown(found: Counterexample) -> str:
     at = ", ".join(f"${_math(value)}$" for value in shown.values)
     opening = f"At {at}, the" if at else "The"
     return f"> {opening} left side {left} and the right side {right}." + " (Abridged.)" * shown.is_abridged
+
+
+def explanation_markdown(explanation: Explanation) -> str:
+    blocks = []
+    for step in explanation._steps:
+        lines = ([Phrase(line.formula, "formula"), *phrases(f", by {line.reason}")] for line in step.lines)
+        blocks.append(f"**{_text(step.id)}**: ${_math(step.statement)}$")
+        blocks.append("\n".join(f"{number}. {_phrases(line)}" for number, line in enumerate(lines, 1)))
+        blocks.append(_phrases(phrases(step.closing)))
+    return "\n\n".join(filter(None, blocks))
 
 
 def _remark(remark: ReadError | ReadWarning) -> str:

@@ -6,7 +6,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from etd_sym.checking.results import Report
+from etd_sym.checking.explanations import explanations_in
+from etd_sym.checking.results import Report, StepResult
+from etd_sym.explaining.explanation import StepExplanation
 from etd_sym.report import paper, pieces, prose
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
@@ -38,7 +40,12 @@ class _Latex(str):
 
 
 def html_page(report: Report) -> str:
-    return _html().get_template("page.html").render(outline=outline(report))
+    explanations = explanations_in(report)
+
+    def explanation(step: StepResult) -> StepExplanation | None:
+        return explanations.get(id(step))
+
+    return _html().get_template("page.html").render(outline=outline(report), explanation=explanation)
 
 
 def latex_appendix(report: Report) -> str:
