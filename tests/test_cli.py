@@ -19,7 +19,7 @@ def test_check_prints_one_json_object(run, write):
     output = json.loads(run("check", write(PROOF), "--json", "--all-routes").stdout)
     first, second = output["steps"]
     assert (first["id"], first["line"], first["read_as"], first["counterexample"]) == ("a.1", 3, r"x^2 \ge 0", None)
-    assert set(first["routes"]) == {"certificate", "sympy", "mpmath", "numpy"}
+    assert set(first["routes"]) == {"certificate", "sympy", "fixed", "mpmath", "numpy"}
     assert second["counterexample"] == {"values": {"x": "-1"}, "lhs": "0", "rhs": "1"}
     assert output["errors"] == []
 

@@ -2,6 +2,7 @@
 
 A certificate is replayed, a counterexample is evaluated again, and so are the values that show that the assumptions
 can be met. A proof at fixed sizes leaves no evidence, so it is made again, but with no other route before it.
+What sympy, mpmath and numpy found decides no verdict that is kept, and is repeated as it was.
 """
 
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from typing import Any
 
 from etd_sym.checking.decisions import Decision
 from etd_sym.checking.keys import context_key, keys_of_earlier_steps, step_key
+from etd_sym.checking.results import NOT_RUN
 from etd_sym.checking.store import Store
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Undecided
@@ -34,10 +36,15 @@ class Cache:
         self._can_be_met = cache(self._find_values)
         self._make_room = cache(self._store.prune)  # once is enough
 
-    def recall(self, claim: Claim, step: Step) -> Decision | None:
+    def recall(self, claim: Claim, step: Step, with_sympy: bool = False) -> Decision | None:
+        """As a fresh run would give it, whether or not the run that left the entry asked sympy."""
         entry = self._store.get(step_key(claim, step))
         try:
-            return self._checked(step, entry) if entry else None
+            if not entry or (with_sympy and entry["routes"]["sympy"] == NOT_RUN):
+                return None
+            if not with_sympy:
+                entry["routes"]["sympy"] = NOT_RUN
+            return self._checked(step, entry)
         except _UNUSABLE:
             return None
 

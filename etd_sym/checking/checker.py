@@ -15,6 +15,7 @@ from etd_sym.terms import Claim, Document
 
 if TYPE_CHECKING:
     from etd_sym.checking.cache import Cache
+    from etd_sym.checking.second_opinion import SecondOpinion
     from etd_sym.checking.watching import WatchedProver
 
 
@@ -33,6 +34,11 @@ class Work:
     documents: Sequence[Document]
     all_routes: bool
     use_cache: bool
+    is_paper: bool = False  # as for `verify`
+
+    @property
+    def asks_sympy(self) -> bool:
+        return self.all_routes or self.is_paper
 
 
 class Checker:
@@ -42,18 +48,20 @@ class Checker:
         self._work = work
         self._replayer = Replayer()
         self._prover = cache(self._new_prover)
+        self._sympy = cache(self._new_sympy)
         self._cache = cache(self._new_cache)
 
     def __call__(self, job: Job) -> StepResult:
         claim = self._work.documents[job.document].claims[job.claim]
         step = claim.steps[job.step]
         stored = self._cache(job.document) if self._work.use_cache and not self._work.all_routes else None
-        decision = stored.recall(claim, step) if stored else None
+        decision = stored.recall(claim, step, self._work.asks_sympy) if stored else None
         if decision is None:
             from etd_sym.checking.routes import judge
 
             prover = self._prover(job.document)
-            decision = judge(claim, step, prover, self._replayer, self._work.all_routes)
+            sympy = self._sympy(job.document) if self._work.asks_sympy else None
+            decision = judge(claim, step, prover, self._replayer, self._work.all_routes, sympy)
             if stored:
                 stored.keep(claim, step, decision, prover.looked_back(claim, step))
         return decision.result(step)
@@ -65,6 +73,11 @@ class Checker:
         from etd_sym.checking.watching import WatchedProver
 
         return WatchedProver(self._claims(document))
+
+    def _new_sympy(self, document: int) -> SecondOpinion:
+        from etd_sym.checking.second_opinion import SecondOpinion
+
+        return SecondOpinion(self._prover(document))
 
     def _new_cache(self, document: int) -> Cache:
         from etd_sym.checking.cache import Cache

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 
 from etd_sym.arguments import Progress, require_each, require_progress, require_type
 from etd_sym.checking.checker import Job, Work, seldom_collecting
+from etd_sym.checking.comparison import closed_forms_against_numpy
 from etd_sym.checking.results import ClaimResult, Report, StepResult
 from etd_sym.checking.scheduling import run
 from etd_sym.errors import InputError
@@ -72,21 +73,15 @@ def verify(
 ) -> Report:
     """Check the paper, and then the results that go beyond it, from the proof files that come with the package.
 
-    The options are those of `check`.
+    The options are those of `check`. sympy gives a second opinion on each step and, unless `only` is given, its closed
+    forms are held against the numpy implementation.
 
     >>> [f"{step.id} {step.verdict}" for step in verify(only="eq9").steps]
     ['eq9.1 proved', 'eq9.2 proved']
     """
-    return check(
-        *PAPER,
-        only=only,
-        require=require,
-        strict=strict,
-        all_routes=all_routes,
-        cache=cache,
-        jobs=jobs,
-        progress=progress,
-    )
+    with seldom_collecting():
+        work = Work([read_source(source) for source in PAPER], all_routes, cache, is_paper=True)
+    return check_documents(work, only, require, strict, jobs, progress)
 
 
 def read_formula(formula: str, number: int = 1) -> Document:
@@ -116,6 +111,7 @@ def check_documents(
         if claim.id in chosen
         for step in range(len(claim.steps))
     ]
+    is_whole_paper = work.is_paper and all(claim.id in chosen for each in documents for claim in each.claims)
     done: dict[Job, StepResult] = {}
     try:
         with closing(run(work, jobs, processes)) as results:
@@ -123,9 +119,12 @@ def check_documents(
                 done[job] = result
                 if progress:
                     progress(len(done), len(jobs))
+        compared = closed_forms_against_numpy(work.use_cache and not work.all_routes) if is_whole_paper else None
     except KeyboardInterrupt:
         raise Interrupted(_report(documents, chosen, done, required, strict), len(jobs)) from None
-    return replace(_report(documents, chosen, done, required, strict), _uses_cache=work.use_cache)
+    return replace(
+        _report(documents, chosen, done, required, strict), _uses_cache=work.use_cache, _closed_forms=compared
+    )
 
 
 def _report(

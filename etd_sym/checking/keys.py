@@ -21,6 +21,11 @@ def step_key(claim: Claim, step: Step) -> str:
     return _digest((context_key(step.context), step.relation, *said))
 
 
+def program_key(subject: str) -> str:
+    """For a result that depends on the code alone."""
+    return _digest((_program(), subject))
+
+
 @lru_cache(maxsize=256)
 def context_key(context: Context) -> str:
     return _digest((_program(), *(getattr(context, field.name) for field in fields(context))))

@@ -7,9 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from textwrap import shorten
-from typing import Any
+from typing import Any, NamedTuple
 
 from etd_sym.terms import Claim, Document, ReadError, ReadWarning, Verdict
+
+NOT_RUN = "not run"
+"""The outcome of a route that was not needed."""
 
 Value = str | list[str] | list[list[str]]
 """Exact numbers as text: a scalar, a row or column, or a list of rows."""
@@ -134,6 +137,13 @@ class ClaimResult:
         return None if found == expected else f"expected {', '.join(expected)}, but got {', '.join(found)}"
 
 
+class Comparison(NamedTuple):
+    """Of sympy's closed forms with the numpy implementation."""
+
+    agree: bool
+    detail: str
+
+
 @dataclass(frozen=True)
 class Report:
     """The outcome of `check` or `verify`. `str(report)` is what the command prints."""
@@ -146,6 +156,7 @@ class Report:
     _strict: bool = field(default=False, repr=False)
     _documents: tuple[Document, ...] = field(default=(), repr=False, compare=False)
     _uses_cache: bool = field(default=False, repr=False, compare=False)
+    _closed_forms: Comparison | None = field(default=None, repr=False)
 
     @property
     def steps(self) -> tuple[StepResult, ...]:
@@ -176,7 +187,7 @@ class Report:
 
         In a strict check, a warning gives 1.
         """
-        if any(step.contradiction for step in self.steps):
+        if any(step.contradiction for step in self.steps) or (self._closed_forms and not self._closed_forms.agree):
             return 3
         if any(not error.expected for error in self.errors):
             return 2
@@ -199,7 +210,7 @@ class Report:
             "warnings": [vars(warning.location) | {"message": warning.message} for warning in self.warnings],
             "unchecked_displays": self.unchecked_displays,
             "exit_status": self.exit_status,
-        }
+        } | ({"closed_forms": self._closed_forms._asdict()} if self._closed_forms else {})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a report to pass on: one HTML page or a LaTeX appendix, as the path ends in .html or .tex."""

@@ -1,11 +1,13 @@
 """Runs the routes on one step, gives it its verdict, and holds the routes against each other."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, reduce
 
 from etd_sym.checking.counterexamples import describe
 from etd_sym.checking.decisions import Decision
+from etd_sym.checking.results import NOT_RUN
 from etd_sym.evaluate.crosscheck import CrossCheck, cross_check
 from etd_sym.fixed.route import FixedResult, decide, has_fixed_sizes
 from etd_sym.kernel.polynomial import Rejected
@@ -17,16 +19,23 @@ from etd_sym.sample.sampling import witnesses
 from etd_sym.terms import Claim, Step, Verdict, sizes_in
 
 NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
-NOT_RUN = "not run"
 RAISE_FAULTS = "ETD_SYM_RAISE_FAULTS"
 """Set by the tests, so that no bug hides as a missing proof. It is in the environment to reach other processes too."""
 
 
-def judge(claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool) -> Decision:
+Sympy = Callable[[Step, Decision], tuple[str, str | None]]
+"""What sympy finds, and how that contradicts the decision, if it does."""
+
+
+def judge(
+    claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool, sympy: Sympy | None = None
+) -> Decision:
     routes = _Routes(step, prover, replayer)
     decision = routes.decision(failure_expected=claim.expects_counterexample)
     if all_routes and routes.values:
         routes.run_the_rest()
+    if sympy and routes.values:
+        routes.ask_sympy(sympy, decision)
     if routes.values and (contradiction := routes.contradiction()):
         decision = Decision(Verdict.UNKNOWN, "the routes contradict each other", contradiction=contradiction)
     return replace(decision, routes=routes.outcomes())
@@ -43,6 +52,8 @@ class _Routes:
         self.rejection: str | None = None
         self.fixed: FixedResult | None = None
         self.failure: Finding | None = None
+        self.sympy_outcome = NOT_RUN
+        self.sympy_objection: str | None = None
 
     def decision(self, failure_expected: bool) -> Decision:
         """What the author expects changes only the order of the routes."""
@@ -72,6 +83,14 @@ class _Routes:
         self.fixed = self.fixed or decide(self.step, "light")
         self.failure = self.failure or self._solver_finding() or long_search(self.step, light=True)
 
+    def ask_sympy(self, sympy: Sympy, decision: Decision) -> None:
+        try:
+            self.sympy_outcome, self.sympy_objection = sympy(self.step, decision)
+        except Exception as fault:
+            if os.environ.get(RAISE_FAULTS):
+                raise
+            self.sympy_outcome = f"not confirmed: the route failed ({type(fault).__name__}: {fault})"
+
     def contradiction(self) -> str | None:
         if self.rejection:
             return f"The kernel rejects the certificate that the search wrote: {self.rejection}."
@@ -86,12 +105,13 @@ class _Routes:
         mpmath = self.numeric.mpmath
         if proved and mpmath.status == "fails":
             return f"It was proved, yet mpmath finds that it {mpmath.detail}: {mpmath.assignment}."
-        return None
+        return self.sympy_objection
 
     def outcomes(self) -> dict[str, str]:
         return {
             "certificate": self.proof_outcome,
-            "sympy": f"{self.fixed.status}: {self.fixed.method}" if self.fixed else NOT_RUN,
+            "sympy": self.sympy_outcome,
+            "fixed": f"{self.fixed.status}: {self.fixed.method}" if self.fixed else NOT_RUN,
             "mpmath": self.numeric.mpmath.detail if self.values else NOT_RUN,
             "numpy": self.numeric.numpy.detail if self.values else NOT_RUN,
         }

@@ -28,7 +28,7 @@ Strict = Annotated[bool, typer.Option("--strict", help="Let a warning fail the c
 Only = Annotated[list[str] | None, typer.Option(metavar="ID[,ID]", help="Check these claims only.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. By default, one for each core.")]
-AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route on every step.")]
+AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route, sympy too, on every step.")]
 SaveCertificates = Annotated[list[Path] | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
 
 
@@ -55,7 +55,8 @@ def verify(
 
     with _checking(as_json) as progress:
         documents = _read(PAPER, (), save_certificates, refuse_bad_certificates_path)
-        report = check_documents(Work(documents, all_routes, not no_cache), only or (), require, strict, jobs, progress)
+        work = Work(documents, all_routes, not no_cache, is_paper=True)
+        report = check_documents(work, only or (), require, strict, jobs, progress)
     as_text = check_text if only else partial(paper_text, verbose=verbose)
     _finish(report, report.to_json() if as_json else as_text(report, all_routes=all_routes), save_certificates)
 

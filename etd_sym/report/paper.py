@@ -10,6 +10,8 @@ from etd_sym.report.terminal import (
     INDENT,
     STYLES,
     by_section,
+    comparison_lines,
+    confirmations,
     counted,
     line,
     remark_lines,
@@ -20,6 +22,7 @@ from etd_sym.report.terminal import (
 from etd_sym.terms import Verdict
 
 SOURCE_CAVEAT = "These lines were read from a text conversion of the paper, so some slips may be the conversion's."
+THE_CHECKS = "sympy works with symbols at small sizes, mpmath and numpy with numbers; --all-routes says which."
 
 
 def paper_text(report: Report, verbose: bool = False, all_routes: bool = False) -> Text:
@@ -110,6 +113,8 @@ def _summary(report: Report) -> list[Text]:
     paper, beyond = paper_and_beyond(report)
     lines = [line(("Summary", "bold")), line(f"The paper, {tally(paper.counts)}.")]
     lines += [line(f"Beyond the paper, {tally(beyond.counts)}."), *shortfall_lines(report)]
+    lines += [line(f"In the paper, {confirmations(paper)}."), line(f"Beyond it, {confirmations(beyond)}.")]
+    lines += [line(THE_CHECKS), *comparison_lines(report)]
     if errata := confirmed_errata(report):
         lines.append(line(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
         lines += [line(f"  {erratum.claim.id} ({fault(erratum)}): {_note(erratum)}") for erratum in errata]

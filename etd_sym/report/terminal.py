@@ -5,7 +5,7 @@ from itertools import chain, groupby
 
 from rich.text import Text
 
-from etd_sym.checking.results import ClaimResult, Counterexample, Report, StepResult, Value
+from etd_sym.checking.results import NOT_RUN, ClaimResult, Counterexample, Report, StepResult, Value
 from etd_sym.report.controls import spelled_out
 from etd_sym.terms import ReadError, ReadWarning, Verdict
 from etd_sym.tex.printing import plain_name
@@ -20,6 +20,8 @@ STYLES = {
 }
 REMARK_STYLES = {"error": "bold red", "expected error": "dim", "warning": "bold yellow"}
 INDENT = "    "
+_CONFIRMING = {"sympy": "confirmed", "mpmath": "holds", "numpy": "agrees"}  # how each route's outcome then starts
+_CONTRADICTS = "The checker contradicts itself. Please report this."
 
 
 def line(*parts: str | tuple[str, str]) -> Text:
@@ -42,6 +44,19 @@ def totals(report: Report) -> list[str]:
     """The tally of steps, and how many errors and warnings there are, if any."""
     remarks = {"error": sum(not error.expected for error in report.errors), "warning": len(report.warnings)}
     return [tally(report.counts), *(counted(number, noun) for noun, number in remarks.items() if number)]
+
+
+def confirmations(report: Report) -> str:
+    """As in "of 7 proved steps, sympy confirmed 6, mpmath 7 and numpy 7"."""
+    proved = [step.routes for step in report.steps if step.verdict is Verdict.PROVED]
+    sympy, mpmath, numpy = (sum(each[route].startswith(word) for each in proved) for route, word in _CONFIRMING.items())
+    return f"of {counted(len(proved), 'proved step')}, sympy confirmed {sympy}, mpmath {mpmath} and numpy {numpy}"
+
+
+def comparison_lines(report: Report) -> list[Text]:
+    if not (compared := report._closed_forms):
+        return []
+    return [line(compared.detail if compared.agree else (f"{_CONTRADICTS} {compared.detail}", "bold red"))]
 
 
 def remark_label(remark: ReadError | ReadWarning) -> str:
@@ -71,7 +86,7 @@ def step_details(step: StepResult, all_routes: bool = False) -> list[Text]:
     if all_routes or step.contradiction:
         lines += [line((f"{route}: {outcome}", "dim")) for route, outcome in step.routes.items()]
     if step.contradiction:
-        lines.append(line((f"The checker contradicts itself. Please report this. {step.contradiction}", "bold red")))
+        lines.append(line((f"{_CONTRADICTS} {step.contradiction}", "bold red")))
     return [line(INDENT) + each for each in lines]
 
 
@@ -117,7 +132,10 @@ def check_text(report: Report, all_routes: bool = False) -> Text:
     summary = ". ".join(totals(report)) + "."
     if report.unchecked_displays:
         summary += f" Not checked: {counted(report.unchecked_displays, 'displayed formula')}."
-    return Text("\n").join([step_lines(report, all_routes), line(), *shortfall_lines(report), line((summary, "bold"))])
+    lines = [step_lines(report, all_routes), line(), *shortfall_lines(report), *comparison_lines(report)]
+    if any(step.verdict is Verdict.PROVED and step.routes.get("sympy", NOT_RUN) != NOT_RUN for step in report.steps):
+        lines.append(line(f"{confirmations(report).capitalize()}."))
+    return Text("\n").join([*lines, line((summary, "bold"))])
 
 
 def by_section(report: Report) -> list[tuple[str, list[ClaimResult]]]:

@@ -18,7 +18,7 @@ from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
 from etd_sym.sample.solving import AssumptionSolver
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import STATES, Assignment, Context
+from etd_sym.terms import STATES, Assignment, Context, Index
 
 T = TypeVar("T")
 
@@ -238,3 +238,23 @@ def complete(context: Context, partial: Assignment) -> Assignment | None:
             if not choice:
                 return None
     return None
+
+
+def generic_at(context: Context, sizes: Sizes, choice: Indices) -> Assignment | None:
+    """Generic allowed values at these sizes and chosen states. Any other size or state is free."""
+    return _generic_at(context, tuple(sizes.items()), tuple(choice.items()))
+
+
+@lru_cache(maxsize=256)
+def _generic_at(
+    context: Context, given: tuple[tuple[str, int], ...], choice: tuple[tuple[Index, int], ...]
+) -> Assignment | None:
+    sampler = AssignmentSampler(context, Budget(SECOND / 4))
+    sizes = choose_sizes(context, 2, sampler.rng, dict(given))
+    if sizes is None:
+        return None
+    states = {**draw_choice(context, sizes, sampler.rng), **dict(choice)}
+    drawn = (sampler.draw(sizes, Style.GENERIC, (), states) for _ in range(_GENERIC_ENOUGH) if sampler.budget)
+    return min(
+        (Assignment(sizes, values, states) for values in drawn if values is not None), key=_accidents, default=None
+    )

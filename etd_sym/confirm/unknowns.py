@@ -1,0 +1,106 @@
+"""A variable for each entry of a symbol, chosen so that its kind and its bounds come down to signs and simplices."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+from etd_sym.confirm.knowledge import Knowledge
+from etd_sym.confirm.quantities import FullRank, Quantity, Simplex
+from etd_sym.evaluate.entrywise import Rows
+from etd_sym.terms import Lines, Negate, Number, Ones, Relation, Symbol, Term, Zero
+
+
+class Bound(NamedTuple):
+    """For every entry: side * (entry - value) is nonnegative, or positive."""
+
+    symbol: Symbol
+    side: int
+    value: Fraction
+    strict: bool
+
+
+def bound_in(assumption: Relation) -> Bound | None:
+    if assumption.sign in ("=", "!="):
+        return None
+    side = 1 if ">" in assumption.sign else -1
+    for symbol, other, facing in ((*assumption.sides, side), (*assumption.sides[::-1], -side)):
+        if isinstance(symbol, Symbol) and (value := _constant(other)) is not None:
+            return Bound(symbol, facing, value, "=" not in assumption.sign)
+    return None
+
+
+def _constant(term: Term) -> Fraction | None:
+    match term:
+        case Number(value):
+            return value
+        case Negate(Number(value)):
+            return -value
+        case Zero() | Ones():
+            return Fraction(isinstance(term, Ones))
+    return None
+
+
+class Unknowns:
+    def __init__(self, knowledge: Knowledge, assumptions: Iterable[Relation]):
+        self.knowledge, self.quantities = knowledge, knowledge.quantities
+        self._bounds = list(filter(None, map(bound_in, assumptions)))
+
+    def range_of(self, symbol: Symbol) -> tuple[Bound | None, Bound | None]:
+        """The tightest bounds, below and above."""
+        bounds = [bound for bound in self._bounds if bound.symbol == symbol]
+        if symbol.kind.sign:
+            bounds.append(Bound(symbol, 1, Fraction(0), symbol.kind.sign == ">"))
+        sides = ([bound for bound in bounds if bound.side == side] for side in (1, -1))
+        low, high = (max(each, key=lambda one: (one.side * one.value, one.strict), default=None) for each in sides)
+        return low, high
+
+    def entries(self, symbol: Symbol, estimates: Rows[float]) -> Rows[Quantity]:
+        kind = symbol.kind
+        if kind.sums and kind.sign:
+            has_slack, strict = kind.sums.sign == "<=", kind.sign == ">"
+            lines = [self._line(line, has_slack, strict) for line in _along(kind.sums.lines, estimates)]
+            return _along(kind.sums.lines, lines)
+        if kind.independent:
+            rows = [list(map(self.quantities.variable, row)) for row in estimates]
+            columns = _along(Lines.COLUMNS, _along(kind.independent, rows))
+            squares = combinations(columns, len(columns[0]))
+            group = FullRank([self.quantities.determinant(list(square)) for square in squares])
+            for entry in (entry for row in rows for entry in row):
+                entry.group = group
+            return rows
+        low, high = self.range_of(symbol)
+        return [[self._between(low, high, estimate) for estimate in row] for row in estimates]
+
+    def _line(self, estimates: list[float], has_slack: bool, strict: bool) -> list[Quantity]:
+        count = len(estimates) - (not has_slack)
+        return self._simplex(estimates[:count], [strict] * count + [strict and not has_slack])[: len(estimates)]
+
+    def _simplex(self, estimates: list[float], strict: list[bool]) -> list[Quantity]:
+        """It has one more member than there are estimates."""
+        quantities = self.quantities
+        variables = list(map(quantities.variable, estimates))
+        members = [*variables, quantities.name(quantities.minus(quantities.one, quantities.total(variables)))]
+        group = Simplex(members, [member for member, positive in zip(members, strict, strict=True) if positive])
+        for variable in variables:
+            variable.group = group
+        for member, positive in zip(members, strict, strict=True):
+            self.knowledge.learn_nonnegative(member, positive)
+        return members
+
+    def _between(self, low: Bound | None, high: Bound | None, estimate: float) -> Quantity:
+        quantities = self.quantities
+        if low and high and low.value < high.value:
+            start, step = low.value, high.value - low.value
+            share, _ = self._simplex([(estimate - start) / step], [low.strict, high.strict])
+        elif bound := low or high:
+            start, step = bound.value, Fraction(bound.side)
+            share = quantities.variable((estimate - start) / step)
+            self.knowledge.learn_nonnegative(share, bound.strict)
+        else:
+            return quantities.variable(estimate)
+        return quantities.plus(quantities.number(start), quantities.times(quantities.number(step), share))
+
+
+def _along(lines: Lines, rows: list[list]) -> list[list]:
+    return rows if lines is Lines.ROWS else [list(column) for column in zip(*rows, strict=True)]
