@@ -210,7 +210,8 @@ class Report:
             "warnings": [vars(warning.location) | {"message": warning.message} for warning in self.warnings],
             "unchecked_displays": self.unchecked_displays,
             "exit_status": self.exit_status,
-        } | ({"closed_forms": self._closed_forms._asdict()} if self._closed_forms else {})
+            "closed_forms": self._closed_forms and self._closed_forms._asdict(),
+        }
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a report to pass on: one HTML page or a LaTeX appendix, as the path ends in .html or .tex."""

@@ -42,7 +42,7 @@ def test_verify_shows_the_three_checks(paper):
     text = paper_text(report).plain
     assert "In the paper, of 2 proved steps, sympy confirmed 2, mpmath 2 and numpy 2." in text
     assert report.to_json()["closed_forms"]["agree"] and "agree with the numpy implementation" in text
-    assert "closed_forms" not in etd_sym.verify(only="rows").to_json()
+    assert etd_sym.verify(only="rows").to_json()["closed_forms"] is None
 
 
 def test_check_asks_sympy_only_with_all_routes_whatever_is_cached(paper):

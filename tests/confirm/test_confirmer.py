@@ -103,7 +103,7 @@ def test_it_says_no_more_than_was_shown(step_of, directives, claim, words):
 
 def test_a_wrong_identity_planted_in_the_paper_is_not_confirmed(step_of):
     right, wrong = (
-        step_of("use notation", rf"P_\pi^\lambda \mathbf{{1}} = {each} \mathbf{{1}}") for each in (r"\beta", r"\gamma")
+        step_of("use etd", rf"P_\pi^\lambda \mathbf{{1}} = {each} \mathbf{{1}}") for each in (r"\beta", r"\gamma")
     )
     assert confirm(right).sizes and not confirm(wrong).sizes
 
