@@ -53,15 +53,42 @@ def test_derived_quantities_are_found_by_name():
     assert r"= \frac{\epsilon + \gamma - 2 \epsilon \gamma}{1 - \gamma}" in formulas_latex("example.v_norm2")
 
 
+def test_the_numbered_definitions_go_by_their_numbers():
+    for alias, name in [("eq1", "define-f"), ("eq2", "define-m")]:
+        assert formulas_latex(alias) == formulas_latex(name).replace(name, alias)
+
+
+def test_a_document_states_what_its_formulas_rest_on():
+    document = formulas_latex("theorem-1-attained", "eq4", form="standalone")
+    assert r"$0 \le \gamma < 1$" in document and "stochastic" in document and r"$0 < \epsilon < 1$" in document
+    names = re.findall(r"^% (\S+)$", document, re.MULTILINE)
+    assert names.index("define-P-pi-in-beyond") < names.index("theorem-1-attained") < names.index("define-f")
+    assert "define-m" not in names
+
+
+def test_a_caption_gives_the_kinds_that_differ_from_the_notations():
+    assert r"With $d_\mu$ (vector of size $S$, distribution)" in formulas_latex("eq4-zeros")
+
+
+@needs_pdflatex
+def test_entries_for_a_number_of_states_fit_the_page(tmp_path):
+    document = formulas_latex("f", "P_lambda", "kappa", form="standalone", states=3)
+    assert "p_{33}" in document
+    (tmp_path / "formulas.tex").write_text(document)
+    assert_compiles_cleanly(tmp_path, "formulas.tex")
+
+
 def test_an_unknown_name_or_form_is_refused():
     with pytest.raises(InputError, match=r"'eq13'.*eq12.*example\.ratio"):
         formulas_latex("eq13")
     with pytest.raises(InputError, match="fragment, standalone or macros"):
         formulas_latex(form="pdf")
+    with pytest.raises(InputError, match="number of states"):
+        formulas_latex("eq4", states=9)
 
 
 def test_missing_proof_files_are_reported(monkeypatch, tmp_path):
-    monkeypatch.setattr(formulas, "PROOFS", tmp_path)
+    monkeypatch.setattr(formulas, "PAPER", (tmp_path / "paper.tex",))
     with pytest.raises(InputError, match="cannot be read"):
         formulas_latex()
 
