@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from etd_sym.checking.documents import check, verify
     from etd_sym.checking.explanations import explain
     from etd_sym.checking.results import Counterexample, Report, StepResult
+    from etd_sym.deriving.quantities import derive
     from etd_sym.emphatic.analysis.analysis import Analysis, analyze
-    from etd_sym.emphatic.closed_forms import derive, to_latex
+    from etd_sym.emphatic.closed_forms import to_latex
     from etd_sym.emphatic.models.model import Model
     from etd_sym.emphatic.simulation.result import Simulation
     from etd_sym.emphatic.simulation.simulation import simulate
@@ -47,7 +48,8 @@ _MODULES = {
     "emphatic.analysis.analysis": ("Analysis", "analyze"),
     "certificates": ("Replay", "replay"),
     "checking.documents": ("check", "verify"),
-    "emphatic.closed_forms": ("derive", "to_latex"),
+    "deriving.quantities": ("derive",),
+    "emphatic.closed_forms": ("to_latex",),
     "checking.explanations": ("explain",),
     "explaining.explanation": ("Explanation",),
     "errors": ("InputError",),

@@ -16,8 +16,8 @@ CHECK_OPTIONS = 'only=(), require="tested", strict=False, all_routes=False, cach
 FUNCTIONS = {
     "analyze": "(model, *, values=None, arithmetic=None, digits=50)",
     "check": f"(*sources, {CHECK_OPTIONS})",
-    "derive": "(*names, states=None)",
-    "formulas_latex": '(*names, form="fragment")',
+    "derive": "(*names, states=None, formula=None, example=False)",
+    "formulas_latex": '(*names, form="fragment", states=None)',
     "replay": "(source, certificates)",
     "simulate": '(model, *, values=None, algorithm="etd", steps=20000, alpha=None, runs=20, seed=0, expected=False, '
     "theta0=None, progress=None)",

@@ -11,7 +11,7 @@ Quotient = tuple[DomainMatrix, PolyElement]
 """A matrix of polynomials over one common denominator."""
 
 # Every parameter of the paper lies between 0 and 1, and at this value rows of up to ten entries sum to less than 1.
-_TYPICAL_VALUE = flint.fmpq(1, 11)
+TYPICAL_VALUE = flint.fmpq(1, 11)
 
 
 def work_out(expression: sympy.MatrixExpr, values: Mapping[sympy.MatrixSymbol, sympy.Matrix]) -> sympy.ImmutableMatrix:
@@ -79,7 +79,7 @@ def _factored(polynomial: PolyElement) -> tuple[sympy.Rational, sympy.Expr]:
     constant, factors = context.from_dict(terms).factor()
     powers = []
     for factor, exponent in factors:
-        sign = -1 if factor(*[_TYPICAL_VALUE] * ring.ngens) < 0 else 1
+        sign = -1 if factor(*[TYPICAL_VALUE] * ring.ngens) < 0 else 1
         constant *= sign**exponent
         monomials = {tuple(map(int, monomial)): _rational(value) for monomial, value in (sign * factor).terms()}
         powers.append(ring.from_dict(monomials).as_expr() ** int(exponent))

@@ -36,6 +36,8 @@ _P_LAMBDA = _I - (_I - gamma * lam * _P_PI).inv() * (_I - gamma * _P_PI)
 _I_LESS_P_LAMBDA = reduce(operator.sub, _P_LAMBDA.args, _I)
 _M = (_BOLD_I.T * _I_LESS_P_LAMBDA.inv()).T
 
+_EXAMPLE_INTEREST, _EXAMPLE_V = sympy.Matrix([1, 1]), sympy.Matrix([0, 1])
+
 Chain = Mapping[sympy.MatrixSymbol, sympy.Matrix]
 """Entries for P_pi, d_mu and the bold i."""
 
@@ -61,7 +63,12 @@ def _example() -> Chain:
         return sum((chance * moves for chance, moves in zip(policy, transitions, strict=True)), sympy.zeros(2))
 
     (stationary,) = (induced_by(behaviour).T - sympy.eye(2)).nullspace()
-    return _chain(induced_by(target), (stationary / sum(stationary)).applyfunc(tidy), sympy.ones(2, 1))
+    return _chain(induced_by(target), (stationary / sum(stationary)).applyfunc(tidy), _EXAMPLE_INTEREST)
+
+
+def example_values() -> dict[str, sympy.Matrix]:
+    """By their names in the paper."""
+    return {r"P_\pi": _example()[_P_PI], r"d_\mu": _example()[_D_MU], "i": _EXAMPLE_INTEREST, "v": _EXAMPLE_V}
 
 
 def _entries(expression: sympy.MatrixExpr, chain: Chain | None) -> sympy.MatrixExpr:
@@ -86,7 +93,7 @@ def _kappa(chain: Chain | None) -> sympy.Expr:
 
 def _example_norm2(steps: int) -> sympy.Expr:
     """The squared f-norm of v = (0, 1), after P_pi has been applied so many times."""
-    v = _example()[_P_PI] ** steps * sympy.Matrix([0, 1])
+    v = _example()[_P_PI] ** steps * _EXAMPLE_V
     return tidy(work_out(_F, _example()).dot(v.multiply_elementwise(v)))
 
 
@@ -135,26 +142,19 @@ class _Derived(dict[str, Any]):
 
 
 def derive(*names: str, states: int | None = None) -> dict[str, Any]:
-    """Closed forms by name, as sympy objects; with no name, all of them.
-
-    Without `states`, f, m, P_lambda and kappa hold at every size. With it, from 1 to 4, they are given entry
-    by entry, over the transition probabilities p_11, p_12, ..., the distribution d_1, ... and the interest i_1, ....
-    The other symbols are named gamma, lam and epsilon, as in the results of `analyze`.
-
-    >>> derive("example.ratio_limit")
-    {'example.ratio_limit': 1/gamma}
-    """
+    """The part of the public `derive` that goes by name."""
     require_each("name", names, str, "a string")
     for name in names:
         if name not in _QUANTITIES:
             raise InputError(f"there is no quantity named {name!r}; choose from {', '.join(NAMES)}")
-    if states is not None and not (type(states) is int and 1 <= states <= MAX_STATES):
-        raise InputError(
-            f"the number of states must be from 1 to {MAX_STATES}, not {states!r}; "
-            "leave it out for matrix expressions that hold at every size"
-        )
+    require_states(states, "; leave it out for matrix expressions that hold at every size")
     chain = _general_chain(states) if states else None
     return _Derived({name: _QUANTITIES[name][1](chain) for name in names or NAMES})
+
+
+def require_states(states: int | None, advice: str = "") -> None:
+    if states is not None and not (type(states) is int and 1 <= states <= MAX_STATES):
+        raise InputError(f"the number of states must be from 1 to {MAX_STATES}, not {states!r}{advice}")
 
 
 def notation_for(name: str) -> str:
@@ -162,21 +162,27 @@ def notation_for(name: str) -> str:
     return _QUANTITIES[name][0]
 
 
-def derived_as_json(derived: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    return {name: {"value": _as_strings(name, value), "latex": to_latex(value)} for name, value in derived.items()}
+def is_matrix(name: str) -> bool:
+    """At one state, the shape of a quantity cannot tell."""
+    return notation_for(name).startswith("P")
 
 
-def derived_as_text(derived: Mapping[str, Any]) -> str:
+def derived_as_json(derived: Mapping[str, Any], has_rows: Callable[[str], bool] = is_matrix) -> dict[str, Any]:
+    return {
+        name: {"value": _as_strings(value, has_rows(name)), "latex": to_latex(value)} for name, value in derived.items()
+    }
+
+
+def derived_as_text(derived: Mapping[str, Any], has_rows: Callable[[str], bool] = is_matrix) -> str:
     """A line for each scalar or matrix expression, and for each entry of a vector or matrix, counting from 1."""
-    return "\n".join(line for name, value in derived.items() for line in _lines(name, _as_strings(name, value)))
+    return "\n".join(line for name in derived for line in _lines(name, _as_strings(derived[name], has_rows(name))))
 
 
-def _as_strings(name: str, value: Any) -> str | list[Any]:
+def _as_strings(value: Any, has_rows: bool) -> str | list[Any]:
     if not isinstance(value, sympy.MatrixBase):
         return to_python(value)
     rows = [[to_python(entry) for entry in row] for row in value.tolist()]
-    is_matrix = notation_for(name).startswith("P")  # at one state, the shape cannot tell
-    return rows if is_matrix else [entry for (entry,) in rows]
+    return rows if has_rows else [entry for (entry,) in rows]
 
 
 def _lines(label: str, value: str | list[Any]) -> list[str]:
