@@ -163,7 +163,7 @@ def test_a_term_with_too_many_factors_is_refused():
 
 
 def test_certificates_of_every_released_version_still_replay():
-    stored = sorted((Path(__file__).parent / "stored").glob("*.json"))
+    stored = sorted((Path(__file__).parent / "stored").glob("version-*.json"))
     results = [etd_sym.replay(path.with_suffix(".tex"), path) for path in stored]
     assert results
     assert all(result.ok and result.accepted and not result.without_certificate for result in results)

@@ -44,16 +44,12 @@ def explain(id: str, *sources: Source, cache: bool = True) -> Explanation:
     with seldom_collecting():
         document, claim, steps = _find(id.strip(), [read_source(source) for source in sources or PAPER])
         report = check_documents(Work([document], False, cache), claim.id, "proved", False, 1, None)
-        results = [report[step.id] for step in steps]
-        author = _Author(document)
-        explained = tuple(map(author.explain, steps, results))
-        is_proved = all(result.verdict is Verdict.PROVED for result in results)
-        return Explanation(id.strip(), is_proved, explained, tuple(author.directives(claim, steps)))
+        return Author(document).explanation(id.strip(), claim, steps, report)
 
 
 def explanations_in(report: Report) -> dict[int, StepExplanation]:
     """For each step that the kernel proved, by the `id` of its result."""
-    authors = [_Author(document) for document in report._documents]
+    authors = [Author(document) for document in report._documents]
     store = Store() if report._uses_cache else None
     return {
         id(result): authors[checked.position].remembered(checked.claim, step, result, store)
@@ -79,7 +75,7 @@ def _find(name: str, documents: Sequence[Document]) -> tuple[Document, Claim, Se
     raise InputError(f"no step or claim is called {name!r}; the nearest are {nearest}")
 
 
-class _Author:
+class Author:
     """For one document. The search is imported and run only for what is not in the cache."""
 
     def __init__(self, document: Document):
@@ -97,6 +93,12 @@ class _Author:
     @cached_property
     def _earlier(self) -> dict[int, str]:
         return keys_of_earlier_steps(self._claims)
+
+    def explanation(self, name: str, claim: Claim, steps: Sequence[Step], report: Report) -> Explanation:
+        results = [report[step.id] for step in steps]
+        explained = tuple(map(self.explain, steps, results))
+        is_proved = all(result.verdict is Verdict.PROVED for result in results)
+        return Explanation(name, is_proved, explained, tuple(self.directives(claim, steps)))
 
     def explain(self, step: Step, result: StepResult) -> StepExplanation:
         from etd_sym.explaining.printing import lines_for, printed

@@ -30,6 +30,7 @@ from etd_sym.tex.printing import plain_name
 
 MAX_SUMMANDS = 8  # more would not be read
 _MAX_TERMS = 200
+_TRIANGLE = "the triangle inequality"  # where a tactic applies it entry by entry, its squares explain nothing
 _ARITHMETIC = ("add", "multiply", "weaken", "rename", "total", "positive_sum", "cancel")
 
 
@@ -136,7 +137,7 @@ class Extractor:
         return first == second or self.theory.seems_zero(first - second)
 
     def _by_squares(self, relation: t.Relation, core: Proof, words: str) -> Argument | None:
-        if core.rule != "compare_squares" or core.instance or _is_size_bound(core):
+        if core.rule != "compare_squares" or core.reason or _is_size_bound(core):
             return None
         squares = t.Relation(squared(relation.left), relation.sign, squared(relation.right))
         if not self._is_like(core.premises[1].polynomial, self.translator(gap_of(squares))):
@@ -196,7 +197,7 @@ class Extractor:
         def is_leaf(node: Proof) -> bool:
             if node.sign == "=" or node.instance or node.rule not in (*_ARITHMETIC, "cases"):
                 return True
-            if node.reason and node.reason.words == "squaring":
+            if node.reason and node.reason.words in ("squaring", _TRIANGLE):
                 return True
             return node not in spine and self._is_weight(node, proof)
 
@@ -255,6 +256,8 @@ class Extractor:
                 f"the definition of {named[0]}" if node.rule == "minimum" and len(named) == 1 and named[0] else words
             )
             return Argument(relation, Ground.EXTREMUM, words), frame
+        if node.reason and node.reason.words == _TRIANGLE:
+            return Argument(relation, Ground.UNWRITTEN, _TRIANGLE), frame
         if node.rule == "neumann":
             return Argument(relation, Ground.SIGN, "a Neumann series, whose terms have no negative entry"), frame
         if node.rule == "compare_squares" and not self.is_numeric(node.polynomial):

@@ -5,6 +5,7 @@ import highspy
 import pytest
 
 import etd_sym
+from etd_sym.checking.routes import RAISE_FAULTS
 
 LEMMA = r"""% etd: let P : stochastic matrix
 % etd: let d : positive distribution
@@ -35,4 +36,5 @@ def test_the_callers_own_use_of_highs_and_ours_leave_each_other_alone(calls):
 
 def test_a_solver_that_does_not_start_is_not_taken_for_a_lack_of_proof(monkeypatch):
     monkeypatch.setattr(highspy.Highs, "run", lambda _: highspy.HighsStatus.kError)
+    monkeypatch.delenv(RAISE_FAULTS)
     assert "HiGHS did not start" in etd_sym.check(LEMMA)["a.1"].routes["certificate"]
