@@ -17,6 +17,7 @@ FUNCTIONS = {
     "analyze": "(model, *, values=None, arithmetic=None, digits=50)",
     "check": f"(*sources, {CHECK_OPTIONS})",
     "derive": "(*names, states=None, formula=None, example=False)",
+    "explain": "(id, *sources, cache=True)",
     "formulas_latex": '(*names, form="fragment", states=None)',
     "replay": "(source, certificates)",
     "simulate": '(model, *, values=None, algorithm="etd", steps=20000, alpha=None, runs=20, seed=0, expected=False, '
@@ -35,6 +36,7 @@ ATTRIBUTES = {
     "Analysis": "A V arithmetic best_error beta d_mu error error_bound f fitted kappa m model modulus modulus_bound "
     "notes projected_modulus sharp_error_bound sharp_modulus_bound td theorem theta to_json() to_latex()",
     "Counterexample": "lhs relevant rhs to_json() values",
+    "Explanation": "id ok to_latex(standalone=False)",
     "Model": "P_pi R_pi d_mu features from_gymnasium gamma interest kind lam load notes states symbols "
     "with_values(**values)",
     "Replay": "accepted ok rejected without_certificate",
@@ -64,6 +66,7 @@ def instances():
     report = check(PROOF)
     step = report["a.1"]
     results = analyze("theta-2theta"), simulate("theta-2theta", steps=1), etd_sym.Replay((), {}, ())
+    results += (etd_sym.explain("a", PROOF),)
     return {type(each).__name__: each for each in (report, step, step.counterexample, Model.load("baird"), *results)}
 
 

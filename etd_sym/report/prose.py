@@ -4,8 +4,8 @@ import re
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from etd_sym.report.escaping import IN_MATH, escape_text, safe_formula
-from etd_sym.tex.printing import plain_name
+from etd_sym.report.escaping import escape_text, safe_formula
+from etd_sym.report.unicode import plain_formula
 
 # The programs that set a formula recurse on its brackets, and each has a limit to their depth.
 MOST_CHARACTERS = 200
@@ -13,9 +13,6 @@ MOST_DEPTH = 20
 
 # Pandoc's rule, by which "from $5 to $10" holds no formula.
 _DOLLARS = re.compile(r"\\\$|(?<!\$)(\$\$?)(?![\s$])((?:\\.|[^\\$])+)(?<!\s)\1(?![\d$])")
-_SIGNS = {name: sign for sign, name in IN_MATH.items() if not sign.isalpha()} | {"leq": "≤", "geq": "≥", "neq": "≠"}
-_SIGNS |= {"sqrt": "√", ",": " ", "left": "", "right": ""}
-_FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
 
 
 class Phrase(NamedTuple):
@@ -49,12 +46,4 @@ def as_latex(text: str) -> str:
 
 def as_plain_text(text: str) -> str:
     """In Unicode, as far as that goes."""
-    return "".join(_plain(part) if kind == "formula" else part for part, kind in phrases(text))
-
-
-def _plain(formula: str) -> str:
-    formula = re.sub(r"\\([A-Za-z]+|.)", lambda command: _SIGNS.get(command[1], command[0]), formula)
-    text = " ".join(map(plain_name, formula.split()))
-    return _FRACTION.sub(
-        lambda parts: "/".join(each if each.isalnum() else f"({each})" for each in parts.groups()), text
-    )
+    return "".join(plain_formula(part) if kind == "formula" else part for part, kind in phrases(text))

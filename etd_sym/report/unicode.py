@@ -2,13 +2,14 @@
 
 import re
 
+from etd_sym.report.escaping import IN_MATH
 from etd_sym.tex.printing import plain_name
 
-_SIGNS = {
-    r"^\top": "ᵀ", "^{-1}": "⁻¹", r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\|": "‖", r"\sum": "Σ", r"\odot": "⊙",
-    r"\cdot": "·", r"\langle": "⟨", r"\rangle": "⟩", r"\mid": "|", r"\sim": "~", r"\in": "∈", r"\to": "→",
-    r"\times": "×", r"\min": "min", r"\max": "max", r"\lim": "lim", r"\left": "", r"\right": "", r"\mathbf{1}": "𝟏",
-    r"\mathbf{0}": "𝟎", r"\begin{pmatrix}": "[", r"\end{pmatrix}": "]", "&": ",", "\\\\": ";", "^2": "²", "-": "−",
+_SIGNS = {f"\\{name}": sign for sign, name in IN_MATH.items() if not sign.isalpha()} | {
+    r"^\top": "ᵀ", "^{-1}": "⁻¹", r"\leq": "≤", r"\geq": "≥", r"\neq": "≠", r"\sum": "Σ", r"\odot": "⊙", r"\,": " ",
+    r"\langle": "⟨", r"\rangle": "⟩", r"\mid": "|", r"\sim": "~", r"\min": "min", r"\max": "max", r"\lim": "lim",
+    r"\left": "", r"\right": "", r"\mathbf{1}": "𝟏", r"\mathbf{0}": "𝟎", r"\sqrt": "√", r"\begin{pmatrix}": "[",
+    r"\end{pmatrix}": "]", "&": ",", "\\\\": ";", "^2": "²", "-": "−",
 }  # fmt: skip
 _SIGN = re.compile("|".join(re.escape(sign) + "(?![A-Za-z])" * sign[-1].isalpha() for sign in _SIGNS))
 _WITH_ARGUMENTS = re.compile(r"\\(frac|sqrt)(?=\{)")
@@ -28,7 +29,7 @@ def _opened(latex: str) -> str:
     first, rest = _group(latex[found.end() :])
     if found[1] == "sqrt":
         return f"{latex[: found.start()]}√{_closed(first)}{_opened(rest)}"
-    second, rest = _group(rest)
+    second, rest = _group(rest.lstrip())
     quotient = f"{_closed(first)}/{_closed(second)}"
     # What followed it would seem to be divided by, too.
     is_factor = re.match(r"\s*(?:$|[-+=<>),]|\\(?:le|ge|ne|right)\b)", rest) is None
@@ -40,7 +41,7 @@ def _group(latex: str) -> tuple[str, str]:
     for position, character in enumerate(latex):
         depth += (character == "{") - (character == "}")
         if not depth:
-            return latex[1:position], latex[position + 1 :]
+            return latex[1:position] if position else character, latex[position + 1 :]
     return latex, ""
 
 

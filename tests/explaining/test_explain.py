@@ -97,8 +97,8 @@ def test_an_authors_own_step(text, shown):
 
 
 def test_the_assumptions_are_those_that_were_used_with_their_quantifiers():
-    text = str(explained(r"assume v(s) \ge 1 ; assume v^\top u = 0 ; claim a : \sum_s v(s) \ge 1"))
-    assert "It uses: v(s) ≥ 1 for every s. Not needed: vᵀ u = 0." in text
+    text = str(explained(r"assume v(s) \ge 1 ; assume v^\top u = 0 ; claim a : (P v)(s) \ge 1"))
+    assert "It uses: P ≥ 0 in every entry; P 𝟏 = 𝟏; v(s) ≥ 1 for every s. Not needed: vᵀ u = 0." in text
 
 
 def test_a_step_that_is_not_proved_is_not_explained(run, write):

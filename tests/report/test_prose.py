@@ -36,7 +36,7 @@ def test_other_dollar_signs_stay_text(note):
     "note, plain",
     [
         (r"ETD($\lambda$) at $\theta^*$", "ETD(λ) at θ^*"),
-        (r"$\gamma \le \frac{1}{1 - \beta}$", "γ ≤ 1/(1 - β)"),
+        (r"$\gamma \le \frac{1}{1 - \beta}$", "γ ≤ 1/(1 − β)"),
         (r"$\|P_\pi v\|_f > 0$", "‖P_π v‖_f > 0"),
         (r"\$x\$ and $$y$$", "$x$ and y"),
     ],
