@@ -1,6 +1,6 @@
 """Quantities as sympy's polynomials in their atoms, and the elimination of one atom after another.
 
-Nothing is ever cancelled, since sympy's greatest common divisors would cost more than all the rest.
+No quotient is brought to lowest terms, since sympy's greatest common divisors would cost more than all the rest.
 """
 
 from collections import defaultdict
@@ -13,14 +13,12 @@ from sympy import QQ
 from sympy.polys.rings import PolyElement, PolyRing
 
 from etd_sym.confirm.quantities import Form, Quantity, atoms_under
-from etd_sym.numbers.budget import Budget
+from etd_sym.numbers.budget import Budget, Undecided
 
 Key = TypeVar("Key", bound=Hashable)
 Monomial = tuple[int, ...]
 Powers = Mapping[int, PolyElement]
 """The coefficient of each power of something."""
-
-_TOO_LARGE = "the polynomials grow too large"
 
 
 @cache
@@ -37,6 +35,11 @@ class Expansion:
         self.ring = _ring(len(self.atoms) // 8 * 8 + 8)  # few sizes, since sympy compiles code for each
         self.places = {atom: place for place, atom in enumerate(self.atoms)}
         self.first_variable = sum(atom.form is not Form.VARIABLE for atom in self.atoms)
+        self._reciprocals = [
+            (place, self.places[atom.parts[0]])
+            for atom, place in self.places.items()
+            if atom.form is Form.RECIPROCAL and atom.parts[0] in self.places
+        ]
         self._polynomials = dict(zip(self.atoms, self.ring.gens, strict=False))
 
     def __call__(self, quantity: Quantity) -> PolyElement:
@@ -49,8 +52,14 @@ class Expansion:
             self._polynomials[quantity] = polynomial
         return self._polynomials[quantity]
 
+    def afford(self, units: int) -> None:
+        """Work that is refused is not charged, which leaves the budget to other questions."""
+        if units > self.budget.left:
+            raise Undecided("the polynomials grow too large")
+        self.budget.spend(units)
+
     def times(self, left: PolyElement, right: PolyElement) -> PolyElement:
-        self.budget.charge(len(left) * len(right), _TOO_LARGE)
+        self.afford(len(left) * len(right))
         return left * right
 
     def divided(
@@ -58,11 +67,11 @@ class Expansion:
     ) -> tuple[list[PolyElement], PolyElement] | None:
         """The quotients and the remainder, or None if no term can be divided."""
         leading = [divisor.LM for divisor in divisors]
-        self.budget.charge(len(polynomial), _TOO_LARGE)
+        self.afford(len(polynomial))
         if all(self.ring.monomial_div(monomial, each) is None for monomial in polynomial for each in leading):
             return None
         # sympy looks through all the terms for each one that it takes.
-        self.budget.charge(len(polynomial) * (len(polynomial) // 8 + sum(map(len, divisors))), _TOO_LARGE)
+        self.afford(len(polynomial) * (len(polynomial) // 8 + sum(map(len, divisors))))
         return polynomial.div(divisors)
 
     def newest(self, polynomial: PolyElement) -> int:
@@ -73,7 +82,7 @@ class Expansion:
     def grouped(
         self, polynomial: PolyElement, split: Callable[[Monomial], tuple[Key, Monomial]]
     ) -> dict[Key, PolyElement]:
-        self.budget.charge(len(polynomial), _TOO_LARGE)
+        self.afford(len(polynomial))
         groups: dict[Key, PolyElement] = defaultdict(lambda: self.ring.zero)
         for monomial, coefficient in polynomial.items():
             key, rest = split(monomial)
@@ -82,6 +91,22 @@ class Expansion:
 
     def powers(self, polynomial: PolyElement, place: int) -> Powers:
         return self.grouped(polynomial, lambda each: (each[place], (*each[:place], 0, *each[place + 1 :])))
+
+    def cancelled(self, polynomial: PolyElement) -> PolyElement:
+        """An atom times its own reciprocal is 1."""
+        pairs = [pair for pair in self._reciprocals if any(all(each[at] for at in pair) for each in polynomial)]
+        if not pairs:
+            return polynomial
+        self.afford(len(polynomial))
+        terms: dict[Monomial, object] = {}
+        for monomial, coefficient in polynomial.items():
+            powers = list(monomial)
+            for one, other in pairs:
+                common = min(powers[one], powers[other])
+                powers[one] -= common
+                powers[other] -= common
+            terms[tuple(powers)] = coefficient + terms.get(tuple(powers), 0)
+        return self.ring.from_dict(terms)
 
     def at(self, powers: Powers, value: PolyElement) -> PolyElement:
         result = self.ring.zero
@@ -112,7 +137,7 @@ class Expansion:
 
     def estimates(self, polynomial: PolyElement) -> list[float]:
         """One for each term."""
-        self.budget.charge(len(polynomial), _TOO_LARGE)
+        self.afford(len(polynomial))
         values = [atom.estimate if atom.seems else 0.0 for atom in self.atoms]
         return [
             float(coefficient) * prod([value**power for value, power in zip(values, monomial, strict=False) if power])

@@ -42,6 +42,8 @@ class Knowledge:
     def is_zero(self, quantity: Quantity) -> bool:
         if quantity.form is Form.CONSTANT or quantity.seems:
             return quantity is self.quantities.zero
+        if quantity in self._equations:
+            return True
         choices = (self._equations_near(quantity), self._equations)
         return any(self._ask(quantity, equations, "zero", Polynomials.is_zero) for equations in choices)
 
@@ -138,7 +140,7 @@ class Knowledge:
             budget = self.quantities.budget
             expansion = Expansion([quantity, *equations], budget.part(budget.left * SHARE_OF_A_QUESTION))
             try:
-                expansion.budget.charge(len(expansion.atoms))
+                expansion.afford(len(expansion.atoms))
                 self._answers[key] = answer(Polynomials(expansion, equations, self.has_sign), expansion(quantity))
             except (Undecided, OverflowError):
                 self.ran_out = True

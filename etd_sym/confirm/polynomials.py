@@ -20,18 +20,21 @@ class Polynomials:
         self.expansion = expansion
         self.has_sign = has_sign
         self._equations = [[expansion(equation)] for equation in equations]  # each, and what it is unfolded to
+        self._divisors: dict[int, list[PolyElement]] = {}
         self._groups = list(dict.fromkeys(atom.group for atom in expansion.atoms if atom.group))
 
     def is_zero(self, polynomial: PolyElement) -> bool:
         expansion = self.expansion
-        if not polynomial or not (polynomial := self._reduced(polynomial)):
+        if not polynomial or not (polynomial := self._reduced(expansion.cancelled(polynomial))):
             return True
         if (place := expansion.newest(polynomial)) == expansion.first_variable:
             return False
-        atom = expansion.atoms[place]
+        atom, powers = expansion.atoms[place], expansion.powers(polynomial, place)
+        # If every coefficient is 0, it does not matter what the atom stands for.
+        if not any(map(self._seems, powers.values())) and all(map(self.is_zero, powers.values())):
+            return True
         if atom.form is Form.MAXIMUM:
-            powers = expansion.powers(polynomial, place)
-            return all(self.is_zero(expansion.at(powers, expansion(case))) for case in atom.parts)
+            return all(self.is_zero(expansion.at(powers, case)) for case in self._cases(atom))
         if atom.form is not Form.ROOT:
             return self.is_zero(expansion.unfolded(polynomial, place))
         a, b = expansion.around_root(polynomial, place)
@@ -41,7 +44,7 @@ class Polynomials:
 
     def is_nonnegative(self, polynomial: PolyElement, strictly: bool = False) -> bool:
         expansion = self.expansion
-        if not polynomial:
+        if not (polynomial := expansion.cancelled(polynomial)):
             return not strictly
         estimates = expansion.estimates(polynomial)
         if _sign_of_sum(estimates) < 0:
@@ -69,16 +72,28 @@ class Polynomials:
 
     def _reduced(self, polynomial: PolyElement) -> PolyElement:
         """Less multiples of the equations, which are first unfolded as far as the polynomial has been."""
-        expansion, divisors = self.expansion, []
-        level = expansion.newest(polynomial)
+        level = self.expansion.newest(polynomial)
+        if level not in self._divisors:
+            self._divisors[level] = self._equations_at(level)
+        return self._remainder(polynomial, self._divisors[level])
+
+    def _remainder(self, polynomial: PolyElement, divisors: list[PolyElement]) -> PolyElement:
+        divided = self.expansion.divided(polynomial, divisors) if divisors else None
+        return divided[1] if divided else polynomial
+
+    def _equations_at(self, level: int) -> list[PolyElement]:
+        """Each is divided by those before it, so that no two are solved for the same thing."""
+        expansion = self.expansion
+        divisors: list[PolyElement] = []
         for forms in self._equations:
             while (place := expansion.newest(forms[-1])) < level:
                 if expansion.atoms[place].form not in (Form.NAME, Form.RECIPROCAL):
                     break
                 forms.append(expansion.unfolded(forms[-1], place))
-            divisors += [form for form in forms if form and expansion.newest(form) >= level][:1]
-        divided = expansion.divided(polynomial, divisors) if divisors else None
-        return divided[1] if divided else polynomial
+            form = next((each for each in forms if expansion.newest(each) >= level), None)
+            if form and (form := self._remainder(form, divisors)):
+                divisors.append(form)
+        return divisors
 
     def _cleared(self, polynomial: PolyElement, place: int) -> PolyElement:
         expansion = self.expansion
@@ -89,12 +104,17 @@ class Polynomials:
             return sign * expansion.cleared(powers, divisor, degree)
         return expansion.cleared(powers, divisor, degree + degree % 2)
 
+    def _cases(self, maximum: Quantity) -> list[PolyElement]:
+        """The parts that it may be."""
+        smaller, larger = map(self.expansion, sorted(maximum.parts, key=lambda part: part.estimate))
+        return [larger] if self.is_nonnegative(larger - smaller) else [smaller, larger]
+
     def _by_cases(self, polynomial: PolyElement, place: int, strictly: bool) -> bool:
         """What rises with a maximum is at least its value at either part."""
         expansion = self.expansion
         powers = expansion.powers(polynomial, place)
         rises = max(powers) == 1 and self.is_nonnegative(powers[1])
-        cases = sorted((expansion.at(powers, expansion(case)) for case in expansion.atoms[place].parts), key=len)
+        cases = sorted((expansion.at(powers, case) for case in self._cases(expansion.atoms[place])), key=len)
         return (any if rises else all)(self.is_nonnegative(case, strictly) for case in cases)
 
     def _by_squaring(self, polynomial: PolyElement, place: int, strictly: bool) -> bool:
@@ -149,12 +169,12 @@ class Polynomials:
         if not strictly:
             return True
         # Some member of each simplex is positive, and whichever it is, some term must be.
-        expansion.budget.charge(len(polynomial))
+        expansion.afford(len(polynomial))
         supports = {frozenset(expansion.atoms[place] for place in _support(monomial)) for monomial in polynomial}
         positive = {atom for atom in expansion.atoms if atom in used and self.has_sign(atom, 1, True)}
         positive.update(member for simplex in simplices for member in simplex.positive)
         for choice in product(*(simplex.members for simplex in simplices if not simplex.positive)):
-            expansion.budget.charge(1)
+            expansion.afford(1)
             if not any(map(positive.union(choice).issuperset, supports)):
                 return False
         return True
@@ -167,7 +187,7 @@ class Polynomials:
     def _by_factors(self, polynomial: PolyElement, strictly: bool) -> bool:
         if len(polynomial) > MAX_TERMS_TO_FACTOR:
             return False
-        self.expansion.budget.charge(FACTORING_COST * len(polynomial))
+        self.expansion.afford(FACTORING_COST * len(polynomial))
         used = {place for monomial in polynomial for place in _support(monomial)}
         if not used:
             return False
