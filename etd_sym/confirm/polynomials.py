@@ -34,7 +34,10 @@ class Polynomials:
         if not any(map(self._seems, powers.values())) and all(map(self.is_zero, powers.values())):
             return True
         if atom.form is Form.MAXIMUM:
-            return all(self.is_zero(expansion.at(powers, case)) for case in self._cases(atom))
+            smaller, larger = map(expansion, sorted(atom.parts, key=lambda part: part.estimate))
+            other_case = expansion.at(powers, smaller)
+            is_settled = self.is_nonnegative(larger - smaller) if self._seems(other_case) else self.is_zero(other_case)
+            return is_settled and self.is_zero(expansion.at(powers, larger))
         if atom.form is not Form.ROOT:
             return self.is_zero(expansion.unfolded(polynomial, place))
         a, b = expansion.around_root(polynomial, place)
@@ -104,17 +107,12 @@ class Polynomials:
             return sign * expansion.cleared(powers, divisor, degree)
         return expansion.cleared(powers, divisor, degree + degree % 2)
 
-    def _cases(self, maximum: Quantity) -> list[PolyElement]:
-        """The parts that it may be."""
-        smaller, larger = map(self.expansion, sorted(maximum.parts, key=lambda part: part.estimate))
-        return [larger] if self.is_nonnegative(larger - smaller) else [smaller, larger]
-
     def _by_cases(self, polynomial: PolyElement, place: int, strictly: bool) -> bool:
         """What rises with a maximum is at least its value at either part."""
         expansion = self.expansion
         powers = expansion.powers(polynomial, place)
         rises = max(powers) == 1 and self.is_nonnegative(powers[1])
-        cases = sorted((expansion.at(powers, case) for case in self._cases(expansion.atoms[place])), key=len)
+        cases = sorted((expansion.at(powers, expansion(case)) for case in expansion.atoms[place].parts), key=len)
         return (any if rises else all)(self.is_nonnegative(case, strictly) for case in cases)
 
     def _by_squaring(self, polynomial: PolyElement, place: int, strictly: bool) -> bool:
