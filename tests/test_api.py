@@ -27,17 +27,18 @@ FUNCTIONS = {
 }
 CONSTRUCTORS = {
     "Model": "(*, gamma, lam=0, features=None, interest=None, states=None, transitions=None, rewards=None, "
-    "target=None, behavior=None, P_pi=None, d_mu=None, R_pi=None)",
+    "target=None, behavior=None, P_pi=None, d_mu=None, R_pi=None, decay=None, terminal=None, start=None)",
     "Model.load": "(source, /, **values)",
     "Model.from_gymnasium": "(environment, /, *, gamma, lam=0, target=None, behavior=None, features=None, "
-    "interest=None)",
+    "interest=None, decay=None, episodic=False)",
 }
 ATTRIBUTES = {
-    "Analysis": "A V arithmetic best_error beta d_mu error error_bound f fitted kappa m model modulus modulus_bound "
-    "notes projected_modulus sharp_error_bound sharp_modulus_bound td theorem theta to_json() to_latex()",
+    "Analysis": "A P_lambda V arithmetic best_error beta d_mu error error_bound f fitted kappa key_matrix m model "
+    "modulus modulus_bound notes projected_modulus sharp_error_bound sharp_modulus_bound td theorem theta to_json() "
+    "to_latex()",
     "Counterexample": "lhs relevant rhs to_json() values",
     "Explanation": "id ok to_latex(standalone=False)",
-    "Model": "P_pi R_pi d_mu features from_gymnasium gamma interest kind lam load notes states symbols "
+    "Model": "P_pi R_pi d_mu decay features from_gymnasium gamma interest kind lam load notes start states symbols "
     "with_values(**values)",
     "Replay": "accepted ok rejected without_certificate",
     "Report": "counts errors exit_status ok save(path) save_certificates(path) steps to_json() "
@@ -93,7 +94,8 @@ def test_the_attributes_are_kept_and_documented(name, instances):
 
 
 def test_the_attributes_of_plain_td(instances):
-    assert public_attributes(instances["Analysis"].td) == ["A", "fitted", "projected_modulus", "stable", "theta"]
+    attributes = ["A", "fitted", "key_matrix", "projected_modulus", "stable", "theta"]
+    assert public_attributes(instances["Analysis"].td) == attributes
 
 
 def test_the_verdicts_and_their_order():

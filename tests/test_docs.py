@@ -107,9 +107,9 @@ def test_the_readme_shows_what_its_example_prints(run, write):
     assert run("check", "lemma.tex").stdout.startswith(blocks("README.md", "text")[0])
 
 
-def test_the_example_of_a_model_file_can_be_analysed(write):
-    (example,) = blocks("docs/models.md", "toml")
-    assert etd_sym.analyze(write(example, "model.toml")).theta is not None
+def test_the_examples_of_model_files_can_be_analysed(write):
+    for example in blocks("docs/models.md", "toml"):
+        assert etd_sym.analyze(write(example, "model.toml")).theta is not None
 
 
 @pytest.mark.parametrize("name", COMMANDS)

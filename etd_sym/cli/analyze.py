@@ -9,6 +9,7 @@ import typer
 from etd_sym.cli.common import AsJson, SetValues, show, values_from
 from etd_sym.errors import InputError
 
+MODEL_HELP = "A TOML or JSON file, or two-state, theta-2theta, baird, kolter, five-state or collision."
 Arithmetic = Annotated[
     str | None,
     typer.Option(metavar="exact|mpmath|float", help="The default is exact for small models, and float for others."),
@@ -16,7 +17,7 @@ Arithmetic = Annotated[
 
 
 def analyze(
-    model: Annotated[str, typer.Argument(help="A TOML or JSON file, or two-state, theta-2theta, baird or kolter.")],
+    model: Annotated[str, typer.Argument(help=MODEL_HELP)],
     pairs: SetValues = None,
     arithmetic: Arithmetic = None,
     digits: Annotated[int | None, typer.Option(metavar="N", help="The precision of mpmath; 50 by default.")] = None,

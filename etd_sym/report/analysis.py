@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from operator import attrgetter
@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import sympy
 
-from etd_sym.emphatic.printing import to_latex, to_python
+from etd_sym.emphatic.printing import to_python
+from etd_sym.report import displays
 
 if TYPE_CHECKING:
     from etd_sym.emphatic.analysis.analysis import Analysis
@@ -22,6 +23,8 @@ MAX_ENTRIES = 10
 MAX_CHARACTERS = 300
 MAX_FRACTION_CHARACTERS = 40
 LINE_WIDTH = 100
+# Rows of A in JSON, by the kind of its entries. An exact entry can have thousands of digits, and a closed form more.
+MAX_ROWS_IN_JSON = {"float": 500, "mpmath": 100, "exact": 100, "symbolic": 20}
 
 NOTATION = {
     "d_mu": r"d_\mu",
@@ -61,16 +64,32 @@ def is_vector(value: Any) -> bool:
 
 @long_integers()
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
-    result = {"arithmetic": analysis.arithmetic, "states": list(analysis.model.states), "theorem": analysis.theorem}
-    result |= _quantities(analysis, as_digits=False)
+    model = analysis.model
+    result: dict[str, Any] = {
+        "arithmetic": analysis.arithmetic,
+        "states": list(model.states),
+        "theorem": analysis.theorem,
+    }
+    rows = len(model.states) if model.features is None else model.features.shape[1]
+    limit = MAX_ROWS_IN_JSON["symbolic" if model.kind == "symbolic" else analysis.arithmetic]
+    result |= _quantities(analysis, rows <= limit, as_digits=False)
     if analysis.arithmetic == "mpmath":
-        result["decimals"] = _quantities(analysis, as_digits=True)
-    return result | {"notes": list(analysis.notes)}
+        result["decimals"] = _quantities(analysis, rows <= limit, as_digits=True)
+    notes = {"notes": [*model._dropped, *closing_notes(analysis)]}
+    if rows > limit:
+        notes["notes"].append(f"No A, td.A: they have {rows:,} rows, and JSON allows {limit}; ask for them in Python.")
+    return notes | result if model._dropped else result | notes
 
 
-def _quantities(analysis: Analysis, as_digits: bool) -> dict[str, Any]:
-    td = {key: _json_value(getattr(analysis.td, key), as_digits) for key in _TD_KEYS}
-    return {key: _json_value(getattr(analysis, key), as_digits) for key in NOTATION} | {"td": td}
+def _quantities(analysis: Analysis, with_matrices: bool, as_digits: bool) -> dict[str, Any]:
+    def part(solution: Any, keys: Iterable[str]) -> dict[str, Any]:
+        values = {key: _json_value(getattr(solution, key), as_digits) for key in keys}
+        if not with_matrices or solution.A is None:
+            return values | {"A": None}
+        rows = (solution.A.toarray() if hasattr(solution.A, "toarray") else solution.A).tolist()
+        return values | {"A": [[_json_value(entry, as_digits) for entry in row] for row in rows]}
+
+    return part(analysis, NOTATION) | {"td": part(analysis.td, _TD_KEYS)}
 
 
 def _json_value(value: Any, as_digits: bool) -> Any:
@@ -87,20 +106,31 @@ def _json_value(value: Any, as_digits: bool) -> Any:
 
 @long_integers()
 def analysis_latex(analysis: Analysis) -> str:
-    values = {notation: getattr(analysis, key) for key, notation in NOTATION.items()}
-    displays = [rf"\[ {notation} {_latex(value)} \]" for notation, value in values.items() if value is not None]
-    return "\n".join([*(f"% {line}" for note in analysis.notes for line in note.splitlines()), *displays])
+    values = {key: value for key in NOTATION if (value := getattr(analysis, key)) is not None}
+    lines = [f"% {line}" for note in (*analysis.model._dropped, *closing_notes(analysis)) for line in note.splitlines()]
+    for key, value in values.items():
+        is_exact_zero = not is_vector(value) and value == 0 and _zero_is_exact(analysis, key)
+        lines += _displays(NOTATION[key], sympy.S.Zero if is_exact_zero else value)
+    return "\n".join(lines)
 
 
-def _latex(value: Any) -> str:
-    """With its sign of equality."""
+def _zero_is_exact(analysis: Analysis, key: str) -> bool:
+    """In rounded arithmetic a 0 may be luck, unless no rounded number went into it."""
+    model = analysis.model
+    fits_exactly = model.features is None or not model.R_pi.astype(bool).any()
+    never_bootstraps = np.all((model.gamma == 0) | (model.lam == 1))
+    return analysis.arithmetic == "exact" or bool(fits_exactly if "error" in key else never_bootstraps)
+
+
+def _displays(notation: str, value: Any) -> list[str]:
+    if isinstance(value, sympy.MatrixBase):
+        return displays.exact_column(notation, value)
     if isinstance(value, sympy.Basic):
-        with sympy.evaluate(False):
-            return "= " + to_latex(value)
+        return [displays.exact(notation, value)]
     if is_vector(value):
-        entries = [r"\vdots" if index is None else latex_decimal(value[index]) for index in shown_positions(len(value))]
-        return r"\approx \begin{pmatrix}" + r" \\ ".join(entries) + r"\end{pmatrix}"
-    return rf"\approx {latex_decimal(value)}"
+        entries = {index: latex_decimal(value[index]) for index in shown_positions(len(value)) if index is not None}
+        return displays.rounded_column(notation, entries)
+    return [displays.rounded(notation, latex_decimal(value))]
 
 
 def latex_decimal(value: Any) -> str:
@@ -117,20 +147,28 @@ def analysis_text(analysis: Analysis) -> str:
         for label, key in rows.items():
             first, *rest = value_lines(attrgetter(key)(analysis))
             lines += [f"  {label:{width}}  {first}", *(" " * (width + 4) + line for line in rest)]
-    return "\n".join([*lines, "", *analysis.notes]).rstrip()
+    return "\n".join([*lines, "", *closing_notes(analysis)]).rstrip()
+
+
+def closing_notes(analysis: Analysis) -> list[str]:
+    """All but the one on dropped states, which comes first since it changes what every number speaks of."""
+    return [note for note in analysis.notes if note not in analysis.model._dropped]
 
 
 def heading_lines(analysis: Analysis) -> list[str]:
     model = analysis.model
     features = "tabular" if model.features is None else f"{model.features.shape[1]:,}"
     names = ("..." if index is None else model.states[index] for index in shown_positions(len(model.states)))
+    rates = {"gamma": model.gamma, "lambda": model.lam} | ({"decay": model.decay} if model._has_own_decay else {})
+    settings = ", ".join(f"{name} = {_tuple_text(rate) if is_vector(rate) else rate}" for name, rate in rates.items())
     return [
+        *(line for note in model._dropped for line in (note, "")),
         f"States: {len(model.states):,} ({', '.join(names)}). Features: {features}.",
-        f"gamma = {model.gamma}, lambda = {model.lam}. Arithmetic: {analysis.arithmetic}.",
+        f"{settings}. Arithmetic: {analysis.arithmetic}.",
     ]
 
 
-def section_keys(theorem: int) -> dict[str, dict[str, str]]:
+def section_keys(theorem: int | None) -> dict[str, dict[str, str]]:
     """For each title, the label and the attribute of each row."""
     return {
         "Weights and values": {key: key for key in ("d_mu", "f", "m", "kappa", "beta", "V")},
@@ -138,14 +176,14 @@ def section_keys(theorem: int) -> dict[str, dict[str, str]]:
         "Contraction modulus, in the m-norm": {
             "true, projected": "projected_modulus",
             "true, unprojected": "modulus",
-            "sharp bound": "sharp_modulus_bound",
-            f"Theorem {theorem}": "modulus_bound",
+            "sharp bound" if theorem else "bound beyond the paper": "sharp_modulus_bound",
+            f"Theorem {theorem}" if theorem else "the paper's bound": "modulus_bound",
         },
         "Distance from V, in the m-norm": {
             "best possible": "best_error",
             "ETD's true error": "error",
-            "sharp bound": "sharp_error_bound",
-            f"Corollary {theorem}": "error_bound",
+            "sharp bound" if theorem else "bound beyond the paper": "sharp_error_bound",
+            f"Corollary {theorem}" if theorem else "the paper's bound": "error_bound",
         },
         "Plain off-policy TD, in the d_mu-norm": {key.replace("_", " "): f"td.{key}" for key in _TD_KEYS},
     }
@@ -167,9 +205,16 @@ def value_lines(value: Any) -> list[str]:
         return [f"if {scalar_text(value)}"]
     if not is_vector(value):
         return [scalar_text(value)]
-    entries = ["..." if index is None else scalar_text(value[index]) for index in shown_positions(len(value))]
-    line = f"({', '.join(entries)})"
-    return [line] if len(line) <= LINE_WIDTH else entries
+    line = _tuple_text(value)
+    return [line] if len(line) <= LINE_WIDTH else _entry_texts(value)
+
+
+def _tuple_text(vector: Any) -> str:
+    return f"({', '.join(_entry_texts(vector))})"
+
+
+def _entry_texts(vector: Any) -> list[str]:
+    return ["..." if index is None else scalar_text(vector[index]) for index in shown_positions(len(vector))]
 
 
 def scalar_text(value: Any) -> str:

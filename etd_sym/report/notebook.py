@@ -29,7 +29,8 @@ def analysis_markdown(analysis: Analysis) -> str:
             name = f"${text.NOTATION[key]}$" if label == key else label
             section = f"**{title}**" if position == 0 else ""
             rows.append(f"| {section} | {name} | {_cell(attrgetter(key)(analysis))} |")
-    blocks = [_verbatim("\n".join(text.heading_lines(analysis))), "\n".join(rows), _verbatim("\n".join(analysis.notes))]
+    heading, notes = ("\n".join(lines) for lines in (text.heading_lines(analysis), text.closing_notes(analysis)))
+    blocks = [_verbatim(heading), "\n".join(rows), _verbatim(notes)]
     return "\n\n".join(blocks).rstrip()
 
 
@@ -38,8 +39,9 @@ def simulation_html(simulation: Simulation) -> str:
     image = io.BytesIO()
     simulation.plot().savefig(image, format="png", dpi=PLOT_DPI)
     source = "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
-    heading, details = map(html.escape, str(simulation).split("\n\n", 1))
-    return f'<img src="{source}" alt="Distance by step. {heading}">\n<pre>{details}</pre>'
+    heading, details = html.escape(simulation._heading()), html.escape(simulation._details())
+    opening = "".join(f"<p>{html.escape(note)}</p>\n" for note in simulation._opening)
+    return f'{opening}<img src="{source}" alt="Distance by step. {heading}">\n<pre>{details}</pre>'
 
 
 def _verbatim(lines: str) -> str:

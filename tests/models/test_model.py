@@ -86,7 +86,7 @@ def test_a_model_is_immutable_and_leaves_the_callers_arrays_alone():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"gamma": 1}, "gamma: it is 1, and must be at least 0 and less than 1"),
+        ({"gamma": 1}, 'gamma: it is 1 wherever the target goes from state "left".* return does not converge'),
         ({"gamma": -0.1}, "gamma: it is -0.1"),
         ({"gamma": None}, "gamma is missing"),
         ({"lam": 1.5}, "lambda: it is 1.5, and must be from 0 to 1"),
@@ -101,7 +101,14 @@ def test_a_model_is_immutable_and_leaves_the_callers_arrays_alone():
         ({"behavior": [[0.5, 0.5], [0, 1]], "target": [[0, 1], [1, 0]]}, 'target, state "right", action 1: .* never'),
         ({"transitions": [[[1, 0]] * 2, [[0, 1]] * 2]}, 'several stationary .* state "left" and state "right"'),
         ({"rewards": [[0, 0], [0, np.nan]]}, 'rewards, state "right", action 2: nan is not a finite number'),
-        ({"interest": [1, 0]}, 'interest, state "right": it is 0, and must be positive'),
+        ({"interest": [0, 0]}, "interest: it is 0 in every visited state"),
+        ({"gamma": [0, 1.5]}, 'gamma, state "right": it is 1.5, and must be from 0 to 1'),
+        ({"lam": [-1, 1]}, 'lambda, state "left": it is -1'),
+        ({"lam": [0, 0, 0]}, "lambda: expected a list of 2, one for each state, found 3"),
+        ({"decay": 2}, "decay: it is 2"),
+        ({"decay": 1}, "decay: it is 1 wherever .* follow-on trace does not converge"),
+        ({"gamma": [0, 1], "target": [[0, 1], [0, 1]]}, "gamma: it is 1 wherever the target goes"),
+        ({"gamma": [0, 0.5], "interest": [1, "gamma"]}, "gamma is given by state, so its name cannot stand"),
         ({"interest": [-1, 1]}, 'interest, state "left": it is -1'),
         ({"features": [[1, 2], [3]]}, 'features, state "right": expected a list of 2, one for each feature, found 1'),
         ({"features": [[1, 2]]}, "features: expected a list of 2, one for each state, found 1"),
@@ -191,7 +198,7 @@ def test_values():
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"eps": 0.1}, 'cannot set "eps": the names in this model are epsilon, gamma, lambda'),
+        ({"eps": 0.1}, 'cannot set "eps": the names in this model are decay, epsilon, gamma, lambda'),
         ({"eps": "eps"}, 'cannot set "eps"'),
         ({"lam": 0, "lambda": 0}, "the same name"),
         ({"epsilon": 2}, 'target, state "left", action 2: the probability -1 is negative'),

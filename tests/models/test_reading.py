@@ -80,7 +80,7 @@ def test_a_huge_file_is_refused(tmp_path, monkeypatch):
 
 
 def test_an_unknown_name_lists_the_built_in_ones():
-    with pytest.raises(InputError, match="no such file, and the built-in models are baird, kolter, theta-2theta, two-"):
+    with pytest.raises(InputError, match="no such file, and the built-in models are baird, collision, five-state, kol"):
         Model.load("barid")
 
 

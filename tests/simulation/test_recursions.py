@@ -26,7 +26,7 @@ TABLES = {
 
 def evaluation_of(problem):
     p = problem
-    return Evaluation(p.gamma, p.lam, p.P_pi, p.R_pi, p.d_mu, p.interest, p.features.T)
+    return Evaluation(p.gamma[0], p.lam[0], p.P_pi, p.R_pi, p.d_mu, p.interest, p.features.T)
 
 
 def every_trajectory(model, steps):
@@ -113,7 +113,7 @@ def test_a_few_steps_equal_a_scalar_transcription(lam, emphatic, monkeypatch):
 def test_the_follow_on_trace_uses_the_ratio_of_the_step_before():
     problem = Problem.of(Model(gamma=0.5, **TABLES))
     states, rho = np.array([[1], [0], [2]]), np.array([[4.0], [0.0], [9.0]])
-    emphasis = Emphasis(problem).along(Transitions(states, rho, 0 * rho, states))
+    emphasis = Emphasis(problem).along(Transitions(states, rho, 0 * rho, states, states < 0))
     assert emphasis.ravel().tolist() == [3, 4 * 0.5 * 3 + 1, 0.5]
 
 

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from etd_sym.emphatic.analysis import theorems
 from etd_sym.emphatic.analysis.backend import Backend, Matrix, Unavailable
 from etd_sym.emphatic.analysis.choice import backend_for
 from etd_sym.emphatic.analysis.projection import ProjectedEquation, equation_for
+from etd_sym.emphatic.analysis.support import Support, support_of_emphasis
 from etd_sym.emphatic.models.loading import as_model
 from etd_sym.emphatic.models.model import Model
 
@@ -33,7 +35,7 @@ def analyze(
 
 
 def _where_available(compute: Callable[[Any], Any]) -> Any:
-    """A cached property that is None where the arithmetic cannot give it. The reason is kept for the notes."""
+    """A cached property that is None where the quantity cannot be had. The reason is kept for the notes."""
 
     @wraps(compute)
     def attempt(self: Any) -> Any:
@@ -76,14 +78,21 @@ class _FixedPoint:
 
     @_where_available
     def A(self) -> Any:
-        """The matrix of the expected update, theta += alpha (b - A theta). None if the model gives no features."""
-        if self._backend.model.features is None:
-            return None
-        return self._backend.table(self._equation.system_for(self._backend.features))
+        """The matrix of the expected update, theta += alpha (b - A theta). With default features, the key matrix."""
+        return self._backend.table(self._equation.A)
+
+    @_where_available
+    def key_matrix(self) -> Any:
+        """W (I - P^lambda), where the diagonal of W has the weights of the states."""
+        return self._backend.table(self._backend.key_matrix(self._weights))
 
     @cached_property
     def _equation(self) -> ProjectedEquation:
-        return equation_for(self._backend, self._weights)
+        return equation_for(self._backend, self._weights, self._support)
+
+    @cached_property
+    def _support(self) -> Support:
+        return Support()
 
     @cached_property
     def _weights(self) -> Matrix:
@@ -114,7 +123,7 @@ class Analysis(_FixedPoint):
 
     Exact values are sympy objects, with vectors as columns. Otherwise vectors are numpy arrays, of floats or of mpmath
     numbers. Moduli, errors and bounds are floats in exact arithmetic too, unless they depend on symbols. A quantity
-    that cannot be had is None, and `notes` says why.
+    that cannot be had, or a bound whose theorem does not apply, is None, and `notes` says why.
     """
 
     def __init__(self, backend: Backend):
@@ -143,10 +152,15 @@ class Analysis(_FixedPoint):
         """The least d_mu(s) / f(s)."""
         return self._backend.least(self._backend.d_mu / self._f)
 
-    @cached_property
+    @_where_available
     def beta(self) -> Any:
-        """The row sum of P^lambda."""
+        """The row sum of P^lambda, where all rows have the same."""
         return self._backend.scalar(self._beta)
+
+    @_where_available
+    def P_lambda(self) -> Any:
+        """The linear part of the Bellman operator T^(lambda)."""
+        return self._backend.table(self._backend.P_lambda)
 
     @_where_available
     def V(self) -> Any:
@@ -156,14 +170,14 @@ class Analysis(_FixedPoint):
     @_where_available
     def modulus(self) -> Any:
         """The true modulus of the Bellman operator T^(lambda) in the m-norm."""
-        if self.model.features is None:
-            return self._equation.modulus
-        return self._backend.modulus(self._weights, None)
+        return self._equation.unprojected_modulus
 
     @cached_property
-    def theorem(self) -> int:
-        """Which of the paper's theorems, and of its corollaries, gives `modulus_bound` and `error_bound`."""
-        return 1 if self._backend.lam == 0 and self._has_constant_interest else 2
+    def theorem(self) -> int | None:
+        """Which of the paper's theorems, and of its corollaries, gives `modulus_bound` and `error_bound`, if any."""
+        if theorems.obstacle_to_the_paper(self.model):
+            return None
+        return 1 if theorems.is_weighted_by_f(self.model) else 2
 
     @_where_available
     def modulus_bound(self) -> Any:
@@ -172,7 +186,10 @@ class Analysis(_FixedPoint):
 
     @_where_available
     def sharp_modulus_bound(self) -> Any:
-        """sqrt(beta (1 - kappa_lambda)), where kappa_lambda is the least i(s) d_mu(s) / m(s)."""
+        """sqrt(beta (1 - kappa_lambda)), where kappa_lambda is the least i(s) d_mu(s) / m(s).
+
+        With episodes, or rates by state, sqrt(1 - kappa_lambda). With a decay b, sqrt(gamma^2 (1 - kappa) / b).
+        """
         return self._backend.number(self._sharp_bound[0])
 
     @_where_available
@@ -195,6 +212,8 @@ class Analysis(_FixedPoint):
     def sharp_error_bound(self) -> Any:
         """best_error / sqrt(1 - sharp_modulus_bound^2)."""
         _, gap = self._sharp_bound
+        if self.model._has_own_decay:
+            raise Unavailable("with a decay other than gamma, only the modulus has a proved bound")
         return self._backend.number(self._best_error / self._backend.root(gap))
 
     @property
@@ -204,7 +223,8 @@ class Analysis(_FixedPoint):
         names: dict[str, list[str]] = {}
         for name, reason in sorted(missing.items()):
             names.setdefault(reason, []).append(name)
-        return (*self.model.notes, *(f"No {', '.join(each)}: {reason}." for reason, each in names.items()))
+        absences = (f"No {', '.join(each)}: {reason}." for reason, each in names.items())
+        return (*self.model.notes, *self._notes_on_emphasis, *absences)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
@@ -235,31 +255,54 @@ class Analysis(_FixedPoint):
         return analysis_markdown(self)
 
     @cached_property
+    def _notes_on_emphasis(self) -> list[str]:
+        notes = []
+        if unweighted := self._backend.size - len(self.model.R_pi[self._support.states]):
+            notes.append(
+                f"m is 0 in {unweighted:,} of {self._backend.size:,} states. ETD makes no update for them and the "
+                "m-norm ignores them, so their fitted values need not be near V."
+            )
+        # At the decay gamma the key matrix is positive definite, and there is nothing to ask.
+        if self.model._has_own_decay and self._is_stable is False:
+            notes.append("With this decay, ETD's expected update is not stable, however small the step size.")
+        return notes
+
+    @property
+    def _is_stable(self) -> Any:
+        try:
+            return self._equation.is_stable
+        except Unavailable:
+            return None
+
+    @cached_property
     def _f(self) -> Matrix:
-        return self._backend.discounted(self._backend.d_mu, transposed=True)
+        return self._backend.followed_on(self._backend.d_mu)
+
+    @cached_property
+    def _support(self) -> Support:
+        return support_of_emphasis(self.model)
 
     @cached_property
     def _weights(self) -> Matrix:
-        """m = lambda i + (1 - lambda) (I - gamma P^T)^-1 i, which needs no P^lambda."""
+        """m = Lambda i + (I - Lambda) (I - diag(decay) P^T)^-1 i, which needs no P^lambda."""
         backend = self._backend
-        if self._has_constant_interest:
+        if theorems.has_constant_interest(self.model):
             interest = backend.entry(self.model.interest[0])
-            follow_on = self._f if interest == 1 else self._f * interest
+            weights = self._f if interest == 1 else self._f * interest
         else:
-            follow_on = backend.discounted(self._weighted_interest, transposed=True)
-        return follow_on if backend.lam == 0 else self._weighted_interest * backend.lam + follow_on * (1 - backend.lam)
+            weights = backend.followed_on(self._weighted_interest)
+        if np.any(self.model.lam != 0):
+            weights = self._weighted_interest * backend.lam + weights * (1 - backend.lam)
+        return self._support.zero_elsewhere(weights, backend.zero)
 
     @cached_property
     def _weighted_interest(self) -> Matrix:
         return self._backend.matrix(self.model.interest) * self._backend.d_mu
 
     @cached_property
-    def _has_constant_interest(self) -> bool:
-        return bool(np.all(self.model.interest == self.model.interest[0]))
-
-    @cached_property
     def _beta(self) -> Any:
-        gamma, lam = self._backend.gamma, self._backend.lam
+        _require_no(theorems.obstacle_to_one_row_sum(self.model))
+        gamma, lam = self._backend.gamma[0, 0], self._backend.lam[0, 0]
         return gamma * (1 - lam) / (1 - gamma * lam)
 
     @cached_property
@@ -268,17 +311,29 @@ class Analysis(_FixedPoint):
 
     @cached_property
     def _paper_bound(self) -> tuple[Any, Any]:
-        return self._bound(self.kappa if self.theorem == 1 else 0)
+        _require_no(theorems.obstacle_to_the_paper(self.model))
+        return self._bound(self._beta, self.kappa if self.theorem == 1 else 0)
 
     @cached_property
     def _sharp_bound(self) -> tuple[Any, Any]:
+        backend = self._backend
         if self.theorem == 1:
             return self._paper_bound
-        return self._bound(self._backend.least(self._weighted_interest / self._weights))
+        if self.model._has_own_decay:
+            _require_no(theorems.obstacle_to_a_free_rate(self.model))
+            return self._bound(backend.gamma[0, 0] ** 2 / backend.decay[0, 0], self.kappa)
+        _require_no(theorems.obstacle_to_every_theorem(self.model))
+        factor = self._beta if self.theorem else backend.zero + 1
+        return self._bound(factor, backend.least(self._weighted_interest / self._weights))
 
-    def _bound(self, kappa: Any) -> tuple[Any, Any]:
-        """c = sqrt(beta (1 - kappa)), and 1 - c^2 without the cancellation of subtracting a rounded c."""
+    def _bound(self, factor: Any, kappa: Any) -> tuple[Any, Any]:
+        """c = sqrt(factor (1 - kappa)), and 1 - c^2 without the cancellation of subtracting a rounded c."""
         backend = self._backend
         # Rounding can leave kappa just above 1 where gamma is near 0.
-        square = self.beta * (1 - kappa if backend.name == "exact" else max(1 - kappa, 0))
-        return backend.root(square), backend.scalar(1 - self._beta) + self.beta * kappa
+        square = backend.scalar(factor) * (1 - kappa if backend.name == "exact" else max(1 - kappa, 0))
+        return backend.root(square), backend.scalar(1 - factor) + backend.scalar(factor) * kappa
+
+
+def _require_no(obstacle: str | None) -> None:
+    if obstacle:
+        raise Unavailable(obstacle)

@@ -14,7 +14,11 @@ Matrix = np.ndarray
 """Two-dimensional, with entries of the backend's own type. A vector is one column."""
 
 Resolvent = Callable[[Matrix, bool], Matrix]
-"""Applies the inverse of I - cP to some columns or, given True, the inverse of its transpose."""
+"""Applies the inverse of I - P diag(c) to some columns or, given True, the inverse of its transpose."""
+
+States = slice | np.ndarray
+"""An index of some states. `EVERY_STATE` selects them all without a copy."""
+EVERY_STATE = slice(None)
 
 
 class Unavailable(InputError):
@@ -22,14 +26,19 @@ class Unavailable(InputError):
 
 
 class Backend(ABC):
-    """A model in one arithmetic. Each part of it is converted, and each matrix factorised, on first use."""
+    """A model in one arithmetic. Each part of it is converted, and each matrix factorised, on first use.
+
+    `gamma`, `lam` and `decay` are columns, with the rate of each state.
+    """
 
     name: str
 
     def __init__(self, model: Model):
         self.model = model
         self.size = len(model.R_pi)
-        self.gamma, self.lam = self.entry(model.gamma), self.entry(model.lam)
+        self.gamma, self.lam, self.decay = map(self._by_state, (model.gamma, model.lam, model.decay))
+        self.zero = self.gamma[0, 0] * 0
+        self.has_trace = bool(np.any((model.gamma != 0) & (model.lam != 0)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Factorisations cannot be pickled, and are made again."""
@@ -42,6 +51,12 @@ class Backend(ABC):
     def matrix(self, values: Any) -> Matrix:
         table = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
         return np.frompyfunc(self.entry, 1, 1)(table.reshape(len(table), -1))
+
+    def _by_state(self, rate: Any) -> Matrix:
+        return self.matrix(rate) if np.ndim(rate) else np.broadcast_to(np.full(1, self.entry(rate)), (self.size, 1))
+
+    def identity(self, size: int) -> Matrix:
+        return np.where(np.eye(size, dtype=bool), np.full(1, self.zero + 1), np.full(1, self.zero))
 
     @cached_property
     def P(self) -> Any:
@@ -59,26 +74,53 @@ class Backend(ABC):
     def V(self) -> Matrix:
         return self.discounted(self.matrix(self.model.R_pi))
 
-    @abstractmethod
-    def resolvent(self, scale: Any) -> Resolvent:
-        """For I - scale P."""
+    @cached_property
+    def P_lambda(self) -> Any:
+        return self.traced(self.P * self._bootstrapping.T)
 
-    def discounted(self, right: Matrix, transposed: bool = False) -> Matrix:
-        """(I - gamma P)^-1 times the columns."""
-        return self._discounted(right, transposed)
+    def key_matrix(self, weights: Matrix) -> Any:
+        return weights * (self.identity(self.size) - self.P_lambda)
+
+    @abstractmethod
+    def resolvent(self, rates: Matrix) -> Resolvent:
+        """For I - P diag(rates)."""
+
+    def discounted(self, right: Matrix) -> Matrix:
+        """(I - P Gamma)^-1 times the columns."""
+        return self._discounted(right, False)
+
+    def followed_on(self, right: Matrix) -> Matrix:
+        """(I - diag(decay) P^T)^-1 times the columns."""
+        return self._followed_on(right, True)
 
     def traced(self, right: Matrix, transposed: bool = False) -> Matrix:
-        """(I - gamma lambda P)^-1 times the columns."""
-        return right if self.lam == 0 else self._traced(right, transposed)
+        """(I - P Gamma Lambda)^-1 times the columns."""
+        return self._traced(right, transposed) if self.has_trace else right
 
-    def bootstrapped(self, right: Matrix, transposed: bool = False) -> Matrix:
-        """P^lambda = gamma (1 - lambda) (I - gamma lambda P)^-1 P times the columns, without forming it."""
-        stepped = self.multiply(self.P.T if transposed else self.P, right)
-        return self.traced(stepped, transposed) * (self.gamma * (1 - self.lam))
+    def bootstrapped(self, right: Matrix, transposed: bool = False, among: States = EVERY_STATE) -> Matrix:
+        """P^lambda = (I - P Gamma Lambda)^-1 P Gamma (I - Lambda) times the columns, without forming it.
+
+        `among` keeps only some of its rows, and the same columns.
+        """
+        if among is not EVERY_STATE:
+            padded = np.full((self.size, right.shape[1]), self.zero)
+            padded[among] = right
+            return self.bootstrapped(padded, transposed)[among]
+        if transposed:
+            return self.multiply(self.P.T, self.traced(right, transposed)) * self._bootstrapping
+        return self.traced(self.multiply(self.P, right * self._bootstrapping))
+
+    @cached_property
+    def _bootstrapping(self) -> Matrix:
+        return self.gamma * (1 - self.lam)
 
     @cached_property
     def _discounted(self) -> Resolvent:
         return self.resolvent(self.gamma)
+
+    @cached_property
+    def _followed_on(self) -> Resolvent:
+        return self.resolvent(self.decay) if self.model._has_own_decay else self._discounted
 
     @cached_property
     def _traced(self) -> Resolvent:
@@ -88,8 +130,8 @@ class Backend(ABC):
         return left @ right
 
     @abstractmethod
-    def coordinates(self, weights: Matrix) -> Matrix:
-        """Independent columns that span the features' row space, where weights of least norm lie."""
+    def coordinates(self, weights: Matrix, among: States) -> Matrix:
+        """Independent columns that span the row space of these states' features, where weights of least norm lie."""
 
     @abstractmethod
     def solve(self, system: Matrix, right: Matrix) -> Matrix:
@@ -104,8 +146,11 @@ class Backend(ABC):
         """Whether every eigenvalue of (coordinates^T coordinates)^-1 system has a positive real part."""
 
     @abstractmethod
-    def modulus(self, weights: Matrix, basis: Matrix | None) -> Any:
-        """The weighted norm of P^lambda or, given a basis, of P^lambda followed by the projection onto its span."""
+    def modulus(self, weights: Matrix, basis: Matrix | None, among: States) -> Any:
+        """The weighted norm of P^lambda or, given a basis, of P^lambda followed by the projection onto its span.
+
+        The weights and the basis have a row for each state of `among`.
+        """
 
     # The rest hands values over to the user: sympy expressions, mpmath numbers or floats.
 

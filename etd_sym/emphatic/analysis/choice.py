@@ -57,8 +57,12 @@ def _closed_forms(model: Model) -> Backend:
     advice = f"{_set_values(model)} and use --arithmetic float"
     _limit_states(model, MAX_STATES_WITH_RATIONAL_CHAIN, "a closed form", advice)
     if all(entry.is_Rational for entry in model.P_pi.flat):
-        return RationalChain(model)
-    _limit_states(model, MAX_STATES_WITH_SYMBOLIC_CHAIN, "a closed form with symbols in P_pi", advice)
+        if (backend := RationalChain(model)).suits_its_rates():
+            return backend
+        hard = "rates that are not all multiples of one expression"
+    else:
+        hard = "symbols in P_pi"
+    _limit_states(model, MAX_STATES_WITH_SYMBOLIC_CHAIN, f"a closed form with {hard}", advice)
     return ClosedForms(model)
 
 

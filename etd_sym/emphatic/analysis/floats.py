@@ -1,5 +1,6 @@
 """Double precision, for dense and for sparse transition matrices."""
 
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -7,13 +8,14 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
 
-from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, Unavailable
+from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, States, Unavailable
 from etd_sym.errors import InputError
 
 EPSILON = float(np.finfo(float).eps)
 MAX_RELATIVE_ERROR = 1e-6
 MAX_FEATURE_ENTRIES = 50_000_000
 MAX_STATES_FOR_SVD = 500
+MAX_STATES_TO_FILL_IN = 2_000
 MAX_STATES_FOR_SEVEN_DIGITS = 10_000
 LANCZOS_VECTORS = 40
 LANCZOS_RESTARTS = 100
@@ -30,6 +32,7 @@ def in_floats(table: Any) -> Any:
 
 class DenseFloats(Backend):
     name = "float"
+    max_states_for_svd = MAX_STATES_FOR_SVD
 
     def entry(self, value: Any) -> float:
         return float(in_floats(value))
@@ -45,30 +48,45 @@ class DenseFloats(Backend):
             raise Unavailable(f"states times features may be at most {MAX_FEATURE_ENTRIES:,}; use fewer features")
         return self.matrix(self.model.features)
 
-    def resolvent(self, scale: float) -> Resolvent:
-        if (1 - scale) * MAX_RELATIVE_ERROR < EPSILON:
-            raise InputError(f"gamma is too near 1 for floats; {USE_MORE_DIGITS}")
-        unchecked = self._factorise(scale)
+    def resolvent(self, rates: Matrix) -> Resolvent:
+        too_near = InputError(f"gamma or decay is too near 1 for floats, or episodes too long; {USE_MORE_DIGITS}")
+        try:
+            unchecked = self._factorise(rates)
+        except (RuntimeError, linalg.LinAlgWarning):
+            raise too_near from None
+
+        def residual(right: Matrix, solution: Matrix, transposed: bool) -> Matrix:
+            return right - solution + (rates * (self.P.T @ solution) if transposed else self.P @ (rates * solution))
+
+        # The inverse has no negative entry, so its norm is its largest row sum: at most 1 / (1 - the largest rate).
+        gap = 1 - rates.max()
+        if gap < MAX_RELATIVE_ERROR:
+            ones = np.ones((self.size, 1))
+            sums = unchecked(ones, False)
+            if sums.min() > 0:
+                gap = max(gap, (1 - np.abs(residual(ones, sums, False)).max()) / sums.max())
+        if not gap * MAX_RELATIVE_ERROR >= EPSILON:
+            raise too_near
 
         def apply(right: Matrix, transposed: bool) -> Matrix:
             solution = unchecked(right, transposed)
-            residual = right - solution + scale * ((self.P.T if transposed else self.P) @ solution)
-            # In these norms the inverse has norm 1 / (1 - scale), so the residual bounds the error.
+            # In these norms the inverse has a norm of at most 1 / gap, so the residual bounds the error.
             order = 1 if transposed else np.inf
-            error = np.linalg.norm(residual, order, axis=0) / (1 - scale)
+            error = np.linalg.norm(residual(right, solution, transposed), order, axis=0) / gap
             _require_small(error, np.linalg.norm(solution, order, axis=0))
             return solution
 
         return apply
 
-    def _factorise(self, scale: float) -> Resolvent:
-        factors = linalg.lu_factor(np.eye(self.size) - scale * self.P, overwrite_a=True)
+    def _factorise(self, rates: Matrix) -> Resolvent:
+        with warnings.catch_warnings(action="error", category=linalg.LinAlgWarning):
+            factors = linalg.lu_factor(np.eye(self.size) - self.P * rates.T, overwrite_a=True)
         return lambda right, transposed: linalg.lu_solve(factors, right, trans=int(transposed), check_finite=False)
 
-    def coordinates(self, weights: Matrix) -> Matrix:
+    def coordinates(self, weights: Matrix, among: States) -> Matrix:
         """Chosen to make the basis orthonormal in the weights, so that no small system is needlessly ill-posed."""
-        rows = row_space(self.features)
-        triangle = np.asarray(np.linalg.qr(_roots(weights) * (self.features @ rows), mode="r"))
+        rows = row_space(self.features[among])
+        triangle = np.asarray(np.linalg.qr(_roots(weights[among]) * (self.features[among] @ rows), mode="r"))
         return np.linalg.solve(triangle.T, rows.T).T
 
     def solve(self, system: Matrix, right: Matrix) -> Matrix:
@@ -87,35 +105,34 @@ class DenseFloats(Backend):
         inverse = np.linalg.inv(np.linalg.qr(coordinates, mode="r"))
         return bool(np.all(np.linalg.eigvals(inverse.T @ system @ inverse).real > 0))
 
-    def modulus(self, weights: Matrix, basis: Matrix | None) -> float:
+    def modulus(self, weights: Matrix, basis: Matrix | None, among: States) -> float:
         roots = _roots(weights)
-        if basis is None:
-            return self._unprojected_modulus(roots)
-        orthonormal, _ = np.linalg.qr(roots * basis)
-        return _largest_singular_value(self.bootstrapped(roots * orthonormal, transposed=True) / roots)
+        if basis is not None:
+            orthonormal, _ = np.linalg.qr(roots * basis)
+            return _largest_singular_value(self.bootstrapped(roots * orthonormal, True, among) / roots)
+        if len(roots) > self.max_states_for_svd:
+            return self._modulus_by_lanczos(roots, among)
+        return _largest_singular_value(roots * self.bootstrapped(np.eye(len(roots)) / roots, False, among))
 
-    def _unprojected_modulus(self, roots: Matrix) -> float:
-        if self.size > MAX_STATES_FOR_SVD:
-            return self._modulus_by_lanczos(roots)
-        return _largest_singular_value(roots * self.bootstrapped(np.eye(self.size) / roots))
-
-    def _modulus_by_lanczos(self, roots: Matrix) -> float:
-        beta = self.gamma * (1 - self.lam) / (1 - self.gamma * self.lam)
-        if beta == 0 or self.size == 1:
+    def _modulus_by_lanczos(self, roots: Matrix, among: States) -> float:
+        size = len(roots)
+        # The largest row sum, which keeps the squares of a tiny operator from underflowing.
+        beta = float(self.bootstrapped(np.ones_like(roots), False, among).max())
+        if beta == 0:
             return beta
 
         def squared(vector: np.ndarray) -> Matrix:
-            image = self.bootstrapped(vector.reshape(-1, 1) / roots) / beta
-            return self.bootstrapped(roots**2 * image, transposed=True) / (beta * roots)
+            image = self.bootstrapped(vector.reshape(-1, 1) / roots, False, among) / beta
+            return self.bootstrapped(roots**2 * image, True, among) / (beta * roots)
 
-        operator = LinearOperator((self.size, self.size), matvec=squared, dtype=float)
-        vectors = min(self.size, LANCZOS_VECTORS)
-        tolerance = 1e-7 if self.size <= MAX_STATES_FOR_SEVEN_DIGITS else 1e-5
+        operator = LinearOperator((size, size), matvec=squared, dtype=float)
+        vectors = min(size, LANCZOS_VECTORS)
+        tolerance = 1e-7 if size <= MAX_STATES_FOR_SEVEN_DIGITS else 1e-5
         try:
             # The operator has no negative entry, so a positive start cannot miss its top eigenvector.
             (top,), _ = eigsh(operator, k=1, v0=roots[:, 0], ncv=vectors, maxiter=LANCZOS_RESTARTS, tol=tolerance)
         except ArpackNoConvergence:
-            raise Unavailable("the Lanczos iteration did not converge; the bounds still hold") from None
+            raise Unavailable("the Lanczos iteration did not converge") from None
         # ARPACK restarts from random vectors, which would show in the last digits.
         return beta * float(f"{top:.12g}") ** 0.5
 
@@ -129,20 +146,39 @@ class DenseFloats(Backend):
 
 
 class SparseFloats(DenseFloats):
-    """Nothing here forms a dense states-by-states matrix."""
+    """Nothing here forms a dense states-by-states matrix, but for P^lambda itself where a trace fills it in."""
+
+    max_states_for_svd = 1
 
     @cached_property
     def P(self) -> Any:
         return self.model.P_pi
 
-    def _factorise(self, scale: float) -> Resolvent:
+    @cached_property
+    def P_lambda(self) -> Any:
+        stepped = self._times_diagonal(self._bootstrapping)
+        if not self.has_trace:
+            return stepped
+        if self.size > MAX_STATES_TO_FILL_IN:
+            raise Unavailable(
+                f"lambda makes it dense, and a sparse model allows that up to {MAX_STATES_TO_FILL_IN:,} states"
+            )
+        return sparse.csr_array(self.traced(stepped.toarray()))
+
+    def key_matrix(self, weights: Matrix) -> Any:
+        return sparse.diags_array(weights[:, 0], format="csr") @ (sparse.eye_array(self.size) - self.P_lambda)
+
+    def table(self, values: Any) -> Any:
+        return values.copy() if sparse.issparse(values) else super().table(values)
+
+    def _times_diagonal(self, column: Matrix) -> Any:
+        return sparse.csr_array((self.P.data * column[self.P.indices, 0], self.P.indices, self.P.indptr), self.P.shape)
+
+    def _factorise(self, rates: Matrix) -> Resolvent:
         # The transpose of a CSR matrix is CSC at no cost. It is diagonally dominant, so it needs no pivoting.
-        transpose = (sparse.eye_array(self.size, format="csr") - scale * self.P).T
+        transpose = (sparse.eye_array(self.size, format="csr") - self._times_diagonal(rates)).T
         factors = splu(transpose, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
         return lambda right, transposed: factors.solve(right, "N" if transposed else "T")
-
-    def _unprojected_modulus(self, roots: Matrix) -> float:
-        return self._modulus_by_lanczos(roots)
 
 
 def row_space(features: Matrix) -> Matrix:

@@ -1,12 +1,12 @@
 """mpmath, in contexts of its own, so that the caller's precision is neither used nor changed."""
 
-from functools import cached_property
 from typing import Any
 
 import mpmath
 import numpy as np
+from flint import fmpq
 
-from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent
+from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, States
 from etd_sym.emphatic.analysis.digits import context_with
 from etd_sym.emphatic.analysis.floats import DenseFloats, row_space
 from etd_sym.emphatic.analysis.rational import Rationals, echelon_rows
@@ -16,13 +16,32 @@ from etd_sym.errors import InputError
 GUARD_DIGITS = 20
 
 
+class _AsFractions(Rationals):
+    """Takes a float for the fraction that it is."""
+
+    def entry(self, value: Any) -> fmpq:
+        return fmpq(*value.as_integer_ratio())
+
+
+def _digits_lost(model: Model) -> int:
+    """A solve loses as many as the largest row sum of the inverse has, which is 1 / (1 - gamma) in the paper."""
+    exact = _AsFractions(model)
+    ones = np.full((exact.size, 1), fmpq(1))
+    try:
+        sums = np.vstack([exact.discounted(ones), exact.followed_on(ones)])
+    except ZeroDivisionError:
+        raise InputError(
+            'in its rounded floats, the model has no finite values; give fractions such as "1/3"'
+        ) from None
+    return int(mpmath.log10(int(np.abs(sums).max()) + 1))
+
+
 class Precise(Backend):
     name = "mpmath"
 
     def __init__(self, model: Model, digits: int):
         self.shown, self.working = context_with(digits), mpmath.MPContext()
-        # A solve with I - gamma P loses as many digits as 1 / (1 - gamma) has.
-        self.working.dps = digits + GUARD_DIGITS + int(mpmath.log10(int(1 / (1 - model.gamma))))
+        self.working.dps = digits + GUARD_DIGITS + _digits_lost(model)
         super().__init__(model)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -33,21 +52,20 @@ class Precise(Backend):
             return self.working.mpf(value)
         return self.working.mpf(int(value.numerator)) / int(value.denominator)
 
-    def resolvent(self, scale: Any) -> Resolvent:
-        inverse = self._inverse(np.eye(self.size, dtype=object) - self.P * scale)
+    def resolvent(self, rates: Matrix) -> Resolvent:
+        inverse = self._inverse(self.identity(self.size) - self.P * rates.T)
         return lambda right, transposed: (inverse.T if transposed else inverse) @ right
 
-    def coordinates(self, weights: Matrix) -> Matrix:
+    def coordinates(self, weights: Matrix, among: States) -> Matrix:
         """Scaled so that the units of the features cost no digits."""
-        basis = self.features @ self._row_space
-        return self._row_space / (weights.T @ basis**2) ** 0.5
+        rows = self._row_space(among)
+        return rows / (weights.T @ (self.features @ rows) ** 2) ** 0.5
 
-    @cached_property
-    def _row_space(self) -> Matrix:
+    def _row_space(self, among: States) -> Matrix:
         """The rank is decided in the arithmetic that the features came in."""
         if self.model.kind == "float":
-            return self.matrix(row_space(DenseFloats(self.model).features))
-        return self.matrix(echelon_rows(Rationals(self.model).features).T)
+            return self.matrix(row_space(DenseFloats(self.model).features[among]))
+        return self.matrix(echelon_rows(Rationals(self.model).features[among]).T)
 
     def solve(self, system: Matrix, right: Matrix) -> Matrix:
         return self._inverse(system) @ right
@@ -65,8 +83,8 @@ class Precise(Backend):
             update = self._to_mpmath(self.solve(coordinates.T @ coordinates, system))
             return all(value.real > 0 for value in self.working.eig(update, right=False))
 
-    def modulus(self, weights: Matrix, basis: Matrix | None) -> Any:
-        operator = self.bootstrapped(np.eye(self.size, dtype=object))
+    def modulus(self, weights: Matrix, basis: Matrix | None, among: States) -> Any:
+        operator = self.P_lambda[among][:, among]
         if basis is not None:
             weighted = (weights * basis).T
             operator = basis @ self.solve(weighted @ basis, weighted @ operator)

@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent
+from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, States
 from etd_sym.emphatic.analysis.floats import DenseFloats
 
 # Square roots are taken to a few more digits than the float that they end as.
@@ -20,9 +20,11 @@ class Rationals(Backend):
     def entry(self, value: Any) -> fmpq:
         return fmpq(value.numerator, value.denominator)
 
-    def resolvent(self, scale: fmpq) -> Resolvent:
+    def resolvent(self, rates: Matrix) -> Resolvent:
         """Each row is cleared of its own denominators, which keeps the integers far smaller than a common one would."""
-        rows, multipliers = _cleared_rows(self.P)
+        # One rate for all states is applied to the integers, which is quicker than scaling each fraction.
+        chain, scale = (self.P, rates[0, 0]) if np.all(rates == rates[0]) else (self.P * rates.T, fmpq(1))
+        rows, multipliers = _cleared_rows(chain)
         multipliers = multipliers * scale.denominator
         system = rows * -scale.numerator
         for state, (multiplier,) in enumerate(multipliers):
@@ -38,12 +40,8 @@ class Rationals(Backend):
     def multiply(self, left: Matrix, right: Matrix) -> Matrix:
         return from_flint(to_flint(left) * to_flint(right))
 
-    def coordinates(self, weights: Matrix) -> Matrix:
-        return self._row_space
-
-    @cached_property
-    def _row_space(self) -> Matrix:
-        return echelon_rows(self.features).T
+    def coordinates(self, weights: Matrix, among: States) -> Matrix:
+        return echelon_rows(self.features[among]).T
 
     def solve(self, system: Matrix, right: Matrix) -> Matrix:
         return from_flint(to_flint(system).solve(to_flint(right)))
@@ -54,11 +52,11 @@ class Rationals(Backend):
     def is_stable(self, system: Matrix, coordinates: Matrix) -> bool:
         return has_stable_spectrum(self.solve(self.multiply(coordinates.T, coordinates), system))
 
-    def modulus(self, weights: Matrix, basis: Matrix | None) -> float:
+    def modulus(self, weights: Matrix, basis: Matrix | None, among: States) -> float:
         """A singular value is seldom rational. The echelon form tells apart features that floats would confuse."""
         floats = self._floats
         span = None if basis is None else floats.matrix(echelon_rows(basis.T).T)
-        return floats.modulus(floats.matrix(weights / weights.max()), span)
+        return floats.modulus(floats.matrix(weights / weights.max()), span, among)
 
     @cached_property
     def _floats(self) -> DenseFloats:

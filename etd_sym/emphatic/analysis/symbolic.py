@@ -14,7 +14,7 @@ from sympy.core.mul import _unevaluated_Mul
 from sympy.polys.rings import PolyElement
 
 from etd_sym.emphatic.algebra import tidy_quotient
-from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, Unavailable
+from etd_sym.emphatic.analysis.backend import Backend, Matrix, Resolvent, States, Unavailable
 from etd_sym.emphatic.analysis.rational import has_stable_spectrum, to_flint
 from etd_sym.emphatic.models.model import Model
 from etd_sym.numbers import bareiss
@@ -50,21 +50,17 @@ class ClosedForms(Backend):
             return self.entry(value.base) ** int(value.exp)
         return reduce(add if value.is_Add else mul, map(self.entry, value.args))
 
-    def resolvent(self, scale: Ratio) -> Resolvent:
-        system = self._identity() - self.P * scale
+    def resolvent(self, rates: Matrix) -> Resolvent:
+        system = self.identity(self.size) - self.P * rates.T
         return lambda right, transposed: self.solve(system.T if transposed else system, right)
 
     def multiply(self, left: Matrix, right: Matrix) -> Matrix:
         if not len(right):
-            return np.full((len(left), right.shape[1]), self.entry(sympy.S.Zero))
+            return np.full((len(left), right.shape[1]), self.zero)
         return bareiss.multiply(left, right)
 
-    def coordinates(self, weights: Matrix) -> Matrix:
-        return self._row_space
-
-    @cached_property
-    def _row_space(self) -> Matrix:
-        return bareiss.echelon_rows(self.features).T
+    def coordinates(self, weights: Matrix, among: States) -> Matrix:
+        return bareiss.echelon_rows(self.features[among]).T
 
     def solve(self, system: Matrix, right: Matrix) -> Matrix:
         return bareiss.solve(system, right)
@@ -81,17 +77,17 @@ class ClosedForms(Backend):
             raise self._needs_values()
         return sympy.Gt(self.scalar(system[0, 0]), 0, evaluate=False)
 
-    def modulus(self, weights: Matrix, basis: Matrix | None) -> Any:
+    def modulus(self, weights: Matrix, basis: Matrix | None, among: States) -> Any:
         """Its square is the top eigenvalue of the operator times its adjoint: a quadratic's root up to rank 2."""
-        span = self._identity() if basis is None else basis
-        if span.shape[1] > 2 or self.size > MAX_STATES_FOR_A_MODULUS:
+        span = self.identity(len(weights)) if basis is None else basis
+        if span.shape[1] > 2 or len(weights) > MAX_STATES_FOR_A_MODULUS:
             raise self._needs_values()
-        adjoint = self.bootstrapped(weights * span, transposed=True)
+        adjoint = self.bootstrapped(weights * span, True, among)
         square = self.solve(self.multiply(span.T, weights * span), self.multiply(adjoint.T, adjoint / weights))
         return self.number(self.root(self._top_eigenvalue(square)))
 
     def _top_eigenvalue(self, matrix: Matrix) -> sympy.Expr:
-        trace = sum(matrix.diagonal(), self.entry(sympy.S.Zero))
+        trace = sum(matrix.diagonal(), self.zero)
         determinant = matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0] if len(matrix) == 2 else 0
         if determinant == 0:
             return self.scalar(trace)
@@ -118,9 +114,6 @@ class ClosedForms(Backend):
 
     def number(self, scalar: sympy.Expr) -> Any:
         return float(scalar) if scalar.is_number else scalar
-
-    def _identity(self) -> Matrix:
-        return self.matrix(sympy.eye(self.size).tolist())
 
     def _expanded(self, polynomial: fmpq_mpoly) -> sympy.Expr:
         """The terms are built as they stand: letting sympy simplify each would cost more than the solve."""
@@ -156,46 +149,69 @@ class ClosedForms(Backend):
 class RationalChain(ClosedForms):
     """Symbols anywhere but in P, which allows many more states.
 
-    With det(I - cP) = sum of a_k c^k, the adjugate of I - cP takes b to the sum of c^k y_k, where y_0 = b and
-    y_k = P y_(k-1) + a_k b. The a_k and y_k are plain rationals, whatever c is.
+    Rates that are rational multiples of one c make P diag(rates) = cQ, with Q rational. With det(I - cQ) = sum of
+    a_k c^k, the adjugate of I - cQ takes b to the sum of c^k y_k, where y_0 = b and y_k = Q y_(k-1) + a_k b. The a_k
+    and y_k are plain rationals, whatever c is.
     """
 
-    def resolvent(self, scale: Ratio) -> Resolvent:
+    def __init__(self, model: Model):
+        super().__init__(model)
+        self._chain = cache(self._scaled_chain)
+
+    def suits_its_rates(self) -> bool:
+        return all(_as_multiples(rates) for rates in (self.gamma, self.decay, self.gamma * self.lam))
+
+    def resolvent(self, rates: Matrix) -> Resolvent:
+        factored = _as_multiples(rates)
+        assert factored, "only a model that it suits is given this backend"
+        scale, multiples = factored
+        forward, characteristic = self._chain(multiples)
         # Each power of the scale is cleared of its denominator, which cancels between adjugate and determinant.
         powers = [scale.numerator**k * scale.denominator ** (self.size - k) for k in range(self.size + 1)]
-        determinant = _combination(powers, self._characteristic)
+        determinant = _combination(powers, characteristic)
 
         def apply(right: Matrix, transposed: bool) -> Matrix:
-            chain = self._chain.transpose() if transposed else self._chain
+            chain = forward.transpose() if transposed else forward
             solution = np.empty_like(right)
             for index, (column, denominator) in enumerate(map(bareiss.cleared, right.T)):
                 denominator *= determinant
                 solution[:, index] = [
-                    self.field.quotient(entry, denominator) for entry in self._adjugate(chain, powers, column)
+                    self.field.quotient(entry, denominator)
+                    for entry in self._adjugate(chain, characteristic, powers, column)
                 ]
             return solution
 
         return apply
 
-    def _adjugate(self, chain: fmpq_mat, powers: list[fmpq_mpoly], column: list[fmpq_mpoly]) -> list[fmpq_mpoly]:
+    def _adjugate(
+        self, chain: fmpq_mat, characteristic: list[fmpq], powers: list[fmpq_mpoly], column: list[fmpq_mpoly]
+    ) -> list[fmpq_mpoly]:
         """Applied to the coefficients of each monomial in the column in turn."""
         totals = [self.context.constant(0)] * self.size
         for exponents in sorted({exponents for entry in column for exponents in entry.monoms()}):
             krylov = [fmpq_mat([[entry[exponents]] for entry in column])]
-            for coefficient in self._characteristic[1:-1]:
+            for coefficient in characteristic[1:-1]:
                 krylov.append(chain * krylov[-1] + krylov[0] * coefficient)
             monomial = self.context.from_dict({exponents: 1})
             for state in range(self.size):
                 totals[state] += monomial * _combination(powers[:-1], (vector[state, 0] for vector in krylov))
         return totals
 
-    @cached_property
-    def _chain(self) -> fmpq_mat:
-        return to_flint(np.frompyfunc(lambda entry: fmpq(entry.p, entry.q), 1, 1)(self.model.P_pi))
+    def _scaled_chain(self, multiples: tuple[fmpq, ...]) -> tuple[fmpq_mat, list[fmpq]]:
+        """Q, and the a_k."""
+        chain = to_flint(np.frompyfunc(lambda entry: fmpq(entry.p, entry.q), 1, 1)(self.model.P_pi) * multiples)
+        return chain, list(reversed(chain.charpoly().coeffs()))
 
-    @cached_property
-    def _characteristic(self) -> list[fmpq]:
-        return list(reversed(self._chain.charpoly().coeffs()))
+
+def _as_multiples(rates: Matrix) -> tuple[Ratio, tuple[fmpq, ...]] | None:
+    """One scale, and the rationals that multiply it to give the rates, if there are such."""
+    scale = next((rate for rate in rates.flat if rate != 0), None)
+    if scale is None:
+        return rates[0, 0], (fmpq(1),) * len(rates)
+    ratios = [rate / scale for rate in rates.flat]
+    if not all(ratio.is_constant for ratio in ratios):
+        return None
+    return scale, tuple(ratio.numerator.leading_coefficient() for ratio in ratios)
 
 
 def _bounded(polynomial: fmpq_mpoly) -> fmpq_mpoly:

@@ -37,20 +37,56 @@ def recurrent_states(chain: Any, layout: Layout) -> np.ndarray:
         raise InputError(
             f"behavior: its chain has several stationary distributions, because state {layout.state(recurrent[0])} "
             f"and state {layout.state(elsewhere[0])} lie in separate parts that it never leaves; "
-            "join the parts, or give P_pi and d_mu to choose one distribution"
+            "if episodes end there, give terminal and start; otherwise join the parts, or give P_pi and d_mu to "
+            "choose one distribution"
         )
     return recurrent
 
 
-def check_target_stays(P_pi: Any, visited: np.ndarray, layout: Layout) -> None:
-    """`visited` is a mask. A state's value cannot be learnt if it depends on a state that is never seen."""
-    inside, outside = np.flatnonzero(visited), np.flatnonzero(~visited)
-    sources, successors = P_pi[:, outside][inside].nonzero()
+def reachable(chain: Any, sources: np.ndarray, through: np.ndarray | None = None) -> np.ndarray:
+    """The sources, and where the chain can go from them while it enters only states of `through`. All are masks."""
+    through = np.ones_like(sources) if through is None else through
+    if is_sparse(chain):
+        from scipy.sparse.csgraph import dijkstra
+
+        graph = chain.multiply(through).tocsr()
+        graph.eliminate_zeros()
+        return np.isfinite(dijkstra(graph, indices=np.flatnonzero(sources), unweighted=True, min_only=True))
+    reached, frontier = sources.copy(), sources
+    while frontier.any():
+        frontier = successors(chain, frontier) & through & ~reached
+        reached |= frontier
+    return reached
+
+
+def successors(chain: Any, sources: np.ndarray) -> np.ndarray:
+    """From a mask to a mask."""
+    return sources @ chain > 0 if is_sparse(chain) else chain[sources].astype(bool).any(axis=0)
+
+
+def check_series_converges(name: str, rate: Any, P_pi: Any, ending: np.ndarray, layout: Layout) -> None:
+    """The powers of P diag(rate) have a sum just if every state leads to a rate below 1, or to the mask `ending`."""
+    damped = ending | (rate != 1)
+    if damped.all():
+        return
+    for state in np.flatnonzero(~reachable(P_pi.T, damped))[:1]:
+        series = "return" if name == "gamma" else "follow-on trace"
+        raise InputError(
+            f"{name}: it is 1 wherever the target goes from state {layout.state(state)}, and no episode ends there, "
+            f"so the {series} does not converge; make {name} less than 1 in some such state, or end episodes "
+            "with terminal"
+        )
+
+
+def check_target_stays(P_pi: Any, visited: np.ndarray, unvisited: np.ndarray, layout: Layout) -> None:
+    """Both are masks. A state's value cannot be learnt if it depends on a state that is never seen."""
+    inside, outside = np.flatnonzero(visited), np.flatnonzero(unvisited)
+    sources, unseen = P_pi[:, outside][inside].nonzero()
     if sources.size:
         raise InputError(
-            f"{layout.place('d_mu', (outside[successors[0]],))}: it is 0, so the behaviour never visits this state, "
+            f"{layout.place('d_mu', (outside[unseen[0]],))}: it is 0, so the behaviour never visits this state, "
             f"but P_pi leads there from state {layout.state(inside[sources[0]])}; "
-            "d_mu must be positive wherever the target can go"
+            "d_mu must be positive wherever the target can go, but for the states that terminal lists"
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from etd_sym.emphatic.models.expressions import shown_name
 from etd_sym.emphatic.models.tables import Layout, as_rows, first_where, is_sparse
 from etd_sym.errors import InputError
 
@@ -19,20 +20,19 @@ class RoundedDecimals(InputError):
     """Exact probabilities that are wrong by so little that they must be floats written out."""
 
 
-def check_rates(gamma: Any, lam: Any) -> None:
-    if _is_negative(gamma) or _is_negative(1 - gamma) or gamma == 1:
-        raise InputError(f"gamma: it is {show(gamma)}, and must be at least 0 and less than 1")
-    if _is_negative(lam) or _is_negative(1 - lam):
-        raise InputError(f"lambda: it is {show(lam)}, and must be from 0 to 1")
+def check_rate(name: str, rate: Any, layout: Layout) -> None:
+    """`rate` is one number, or one for each state."""
+    rates = np.atleast_1d(rate)
+    for state in np.flatnonzero(_are_negative(rates) | _are_negative(1 - rates))[:1]:
+        place = layout.place(name, (state,)) if np.ndim(rate) else shown_name(name)
+        raise InputError(f"{place}: it is {show(rates[state])}, and must be from 0 to 1")
 
 
 def check_interest(interest: np.ndarray, layout: Layout) -> None:
-    bad = interest <= 0 if interest.dtype != object else [not each or _is_negative(each) for each in interest]
-    for state in np.flatnonzero(bad)[:1]:
-        raise InputError(
-            f"{layout.place('interest', (state,))}: it is {show(interest[state])}, and must be positive in every "
-            "visited state, as the theorems assume; give a small number to a state that hardly matters"
-        )
+    for state in np.flatnonzero(_are_negative(interest))[:1]:
+        raise InputError(f"{layout.place('interest', (state,))}: it is {show(interest[state])}, and cannot be negative")
+    if not interest.astype(bool).any():
+        raise InputError("interest: it is 0 in every visited state, so there is nothing to learn")
 
 
 def check_coverage(target: np.ndarray, behavior: np.ndarray, layout: Layout) -> None:
@@ -43,13 +43,17 @@ def check_coverage(target: np.ndarray, behavior: np.ndarray, layout: Layout) -> 
         )
 
 
-def checked_distributions(key: str, table: Any, layout: Layout) -> Any:
-    """The table, each of whose rows is a distribution. It is a new one if rounding errors had to be taken out."""
+def checked_distributions(key: str, table: Any, layout: Layout, unused: np.ndarray) -> Any:
+    """The table, each of whose rows is a distribution or, where the mask `unused` allows, all 0.
+
+    It is a new one if rounding errors had to be taken out.
+    """
     if table.dtype != object:
-        return _checked_floats(key, table, layout)
+        return _checked_floats(key, table, layout, unused)
     for row, entries in enumerate(as_rows(table)):
         columns = np.flatnonzero(entries)
-        _check_exact_row(key, row, dict(zip(columns, entries[columns], strict=True)), layout)
+        if columns.size or not unused[row]:
+            _check_exact_row(key, row, dict(zip(columns, entries[columns], strict=True)), layout)
     return table
 
 
@@ -62,6 +66,10 @@ def show(number: Any) -> str:
         if Fraction(decimal) == number or number.denominator > 10**20:
             return f"{decimal:g}"
     return str(number)
+
+
+def _are_negative(numbers: np.ndarray) -> np.ndarray:
+    return numbers < 0 if numbers.dtype != object else np.array([_is_negative(each) for each in numbers])
 
 
 def _is_negative(number: Any) -> bool:
@@ -81,15 +89,14 @@ def _check_exact_row(key: str, row: int, entries: dict[int, Any], layout: Layout
     if getattr(total, "free_symbols", None):
         total = total.cancel()
     if total != 1:
-        place = layout.place(key, layout.row_index(key, row))
-        raise _error_type(total - 1)(_sum_message(place, total, list(entries.values())))
+        raise _error_type(total - 1)(_sum_message(key, row, total, list(entries.values()), layout))
 
 
 def _error_type(excess: Any) -> type[InputError]:
     return RoundedDecimals if isinstance(excess, Fraction) and abs(excess) < ROUNDING else InputError
 
 
-def _checked_floats(key: str, table: Any, layout: Layout) -> Any:
+def _checked_floats(key: str, table: Any, layout: Layout, unused: np.ndarray) -> Any:
     if found := first_where(table, lambda values: values < -ROUNDING):
         row, column, value = found
         raise InputError(_negative_message(layout.cell(key, row, column), value))
@@ -98,10 +105,11 @@ def _checked_floats(key: str, table: Any, layout: Layout) -> Any:
     rows = as_rows(table)
     with np.errstate(over="ignore"):
         totals = rows.sum(axis=1)
+    totals[unused & (totals == 0)] = 1
     misses = np.abs(totals - 1)
     for bad in np.flatnonzero(misses > FLOAT_TOLERANCE)[:1]:
         entries = rows[[bad]].data if is_sparse(rows) else rows[bad]
-        raise InputError(_sum_message(layout.place(key, layout.row_index(key, bad)), totals[bad], entries.tolist()))
+        raise InputError(_sum_message(key, int(bad), totals[bad], entries.tolist(), layout))
     if misses.max() <= ROUNDING:
         return table
     if is_sparse(table):
@@ -113,8 +121,12 @@ def _negative_message(place: str, entry: Any) -> str:
     return f"{place}: the probability {show(entry)} is negative"
 
 
-def _sum_message(place: str, total: Any, entries: list[Any]) -> str:
-    return f"{place}: the probabilities sum to {show(total)}, not 1{_advice(entries)}"
+def _sum_message(key: str, row: int, total: Any, entries: list[Any], layout: Layout) -> str:
+    advice = _advice(entries)
+    if total == 0 and layout.row_index(key, row):
+        untaken = ", or for an action that neither policy takes" if key == "transitions" else ""
+        advice = f"; a row may be 0 only in a state that terminal lists{untaken}"
+    return f"{layout.place(key, layout.row_index(key, row))}: the probabilities sum to {show(total)}, not 1{advice}"
 
 
 def _advice(entries: list[Any]) -> str:

@@ -101,6 +101,10 @@ def canonical_name(name: str) -> str:
     return "lam" if spelt == "lambda" else spelt
 
 
+def shown_name(name: str) -> str:
+    return "lambda" if name == "lam" else name
+
+
 def names_in(entry: Entry) -> Iterator[Parameter]:
     return (leaf for leaf in _leaves(entry) if isinstance(leaf, Parameter))
 

@@ -10,15 +10,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from etd_sym.emphatic.models.description import Description, describe_model, shown_name
-from etd_sym.emphatic.models.expressions import canonical_name, names_in
+from etd_sym.emphatic.models.description import Description, describe_model
+from etd_sym.emphatic.models.expressions import canonical_name, names_in, shown_name
 from etd_sym.emphatic.models.tables import AXES
 from etd_sym.errors import InputError
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("builtin").glob("*.toml"))}
 MAX_FILE_BYTES = 50_000_000
 
-_KEYS = ("gamma", "lam", "states", "parameters", *AXES)
+_KEYS = (*AXES, "states", "terminal", "parameters")
 _SPELLINGS = {key.lower(): key for key in _KEYS} | {"lambda": "lam", "behaviour": "behavior"}
 
 
@@ -106,14 +106,17 @@ def _with_parameters(description: Description, parameters: Any) -> Description:
         raise InputError("parameters: expected names with their values, as in parameters = { p = 0.7 }")
     if not parameters:
         return description
-    for name in parameters:
-        if canonical_name(name) in _KEYS:
+    # Entries may use a name that is also a key, such as start.
+    symbols = {each.name for each in description.names()} - description.values.keys()
+    for name, value in parameters.items():
+        if canonical_name(name) in _KEYS and (canonical_name(name) not in symbols or isinstance(value, list)):
             raise InputError(f"parameters: {name} is a key of the model, and belongs above [parameters]")
     try:
         changed = description.with_values(parameters)
     except InputError as error:
         raise InputError(f"parameters: {error}") from None
     for name in parameters:
-        if any(names_in(changed.values[canonical_name(name)])):
+        value = changed.values.get(canonical_name(name))
+        if value is None or any(names_in(value)):
             raise InputError(f"parameters: {name} must be a number")
     return changed

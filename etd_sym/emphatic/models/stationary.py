@@ -18,14 +18,29 @@ _SYMBOLIC_TERMS = 20_000
 
 
 def stationary_distribution(chain: Any) -> np.ndarray:
+    return _shares(chain, chain.shape[0])
+
+
+def share_of_visits(chain: Any, ending: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """Over episodes. One more state joins each end to the next start, which keeps a sparse chain sparse."""
+    blocks = [[chain, ending[:, None]], [start[None, :], start[None, :1] * 0]]
+    if not is_sparse(chain):
+        return _shares(np.block(blocks), len(start))
+    from scipy.sparse import block_array, csr_array
+
+    return _shares(block_array([[csr_array(block) for block in row] for row in blocks], format="csr"), len(start))
+
+
+def _shares(chain: Any, counted: int) -> np.ndarray:
+    """The stationary distribution, given that the state is among the first `counted`."""
     if chain.dtype != object:
-        return _in_floats(chain)
+        return _in_floats(chain, counted)
     if isinstance(chain[0, 0], Fraction):
-        return _in_fractions(chain)
-    return _in_symbols(chain)
+        return _in_fractions(chain, counted)
+    return _in_symbols(chain, counted)
 
 
-def _in_fractions(chain: np.ndarray) -> np.ndarray:
+def _in_fractions(chain: np.ndarray, counted: int) -> np.ndarray:
     """Each row's denominators are cleared first: FLINT solves integer systems far faster than rational ones."""
     from flint import fmpz_mat
 
@@ -35,20 +50,21 @@ def _in_fractions(chain: np.ndarray) -> np.ndarray:
         flows = [entry.numerator * (scale // entry.denominator) for entry in row]
         flows[state] -= scale
         # One balance equation follows from the others, and gives way to "the sum is 1".
-        flows[0] = scale
+        flows[0] = scale if state < counted else 0
         balance.append(flows)
     first_unit = fmpz_mat(len(chain), 1, [1] + [0] * (len(chain) - 1))
     solution = fmpz_mat(balance).transpose().solve(first_unit).entries()
-    return np.array([Fraction(int(each.p) * scale, int(each.q)) for each, scale in zip(solution, scales, strict=True)])
+    shares = [Fraction(int(each.p) * scale, int(each.q)) for each, scale in zip(solution, scales, strict=True)]
+    return np.array(shares[:counted])
 
 
-def _in_symbols(chain: np.ndarray) -> np.ndarray:
+def _in_symbols(chain: np.ndarray, counted: int) -> np.ndarray:
     import sympy
     from flint import fmpz_mpoly_ctx
 
     symbols = sorted(set().union(*(entry.free_symbols for entry in chain.flat)), key=str)
     if not symbols:
-        fractions = _in_fractions(np.frompyfunc(lambda entry: Fraction(entry.p, entry.q), 1, 1)(chain))
+        fractions = _in_fractions(np.frompyfunc(lambda entry: Fraction(entry.p, entry.q), 1, 1)(chain), counted)
         return np.array([sympy.Rational(each.numerator, each.denominator) for each in fractions])
     ring = fmpz_mpoly_ctx.get(("x", len(symbols)))
 
@@ -67,7 +83,7 @@ def _in_symbols(chain: np.ndarray) -> np.ndarray:
         scales.append(scale)
         balance.append([numerator * (scale / denominator) for numerator, denominator in quotients])
     equations = [list(column) for column in zip(*balance, strict=True)]
-    weights = [weight * scale for weight, scale in zip(_null_vector(equations), scales, strict=True)]
+    weights = [weight * scale for weight, scale in zip(_null_vector(equations), scales, strict=True)][:counted]
     total = sum(weights)
     if not total or sum(map(len, weights)) > _SYMBOLIC_TERMS:
         raise _no_closed_form()
@@ -106,16 +122,16 @@ def _no_closed_form() -> InputError:
     )
 
 
-def _in_floats(chain: Any) -> np.ndarray:
+def _in_floats(chain: Any, counted: int) -> np.ndarray:
     with np.errstate(all="ignore"):
-        weights = _sparse_weights(chain) if is_sparse(chain) else _dense_weights(chain)
-        distribution = weights / weights.sum()
+        weights = _sparse_weights(chain, counted) if is_sparse(chain) else _dense_weights(chain)
+        distribution = weights / weights[:counted].sum()
     if not _is_stationary(distribution, chain):
         raise InputError(
             "behavior: its stationary distribution cannot be found in floats, because some states are visited too "
             "rarely; give P_pi and d_mu, or the model in exact numbers"
         )
-    return distribution
+    return distribution[:counted]
 
 
 def _is_stationary(weights: np.ndarray, chain: Any) -> bool:
@@ -141,13 +157,15 @@ def _dense_weights(chain: np.ndarray) -> np.ndarray:
     return weights
 
 
-def _sparse_weights(chain: Any) -> np.ndarray:
+def _sparse_weights(chain: Any, counted: int) -> np.ndarray:
     """Fixes one state's weight at 1. That is accurate if the state is a common one, which a first try reveals."""
     from scipy.sparse import diags_array
 
     moves = chain - diags_array(chain.diagonal())
     balance = (diags_array(moves.sum(axis=1)) - moves).T.tocsc()
-    weights = _weights_relative_to(int(chain.sum(axis=0).argmax()), balance)
+    # The state between episodes may have a full row and column, which are best kept out of the factors.
+    anchor = counted if counted < chain.shape[0] else int(chain.sum(axis=0).argmax())
+    weights = _weights_relative_to(anchor, balance)
     if _is_stationary(weights, chain):
         return weights
     return _weights_relative_to(_common_state(balance), balance)

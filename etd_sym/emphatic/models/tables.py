@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from etd_sym.emphatic.models.expressions import describe, read_entry
+from etd_sym.emphatic.models.expressions import describe, read_entry, shown_name
 from etd_sym.errors import InputError
 
+RATES = ("gamma", "lam", "decay")
 AXES = {
+    **dict.fromkeys(RATES, ("state",)),
     "transitions": ("state", "action", "next state"),
     "rewards": ("state", "action"),
     "target": ("state", "action"),
@@ -18,10 +20,12 @@ AXES = {
     "P_pi": ("state", "next state"),
     "d_mu": ("state",),
     "R_pi": ("state",),
+    "start": ("state",),
     "interest": ("state",),
     "features": ("state", "feature"),
 }
 _MAY_STAY_SPARSE = ("transitions", "P_pi", "features")
+_NAMES_IN_A_NOTE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +51,17 @@ class Layout:
     def state(self, index: int) -> str:
         return self.states[index] if isinstance(self.states, Numbered) else f'"{self.states[index]}"'
 
+    def listed(self, indices: np.ndarray) -> str:
+        names = ", ".join(self.state(index) for index in indices[:_NAMES_IN_A_NOTE])
+        return names + (f" and {len(indices) - _NAMES_IN_A_NOTE:,} more" if len(indices) > _NAMES_IN_A_NOTE else "")
+
     def place(self, key: str, index: Sequence[int] = ()) -> str:
         """Such as `transitions, state "left", action 2`. Whatever has no name counts from 1."""
         steps = [
             f"{axis} {self.state(position) if axis.endswith('state') else position + 1}"
             for axis, position in zip(AXES[key], index, strict=False)
         ]
-        return ", ".join([key, *steps])
+        return ", ".join([shown_name(key), *steps])
 
     def row_index(self, key: str, row: int) -> tuple[int, ...]:
         """The index of a row of `as_rows(table)`."""
@@ -109,6 +117,8 @@ def read_table(key: str, given: Any, layout: Layout) -> Any:
         return _read_shaped(key, given, layout, (len(layout.states),)).reshape(-1, 1)
     sizes = {"action": layout.actions, "feature": extent(given, 1) or 1}
     shape = tuple(sizes.get(axis, len(layout.states)) for axis in AXES[key])
+    if AXES[key] == ("state", "action") and shape[0] != shape[1] and (extent(given, 1), extent(given, 0)) == shape:
+        raise InputError(f"{key}: it is in the order [action][state], and must be [state][action]: transpose it")
     table = _read_shaped(key, given, layout, shape)
     return as_rows(table) if key == "transitions" else table
 
@@ -132,12 +142,12 @@ def _check_array_shape(key: str, given: Any, shape: tuple[int, ...]) -> None:
     if key == "transitions" and is_sparse(given):
         allowed, meaning = [(shape[0] * shape[1], shape[2])], "a row for each state and action, by next states"
     if given.shape not in allowed:
-        raise InputError(f"{key}: its shape is {given.shape}, and must be {allowed[0]}: {meaning}")
+        raise InputError(f"{shown_name(key)}: its shape is {given.shape}, and must be {allowed[0]}: {meaning}")
 
 
 def _read_numbers(key: str, given: Any, layout: Layout, shape: tuple[int, ...]) -> Any:
     if given.dtype.kind not in "iuf":
-        raise InputError(f"{key}: expected real numbers, found {given.dtype}")
+        raise InputError(f"{shown_name(key)}: expected real numbers, found {given.dtype}")
     if not is_sparse(given):
         table = given.reshape(shape).copy()
     elif key in _MAY_STAY_SPARSE and given.ndim == 2:

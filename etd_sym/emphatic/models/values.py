@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from etd_sym.emphatic.models.description import Description, shown_name
-from etd_sym.emphatic.models.expressions import Entry, Parameter, evaluate, irrationals_in, is_rounded
-from etd_sym.emphatic.models.tables import as_rows, is_sparse
+from etd_sym.emphatic.models.description import Description
+from etd_sym.emphatic.models.expressions import Entry, Parameter, evaluate, irrationals_in, is_rounded, shown_name
+from etd_sym.emphatic.models.tables import RATES, as_rows, is_sparse
 from etd_sym.errors import InputError
 
 Kind = Literal["rational", "symbolic", "float"]
@@ -19,6 +19,9 @@ class Valuation:
     def __init__(self, description: Description, in_floats: bool) -> None:
         self._description = description
         names = set(description.names())
+        for rate in {each.name for each in names} & description.tables.keys() & set(RATES):
+            if not description.is_written_in_itself(rate):
+                raise InputError(f"{shown_name(rate)} is given by state, so its name cannot stand for one number")
         own_symbols = {each.name: each.symbol for each in names if each.symbol is not None}
         free = sorted({each.name for each in names if self._is_free(each.name)})
         self.symbols = tuple(own_symbols.get(name) or _symbol(name) for name in free)
@@ -47,6 +50,12 @@ class Valuation:
 
     def filled(self, shape: tuple[int, ...], value: int) -> np.ndarray:
         return np.full(shape, self.number(Fraction(value)))
+
+    def tidied(self, table: Any) -> Any:
+        """In lowest terms, after arithmetic on entries."""
+        if self.kind != "symbolic":
+            return table
+        return np.frompyfunc(lambda entry: entry if entry.is_Atom else entry.cancel(), 1, 1)(table)
 
     def number(self, entry: Entry | int) -> Any:
         if isinstance(entry, int):

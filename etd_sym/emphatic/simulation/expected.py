@@ -14,8 +14,8 @@ Map = Callable[[np.ndarray], np.ndarray]
 class ExpectedLearner:
     """theta += alpha (b - A theta), where the states are weighted by m for ETD and by d_mu for TD.
 
-    With W the diagonal matrix of those weights, and L = Phi W (I - gamma lambda P_pi)^-1:
-    A = L (I - gamma P_pi) Phi' and b = L R_pi. `theta` has a single row.
+    With W the diagonal matrix of those weights, and L = Phi W (I - P_pi Gamma Lambda)^-1:
+    A = L (I - P_pi Gamma) Phi' and b = L R_pi. `theta` has a single row.
     """
 
     def __init__(self, problem: Problem, weights: np.ndarray, theta: np.ndarray, alpha: float) -> None:
@@ -36,7 +36,7 @@ def _direction(problem: Problem, weights: np.ndarray) -> Map:
     along_the_trace = _along_the_trace(problem)
 
     def times_a(values: np.ndarray) -> np.ndarray:
-        return weighted @ along_the_trace(values - problem.gamma * (problem.P_pi @ values))
+        return weighted @ along_the_trace(values - problem.P_pi @ (problem.gamma * values.T).T)
 
     b = weighted @ along_the_trace(problem.R_pi)
     if sparse.issparse(features):
@@ -47,9 +47,9 @@ def _direction(problem: Problem, weights: np.ndarray) -> Map:
 
 
 def _along_the_trace(problem: Problem) -> Map:
-    """Multiplication by (I - gamma lambda P_pi)^-1."""
-    decay = problem.gamma * problem.lam
-    if decay == 0:
+    """Multiplication by (I - P_pi Gamma Lambda)^-1."""
+    rates = problem.gamma * problem.lam
+    if not rates.any():
         return lambda right: right
-    system = sparse.eye_array(len(problem.d_mu)) - decay * sparse.csc_array(problem.P_pi)
+    system = sparse.eye_array(len(rates)) - sparse.csc_array(problem.P_pi) @ sparse.diags_array(rates)
     return splu(system.tocsc()).solve

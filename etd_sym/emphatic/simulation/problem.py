@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from etd_sym.emphatic.analysis.backend import States
 from etd_sym.emphatic.analysis.floats import in_floats
 from etd_sym.emphatic.models.model import Model
+from etd_sym.emphatic.models.tables import RATES
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`features` has a row for each state. It and `P_pi` may be sparse."""
+    """Each table has an entry or a row for each state, the rates too. `features` and `P_pi` may be sparse."""
 
-    gamma: float
-    lam: float
+    gamma: np.ndarray
+    lam: np.ndarray
+    decay: np.ndarray
     P_pi: Any
     R_pi: np.ndarray
     d_mu: np.ndarray
@@ -26,8 +29,7 @@ class Problem:
     def of(cls, model: Model) -> "Problem":
         tabular = model.features is None
         return cls(
-            gamma=float(model.gamma),
-            lam=float(model.lam),
+            **{rate: np.broadcast_to(in_floats(getattr(model, rate)), len(model.states)) for rate in RATES},
             P_pi=in_floats(model.P_pi),
             R_pi=in_floats(model.R_pi),
             d_mu=in_floats(model.d_mu),
@@ -46,9 +48,9 @@ class Problem:
             return self.features[states.ravel()].toarray().reshape(*states.shape, -1)
         return self.features[states]
 
-    def distances(self, theta: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def distances(self, theta: np.ndarray, values: np.ndarray, among: States) -> np.ndarray:
         """For each row of weights, the d_mu-norm of its fitted values less `values`; infinite after an overflow."""
         gaps = self.features @ theta.T
         gaps -= values[:, None]
-        norms = np.sqrt(self.d_mu @ np.square(gaps, out=gaps))
+        norms = np.sqrt(self.d_mu[among] @ np.square(gaps, out=gaps)[among])
         return np.where(np.isnan(norms), np.inf, norms)

@@ -21,7 +21,7 @@ class Simulation:
 
     Attributes:
         algorithm: "etd" or "td".
-        lam: the model's lambda.
+        lam: the model's lambda; an array if it varies by state.
         expected: whether the expected update ran. It is one run, and uses no seed.
         steps: how many were asked for. `checkpoints` ends earlier if every run overflowed.
         alpha: the constant step size.
@@ -37,7 +37,7 @@ class Simulation:
     """
 
     algorithm: str
-    lam: float
+    lam: float | np.ndarray
     expected: bool
     steps: int
     alpha: float
@@ -49,6 +49,7 @@ class Simulation:
     distances: np.ndarray = field(repr=False)
     divergence_threshold: float
     notes: tuple[str, ...]
+    _opening: tuple[str, ...] = field(default=(), repr=False)  # those of the notes that come before all else
 
     @property
     def runs(self) -> int:
@@ -80,9 +81,11 @@ class Simulation:
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints. A number that overflowed is None."""
+        notes = {"notes": [*self._opening, *self._closing()]}
         return {
+            **(notes if self._opening else {}),
             "algorithm": self.algorithm,
-            "lambda": self.lam,
+            "lambda": np.asarray(self.lam).tolist(),
             "expected": self.expected,
             "steps": self.steps,
             "alpha": self.alpha,
@@ -100,14 +103,15 @@ class Simulation:
                 "least": _json_list(self.distances.min(axis=1)),
                 "greatest": _json_list(self.distances.max(axis=1)),
             },
-            "notes": list(self.notes),
+            **notes,
         }
 
     def __str__(self) -> str:
+        return "\n\n".join([*self._opening, self._heading(), self._details()])
+
+    def _details(self) -> str:
         averaged = f", the mean of {self.runs:,} runs" if self.runs > 1 else ""
         lines = [
-            self._heading(),
-            "",
             f"  starting weights  {_vector(self.theta0)}",
             f"  final weights     {_vector(self.theta)}{averaged}",
             f"  fixed point       {'none' if self.fixed_point is None else _vector(self.fixed_point)}",
@@ -117,7 +121,7 @@ class Simulation:
             f"  at the end        {self._final_distance()}",
             "",
             self._verdict(),
-            *self.notes,
+            *self._closing(),
         ]
         return "\n".join(lines)
 
@@ -129,10 +133,14 @@ class Simulation:
 
         return simulation_html(self)
 
+    def _closing(self) -> list[str]:
+        return [note for note in self.notes if note not in self._opening]
+
     def _heading(self) -> str:
         name = "ETD" if self.algorithm == "etd" else "Off-policy TD"
         source = "expected update" if self.expected else f"{_counted(self.runs, 'run')}, seed {self.seed}"
-        return f"{name}({self.lam:g}): {_counted(self.steps, 'step')}, alpha = {self.alpha:g}, {source}"
+        lam = "lambda by state" if np.ndim(self.lam) else f"{self.lam:g}"
+        return f"{name}({lam}): {_counted(self.steps, 'step')}, alpha = {self.alpha:g}, {source}"
 
     def _measure(self) -> str:
         return "Distance to the true values" if self.fixed_point is None else "Distance to the fixed point"

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from etd_sym.arguments import Progress, require_progress
 from etd_sym.emphatic.analysis.analysis import Analysis, analyze
+from etd_sym.emphatic.analysis.backend import EVERY_STATE, States
 from etd_sym.emphatic.analysis.floats import in_floats
 from etd_sym.emphatic.models.loading import as_model
 from etd_sym.emphatic.models.model import Model
@@ -44,7 +45,7 @@ def simulate(
     Args:
         model: a `Model`, a model file or a built-in name.
         values: for the model's symbols and parameters. No symbol may be left without one.
-        algorithm: "etd" or "td". TD does not use the interest.
+        algorithm: "etd" or "td". TD uses neither the interest nor the decay.
         steps: updates in each run.
         alpha: the constant step size; by default scaled to the features and the emphasis.
         runs: independent trajectories.
@@ -75,23 +76,23 @@ def simulate(
     emphatic = algorithm == "etd"
     analysis = analyze(model, arithmetic="float")
     fixed_point, goal = _fixed_point_and_goal(analysis, emphatic)
-    weights = analysis.m if emphatic else problem.d_mu
+    weights, updated = (analysis.m, analysis._support.states) if emphatic else (problem.d_mu, EVERY_STATE)
 
     # Overflow is one of the outcomes, and is reported as such.
     with np.errstate(all="ignore"):
-        start = settings.default_start(problem, goal) if start is None else start
+        start = settings.default_start(problem, goal[updated]) if start is None else start
         alpha = alpha or settings.default_alpha(problem, weights, expected)
         theta = np.tile(start, (runs, 1))
         learner: Learner
         if expected or model._mdp is None:
             learner = ExpectedLearner(problem, weights, theta, alpha)
         else:
-            sampler = Sampler(model._mdp, problem.d_mu, runs, seed)
+            sampler = Sampler(model._mdp, problem.d_mu if model.start is None else in_floats(model.start), runs, seed)
             learner = SampledLearner(problem, sampler.draw, theta, alpha, emphatic)
-        checkpoints, distances = _record(learner, problem, goal, steps, progress)
+        checkpoints, distances = _record(learner, problem, goal, updated, steps, progress)
         return Simulation(
             algorithm=algorithm,
-            lam=problem.lam,
+            lam=problem.lam if np.ndim(model.lam) else float(model.lam),
             expected=bool(expected),
             steps=steps,
             alpha=alpha,
@@ -101,8 +102,9 @@ def simulate(
             fixed_point=fixed_point,
             checkpoints=checkpoints,
             distances=distances,
-            divergence_threshold=_divergence_threshold(model, problem, distances[0, 0]),
+            divergence_threshold=_divergence_threshold(analysis, problem, distances[0, 0]),
             notes=_notes(analysis, problem, emphatic, expected),
+            _opening=model._dropped,
         )
 
 
@@ -129,15 +131,15 @@ def _fixed_point_and_goal(analysis: Analysis, emphatic: bool) -> tuple[np.ndarra
 
 
 def _record(
-    learner: Learner, problem: Problem, goal: np.ndarray, steps: int, progress: Progress | None
+    learner: Learner, problem: Problem, goal: np.ndarray, among: States, steps: int, progress: Progress | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The checkpoints that were reached, and each run's distance at each of them."""
     intervals = min(steps, INTERVALS)
     checkpoints = np.arange(intervals + 1) * steps // intervals
-    distances = [problem.distances(learner.theta, goal)]
+    distances = [problem.distances(learner.theta, goal, among)]
     for done, stretch in zip(checkpoints[1:].tolist(), np.diff(checkpoints).tolist(), strict=True):
         learner.advance(stretch)
-        distances.append(problem.distances(learner.theta, goal))
+        distances.append(problem.distances(learner.theta, goal, among))
         if progress:
             progress(done, steps)
         if np.isinf(distances[-1]).all():
@@ -145,16 +147,20 @@ def _record(
     return checkpoints[: len(distances)], np.array(distances)
 
 
-def _divergence_threshold(model: Model, problem: Problem, first_distance: float) -> float:
+def _divergence_threshold(analysis: Analysis, problem: Problem, first_distance: float) -> float:
     """The largest possible return keeps noise around a nearby fixed point from counting as growth."""
-    rewards = problem.R_pi if model._mdp is None else in_floats(model._mdp.rewards)
-    largest_return = np.abs(rewards).max() / (1 - problem.gamma)
+    mdp = analysis.model._mdp
+    rewards = problem.R_pi if mdp is None else in_floats(mdp.rewards)
+    horizon = analysis._backend.discounted(np.ones((len(problem.R_pi), 1))).max()
+    largest_return = np.abs(rewards).max() * horizon
     return DIVERGENCE_FACTOR * float(max(first_distance, largest_return))
 
 
 def _notes(analysis: Analysis, problem: Problem, emphatic: bool, expected: bool) -> tuple[str, ...]:
     # Taken before stability is asked for, so that they speak only of the model and of a missing fixed point.
-    notes = list(analysis.notes)
+    notes = [note for note in analysis.notes if emphatic or note not in analysis._notes_on_emphasis]
+    if emphatic and analysis._support.states is not EVERY_STATE:
+        notes.append("Distances leave out the states where m is 0.")
     if emphatic and not expected:
         notes.append("Sampled ETD can vary hugely between runs; --expected shows the update without the noise.")
     if not emphatic and analysis.td.stable is False:
