@@ -24,7 +24,7 @@ MAX_CHARACTERS = 300
 MAX_FRACTION_CHARACTERS = 40
 LINE_WIDTH = 100
 # Rows of A in JSON, by the kind of its entries. An exact entry can have thousands of digits, and a closed form more.
-MAX_ROWS_IN_JSON = {"float": 500, "mpmath": 100, "exact": 100, "symbolic": 20}
+MAX_ROWS_IN_JSON = {"float": 500, "mpmath": 100, "exact": 100, "symbolic": 12}
 
 NOTATION = {
     "d_mu": r"d_\mu",

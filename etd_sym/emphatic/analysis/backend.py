@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from etd_sym.emphatic.models.model import Model
+from etd_sym.emphatic.models.tables import RATES
 from etd_sym.errors import InputError
 
 Matrix = np.ndarray
@@ -28,7 +29,7 @@ class Unavailable(InputError):
 class Backend(ABC):
     """A model in one arithmetic. Each part of it is converted, and each matrix factorised, on first use.
 
-    `gamma`, `lam` and `decay` are columns, with the rate of each state.
+    `gamma`, `lam` and `decay` are columns with the rate of each state, or with one entry that broadcasts to all.
     """
 
     name: str
@@ -36,9 +37,7 @@ class Backend(ABC):
     def __init__(self, model: Model):
         self.model = model
         self.size = len(model.R_pi)
-        self.gamma, self.lam, self.decay = map(self._by_state, (model.gamma, model.lam, model.decay))
-        self.zero = self.gamma[0, 0] * 0
-        self.has_trace = bool(np.any((model.gamma != 0) & (model.lam != 0)))
+        self.gamma, self.lam, self.decay = (self.matrix(np.atleast_1d(getattr(model, rate))) for rate in RATES)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Factorisations cannot be pickled, and are made again."""
@@ -52,8 +51,13 @@ class Backend(ABC):
         table = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
         return np.frompyfunc(self.entry, 1, 1)(table.reshape(len(table), -1))
 
-    def _by_state(self, rate: Any) -> Matrix:
-        return self.matrix(rate) if np.ndim(rate) else np.broadcast_to(np.full(1, self.entry(rate)), (self.size, 1))
+    @cached_property
+    def zero(self) -> Any:
+        return self.gamma[0, 0] * 0
+
+    @cached_property
+    def has_trace(self) -> bool:
+        return bool(np.any((self.gamma != 0) & (self.lam != 0)))
 
     def identity(self, size: int) -> Matrix:
         return np.where(np.eye(size, dtype=bool), np.full(1, self.zero + 1), np.full(1, self.zero))

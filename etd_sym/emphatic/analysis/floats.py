@@ -172,7 +172,8 @@ class SparseFloats(DenseFloats):
         return values.copy() if sparse.issparse(values) else super().table(values)
 
     def _times_diagonal(self, column: Matrix) -> Any:
-        return sparse.csr_array((self.P.data * column[self.P.indices, 0], self.P.indices, self.P.indptr), self.P.shape)
+        factors = np.broadcast_to(column[:, 0], self.size)[self.P.indices]
+        return sparse.csr_array((self.P.data * factors, self.P.indices, self.P.indptr), self.P.shape)
 
     def _factorise(self, rates: Matrix) -> Resolvent:
         # The transpose of a CSR matrix is CSC at no cost. It is diagonally dominant, so it needs no pivoting.

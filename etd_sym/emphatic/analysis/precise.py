@@ -16,16 +16,9 @@ from etd_sym.errors import InputError
 GUARD_DIGITS = 20
 
 
-class _AsFractions(Rationals):
-    """Takes a float for the fraction that it is."""
-
-    def entry(self, value: Any) -> fmpq:
-        return fmpq(*value.as_integer_ratio())
-
-
 def _digits_lost(model: Model) -> int:
     """A solve loses as many as the largest row sum of the inverse has, which is 1 / (1 - gamma) in the paper."""
-    exact = _AsFractions(model)
+    exact = Rationals(model)
     ones = np.full((exact.size, 1), fmpq(1))
     try:
         sums = np.vstack([exact.discounted(ones), exact.followed_on(ones)])

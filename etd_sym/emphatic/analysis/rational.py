@@ -18,12 +18,12 @@ class Rationals(Backend):
     name = "exact"
 
     def entry(self, value: Any) -> fmpq:
-        return fmpq(value.numerator, value.denominator)
+        return fmpq(*value.as_integer_ratio())
 
     def resolvent(self, rates: Matrix) -> Resolvent:
         """Each row is cleared of its own denominators, which keeps the integers far smaller than a common one would."""
         # One rate for all states is applied to the integers, which is quicker than scaling each fraction.
-        chain, scale = (self.P, rates[0, 0]) if np.all(rates == rates[0]) else (self.P * rates.T, fmpq(1))
+        chain, scale = (self.P, rates[0, 0]) if len(rates) == 1 else (self.P * rates.T, fmpq(1))
         rows, multipliers = _cleared_rows(chain)
         multipliers = multipliers * scale.denominator
         system = rows * -scale.numerator

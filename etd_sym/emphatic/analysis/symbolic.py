@@ -159,7 +159,7 @@ class RationalChain(ClosedForms):
         self._chain = cache(self._scaled_chain)
 
     def suits_its_rates(self) -> bool:
-        return all(_as_multiples(rates) for rates in (self.gamma, self.decay, self.gamma * self.lam))
+        return all(map(_as_multiples, (self.gamma, self.decay, self.gamma * self.lam)))
 
     def resolvent(self, rates: Matrix) -> Resolvent:
         factored = _as_multiples(rates)
@@ -206,8 +206,8 @@ class RationalChain(ClosedForms):
 def _as_multiples(rates: Matrix) -> tuple[Ratio, tuple[fmpq, ...]] | None:
     """One scale, and the rationals that multiply it to give the rates, if there are such."""
     scale = next((rate for rate in rates.flat if rate != 0), None)
-    if scale is None:
-        return rates[0, 0], (fmpq(1),) * len(rates)
+    if scale is None or len(rates) == 1:
+        return rates[0, 0], (fmpq(1),)
     ratios = [rate / scale for rate in rates.flat]
     if not all(ratio.is_constant for ratio in ratios):
         return None

@@ -9,7 +9,7 @@ from etd_sym.emphatic.models.model import Model
 
 
 def has_constant_interest(model: Model) -> bool:
-    return bool(np.all(model.interest == model.interest[0]))
+    return bool((model.interest == model.interest[0]).all())
 
 
 def is_weighted_by_f(model: Model) -> bool:

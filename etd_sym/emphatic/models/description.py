@@ -150,7 +150,7 @@ def _refuse_actions_first(transitions: Any, policy: Any) -> None:
     actions, states = extent(transitions, 0), extent(transitions, 1)
     if getattr(transitions, "ndim", 3) != 3 or not actions or actions == states:
         return
-    if states and extent(transitions[0], 1) == states and states in (extent(policy, 0), extent(policy, 1)):
+    if states and extent(transitions[0], 1) == states and {extent(policy, 0), extent(policy, 1)} == {states, actions}:
         raise InputError(
             f"transitions: its shape, {actions} by {states} by {states}, is that of the order "
             "[action][state][next state], and the order must be [state][action][next state]; "

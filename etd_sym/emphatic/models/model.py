@@ -160,7 +160,7 @@ class Model:
 
     @property
     def _has_own_decay(self) -> bool:
-        return not np.all(self.decay == self.gamma)
+        return self.decay is not self.gamma and not np.all(self.decay == self.gamma)
 
     def _fill(self, description: Description) -> "Model":
         vars(self).update(build(description), _description=description)
