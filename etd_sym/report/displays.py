@@ -105,7 +105,8 @@ def _broken(value: sympy.Expr) -> str:
     if text := _within(value, MAX_UNBROKEN_WIDTH):
         return text
     if value.is_Add:
-        terms = map(_broken, sorted(value.as_ordered_terms()[::-1], key=lambda term: not term.is_number))
+        ascending = value.as_ordered_terms()[::-1]
+        terms = map(_broken, sorted(ascending, key=lambda term: not term.is_number))
         return "\n".join(term if term.startswith("-") else f"+ {term}" for term in terms).removeprefix("+ ")
     if isinstance(value, sympy.Min):
         return r"\min\bigl(" + f",{_BREAK}".join(map(_broken, value.args)) + r"\bigr)"
