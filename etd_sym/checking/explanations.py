@@ -34,7 +34,7 @@ def explain(id: str, *sources: Source, cache: bool = True) -> Explanation:
 
     >>> print(explain("square", "% etd: let x, y : real\n% etd: claim square : 2 x y \\le x^2 + y^2"))
     square.1: 2 x y ≤ x² + y²
-      1. x² + y² − 2 x y = (x − y)²    by algebra
+      1. x² + y² − 2 x y = (y − x)²    by algebra
       2.     ≥ 0    by the signs of the factors
       3. 2 x y ≤ x² + y²    by moving terms across
       It uses no assumption.
