@@ -101,11 +101,19 @@ class Author:
         return Explanation(name, is_proved, explained, tuple(self.directives(claim, steps)))
 
     def explain(self, step: Step, result: StepResult) -> StepExplanation:
+        from etd_sym.checking.routes import RAISE_FAULTS
         from etd_sym.explaining.printing import lines_for, printed
 
-        if result._certificate and (found := self._explainer.extracted(step)):
-            self._lines[id(step)] = lines_for(found)
-            return printed(step, found, self._lines[id(step)])
+        try:
+            if result._certificate and (found := self._explainer.extracted(step)):
+                self._lines[id(step)] = lines_for(found)
+                return printed(step, found, self._lines[id(step)])
+        except Exception as fault:
+            if os.environ.get(RAISE_FAULTS):
+                raise
+            # Nothing rests on an explanation, so a fault in one must not cost a whole report.
+            remark = f"It is proved ({result.method}), but explaining it failed ({type(fault).__name__})."
+            return StepExplanation(step.id, latex(step.relation), closing=remark)
         if result.verdict is Verdict.PROVED:
             remark = f"It is proved ({result.method}), by a route that leaves no certificate to explain."
         else:

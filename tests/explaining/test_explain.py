@@ -8,6 +8,7 @@ import pytest
 
 import etd_sym
 from etd_sym.checking.explanations import Author
+from etd_sym.checking.routes import RAISE_FAULTS
 from etd_sym.prove.search import Prover
 from etd_sym.report.unicode import plain_formula
 from etd_sym.shipped import PAPER
@@ -114,6 +115,12 @@ def test_a_step_that_is_not_proved_is_not_explained(run, write):
 def test_bad_input_names_its_cause(name, text, message):
     with pytest.raises(etd_sym.InputError, match=message):
         etd_sym.explain(name, NOTATION + f"% etd: claim a : {text}")
+
+
+def test_a_fault_in_an_explanation_is_named_and_costs_nothing_else(monkeypatch):
+    monkeypatch.delenv(RAISE_FAULTS)
+    monkeypatch.setattr("etd_sym.explaining.printing.lines_for", lambda _: 1 / 0)
+    assert "explaining it failed (ZeroDivisionError)" in str(explained(r"claim a : x^2 \ge 0"))
 
 
 def test_a_name_runs_nothing():

@@ -127,7 +127,9 @@ class FloatModel:
             case "inverse":
                 sound = np.isfinite(argument).all() and np.linalg.cond(argument).max() < _WORST_CONDITION
                 return np.linalg.inv(argument) if sound else np.full_like(argument, np.nan)
-        return argument
+            case "name":
+                return argument
+        raise NotImplementedError(f"floats have no meaning for the atom {atom.operation}")
 
 
 def is_moderate(assignment: Assignment) -> bool:
