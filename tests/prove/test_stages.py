@@ -47,7 +47,7 @@ def term(formula):
 
 @pytest.fixture(scope="module")
 def theory():
-    return Prover([])._theory(step("g").context)
+    return Prover([]).theory(step("g").context)
 
 
 def test_models_rule_out_what_fails_at_an_edge(theory):
