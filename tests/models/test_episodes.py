@@ -160,7 +160,7 @@ def test_an_environment_is_visited_alike_with_episodes_and_with_restarts(name, v
     monkeypatch.setattr(environments, "MAX_EXACT_ENTRIES", 10**5)
     episodic, restarting = (Model.from_gymnasium(name, gamma=0.99, episodic=each) for each in (True, False))
     assert len(episodic.states) == visited
-    assert episodic.d_mu == pytest.approx(restarting.d_mu)
+    assert dense(episodic.d_mu) == pytest.approx(dense(restarting.d_mu))
     assert not any("ignored, since" in note or "restart" in note for note in episodic.notes)
 
 
