@@ -10,6 +10,9 @@ PROOFS = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.par
 # What `use etd` loads.
 ETD = PROOFS / "etd.tex"
 
+# What `use mdp` and `use cost-mdp` load.
+CHAPTERS = {name: PROOFS / f"{name}.tex" for name in ("mdp", "cost-mdp")}
+
 # The standard lemmas, which the prover may use in any file.
 LEMMAS = PROOFS / "lemmas.tex"
 

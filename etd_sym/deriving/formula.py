@@ -24,6 +24,7 @@ from etd_sym.terms import (
     Location,
     Symbol,
     Term,
+    length,
     sizes_in,
 )
 from etd_sym.tex.document import read_text
@@ -140,7 +141,7 @@ class _Unknowns:
         if symbol.shape == SCALAR:
             self.simplices.append([sympy.Symbol(stem)])  # the notation's scalars all lie between 0 and 1
             return sympy.Matrix(self.simplices[-1])
-        rows, columns = (size if isinstance(size, int) else sizes[size] for size in symbol.shape)
+        rows, columns = (length(size, sizes) for size in symbol.shape)
         is_column = symbol.shape.columns == 1
         entries = sympy.Matrix(
             rows, columns, lambda row, column: sympy.Symbol(f"{stem}_{row + 1}{'' if is_column else column + 1}")

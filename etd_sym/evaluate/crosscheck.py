@@ -23,6 +23,7 @@ from etd_sym.terms import (
     Step,
     Term,
     free_indices,
+    length,
     subterms,
 )
 
@@ -75,7 +76,7 @@ def _multiplications(relation: Relation, assignment: Assignment) -> int:
     """Roughly, at these sizes. Only the effort depends on it, so any other node counts one for each entry."""
 
     def count(*sizes: Size) -> int:
-        return prod(assignment.sizes[size] if isinstance(size, str) else size for size in sizes)
+        return prod(length(size, assignment.sizes) for size in sizes)
 
     total = 0
     for term in subterms(*relation.sides):

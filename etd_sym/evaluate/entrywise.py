@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Literal, TypeVar
 
-from etd_sym.evaluate.walk import Arithmetic
+from etd_sym.evaluate.walk import Arithmetic, Undecided
 from etd_sym.terms import Term
 
 Scalar = TypeVar("Scalar")
@@ -122,6 +122,9 @@ class EntrywiseArithmetic(Arithmetic[Rows[Scalar]]):
 
     def absolute(self, value: Rows[Scalar]) -> Rows[Scalar]:
         return map_entries(self.magnitude, value)
+
+    def step(self, scalar: Rows[Scalar]) -> Rows[Scalar]:
+        raise Undecided("it holds the indicator of a condition on numbers")
 
     def extremum(self, operation: Literal["min", "max"], left: Rows[Scalar], right: Rows[Scalar]) -> Rows[Scalar]:
         if operation == "max":

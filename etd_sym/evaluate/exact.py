@@ -112,6 +112,8 @@ def _bits(number: Real) -> int:
 class _ExactArithmetic(OrderedArithmetic[Real]):
     """Products and inverses go to FLINT, unless a root is in the way."""
 
+    tries_functions = True
+
     def __init__(self, assignment: Assignment, context: Context, tower: Tower):
         self.assignment = assignment
         self.context = context

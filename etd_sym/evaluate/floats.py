@@ -89,6 +89,8 @@ class BatchArithmetic(Arithmetic[np.ndarray]):
     Values are stacks of matrices; a constant is a stack of one. Where there is no value, there is NaN.
     """
 
+    tries_functions = True
+
     def __init__(self, values: Mapping[Symbol, np.ndarray]):
         self.values = values
 
@@ -165,6 +167,9 @@ class BatchArithmetic(Arithmetic[np.ndarray]):
 
     def absolute(self, value: np.ndarray) -> np.ndarray:
         return np.abs(value)
+
+    def step(self, scalar: np.ndarray) -> np.ndarray:
+        return np.heaviside(scalar, 0)
 
     def extremum(self, operation: Literal["min", "max"], left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return np.minimum(left, right) if operation == "min" else np.maximum(left, right)

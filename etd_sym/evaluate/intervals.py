@@ -37,6 +37,8 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
     is the distance from 1 of the sum of a distribution.
     """
 
+    tries_functions = True
+
     def __init__(self, assignment: Assignment, digits: int, take_limit: TakeLimit):
         self.assignment = assignment
         self.take_limit = take_limit
@@ -72,6 +74,10 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
         if not abs(number) > self.zero:
             raise TooCoarse("a divisor cannot be told from zero")
         return self.one / number
+
+    def step(self, scalar: Rows[Interval]) -> Rows[Interval]:
+        ((number,),) = scalar
+        return [[self.one if number > self.zero else self.zero if number <= self.zero else self.mp.mpf([0, 1])]]
 
     def square_root(self, number: Interval, term: Term) -> Interval:
         return self.mp.sqrt(self.as_weight(number, term))

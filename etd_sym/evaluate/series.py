@@ -71,6 +71,9 @@ class OrderedArithmetic(EntrywiseArithmetic[Scalar]):
     @abstractmethod
     def sign(self, number: Scalar) -> int: ...
 
+    def step(self, scalar: Rows[Scalar]) -> Rows[Scalar]:
+        return [[self.number(Fraction(self.sign(scalar[0][0]) > 0))]]
+
     def distribution(self, column: Rows[Scalar], term: Term) -> Rows[Scalar]:
         if any(self.sign(weight) < 0 for (weight,) in column) or self.sign(self.excess_over_one(column)):
             raise NoValue(term, NO_DISTRIBUTION)

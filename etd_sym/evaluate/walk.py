@@ -13,7 +13,7 @@ from typing import Generic, Literal, TypeVar, assert_never
 
 from etd_sym import terms
 from etd_sym.numbers.budget import Undecided
-from etd_sym.terms import Index, Node, Size, Term, as_node, free_indices, ranging_indices
+from etd_sym.terms import Index, Node, Size, Term, as_node, free_indices, length, ranging_indices, sets_of
 
 DIVISION_BY_ZERO = "a division by zero"
 SINGULAR_MATRIX = "a singular matrix"
@@ -48,6 +48,9 @@ class Arithmetic(ABC, Generic[Value]):
 
     An operation that takes a `term` raises `NoValue` for it where it has none.
     """
+
+    tries_functions = False
+    """Whether an unknown function may be taken for its trial formula. No arithmetic that proves anything may."""
 
     @abstractmethod
     def constant(self, rows: Sequence[Sequence[Fraction]]) -> Value: ...
@@ -111,6 +114,10 @@ class Arithmetic(ABC, Generic[Value]):
     def absolute(self, value: Value) -> Value: ...
 
     @abstractmethod
+    def step(self, scalar: Value) -> Value:
+        """1 if it is positive, and else 0."""
+
+    @abstractmethod
     def extremum(self, operation: Literal["min", "max"], left: Value, right: Value) -> Value: ...
 
     @abstractmethod
@@ -137,8 +144,7 @@ class Arithmetic(ABC, Generic[Value]):
 
 def every_value(indices: Sequence[Index], sizes: Mapping[str, int]) -> Iterator[dict[Index, int]]:
     """Each way to give the indices a state; one empty way if there are none."""
-    lengths = (index.size if isinstance(index.size, int) else sizes[index.size] for index in indices)
-    for states in product(*(range(1, length + 1) for length in lengths)):
+    for states in product(*(range(1, length(index.size, sizes) + 1) for index in indices)):
         yield dict(zip(indices, states, strict=True))
 
 
@@ -163,7 +169,7 @@ class Walk(Generic[Value]):
         return self._visit(term, {**self.states, **indices} if indices else self.states)
 
     def size(self, size: Size) -> int:
-        return size if isinstance(size, int) else self.sizes[size]
+        return length(size, self.sizes)
 
     def _states_of(self, index: Index) -> range:
         return range(1, self.size(index.size) + 1)
@@ -192,8 +198,16 @@ class Walk(Generic[Value]):
                 return visit(body, at)
             case terms.Apply(_, arguments, body):
                 for argument in arguments:
-                    visit(argument, at)  # it must have a value even if the body does not use it
+                    if not isinstance(argument, terms.Point):
+                        visit(argument, at)  # it must have a value even if the body does not use it
                 return visit(body, at)
+            case terms.Call():
+                if not arithmetic.tries_functions:
+                    raise Undecided("it holds an unknown function")
+                return visit(term.trial, at)
+            case terms.Point(index, size):
+                member = index if isinstance(index, int) else at[index]
+                return arithmetic.constant([[Fraction(row + 1 == member)] for row in range(self.size(size))])
             case terms.Add(left, right):
                 return arithmetic.add(visit(left, at), visit(right, at))
             case terms.Subtract(left, right):
@@ -252,6 +266,8 @@ class Walk(Generic[Value]):
                 return self.arithmetic.root(arguments[0], term)
             case "min" | "max":
                 return self.arithmetic.extremum(name, *arguments)
+            case "step":
+                return self.arithmetic.step(*arguments)
         assert_never(name)
 
     def _filled(self, number: int, rows: Size, columns: Size = 1) -> Value:
@@ -275,12 +291,18 @@ class Walk(Generic[Value]):
         return self.arithmetic.product(left, right)
 
     def _entry(self, term: terms.Entry, at: Indices) -> Value:
-        positions = [(index if isinstance(index, int) else at[index]) - 1 for index in term.indices]
-        row = 0 if term.operand.shape.rows == 1 else positions[0]
-        column = 0 if term.operand.shape.columns == 1 else positions[-1]
+        members = (index if isinstance(index, int) else at[index] for index in term.indices)
+        row, column = (self._position(axis, members) for axis in term.operand.shape)
         if isinstance(term.operand, terms.Series):
             return self._series(term.operand, at, (row, column))
         return self.arithmetic.entry(self._visit(term.operand, at), row, column)
+
+    def _position(self, axis: Size, members: Iterator[int]) -> int:
+        """From 0, of the tuple that the next few members make."""
+        position = 0
+        for each in sets_of(axis):
+            position = position * self.size(each) + next(members) - 1
+        return position
 
     def _series(self, term: terms.Series, at: Indices, entry: tuple[int, int] | None = None) -> Value:
         """An entry of a series is the series of that entry, which may converge though others do not."""
@@ -297,7 +319,7 @@ class Walk(Generic[Value]):
 
     def _expectation(self, term: terms.Expectation, at: Indices) -> Value:
         arithmetic = self.arithmetic
-        places = [{**at, term.index: state} for state in self._states_of(term.index)]
+        places = [{**at, **drawn} for drawn in every_value(term.indices, self.sizes)]
         column = arithmetic.assemble([[self._visit(term.weight, place)] for place in places])
         weights = arithmetic.distribution(column, term)
         shares = [
@@ -358,11 +380,8 @@ class Walk(Generic[Value]):
         return self._combine(term.operation, values)
 
     def _tabulate(self, term: terms.Tabulate, at: Indices) -> Value:
-        row_index, *column_indices = term.indices
-        columns = [{index: state} for index in column_indices for state in self._states_of(index)] or [{}]
+        count = term.row_indices
+        rows, columns = (list(every_value(some, self.sizes)) for some in (term.indices[:count], term.indices[count:]))
         return self.arithmetic.assemble(
-            [
-                [self._visit(term.body, {**at, row_index: row, **column}) for column in columns]
-                for row in self._states_of(row_index)
-            ]
+            [[self._visit(term.body, {**at, **row, **column}) for column in columns] for row in rows]
         )

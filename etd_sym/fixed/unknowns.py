@@ -11,9 +11,9 @@ from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.walk import Undecided
 from etd_sym.fixed.facts import Facts
 from etd_sym.numbers.conditions import HasSign, any_of
-from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, POSITIVE, CountedRing, Signs
+from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, POSITIVE, ZERO, CountedRing, Signs
 from etd_sym.numbers.ratios import Polynomial, Ratio
-from etd_sym.terms import Array, Kind, Lines, Symbol
+from etd_sym.terms import Array, Kind, Lines, Symbol, length
 
 MAX_MINORS = 100
 
@@ -21,7 +21,7 @@ _ENTRY_SIGNS: dict[str, Signs] = {">": POSITIVE, ">=": NONNEGATIVE}
 
 
 def dimensions(symbol: Symbol, sizes: Mapping[str, int]) -> tuple[int, int]:
-    rows, columns = (size if isinstance(size, int) else sizes[size] for size in symbol.shape)
+    rows, columns = (length(size, sizes) for size in symbol.shape)
     return rows, columns
 
 
@@ -31,6 +31,8 @@ def declare(symbol: Symbol, sizes: Mapping[str, int], facts: Facts) -> Rows[Rati
     if kind.sign:
         for entry in (entry for row in rows for entry in row if not entry.is_one()):
             facts.assume(HasSign(entry, _ENTRY_SIGNS[kind.sign]))
+    for entry in (entry for row in rows for entry in row[:-1]) if kind.zero_or_one else ():
+        facts.assume(any_of(HasSign(each, ZERO) for each in (entry, facts.ring.one - entry)))
     if kind.independent:
         _assume_independent(rows if kind.independent is Lines.ROWS else _transposed(rows), facts)
     return map_entries(facts.ring.whole, rows)

@@ -8,18 +8,24 @@ usual sense is a separate statement, which must be proved as well (see statement
     reciprocal   1/p, or 0 where p is 0
     sqrt         the nonnegative root of p, or 0 where p is negative
     abs          |p|
+    step         1 where p is positive, and 0 elsewhere
     min          the least p(s) over s
     argmin       as a function of s: 1 at the first s where p(s) is least, and 0 elsewhere
     inverse      the inverse of the square matrix p(s, t), or 0 where it is singular
     converges    1 if the series I + p + p^2 + ... of the square matrix p(s, t) converges, and else 0
     null         a vector z(t) with p z = 0, chosen once for each square matrix, and not 0 where that is singular
+    call         an unknown function of the array p, chosen once for each name and sizes
 
-The last five act along some indices of p. Any other free index of p is a parameter, and stays an index of the atom.
+The last six act along some indices of p. Any other free index of p is a parameter, and stays an index of the atom.
+In "inverse 2" and the like, s and t are pairs. "call 3 1 T" takes an array with 3 indices, and gives one with 1.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import permutations
+from math import prod
 
 from etd_sym.kernel.polynomial import (
     DELTA,
@@ -31,6 +37,7 @@ from etd_sym.kernel.polynomial import (
     Index,
     Polynomial,
     constant,
+    delta,
     entry,
     fresh,
     require,
@@ -44,12 +51,36 @@ KEEPS = {
     "reciprocal": (),
     "sqrt": (),
     "abs": (),
+    "step": (),
     "min": (False,),
     "argmin": (True,),
     "inverse": (True, True),
     "converges": (False, False),
     "null": (False, True),
 }
+
+
+@cache
+def keeps(operation: str) -> tuple[bool, ...]:
+    if match := re.fullmatch(r"call ([0-9]) ([0-9]) .+", operation):
+        return (False,) * int(match[1]) + (True,) * int(match[2])
+    if match := re.fullmatch(r"(inverse|converges|null) ([2-9])", operation):
+        return tuple(flag for flag in KEEPS[match[1]] for _ in range(int(match[2])))
+    require(operation in KEEPS, f"there is no operation called {operation!r}")
+    return KEEPS[operation]
+
+
+def halves(indices: Sequence[Index]) -> tuple[tuple[Index, ...], tuple[Index, ...]]:
+    """Those of a square matrix: its row's, and then its column's."""
+    rows, columns = tuple(indices[: len(indices) // 2]), tuple(indices[len(indices) // 2 :])
+    require([index.size for index in rows] == [index.size for index in columns], "a matrix is not square")
+    return rows, columns
+
+
+def check_shape(operation: str, along: Sequence[Index]) -> None:
+    require(len(along) == len(set(along)) == len(keeps(operation)), f"{operation} acts along other indices")
+    if len(along) > 1 and not operation.startswith("call"):
+        halves(along)
 
 
 def slots_for(sizes: list[str]) -> tuple[Index, ...]:
@@ -62,15 +93,16 @@ def symbol(label: str, sizes: list[str]) -> Atom:
 
 def visible_slots(atom: Atom) -> tuple[Index, ...]:
     """The slots that a factor's indices fill."""
-    keeps = KEEPS.get(atom.operation, ())
-    flags = (True,) * (len(atom.slots) - len(keeps)) + keeps
+    last = keeps(atom.operation) if atom.slots and atom.operation != "symbol" else ()
+    flags = (True,) * (len(atom.slots) - len(last)) + last
     return tuple(slot for slot, kept in zip(atom.slots, flags, strict=True) if kept)
 
 
 def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
     """The operation's result, in the argument's own indices."""
-    require(len(along) == len(set(along)) == len(KEEPS[operation]), f"{operation} acts along other indices")
-    require(len({index.size for index in along}) <= 1, "a matrix is not square")
+    if operation in ("inverse", "converges", "null") and len(along) > 2:
+        operation += f" {len(along) // 2}"
+    check_shape(operation, along)
     require(not any(index.bound for index in along), "an operation acts along a bound index")
     if operation == "name" and _needs_no_name(argument):
         return argument
@@ -81,7 +113,7 @@ def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
 
     # Of the ways to write the same thing, take the least: |-p| is |p|, and transposing commutes with the rest.
     signs = (argument, -argument) if operation == "abs" else (argument,)
-    directions = (along, along[::-1]) if operation in ("inverse", "converges") else (along,)
+    directions = (along, turned(along)) if operation.startswith(("inverse", "converges")) else (along,)
     ways = []
     for order in (order + direction for order in permutations(parameters) for direction in directions):
         slots = slots_for([index.size for index in order])
@@ -100,61 +132,103 @@ def _needs_no_name(polynomial: Polynomial) -> bool:
     return not polynomial.free
 
 
-def matrix_product(left: Polynomial, right: Polynomial, column: Index, row: Index) -> Polynomial:
-    """The sum over a common value of the left's index `column` and the right's index `row`."""
-    middle = fresh(column.size, left.free + right.free)
-    return (left.rename({column: middle}) * right.rename({row: middle})).total(middle)
+def turned(indices: Sequence[Index]) -> tuple[Index, ...]:
+    rows, columns = halves(indices)
+    return columns + rows
+
+
+def identity(*indices: Index) -> Polynomial:
+    return prod(map(delta, *halves(indices)), start=ONE)
+
+
+def minimum_over(polynomial: Polynomial, indices: Sequence[Index]) -> Polynomial:
+    for index in reversed(indices):
+        polynomial = apply("min", polynomial, index)
+    return polynomial
+
+
+def matrix_product(left: Polynomial, right: Polynomial, *indices: Index) -> Polynomial:
+    """The sum over a common value of the left's column and the right's row, whose indices are given in that order."""
+    column, row = halves(indices)
+    middle: list[Index] = []
+    for index in column:
+        middle.append(fresh(index.size, (*left.free, *right.free, *middle)))
+    first, second = dict(zip(column, middle, strict=True)), dict(zip(row, middle, strict=True))
+    return (left.rename(first) * right.rename(second)).total(*middle)
+
+
+def split(name: str, size: str) -> list[Index]:
+    """The free indices of a member of a set, or of a product of sets such as "S×A"."""
+    sets = size.split("×")
+    return [Index(False, f"{name}.{number}" if sets[1:] else name, each) for number, each in enumerate(sets)]
+
+
+def names_in(polynomial: Polynomial) -> set[str]:
+    """Its atoms and its sizes, those inside atoms too."""
+    factors = {factor for term in polynomial.terms for component in term for factor in component}
+    sizes = {index.size for atom, indices in factors for index in (*indices, *atom.slots)}
+    return sizes.union(*({atom} | names_in(atom.argument) for atom in {atom for atom, _ in factors}))
 
 
 class Substitution:
-    """Replaces sizes by sizes and symbols by polynomials, all at once, inside atoms too.
+    """Replaces sizes by sizes or by their products, and symbols by polynomials, all at once, inside atoms too.
 
-    A symbol's replacement is a polynomial in the symbol's slots, with their new sizes. It may also depend on chosen
+    A symbol's replacement is a polynomial in the slots for its new sizes. It may also depend on chosen
     states, and on parameters: indices that nothing else uses, so that each of their values makes one substitution.
     """
 
     def __init__(self, symbols: Mapping[Atom, Polynomial], sizes: Mapping[str, str]):
         self.sizes = sizes
-        self.replacements = dict(symbols)
+        self.replacements: dict[Atom, Polynomial] = {}
         self.parameters: set[Index] = set()
         for atom, replacement in symbols.items():
             require(atom.operation == "symbol", "only a symbol can be replaced")
-            others = {index for index in replacement.free if not index.is_rigid} - set(map(self._resized, atom.slots))
+            own = self._resized(*atom.slots)
+            slots = slots_for([index.size for index in own])
+            others = {index for index in replacement.free if not index.is_rigid} - set(slots)
             require(all(index.name.startswith("parameter") for index in others), "a replacement has the wrong shape")
+            self.replacements[atom] = replacement.rename(dict(zip(slots, own, strict=True)))
             self.parameters |= others
 
     def __call__(self, polynomial: Polynomial) -> Polynomial:
-        require(self.parameters.isdisjoint(map(self._resized, polynomial.free)), "a parameter is already in use")
-        require(len(set(map(self._resized, polynomial.free))) == len(polynomial.free), "two indices would become one")
+        free = self._resized(*polynomial.free)
+        require(self.parameters.isdisjoint(free), "a parameter is already in use")
+        require(len(set(free)) == len(free), "two indices would become one")
         result = ZERO
         for term, coefficient in polynomial.terms.items():
-            product = constant(coefficient)
-            for component in term:
-                product *= self._component(component)
-            result += product
+            result += prod(map(self._component, term), start=constant(coefficient))
         return result
 
-    def _resized(self, index: Index) -> Index:
-        return index._replace(size=self.sizes.get(index.size, index.size))
+    def _resized(self, *indices: Index) -> list[Index]:
+        return [
+            each
+            for index in indices
+            for each in (split(index.name, self.sizes[index.size]) if index.size in self.sizes else [index])
+        ]
 
     def _component(self, component: Component) -> Polynomial:
         indices = sorted({index for _, indices in component for index in indices})
         opened = {index: self._resized(index) for index in indices if not index.bound}
+        taken = self._resized(*opened)
+        summed: list[Index] = []
         for index in (index for index in indices if index.bound):
-            opened[index] = fresh(self._resized(index).size, opened.values())
-        product = ONE
-        for atom, own in component:
-            product *= self._factor(atom, [opened[index] for index in own])
-        return product.total(*(opened[index] for index in indices if index.bound))
+            for each in self._resized(index):
+                summed.append(fresh(each.size, taken + summed))
+                opened.setdefault(index, []).append(summed[-1])
+        factors = (self._factor(atom, [each for index in own for each in opened[index]]) for atom, own in component)
+        return prod(factors, start=ONE).total(*summed)
 
     def _factor(self, atom: Atom, indices: list[Index]) -> Polynomial:
         if atom in (DELTA, UNIT):
-            return entry(atom, *indices)
+            return identity(*indices) if atom == DELTA else ONE
         if atom not in self.replacements:
-            slots = [self._resized(slot) for slot in atom.slots]
-            if atom.operation == "symbol":
-                self.replacements[atom] = entry(symbol(atom.label, [slot.size for slot in slots]), *slots)
-            else:
-                along = slots[len(slots) - len(KEEPS[atom.operation]) :]
-                self.replacements[atom] = apply(atom.operation, self(atom.argument), *along)
-        return self.replacements[atom].rename(dict(zip(map(self._resized, visible_slots(atom)), indices, strict=True)))
+            self.replacements[atom] = self._rebuilt(atom)
+        return self.replacements[atom].rename(dict(zip(self._resized(*visible_slots(atom)), indices, strict=True)))
+
+    def _rebuilt(self, atom: Atom) -> Polynomial:
+        slots = self._resized(*atom.slots)
+        if atom.operation == "symbol":
+            return entry(symbol(atom.label, [slot.size for slot in slots]), *slots)
+        along = self._resized(*atom.slots[len(atom.slots) - len(keeps(atom.operation)) :])
+        argument = self(atom.argument)
+        return minimum_over(argument, along) if atom.operation == "min" else apply(atom.operation, argument, *along)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
-from etd_sym.kernel.atoms import KEEPS, slots_for, symbol, visible_slots
+from etd_sym.kernel.atoms import check_shape, keeps, slots_for, symbol, visible_slots
 from etd_sym.kernel.polynomial import (
     DELTA,
     UNIT,
@@ -45,13 +45,14 @@ class Replayer:
             raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
         given = set(self._translator.hypotheses(step.context))
         given |= {Statement(">=", hypothesis.polynomial) for hypothesis in given}
+        laws = {schema for law in step.context.laws for schema in self._translator.schemas(law)}
         goals = self._translator.goals(step.relation)
         for goal in reversed(goals):
             what = "the step's relation" if goal is goals[-1] else "that the step's formulas have a value"
             proofs = [fact for fact in facts if fact.statement.implies(goal)]
             require(proofs, f"the certificate does not show {what}")
             require(
-                any(fact.assumptions <= given for fact in proofs),
+                any(fact.assumptions <= given and fact.schemas <= laws for fact in proofs),
                 f"the certificate shows {what} only under a hypothesis that the file does not make",
             )
 
@@ -82,10 +83,7 @@ class _ArgumentReader:
             self.atoms.append(symbol(str(content), sizes))
             return
         argument, slots = self._polynomial(content), slots_for(sizes)
-        along = slots[len(slots) - len(KEEPS[operation]) :]
-        require(
-            len(along) == len(KEEPS[operation]) and len({slot.size for slot in along}) <= 1, "an atom's shape is off"
-        )
+        check_shape(operation, slots[len(slots) - len(keeps(operation)) :])
         require(set(argument.free) <= set(slots), "an atom has an index that is not among its slots")
         self.atoms.append(self.make_atom(operation, argument, slots))
 

@@ -1,34 +1,39 @@
 """The rules of inference. docs/trust.md says why each is sound.
 
-A fact says: at all sizes and all values of the symbols and rigid indices, if its assumptions hold then its statement
-holds. Each statement, assumed or not, is closed: it speaks of every value of its other free indices. No rule divides.
+A fact says: at all sizes and all values of the symbols and rigid indices, and for all unknown functions, if its
+assumptions and schemas hold then its statement holds. Each statement, assumed or not, is closed: it speaks of every
+value of its other free indices. No rule divides.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from etd_sym.kernel.atoms import Substitution, apply, matrix_product
-from etd_sym.kernel.polynomial import ONE, Atom, Index, Polynomial, delta, require
-from etd_sym.kernel.statements import Statement, invertible
+from etd_sym.kernel.atoms import Substitution, apply, halves, identity, matrix_product, names_in, turned
+from etd_sym.kernel.polynomial import ONE, Atom, Index, Polynomial, require
+from etd_sym.kernel.statements import Schema, Statement, invertible
 
 
 @dataclass(frozen=True)
 class Fact:
     statement: Statement
     assumptions: frozenset[Statement]
+    schemas: frozenset[Schema] = frozenset()
 
 
 def infer(rule: str, premises: Sequence[Fact], arguments: Sequence[Any]) -> list[Fact]:
     """The conclusions of one rule."""
     # A rule sums or acts along the indices that it is given, and is applied at each value of all others.
     require(not any(isinstance(each, Index) and each.is_rigid for each in arguments), "a rule runs over a chosen state")
+    schemas = frozenset[Schema]().union(*(premise.schemas for premise in premises))  # no rule drops one
     if rule in LOGIC:
-        return [LOGIC[rule](*premises, *arguments)]
+        fact = LOGIC[rule](*premises, *arguments)
+        return [replace(fact, schemas=fact.schemas | schemas)]
     require(rule in MATHEMATICS, f"there is no rule called {rule!r}")
     assumptions = frozenset[Statement]().union(*(premise.assumptions for premise in premises))
     conclusions = MATHEMATICS[rule](*(premise.statement for premise in premises), *arguments)
-    return [Fact(each, assumptions) for each in (conclusions if isinstance(conclusions, list) else [conclusions])]
+    listed = conclusions if isinstance(conclusions, list) else [conclusions]
+    return [Fact(each, assumptions, schemas) for each in listed]
 
 
 def _given(premise: Statement, sign: str, polynomial: Polynomial) -> None:
@@ -59,12 +64,22 @@ def cases(if_nonnegative: Fact, if_negative: Fact, number: Polynomial) -> Fact:
 
 def instantiate(fact: Fact, symbols: Sequence[tuple[Atom, Polynomial]], sizes: Sequence[tuple[str, str]]) -> Fact:
     """Replaces symbols and sizes in the statement and in its assumptions alike."""
+    for _, premises, conclusion in fact.schemas:
+        names = set().union(*(names_in(each.polynomial) for each in (*premises, conclusion)))
+        require(names.isdisjoint([*dict(symbols), *dict(sizes)]), "a schema would change")
     substitution = Substitution(dict(symbols), dict(sizes))
 
     def replaced(statement: Statement) -> Statement:
         return Statement(statement.sign, substitution(statement.polynomial))
 
     return Fact(replaced(fact.statement), frozenset(map(replaced, fact.assumptions)))
+
+
+def specialise(values: Sequence[tuple[Atom, Polynomial]], *statements: tuple[str, Polynomial]) -> Fact:
+    """Takes a schema, given by its premises and last its conclusion, at these values of its variables."""
+    *premises, conclusion = (Statement(*each) for each in statements)
+    schema = Schema(frozenset(dict(values)), frozenset(premises), conclusion)
+    return replace(instantiate(Fact(conclusion, schema.premises), values, ()), schemas=frozenset([schema]))
 
 
 # Ordered arithmetic.
@@ -168,6 +183,16 @@ def absolute_value(polynomial: Polynomial) -> list[Statement]:
     return [Statement(">=", size), Statement("=", size * size - polynomial * polynomial)]
 
 
+def step(polynomial: Polynomial) -> list[Statement]:
+    """The step is 0 or 1, and picks the positive part. Where p is 0, so is the step."""
+    height = apply("step", polynomial)
+    return [
+        Statement("=", height * height - height),
+        Statement("=", (height + height - ONE) * polynomial - apply("abs", polynomial)),
+        Statement(">", height * polynomial + ONE - height),
+    ]
+
+
 def minimum(polynomial: Polynomial, index: Index) -> list[Statement]:
     """The minimum is a lower bound, and `argmin` is a distribution on the states that attain it."""
     gap = polynomial - apply("min", polynomial, index)
@@ -180,24 +205,24 @@ def minimum(polynomial: Polynomial, index: Index) -> list[Statement]:
     ]
 
 
-def inverse(product: Statement, matrix: Polynomial, other: Polynomial, rows: Index, columns: Index) -> list[Statement]:
+def inverse(product: Statement, matrix: Polynomial, other: Polynomial, *indices: Index) -> list[Statement]:
     """For square matrices, A B = I gives that B is the inverse of A, and that B A = I."""
-    _given(product, "=", matrix_product(matrix, other, columns, rows) - delta(rows, columns))
+    _given(product, "=", matrix_product(matrix, other, *turned(indices)) - identity(*indices))
     return [
-        invertible(matrix, rows, columns),
-        Statement("=", matrix_product(other, matrix, columns, rows) - delta(rows, columns)),
-        Statement("=", apply("inverse", matrix, rows, columns) - other),
+        invertible(matrix, *indices),
+        Statement("=", matrix_product(other, matrix, *turned(indices)) - identity(*indices)),
+        Statement("=", apply("inverse", matrix, *indices) - other),
     ]
 
 
-def null_vector(matrix: Polynomial, rows: Index, columns: Index) -> Statement:
-    return Statement("=", (matrix * apply("null", matrix, rows, columns)).total(columns))
+def null_vector(matrix: Polynomial, *indices: Index) -> Statement:
+    return Statement("=", (matrix * apply("null", matrix, *indices)).total(*halves(indices)[1]))
 
 
-def injective(vanishes: Statement, matrix: Polynomial, rows: Index, columns: Index) -> Statement:
+def injective(vanishes: Statement, matrix: Polynomial, *indices: Index) -> Statement:
     """A square matrix whose null vector is 0 is invertible."""
-    _given(vanishes, "=", apply("null", matrix, rows, columns))
-    return invertible(matrix, rows, columns)
+    _given(vanishes, "=", apply("null", matrix, *indices))
+    return invertible(matrix, *indices)
 
 
 def neumann(
@@ -207,15 +232,15 @@ def neumann(
 
     Where B is A, the terms are nonnegative, and so the inverse is at least I.
     """
-    rows, columns = indices
+    rows, columns = halves(indices)
     bound, weights = above.polynomial + ratio, scales.polynomial
-    require(scales.sign == ">" and rows not in weights.free, "the weights are not a positive vector")
+    require(scales.sign == ">" and set(rows).isdisjoint(weights.free), "the weights are not a positive vector")
     _given(below, ">=", bound + ratio)
-    _given(shrinks, ">", weights.rename({columns: rows}) - (bound * weights).total(columns))
-    matrix = delta(rows, columns) - ratio
-    conclusions = [invertible(matrix, rows, columns), Statement(">", apply("converges", ratio, rows, columns))]
+    _given(shrinks, ">", weights.rename(dict(zip(columns, rows, strict=True))) - (bound * weights).total(*columns))
+    matrix = identity(*indices) - ratio
+    conclusions = [invertible(matrix, *indices), Statement(">", apply("converges", ratio, *indices))]
     if bound == ratio:
-        conclusions.append(Statement(">=", apply("inverse", matrix, rows, columns) - delta(rows, columns)))
+        conclusions.append(Statement(">=", apply("inverse", matrix, *indices) - identity(*indices)))
     return conclusions
 
 
@@ -223,10 +248,10 @@ def _by_name(*rules: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
     return {rule.__name__: rule for rule in rules}
 
 
-LOGIC = _by_name(assume, discharge, cases, instantiate)
+LOGIC = _by_name(assume, discharge, cases, instantiate, specialise)
 MATHEMATICS = _by_name(
     *(number, square, add, multiply, scale, weaken, squeeze, cancel, compare_squares),
     *(rename, total, positive_sum),
-    *(definition, congruence, reciprocal, square_root, absolute_value, minimum),
+    *(definition, congruence, reciprocal, square_root, absolute_value, step, minimum),
     *(inverse, null_vector, injective, neumann),
 )

@@ -4,19 +4,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from typing import Never
+from typing import NamedTuple, Never
 
 from etd_sym import terms as t
-from etd_sym.kernel.atoms import apply, matrix_product, symbol
+from etd_sym.kernel.atoms import apply, identity, matrix_product, minimum_over, split, symbol, turned
 from etd_sym.kernel.polynomial import (
     DELTA,
     ONE,
     ZERO,
+    Atom,
     Index,
     Polynomial,
     Rejected,
     constant,
-    delta,
     entry,
     require,
 )
@@ -36,6 +36,14 @@ class Statement:
         return self.polynomial == other.polynomial and other.sign in (self.sign, ">=")
 
 
+class Schema(NamedTuple):
+    """At all values of the variables, which are symbols: if the premises hold then the conclusion does."""
+
+    variables: frozenset[Atom]
+    premises: frozenset[Statement]
+    conclusion: Statement
+
+
 def row(size: t.Size) -> Index:
     return Index(False, "row", str(size))
 
@@ -45,8 +53,14 @@ def column(size: t.Size) -> Index:
 
 
 def axes(shape: t.Shape) -> list[Index]:
-    """The indices in which a term of this shape is a polynomial."""
-    return [index for index in (row(shape.rows), column(shape.columns)) if index.size != "1"]
+    """The indices in which a term of this shape is a polynomial: one for each set, the row's first."""
+    both = (*split("row", str(shape.rows)), *split("column", str(shape.columns)))
+    return [index for index in both if index.size != "1"]
+
+
+def atom_of(declared: t.Symbol) -> Atom:
+    require(not declared.family, "a family stands where one of its members is needed")
+    return symbol(f"{declared.serial} {declared.name}", [index.size for index in axes(declared.shape)])
 
 
 def state(index: t.Index | int) -> Index:
@@ -56,10 +70,10 @@ def state(index: t.Index | int) -> Index:
     return Index(False, f"{role} {index.serial} {index.name}", str(index.size))
 
 
-def invertible(matrix: Polynomial, rows: Index, columns: Index) -> Statement:
+def invertible(matrix: Polynomial, *indices: Index) -> Statement:
     """The matrix times its `inverse` atom is I."""
-    inverse = apply("inverse", matrix, rows, columns)
-    return Statement("=", matrix_product(matrix, inverse, columns, rows) - delta(rows, columns))
+    inverse = apply("inverse", matrix, *indices)
+    return Statement("=", matrix_product(matrix, inverse, *turned(indices)) - identity(*indices))
 
 
 class Translator:
@@ -88,17 +102,25 @@ class Translator:
         return [*(need for term in t.subterms(*relation.sides) for need in self.needs(term)), holds]
 
     def hypotheses(self, context: t.Context) -> list[Statement]:
-        """What holds at all allowed values. Leaving an assumption out is safe, and is done where it cannot be read.
+        """What holds at all allowed values."""
+        return [each for relation in (*_kinds(context.symbols), *context.assumptions) for each in self._said(relation)]
+
+    def schemas(self, law: t.Law) -> list[Schema]:
+        """The variables' kinds are premises too. No premise is ever left out."""
+        with suppress(Rejected):
+            premises = frozenset(each for one in (*_kinds(law.variables), *law.premises) for each in self.goals(one))
+            return [Schema(frozenset(map(atom_of, law.variables)), premises, c) for c in self._said(law.conclusion)]
+        return []
+
+    def _said(self, assumption: t.Relation) -> list[Statement]:
+        """Leaving an assumption out is safe, and is done where it cannot be read.
 
         So it is with one that holds a series: that may have a value although its `needs` fail.
         """
-        statements = []
-        of_kinds = [each for declared in context.symbols for each in t.conditions_of_kind(declared, declared.kind)]
-        for relation in [*of_kinds, *context.assumptions]:
-            if not any(isinstance(term, t.Series) for term in t.subterms(*relation.sides)):
-                with suppress(Rejected):
-                    statements += self.goals(relation)
-        return statements
+        if not any(isinstance(term, t.Series) for term in t.subterms(*assumption.sides)):
+            with suppress(Rejected):
+                return self.goals(assumption)
+        return []
 
     def needs(self, term: t.Term) -> list[Statement]:
         """What gives this node a value, if its parts have one. It is necessary too, except for a series."""
@@ -118,8 +140,9 @@ class Translator:
                 if weight is None:
                     return []
                 return [Statement(">=", self._weight(weight, _length(operand)))]
-            case t.Expectation(index, weight):
-                return [Statement(">=", self(weight)), Statement("=", self(weight).total(state(index)) - ONE)]
+            case t.Expectation(_, weight):
+                mass = self(weight).total(*map(state, node.indices))
+                return [Statement(">=", self(weight)), Statement("=", mass - ONE)]
             case t.Series(_, ratio):
                 if ratio.shape == t.SCALAR:
                     return [Statement(">", ONE - self(ratio) * self(ratio))]
@@ -127,7 +150,7 @@ class Translator:
             case (
                 t.Number() | t.Symbol() | t.Defined() | t.Apply() | t.SizeOf() | t.Identity() | t.Ones() | t.Zero()
                 | t.MatrixLiteral() | t.Negate() | t.Add() | t.Subtract() | t.Multiply() | t.Hadamard()
-                | t.Transpose() | t.Diag() | t.Inner() | t.Entry() | t.Tabulate() | t.Reduce()
+                | t.Transpose() | t.Diag() | t.Inner() | t.Entry() | t.Tabulate() | t.Reduce() | t.Call() | t.Point()
             ):  # fmt: skip
                 return []
             case t.Limit():
@@ -155,9 +178,12 @@ class Translator:
         match term:
             case t.Number(value):
                 return constant(value)
-            case t.Symbol(name, _, _, serial, family):
-                require(not family, "a family stands where one of its members is needed")
-                return entry(symbol(f"{serial} {name}", [index.size for index in own]), *own)
+            case t.Symbol():
+                return entry(atom_of(term), *own)
+            case t.Call():
+                return self._call(term)
+            case t.Point(index):
+                return identity(*own, state(index))
             case t.Defined(_, body):
                 return self(body) if _is_plain(self(body)) else apply("name", self(body))
             case t.Apply(_, arguments, body):
@@ -165,9 +191,9 @@ class Translator:
                     self(argument)  # even one that the body ignores may hold what must be refused
                 return self(body)
             case t.SizeOf(size):
-                return ONE.total(row(size))
+                return ONE.total(*axes(t.Shape(size, 1)))
             case t.Identity():
-                return delta(*own) if own else ONE
+                return identity(*own)
             case t.Ones():
                 return ONE
             case t.Zero():
@@ -183,9 +209,10 @@ class Translator:
             case t.Power(base, exponent):
                 return self._power(base, exponent)
             case t.Transpose(operand):
-                return self._placed(operand, own[::-1])
+                count = len(t.sets_of(term.shape.rows))
+                return self._placed(operand, own[count:] + own[:count])
             case t.Diag(operand):
-                return self._vector(operand, _length(operand)) * (delta(*own) if own else ONE)
+                return self._vector(operand, _length(operand)) * identity(*own)
             case t.Function():
                 return self._function(term)
             case t.Norm():
@@ -201,8 +228,8 @@ class Translator:
                 return self._scalar(body).rename(dict(zip(map(state, indices), own, strict=True)))
             case t.Reduce():
                 return self._reduce(term)
-            case t.Expectation(index, weight, body):
-                return (self._scalar(weight) * self(body)).total(state(index))
+            case t.Expectation(_, weight, body):
+                return (self._scalar(weight) * self(body)).total(*map(state, term.indices))
             case t.Series(left, ratio, right, start):
                 require(start >= 0, "a series starts below 0")
                 whole = t.Power(t.Subtract(t.Power(ratio, 0), ratio), -1)
@@ -210,6 +237,16 @@ class Translator:
             case t.Limit() | t.MatrixLiteral():
                 raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
         raise _unlisted(term)
+
+    def _call(self, term: t.Call) -> Polynomial:
+        """Several arguments are packed into one array, with a symbol that may be the j-th unit vector on the j-th."""
+        packed, inputs = ZERO, split("which", str(len(term.arguments))) if term.arguments[1:] else []
+        for position, argument in enumerate(term.arguments):
+            marker = entry(symbol(f"argument {position}", [inputs[0].size]), inputs[0]) if term.arguments[1:] else ONE
+            own = [Index(False, f"argument {position} {each.name}", each.size) for each in axes(argument.shape)]
+            packed, inputs = packed + marker * self._placed(argument, own), inputs + own
+        outputs = axes(term.shape)
+        return apply(f"call {len(inputs)} {len(outputs)} {term.serial} {term.name}", packed, *inputs, *outputs)
 
     def _function(self, term: t.Function) -> Polynomial:
         require(len(term.arguments) == term.signature.arity, "a function has the wrong number of arguments")
@@ -248,7 +285,7 @@ class Translator:
     def _weight(self, weight: t.Term | None, size: t.Size) -> Polynomial:
         if weight is None:
             return ONE
-        return self._placed(weight, [row(size)] * 2) if len(weight.shape.axes) == 2 else self._vector(weight, size)
+        return self._placed(weight, axes(t.Shape(size, 1)) * max(len(weight.shape.axes), 1))
 
     def _entrywise(self, term: t.Add | t.Subtract | t.Hadamard) -> Polynomial:
         require(term.left.shape == term.right.shape, "the shapes of two operands differ")
@@ -261,16 +298,17 @@ class Translator:
         if t.SCALAR in (left.shape, right.shape) or left.shape.columns == right.shape.rows == 1:
             return self(left) * self(right)
         require(left.shape.columns == right.shape.rows, "the shapes of two factors do not fit")
-        return matrix_product(self(left), self(right), column(left.shape.columns), row(right.shape.rows))
+        between = axes(t.Shape(left.shape.columns, right.shape.rows))
+        return matrix_product(self(left), self(right), *turned(between))
 
     def _power(self, base: t.Term, exponent: int) -> Polynomial:
         require(base.shape.rows == base.shape.columns, "a power of something that is not square")
         own, factor = axes(base.shape), self(base)
         if exponent < 0:
             factor = apply("inverse", factor, *own) if own else apply("reciprocal", factor)
-        result = delta(*own) if own else ONE
+        result = identity(*own)
         for _ in range(abs(exponent)):
-            result = matrix_product(result, factor, own[1], own[0]) if own else result * factor
+            result = matrix_product(result, factor, *turned(own))
         return result
 
     def _norm(self, norm: t.Norm) -> Polynomial:
@@ -285,8 +323,12 @@ class Translator:
             case "1":
                 return sizes.total(*own)
             case "inf":
-                return -apply("min", -sizes, *own) if own else sizes
+                return -minimum_over(-sizes, own)
         raise _unlisted(norm.order)
+
+
+def _kinds(symbols: tuple[t.Symbol, ...]) -> list[t.Relation]:
+    return [each for declared in symbols for each in t.conditions_of_kind(declared, declared.kind)]
 
 
 def _unlisted(case: Never) -> Rejected:

@@ -6,7 +6,18 @@ from math import lcm, log2, prod
 
 from etd_sym import terms as nodes
 from etd_sym.numbers.budget import Budget as Budget
-from etd_sym.terms import Array, Assignment, Limit, Size, Symbol, Term, children, free_indices, subterms, symbols_in
+from etd_sym.terms import (
+    Array,
+    Assignment,
+    Limit,
+    Symbol,
+    Term,
+    children,
+    free_indices,
+    length,
+    subterms,
+    symbols_in,
+)
 
 SECOND = 100_000
 """About as many units of effort as one core gets through in a second."""
@@ -16,10 +27,6 @@ MAX_EXACT_COST = 2 * SECOND
 
 _GROWTH = 1.5  # of the time for a product, with the length of the numbers
 _LIMIT_COST = SECOND // 200
-
-
-def length(size: Size, sizes: Mapping[str, int]) -> int:
-    return size if isinstance(size, int) else sizes[size]
 
 
 def evaluation_cost(terms: tuple[Term, ...], sizes: Mapping[str, int]) -> float:

@@ -6,10 +6,9 @@ from functools import lru_cache
 from random import Random
 
 from etd_sym.evaluate.walk import Indices
-from etd_sym.sample.budget import length
 from etd_sym.sample.sizes import relevant_context
 from etd_sym.sample.values import Sizes
-from etd_sym.terms import Assignment, Context, Index, Number, Relation, SizeOf, Step, substitute
+from etd_sym.terms import Assignment, Context, Index, Number, Relation, SizeOf, Step, length, substitute
 
 _APART = 0.7
 """How often a chosen state is made to differ from those before it. Strict assumptions tend to need that."""
@@ -56,9 +55,13 @@ def numbered_context(context: Context, choice: Indices) -> Context:
 def _numbered_context(context: Context, numbers: tuple[tuple[Index, int], ...]) -> Context:
     choice = dict(numbers)
     room = [Relation(SizeOf(state.size), ">=", Number(Fraction(number))) for state, number in numbers if number > 1]
-    assumptions = (*room, *(_numbered(assumption, choice) for assumption in context.assumptions))
-    return Context(context.symbols, tuple(state for state in context.states if state not in choice), assumptions)
+    return replace(
+        context,
+        states=tuple(state for state in context.states if state not in choice),
+        assumptions=(*room, *(_numbered(assumption, choice) for assumption in context.assumptions)),
+        laws=tuple(law.map(lambda side: substitute(side, {}, choice)) for law in context.laws),
+    )
 
 
 def _numbered(relation: Relation, choice: Indices) -> Relation:
-    return Relation(substitute(relation.left, {}, choice), relation.sign, substitute(relation.right, {}, choice))
+    return relation.map(lambda side: substitute(side, {}, choice))

@@ -37,6 +37,8 @@ def _dependence(term: Term, symbol: Symbol) -> Dependence:
         return Dependence.AFFINE
     if isinstance(term, terms.Apply):
         return _dependence(term.body, symbol)
+    if isinstance(term, terms.Call):
+        return _dependence(term.trial, symbol)
     parts = [part for child in children(term) if (part := _dependence(child, symbol))]
     return _through(as_node(term), symbol, parts) if parts else Dependence.NONE
 
@@ -60,11 +62,13 @@ def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
         case terms.Limit():
             return Dependence.CURVED
         case (
-            terms.Defined() | terms.Apply() | terms.MatrixLiteral() | terms.Negate() | terms.Add() | terms.Subtract()
-            | terms.Transpose() | terms.Diag() | terms.Entry() | terms.Tabulate()
+            terms.Defined() | terms.Apply() | terms.Call() | terms.MatrixLiteral() | terms.Negate() | terms.Add()
+            | terms.Subtract() | terms.Transpose() | terms.Diag() | terms.Entry() | terms.Tabulate()
         ):  # fmt: skip
             return linear
-        case terms.Number() | Symbol() | terms.SizeOf() | terms.Identity() | terms.Ones() | terms.Zero():
+        case (
+            terms.Number() | Symbol() | terms.SizeOf() | terms.Identity() | terms.Ones() | terms.Zero() | terms.Point()
+        ):
             return Dependence.NONE
     assert_never(term)
 

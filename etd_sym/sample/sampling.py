@@ -11,14 +11,14 @@ from typing import NamedTuple, TypeVar
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Indices, Undecided
 from etd_sym.sample.anchors import anchor
-from etd_sym.sample.budget import SECOND, Budget, length
+from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
 from etd_sym.sample.solving import AssumptionSolver
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import STATES, Assignment, Context, Index
+from etd_sym.terms import STATES, Assignment, Context, Index, length
 
 T = TypeVar("T")
 

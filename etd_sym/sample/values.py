@@ -5,8 +5,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from etd_sym.sample.budget import length
-from etd_sym.terms import Array, Symbol
+from etd_sym.terms import Array, Symbol, length
 
 Sizes = Mapping[str, int]
 Values = dict[Symbol, Array]

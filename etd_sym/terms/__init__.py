@@ -2,12 +2,14 @@
 
 from etd_sym.terms.assignment import Array, Assignment
 from etd_sym.terms.claims import (
+    Attains,
     Binding,
     Claim,
     Context,
     Definition,
     Document,
     HasValue,
+    Law,
     Location,
     Purpose,
     ReadError,
@@ -23,6 +25,7 @@ from etd_sym.terms.claims import (
 from etd_sym.terms.functions import FUNCTIONS, FunctionName
 from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.relevance import connected
+from etd_sym.terms.sizes import ACTIONS, STATES, Size, length, place_in_a_tuple, product_of, sets_of
 from etd_sym.terms.traversal import (
     bound_by,
     children,
@@ -37,9 +40,9 @@ from etd_sym.terms.traversal import (
 )
 from etd_sym.terms.tree import (
     SCALAR,
-    STATES,
     Add,
     Apply,
+    Call,
     Defined,
     Diag,
     Divide,
@@ -59,11 +62,11 @@ from etd_sym.terms.tree import (
     Number,
     Ones,
     OwnNames,
+    Point,
     Power,
     Reduce,
     Series,
     Shape,
-    Size,
     SizeOf,
     Subtract,
     Symbol,
@@ -76,6 +79,7 @@ from etd_sym.terms.tree import (
 )
 
 __all__ = [
+    "ACTIONS",
     "FUNCTIONS",
     "SCALAR",
     "STATES",
@@ -83,7 +87,9 @@ __all__ = [
     "Apply",
     "Array",
     "Assignment",
+    "Attains",
     "Binding",
+    "Call",
     "Claim",
     "Context",
     "Defined",
@@ -101,6 +107,7 @@ __all__ = [
     "Index",
     "Inner",
     "Kind",
+    "Law",
     "Limit",
     "Lines",
     "Location",
@@ -112,6 +119,7 @@ __all__ = [
     "Number",
     "Ones",
     "OwnNames",
+    "Point",
     "Power",
     "Purpose",
     "ReadError",
@@ -139,9 +147,13 @@ __all__ = [
     "conditions_of_kind",
     "connected",
     "free_indices",
+    "length",
     "map_children",
     "ones",
+    "place_in_a_tuple",
+    "product_of",
     "ranging_indices",
+    "sets_of",
     "sizes_in",
     "substitute",
     "subterms",

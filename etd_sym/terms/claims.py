@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from etd_sym.terms.kinds import Kind, Lines
+from etd_sym.terms.sizes import Size
 from etd_sym.terms.tree import (
     SCALAR,
+    Call,
+    Hadamard,
     Index,
     Multiply,
     Number,
     Ones,
     Power,
     Shape,
-    Size,
     SizeOf,
     Symbol,
     Term,
@@ -55,21 +58,62 @@ class Relation:
     def sides(self) -> tuple[Term, Term]:
         return self.left, self.right
 
+    def map(self, change: Callable[[Term], Term]) -> Self:
+        return replace(self, left=change(self.left), right=change(self.right))
+
 
 class HasValue(Relation):
     """`x < \\infty`, as x = x: like any relation, that holds only where its sides have a value."""
 
 
 @dataclass(frozen=True)
+class Attains(Relation):
+    """`\\pi(s) \\in \\arg\\max_a Q(s, a)`, as the equation: the mean of Q under the `chooser` is the maximum of Q.
+
+    The chooser is a distribution over the maximum's set, as a column. The right side is a `Reduce`.
+    """
+
+    chooser: Term
+
+    def map(self, change: Callable[[Term], Term]) -> Self:
+        return replace(super().map(change), chooser=change(self.chooser))
+
+
+@dataclass(frozen=True)
+class Law:
+    """An assumption with `for all`, or an implication: at all values of the variables' kinds, the premises give the
+    conclusion. The variables are its own, and no symbols of the context.
+
+    An index in a premise may be meant as one member or as all. Each use takes the reading that is safe for it: a proof
+    shows the premises at every member, and a counterexample gives the conclusion at each member where they hold.
+    """
+
+    variables: tuple[Symbol, ...]
+    premises: tuple[Relation, ...]
+    conclusion: Relation
+
+    @property
+    def sides(self) -> tuple[Term, ...]:
+        return tuple(side for relation in (*self.premises, self.conclusion) for side in relation.sides)
+
+    def map(self, change: Callable[[Term], Term]) -> Law:
+        return Law(self.variables, tuple(each.map(change) for each in self.premises), self.conclusion.map(change))
+
+
+@dataclass(frozen=True)
 class Context:
     """The declarations in force, in their order. Of two namesakes, the later one is in scope.
 
-    An assumption holds, and has a value, for every value of the states that are free in it, but for the chosen ones.
+    `states` are the declared indices, of any set. An assumption holds, and has a value, for every value of those that
+    are free in it, but for the chosen ones. The unknown `functions` stand at their parameters, and their coefficients
+    are among the symbols. A proof may leave the `laws` out, and a counterexample may not.
     """
 
     symbols: tuple[Symbol, ...] = ()
     states: tuple[Index, ...] = ()
     assumptions: tuple[Relation, ...] = ()
+    laws: tuple[Law, ...] = ()
+    functions: tuple[Call, ...] = ()
 
     @property
     def fixed_sizes(self) -> dict[str, int]:
@@ -221,6 +265,8 @@ def conditions_of_kind(term: Term, kind: Kind) -> list[Relation]:
     elif kind.sums:
         totals = ones(1) if columns == 1 else Transpose(ones(columns))
         conditions.append(Relation(Multiply(Transpose(ones(rows)), term), kind.sums.sign, totals))
+    if kind.zero_or_one:
+        conditions.append(Relation(Hadamard(term, term), "=", term))
     if kind.independent:
         # Full rank is that the Gram matrix has an inverse, and so that this relation has a value.
         tall = term if kind.independent is Lines.COLUMNS else Transpose(term)

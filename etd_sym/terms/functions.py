@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-FunctionName = Literal["abs", "sqrt", "min", "max"]
+FunctionName = Literal["abs", "sqrt", "min", "max", "step"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,8 +20,8 @@ class Signature:
     """What each argument must be for it to have a value."""
     curvature: Literal["piecewise linear", "curved"]
     nonnegative: Literal["always", "if its arguments are"]
-    notation: Literal["bars", "braces", "call"]
-    """As in |x|, \\sqrt{x} and \\min(x, y). A call is read as \\name(...) and as \\operatorname{name}(...)."""
+    notation: Literal["bars", "braces", "call", "indicator"]
+    """As in |x|, \\sqrt{x}, \\min(x, y) and 1{x > 0}. A call is read as \\name(...) and \\operatorname{name}(...)."""
     latex: str
     atom: str | None
     """The operation in kernel/atoms.py that it is. With None, the kernel writes it by way of others or refuses it."""
@@ -67,5 +67,15 @@ FUNCTIONS: Mapping[FunctionName, Signature] = {
         notation="call",
         latex=r"\max",
         atom=None,
+    ),
+    "step": Signature(
+        arity=1,
+        operands="scalars",
+        domain="all",
+        curvature="curved",
+        nonnegative="always",
+        notation="indicator",
+        latex=r"\mathbf{1}",
+        atom="step",
     ),
 }

@@ -29,6 +29,7 @@ class Traits(NamedTuple):
     sign: Literal[">", ">="] | None = None  # of each entry against 0
     sums: Sums | None = None
     independent: Lines | None = None  # linearly, which is full rank
+    zero_or_one: bool = False  # each entry is
 
 
 class Kind(Enum):
@@ -38,12 +39,18 @@ class Kind(Enum):
     DISTRIBUTION = Traits("distribution", (1,), is_noun=True, sign=">=", sums=Sums(Lines.COLUMNS, "="))
     POSITIVE_DISTRIBUTION = Traits("positive distribution", (1,), is_noun=True, sign=">", sums=Sums(Lines.COLUMNS, "="))
     STOCHASTIC = Traits("stochastic", (2,), sign=">=", sums=Sums(Lines.ROWS, "="))
+    POSITIVE_STOCHASTIC = Traits("positive stochastic", (2,), sign=">", sums=Sums(Lines.ROWS, "="))
+    DETERMINISTIC = Traits("deterministic", (2,), sign=">=", sums=Sums(Lines.ROWS, "="), zero_or_one=True)
     SUBSTOCHASTIC = Traits("substochastic", (2,), sign=">=", sums=Sums(Lines.ROWS, "<="))
     FULL_ROW_RANK = Traits("full row rank", (2,), independent=Lines.ROWS)
     FULL_COLUMN_RANK = Traits("full column rank", (2,), independent=Lines.COLUMNS)
+    # The coefficients of an unknown function's trial formula. No author declares them, and they are drawn otherwise.
+    SLOPE = Traits("slope", ())
+    BEND = Traits("bend", ())
 
     def __init__(self, *_: object):
-        self.words, self.axes, self.is_noun, self.sign, self.sums, self.independent = Traits(*self.value)
+        traits = Traits(*self.value)
+        self.words, self.axes, self.is_noun, self.sign, self.sums, self.independent, self.zero_or_one = traits
 
     @property
     def is_free(self) -> bool:

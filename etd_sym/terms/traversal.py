@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from etd_sym.terms.tree import Index, Shape, Size, Symbol, Term
+from etd_sym.terms.sizes import Size, resized, sets_of
+from etd_sym.terms.tree import Index, Shape, Symbol, Term
 
 
 def _leaves(part: Any) -> Iterator[Any]:
@@ -42,11 +43,12 @@ def symbols_in(*terms: Term) -> list[Symbol]:
 
 
 def sizes_in(*terms: Term) -> list[str]:
-    """The named sizes that occur."""
+    """The named sets that occur, alone or in a product."""
     sizes: list[Size] = []
     for term in subterms(*terms):
         sizes += [*term.shape, *(index.size for index in bound_by(term)), *term.own.sizes]
-    return [size for size in dict.fromkeys(sizes) if isinstance(size, str)]
+    sets = (each for size in dict.fromkeys(sizes) for each in sets_of(size))
+    return [each for each in dict.fromkeys(sets) if isinstance(each, str)]
 
 
 def bound_by(term: Term) -> tuple[Index, ...]:
@@ -103,7 +105,7 @@ class _Substitution:
         return self.done[term]
 
     def _size(self, size: Size) -> Size:
-        return self.sizes.get(size, size)
+        return resized(size, self.sizes) if self.sizes else size
 
     def _index(self, index: Index) -> Index | int:
         return self.indices.get(index) or replace(index, size=self._size(index.size))

@@ -14,11 +14,7 @@ from typing import Any, Literal, NamedTuple, assert_never, cast
 
 from etd_sym.terms.functions import FUNCTIONS, FunctionName, Signature
 from etd_sym.terms.kinds import Kind
-
-Size = int | str
-"""A number, or the name of a size that may be any whole number from 1."""
-
-STATES = "S"
+from etd_sym.terms.sizes import STATES, Size, product_of, sets_of
 
 
 class Shape(NamedTuple):
@@ -31,8 +27,13 @@ class Shape(NamedTuple):
 
     @property
     def axes(self) -> tuple[Size, ...]:
-        """The sizes that an entry has an index for: none for a scalar, one for a row or column, two for a matrix."""
+        """None for a scalar, one for a row or a column, and two for a matrix."""
         return tuple(size for size in self if size != 1)
+
+    @property
+    def sets(self) -> tuple[Size, ...]:
+        """Those that an entry has an index for, the row's first. An axis over pairs has two."""
+        return sets_of(self.rows) + sets_of(self.columns)
 
 
 SCALAR = Shape(1, 1)
@@ -40,13 +41,13 @@ SCALAR = Shape(1, 1)
 
 @dataclass(frozen=True)
 class Index:
-    """A state: declared by `let`, or `bound` by a sum or the like. `serial` tells namesakes apart."""
+    """A member of one set: declared by `let`, or `bound` by a sum or the like. `serial` tells namesakes apart."""
 
     name: str
     size: Size = STATES
     bound: bool = False
     serial: int = 0
-    chosen: bool = False  # one fixed state: an assumption constrains it, and does not range over it
+    chosen: bool = False  # one fixed member: an assumption constrains it, and does not range over it
 
 
 class OwnNames(NamedTuple):
@@ -112,6 +113,7 @@ class Symbol(Term):
     kind: Kind = Kind.ANY
     serial: int = 0
     family: tuple[Size, ...] = ()
+    entry: str = ""  # how the author writes an entry of this table, with #1, #2 ... for the indices of its shape
 
     @property
     def array_sizes(self) -> tuple[Size, ...]:
@@ -134,11 +136,40 @@ class Defined(Term):
 
 @dataclass(frozen=True, eq=False)
 class Apply(Term):
-    """An operator from `define`, applied. It means `body`, which already holds the arguments."""
+    """An operator or a pattern from `define`, applied. It means `body`, which already holds the arguments.
+
+    The name of a pattern has #1, #2 ... where the arguments stand.
+    """
 
     name: str
     arguments: tuple[Term, ...]
     body: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Term):
+    """A function from `let`, of which only the assumptions are known. It is named like a pattern.
+
+    A proof has to hold for every function, and may not look at `trial`. That is a formula in the arguments and in some
+    symbols of its own, the coefficients, whose values so make one function of many for a test or a counterexample.
+    """
+
+    name: str
+    serial: int
+    arguments: tuple[Term, ...]
+    trial: Term
+    kind: Kind = Kind.ANY  # of its values, which laws of the context say as well
+
+
+@dataclass(frozen=True, eq=False)
+class Point(Term):
+    """An index as a value: the column with 1 at that member and 0 elsewhere. A number counts from 1.
+
+    Whatever else stands for a member, such as the action of a deterministic policy, is such a column too.
+    """
+
+    index: Index | int
+    size: Size
 
 
 @dataclass(frozen=True, eq=False)
@@ -269,7 +300,7 @@ class Inner(Term):
 
 @dataclass(frozen=True, eq=False)
 class Entry(Term):
-    """One index for each of the operand's axes, the row first. A number counts from 1."""
+    """One index for each set of the operand's shape, the row's first. A number counts from 1."""
 
     operand: Term
     indices: tuple[Index | int, ...]
@@ -277,10 +308,11 @@ class Entry(Term):
 
 @dataclass(frozen=True, eq=False)
 class Tabulate(Term):
-    """The column (one index) or matrix (two) whose entries are the scalar `body`. It binds its indices."""
+    """The array whose entries are the scalar `body`. It binds its indices, of which the first few pick the row."""
 
     indices: tuple[Index, ...]
     body: Term
+    row_indices: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -323,15 +355,20 @@ class Series(Term):
 
 @dataclass(frozen=True, eq=False)
 class Expectation(Term):
-    """The sum of weight * body over a bound index. No value unless the scalar weights are a distribution."""
+    """The sum of weight * body over bound indices. No value unless the scalar weights are a distribution."""
 
     index: Index
     weight: Term
     body: Term
+    others: tuple[Index, ...] = ()  # drawn together with the first
+
+    @property
+    def indices(self) -> tuple[Index, ...]:
+        return self.index, *self.others
 
 
 Node = (
-    Number | Symbol | Defined | Apply | SizeOf | Identity | Ones | Zero | MatrixLiteral
+    Number | Symbol | Defined | Apply | Call | Point | SizeOf | Identity | Ones | Zero | MatrixLiteral
     | Negate | Add | Subtract | Multiply | Hadamard | Divide | Power | Transpose | Diag | Function | Norm | Inner
     | Entry | Tabulate | Reduce | Limit | Series | Expectation
 )  # fmt: skip
@@ -352,8 +389,10 @@ def _shape_of(term: Node) -> Shape:
             return term.declared_shape
         case Identity(size):
             return Shape(size, size)
-        case Ones(size):
+        case Ones(size) | Point(_, size):
             return Shape(size, 1)
+        case Call():
+            return term.trial.shape
         case Zero(rows, columns):
             return Shape(rows, columns)
         case MatrixLiteral(entries):
@@ -367,8 +406,8 @@ def _shape_of(term: Node) -> Shape:
         case Diag(operand):
             (length,) = operand.shape.axes or (1,)
             return Shape(length, length)
-        case Tabulate(indices):
-            return Shape(indices[0].size, indices[1].size if len(indices) > 1 else 1)
+        case Tabulate(indices, _, count):
+            return Shape(*(product_of(index.size for index in some) for some in (indices[:count], indices[count:])))
         case Series():
             return term.around(term.ratio).shape
         case Defined() | Apply() | Reduce() | Expectation() | Limit():
@@ -396,10 +435,12 @@ def _shape_of_function(term: Function) -> Shape:
 
 def _own_names(term: Node) -> OwnNames:
     match term:
-        case Tabulate(indices):
-            return OwnNames(bound_indices=indices)
-        case Reduce() | Expectation():
+        case Tabulate() | Expectation():
+            return OwnNames(bound_indices=term.indices)
+        case Reduce():
             return OwnNames(bound_indices=(term.index,))
+        case Point(index, size):
+            return OwnNames(used_indices=(index,) if isinstance(index, Index) else (), sizes=(size,))
         case Limit(variable):
             return OwnNames(bound_symbols=(variable,))
         case Entry():
@@ -409,7 +450,7 @@ def _own_names(term: Node) -> OwnNames:
         case Symbol():
             return OwnNames(sizes=term.family)
         case (
-            Number() | Defined() | Apply() | MatrixLiteral() | Negate() | Add() | Subtract() | Multiply()
+            Number() | Defined() | Apply() | Call() | MatrixLiteral() | Negate() | Add() | Subtract() | Multiply()
             | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner() | Series()
         ):  # fmt: skip
             return _NO_NAMES

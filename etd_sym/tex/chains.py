@@ -6,16 +6,31 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from etd_sym.terms import HasValue, Limit, Relation, Symbol, Term, symbols_in
+from etd_sym.terms import (
+    Attains,
+    Entry,
+    Expectation,
+    HasValue,
+    Kind,
+    Limit,
+    Multiply,
+    Point,
+    Reduce,
+    Relation,
+    Symbol,
+    Term,
+    symbols_in,
+)
 from etd_sym.tex.names import as_name, can_start_name
-from etd_sym.tex.parser import doubts
+from etd_sym.tex.notation import filled
+from etd_sym.tex.parser import binders, doubts, entries, expectations
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Item, Items, ends_an_operand, quote, raise_faults, show, texts
 from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import BRACKETS, GAP, GREEK, REFUSED, RESERVED, SCRIPTS, SIGNS
+from etd_sym.tex.parser.vocabulary import ARGUMENTS, BRACKETS, GAP, GREEK, REFUSED, RESERVED, SCRIPTS, SIGNS
 from etd_sym.tex.parser.wording import is_bracketed_number
 from etd_sym.tex.tokens import ReadFailure
 
@@ -129,6 +144,11 @@ def _read_piece(
     chain: Chain, positions: range, environment: Environment, limit: Approach | None, start: Term | None, sizes: Sizes
 ) -> tuple[list[Relation | None], Term | None]:
     parser = Parser(environment, sizes)
+    if len(positions) == len(chain.sides) == 2 and chain.sides[0] and chain.sides[1][0].text in ARGUMENTS:
+        try:
+            return [_attains(parser, chain.sides[0], chain.signs[0], chain.sides[1])], None
+        except ReadFailure as failure:
+            raise _Break(failure, -1, 2) from None
     sides: list[Part | None] = []
     relations: list[Relation | None] = []
     for position in positions:
@@ -148,6 +168,30 @@ def _read_piece(
     return relations, final.right if final and sides[-1] else sides[-1] and sides[-1].term
 
 
+def _attains(parser: Parser, left: Items, sign: Item, right: Items) -> Relation:
+    """It says nothing of how ties are broken."""
+    raise_faults([*left, *right])
+    if sign.text not in ("=", ":="):
+        raise sign.failure("arg max and arg min follow `\\in` or `=`")
+    best = binders.extremum_of(parser, right[0], right[1:])
+    index = best.index
+    chooser: Term | None
+    if entries.place(parser, left) is not None:
+        chooser = entries.member_of(parser, left, parser.sizes.resolve(index.size))
+    else:
+        policy = expectations.distribution(parser, left, [], sign)
+        is_a_row = texts(left[-1:]) == ["("] and parser.sizes.fit(policy.term.shape, (index.size, 1))
+        chooser = policy.term if is_a_row else None
+    if chooser is None:
+        raise sign.failure(f"{quote(left)} is no index and no policy's choice, such as \\pi(s), so it is in no arg max")
+    if isinstance(chooser, Point):
+        return Attains(filled(best.body, {index: chooser}), "=", best, chooser)
+    weight = entries.at_indices(chooser, [index])
+    is_declared = isinstance(weight, Entry) and entries.kind_of(weight.operand).sums == Kind.STOCHASTIC.sums
+    mean = Reduce("sum", index, Multiply(weight, best.body)) if is_declared else Expectation(index, weight, best.body)
+    return Attains(mean, "=", best, chooser)
+
+
 def _read_side(parser: Parser, chain: Chain, position: int, start: Term | None) -> Part | None:
     """None for the infinity that closes a chain."""
     items, sign = chain.sides[position], chain.signs[max(position - 1, 0)]
@@ -163,7 +207,7 @@ def _read_side(parser: Parser, chain: Chain, position: int, start: Term | None) 
 
 def _unknown_infixes(side: Items, environment: Environment) -> Iterator[Item]:
     """Commands and words that may join two statements, as "or" would, so that neither is claimed by itself."""
-    letters = {name.letter for name in environment.meanings}
+    letters = environment.letters
     for position, item in enumerate(side):
         is_known = str(item) in letters or str(item) in REFUSED or item.text in RESERVED | GREEK
         is_foreign = item.text == r"\text" or not (

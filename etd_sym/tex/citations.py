@@ -8,9 +8,10 @@ from typing import NamedTuple
 from etd_sym.terms import Binding, Claim, Location, Number, Purpose, Relation, Step, Symbol, Term, Zero, symbols_in
 from etd_sym.tex.directives import Passage, suggestion
 from etd_sym.tex.formula import read_term
-from etd_sym.tex.names import Name, name_of
+from etd_sym.tex.names import Name, as_name, name_of
+from etd_sym.tex.patterns import items_of
 from etd_sym.tex.scope import Scope
-from etd_sym.tex.tokens import ReadFailure, Token, tokenize
+from etd_sym.tex.tokens import ReadFailure, Token
 
 _WITH = re.compile(r"\s+with\b(?=[^,]*=)", re.IGNORECASE)
 _SHAPES = ("a scalar", "a vector", "a matrix")
@@ -55,7 +56,7 @@ def read_bindings(lemmas: Passage, instance: int, tokens: Sequence[Token], scope
 
 def bind(written: WrittenBinding, lemma: Claim) -> Binding:
     declared = [symbol for step in lemma.steps[:1] for symbol in step.context.symbols]
-    symbols = {name_of(list(tokenize(symbol.name, written.location))): symbol for symbol in declared}
+    symbols = {as_name(items_of(symbol.name)): symbol for symbol in declared}
     if (symbol := symbols.get(written.name)) is None:
         advice = suggestion(str(written.name), [each.name for each in symbols.values()])
         raise ReadFailure(written.location, f"`{lemma.id}` has no symbol `{written.name}` from a `let`; {advice}")

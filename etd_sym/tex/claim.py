@@ -309,7 +309,7 @@ def _fixed_indices(premises: Sequence[Premise], sign: Item, scope: Scope) -> dic
 def _renamed(relation: Relation, indices: dict[Index, Index]) -> Relation:
     if not indices:
         return relation
-    return replace(relation, left=substitute(relation.left, {}, indices), right=substitute(relation.right, {}, indices))
+    return relation.map(lambda side: substitute(side, {}, indices))
 
 
 def _dropped_beside(

@@ -6,18 +6,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import islice
 
 from etd_sym.terms import Location
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 MODIFIERS = ("expect", "by", "note", "repairs", "premises", "purpose")
-WORDS = ("let", "choose", "assume", "define", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)
+WORDS = ("let", "choose", "assume", "define", "draw", "check", "claim", "use", "begin", "end", "section", *MODIFIERS)
 
 _PREFIX = re.compile(r"%+\s*etd\s*:\s*(?P<word>[A-Za-z]*)\s*", re.IGNORECASE)
 _NEAR_MISS = re.compile(
     rf"%+[\s!#]*(?:etd[\W_]*|(?:edt|e+t+d+|etd.?sym)\s*:\s*)(?P<word>{'|'.join(WORDS)})\b", re.IGNORECASE
 )
-_PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|note|purpose|section)\b")
+_PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|draw|note|purpose|section)\b")
 _REMARK = re.compile(r"(?<!\\)%.*")
 _ID = re.compile(r"[A-Za-z0-9-]+")
 _CLAIM_HEAD = re.compile(r"(?P<id>.*?)(?:(?:^|\s)as\s(?P<limit>.*))?", re.IGNORECASE)
@@ -94,10 +95,27 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def split_at_colon(argument: Passage, usage: str) -> tuple[Passage, Passage]:
-    colon = re.search(r"(?<!\\):", argument.text)
+    colon = _outside_braces(r"(?<!\\):", argument.text) or re.search(r"(?<!\\):", argument.text)
     if colon is None:
         raise ReadFailure(argument.location, f"a colon is missing: write `{usage}`")
     return argument.part(0, colon.start()), argument.part(colon.end())
+
+
+def split_off_for(argument: Passage, words: str) -> tuple[Passage, Passage | None]:
+    """At the `for` or `for all` that ends a directive."""
+    match = _outside_braces(rf"(?i)(?:^|(?<=[\s,]))(?<!\\){words}(?:\s|(?=\\)|$)", argument.text)
+    if match is None:
+        return argument, None
+    before = argument.part(0, match.start())
+    return Passage(before.text.removesuffix(",").rstrip(), before.location), argument.part(match.end())
+
+
+def _outside_braces(pattern: str, text: str) -> re.Match[str] | None:
+    def depth(before: str) -> int:
+        bare = re.sub(r"\\.", "", before)
+        return bare.count("{") - bare.count("}")
+
+    return next((match for match in islice(re.finditer(pattern, text), 100) if depth(text[: match.start()]) <= 0), None)
 
 
 def split_off_kind(argument: Passage) -> tuple[Passage, Passage] | None:

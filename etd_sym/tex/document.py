@@ -14,25 +14,37 @@ from pathlib import Path
 
 from etd_sym import shipped
 from etd_sym.terms import Claim, Definition, Document, Location, ReadError, ReadWarning
+from etd_sym.tex.assumptions import read_assumptions
 from etd_sym.tex.citations import read_bindings, split_at_with
 from etd_sym.tex.claim import read_claim
-from etd_sym.tex.declarations import Declarations, declared_names
-from etd_sym.tex.directives import MODIFIERS, Directive, Passage, parse_claim_head, split_at_colon, split_off_kind
+from etd_sym.tex.declarations import Declarations
+from etd_sym.tex.directives import (
+    MODIFIERS,
+    Directive,
+    Passage,
+    parse_claim_head,
+    split_at_colon,
+    split_off_for,
+    split_off_kind,
+)
 from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
-from etd_sym.tex.formula import formula_tag, read_assumptions, read_definition, read_kind_assumption, read_limit
+from etd_sym.tex.formula import LostPattern, formula_tag, read_definition, read_draws, read_kind_assumption, read_limit
 from etd_sym.tex.macros import Macros
+from etd_sym.tex.names import split_names
 from etd_sym.tex.neighbours import Neighbours
+from etd_sym.tex.parser.items import Item, Items, closed_up
+from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
-from etd_sym.tex.tokens import ReadFailure, Token
+from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 MAX_USE_DEPTH = 20
 MAX_DIRECTIVES = 5_000
 MAX_STEPS = 2_000
 
 _HOLD_NO_HYPOTHESIS = ("check", "claim", "section", *MODIFIERS)
-_LOCAL_TO_A_BLOCK = ("let", "choose", "assume", "define", "use")
+_LOCAL_TO_A_BLOCK = ("let", "choose", "assume", "define", "draw", "use")
 
 
 def read_file(path: str | os.PathLike[str]) -> Document:
@@ -227,13 +239,16 @@ class _FileReader:
                 subject, kind = parts
                 for relation in read_kind_assumption(self._mathematics(subject), kind.text, kind.location, self._scope):
                     self._declarations.assume(relation, argument.location)
-            case "assume" if argument.text:
-                self._assume(self._mathematics(argument), argument.location)
-            case "define" if argument.text:
-                self._define(self._mathematics(argument), directive.location)
             case "assume" | "define":
-                self._stop_waiting()
-                self._waiting, self._modifiable = directive, None
+                formula, _ = self._with_listed(directive)
+                if formula.text:
+                    location = argument.location if directive.word == "assume" else directive.location
+                    self._state(directive, self._mathematics(formula), location)
+                else:
+                    self._stop_waiting()
+                    self._waiting, self._modifiable = directive, None
+            case "draw":
+                read_draws(self._mathematics(argument), self._scope)
             case "use":
                 self._use(argument)
             case "begin" | "end" if argument.text:
@@ -257,25 +272,38 @@ class _FileReader:
         return tokens
 
     def _let(self, word: str, argument: Passage) -> None:
-        written_names, kind = split_at_colon(argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
-        names = declared_names(self._mathematics(written_names))
-        try:
-            self._declarations.declare(names, kind, chosen=word == "choose")
-        except ReadFailure as failure:
+        written_names, rest = split_at_colon(argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
+        kind, holes = split_off_for(rest, "for")
+        if "\\" in kind.text:
+            kind = Passage(spell(self._mathematics(kind)), kind.location)
+        names = split_names(self._mathematics(written_names))
+        if failure := self._declarations.declare(names, kind, self._names(holes), chosen=word == "choose"):
             self._entries.append(failure)
 
-    def _assume(self, tokens: Sequence[Token], location: Location) -> None:
-        for relation in read_assumptions(tokens, self._scope):
-            self._declarations.assume(relation, location)
+    def _names(self, listed: Passage | None) -> list[Items]:
+        names = split_names(self._mathematics(Passage(listed.text.rstrip("."), listed.location))) if listed else []
+        return [closed_up(nest(name)) or [Item("", name[0].location)] for name in names]
 
-    def _define(self, tokens: Sequence[Token], location: Location) -> None:
+    def _with_listed(self, directive: Directive) -> tuple[Passage, list[Items]]:
+        """Its formula, if it has one, and the names after `for` or `for all`."""
+        formula, listed = split_off_for(directive.argument, "for" if directive.word == "define" else r"for\s+all")
+        return formula, self._names(listed)
+
+    def _state(self, directive: Directive, tokens: Sequence[Token], location: Location) -> None:
+        _, listed = self._with_listed(directive)
+        if directive.word == "assume":
+            for hypothesis in read_assumptions(tokens, self._scope, listed):
+                self._declarations.assume(hypothesis, location)
+            return
         try:
             tag = formula_tag(tokens)
-            for name, transposed in read_definition(tokens, self._scope):
+            for name, transposed in read_definition(tokens, self._scope, listed):
                 self._shared.definitions.append(Definition(name, location, tag, self._section, transposed))
         except ReadFailure as failure:
-            self._entries.append(failure)
             self._declarations.abandon_definition(tokens, failure.location)
+            if isinstance(failure, LostPattern):
+                raise
+            self._entries.append(failure)
 
     def _end(self, location: Location) -> None:
         self._stop_waiting()
@@ -286,9 +314,12 @@ class _FileReader:
 
     def _use(self, argument: Passage) -> None:
         if not argument.text:
-            raise ReadFailure(argument.location, "`use` needs `etd` or the path of a proof file")
+            raise ReadFailure(argument.location, "`use` needs `etd`, `mdp`, `cost-mdp` or the path of a proof file")
         folder = self._shared.sources.folders.get(argument.location.file, self._folder)
         path = shipped.ETD if argument.text.lower() == "etd" else find_file(folder, argument.text)
+        # The author's own file of that name comes first.
+        if argument.text.lower() in shipped.CHAPTERS and (not path.is_file() or _identity(path) in self._being_read):
+            path = shipped.CHAPTERS[argument.text.lower()]
         if _identity(path) in self._being_read:
             raise ReadFailure(argument.location, f"{path} is already being read: files may not use each other")
         if len(self._being_read) > MAX_USE_DEPTH:
@@ -365,7 +396,8 @@ class _FileReader:
         try:
             limit = read_limit(written_limit, self._scope) if written_limit else None
             draft.reading = reading = read_claim(tokens, self._scope, limit, draft.premises(), before)
-            draft.context = self._declarations.context(reading.chosen, reading.premises)
+            claimed = [link.relation for link in reading.links]
+            draft.context = self._declarations.context(reading.chosen, reading.premises, claimed)
         except ReadFailure as failure:
             draft.fail(failure)
         for instance, (lemmas, values) in enumerate(map(split_at_with, draft.arguments("by"))):
@@ -410,7 +442,7 @@ class _FileReader:
 
     def _take_formula(self, directive: Directive, formula: Formula) -> None:
         try:
-            (self._define if directive.word == "define" else self._assume)(formula.readable_tokens(), formula.location)
+            self._state(directive, formula.readable_tokens(), formula.location)
             self._entries += self._take_warnings()
         except ReadFailure as failure:
             self._take_warnings()

@@ -5,10 +5,11 @@ from contextlib import suppress
 from itertools import takewhile
 
 from etd_sym.terms import Index, Location, Relation, Symbol, Term
-from etd_sym.tex.chains import Approach, check_form, read_chain
-from etd_sym.tex.kinds import parse_kind, relations_of_kind
-from etd_sym.tex.parser import doubts
-from etd_sym.tex.parser.definitions import read_body, read_head
+from etd_sym.tex.chains import Approach
+from etd_sym.tex.kinds import Declared, parse_kind, relations_of_kind
+from etd_sym.tex.notation import Notation
+from etd_sym.tex.parser import expectations
+from etd_sym.tex.parser.definitions import read_body, read_head, whole_of
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
@@ -16,12 +17,16 @@ from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds
 from etd_sym.tex.parser.lines import Chain, Formula, cut
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.parser.prose import changing_mark, conditions_in, said_of_a_part
-from etd_sym.tex.parser.quantifiers import check_restatement
+from etd_sym.tex.parser.quantifiers import Range, check_restatement
 from etd_sym.tex.parser.remarks import trailing_number
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import LINE_BREAK
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, spell
+
+
+class LostPattern(ReadFailure):
+    """It is not known which notation a definition was to give, so a later formula may be read by another."""
 
 
 def chains_of(tokens: Sequence[Token], environment: Environment, has_premises: bool = False) -> Formula:
@@ -34,9 +39,13 @@ def chains_of(tokens: Sequence[Token], environment: Environment, has_premises: b
 
 
 def check_asides(
-    asides: Iterable[Aside], chains: Iterable[Chain], environment: Environment, in_hypothesis: bool = False
+    asides: Iterable[Aside],
+    chains: Iterable[Chain],
+    environment: Environment,
+    in_hypothesis: bool = False,
+    bounds: Range | None = None,
 ) -> list[Symbol | Index]:
-    """Raises unless all may be dropped. Gives what they range over."""
+    """Raises unless all may be dropped. Gives what they range over. For an `assume`, `bounds` takes the symbols."""
     variables = []
     unequal = [item for chain in chains if holds(chain.signs, [r"\ne"]) for side in chain.sides for item in side]
     for aside in asides:
@@ -51,7 +60,7 @@ def check_asides(
                 aside.items[0], f'"{mark}" on this sign is dropped as a label, and does not change the sign'
             )
         for condition in conditions_in(aside, environment.letters):
-            ranging = check_restatement(condition, environment, in_hypothesis)
+            ranging = check_restatement(condition, environment, in_hypothesis, bounds)
             states = [name for each in ranging if isinstance(each, Index) and (name := environment.name_of(each))]
             is_of_all = not condition.formulas or (states and not any(mentions(unequal, s.letter) for s in states))
             if unequal and condition.role is Role.EVERY and is_of_all:
@@ -62,26 +71,22 @@ def check_asides(
     return variables
 
 
-def read_assumptions(tokens: Sequence[Token], scope: Scope) -> list[Relation]:
-    """The relations of a hypothesis, which unlike a claim cannot be cut at \\Rightarrow or hold for every vector."""
-    environment = Environment.of(scope)
-    formula = chains_of(tokens, environment)
-    if formula.implications:
-        raise formula.implications[0].failure("an implication cannot be assumed; assume relations that all hold")
-    check_form(formula.chains, environment)
-    if not formula.chains[0].sides[0]:
-        raise formula.chains[0].signs[0].failure("a term is missing before this sign")
-    quantified = check_asides(formula.asides, formula.chains, environment, in_hypothesis=True)
-    relations = []
-    for chain in formula.chains:
-        reading = read_chain(chain, environment, None, None)
-        for sign, relation in zip(chain.signs, reading.relations, strict=True):
-            if relation is None:
-                raise reading.failures[0]
-            doubts.check_hypothesis(relation, sign, quantified, environment)
-            doubts.check_relation(relation, sign, environment)
-            relations.append(relation)
-    return relations
+def read_draws(tokens: Sequence[Token], scope: Scope) -> None:
+    """`s' \\sim P(\\cdot | s, a)`. Its indices are those of the place where the expectation stands."""
+    environment, head = Environment.of(scope), _start(tokens)
+    items = closed_up(nest(tokens))
+
+    def read(sizes: Sizes) -> list[expectations.Draw]:
+        parser = Parser(environment, sizes)
+        draws = expectations.draws_in(parser, items, head)
+        for draw in draws:
+            expectations.distribution(parser, draw.source, draw.names, head)
+        return draws
+
+    for names, source in environment.with_sizes(read):
+        if len(names) > 1:
+            raise head.failure("`draw` gives each index its own distribution, as in `draw s' \\sim P(\\cdot|s, a)`")
+        scope.add_draw(names[0], source)
 
 
 def read_kind_assumption(tokens: Sequence[Token], kind: str, location: Location, scope: Scope) -> list[Relation]:
@@ -90,8 +95,8 @@ def read_kind_assumption(tokens: Sequence[Token], kind: str, location: Location,
     relations = []
     for items in split(closed_up(nest(tokens)), ","):
         term = _term(items, _start(tokens), environment)
-        wanted = parse_kind(kind, location, like=term.shape)
-        if wanted is None:
+        wanted = parse_kind(kind, location, term.shape, scope)
+        if not isinstance(wanted, Declared) or wanted.over:
             raise ReadFailure(location, "a state is declared, with `let` or `choose`, and not assumed")
         sizes = Sizes(environment.context.fixed_sizes)
         if len(wanted[0].axes) != len(term.shape.axes) or not sizes.fit(wanted[0].axes, term.shape.axes):
@@ -106,7 +111,7 @@ def read_limit(tokens: Sequence[Token], scope: Scope) -> Approach:
     return variable, point
 
 
-def read_definition(tokens: Sequence[Token], scope: Scope) -> list[tuple[Term, bool]]:
+def read_definition(tokens: Sequence[Token], scope: Scope, listed: Sequence[Items] = ()) -> list[tuple[Term, bool]]:
     """Add the names to the scope, and give each with whether it was written transposed.
 
     After a failure, the names that were not defined are marked as broken, lest an outer namesake stand in for them.
@@ -114,26 +119,30 @@ def read_definition(tokens: Sequence[Token], scope: Scope) -> list[tuple[Term, b
     definitions: list[tuple[Term, bool]] = []
     try:
         formula = chains_of(tokens, Environment.of(scope))
-    except ReadFailure:
-        _break_names(_left_side(tokens), scope)
-        raise
+    except ReadFailure as failure:
+        raise _after_breaking(failure, _left_side(tokens), listed, scope) from None
     try:
         if formula.implications:
             raise formula.implications[0].failure("a consequence is not a definition; check it as a claim")
         for chain in formula.chains:
             asides = formula.asides if chain is formula.chains[-1] else []
-            definitions.append(_define(chain, asides, scope))
-    except ReadFailure:
-        _break_names(formula.chains, scope)
-        raise
+            definitions.append(_define(chain, asides, listed, scope))
+        for written in listed:
+            if not any(mentions(chain.sides[0], str(written[0])) for chain in formula.chains):
+                raise written[0].failure(f"{quote(written)} stands after `for`, but not in the pattern")
+    except ReadFailure as failure:
+        raise _after_breaking(failure, formula.chains, listed, scope) from None
     return definitions
 
 
-def _define(chain: Chain, asides: list[Aside], scope: Scope) -> tuple[Term, bool]:
-    head = read_head(chain)
+def _define(chain: Chain, asides: list[Aside], listed: Sequence[Items], scope: Scope) -> tuple[Term, bool]:
+    head = read_head(chain, listed, scope)
     reading = read_body(head, chain, Environment.of(scope))
     check_asides(asides, [], reading.environment)
-    scope.bind(head.name, reading.term, head.start.location)
+    if reading.notation:
+        scope.add_notation(reading.notation, whole_of(reading.notation))
+    else:
+        scope.bind(head.name, reading.term, head.start.location)
     return reading.term, head.transposed
 
 
@@ -145,11 +154,19 @@ def _left_side(tokens: Sequence[Token]) -> list[Chain]:
     return []
 
 
-def _break_names(chains: Sequence[Chain], scope: Scope) -> None:
+def _after_breaking(
+    failure: ReadFailure, chains: Sequence[Chain], listed: Sequence[Items], scope: Scope
+) -> ReadFailure:
+    heads = []
     for chain in chains:
         with suppress(ReadFailure):
-            head = read_head(chain)
+            heads.append(read_head(chain, listed, scope))
+    for head in heads:
+        if head.pattern and not head.locals:
+            scope.add_notation(Notation(head.pattern, None, failure.location))
+        else:
             scope.break_name(head.name, head.start.location)
+    return LostPattern(failure.location, failure.message) if listed and len(heads) < max(len(chains), 1) else failure
 
 
 def read_term(tokens: Sequence[Token], scope: Scope) -> Term:

@@ -1,9 +1,13 @@
 """The words for kinds, as in `let P : stochastic matrix`."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from etd_sym.terms import (
+    ACTIONS,
     SCALAR,
     STATES,
     Kind,
@@ -14,13 +18,51 @@ from etd_sym.terms import (
     Term,
     Transpose,
     conditions_of_kind,
+    place_in_a_tuple,
+    product_of,
 )
 from etd_sym.terms.kinds import NOUNS
-from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
+from etd_sym.tex.names import as_name
+from etd_sym.tex.parser.items import Item, Items, closed_up, show, split, texts
+from etd_sym.tex.parser.limits import MAX_FIXED_SIZE, MAX_TABLE_INDICES
+from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.scope import SETS, Scope
 from etd_sym.tex.tokens import ReadFailure, spell, tokenize
 
-_KIND = re.compile(r"(?P<words>[^()]*)(?:\((?P<sizes>[^()]*)\))?[\s.]*")
+_KIND = re.compile(r"(?P<words>[^()]*?)(?:\((?P<sizes>[^()]*)\)|\s+over\s(?P<over>.*?))?[\s.]*", re.IGNORECASE)
 _KINDS = {kind.phrase(axes): (axes, kind) for axes in range(len(NOUNS)) for kind in Kind if axes in kind.axes}
+_POLICIES = {
+    "policy": Kind.STOCHASTIC,
+    "stochastic policy": Kind.STOCHASTIC,
+    "positive policy": Kind.POSITIVE_STOCHASTIC,
+    "deterministic policy": Kind.DETERMINISTIC,
+}
+_MEMBERS: dict[str, Size] = {"state": STATES, "action": ACTIONS}
+_SETS: dict[str, Size | None] = {"states": STATES, "actions": ACTIONS, "set": None}
+
+AS_ROWS = {Kind.DISTRIBUTION: Kind.STOCHASTIC, Kind.POSITIVE_DISTRIBUTION: Kind.POSITIVE_STOCHASTIC}
+"""The kind of a matrix whose rows are of the first kind."""
+
+
+class Declared(NamedTuple):
+    """A number, a vector or a matrix. A table may be a distribution `over` some of its indices."""
+
+    shape: Shape
+    kind: Kind
+    over: Sequence[Items] = ()
+    is_policy: bool = False
+
+
+class Member(NamedTuple):
+    """An index."""
+
+    size: Size
+
+
+class SetOf(NamedTuple):
+    """A name for a set. None is a further one."""
+
+    size: Size | None
 
 
 def _normalised(text: str) -> str:
@@ -28,28 +70,56 @@ def _normalised(text: str) -> str:
     return words.replace("non negative", "nonnegative").replace("sub stochastic", "substochastic")
 
 
-def parse_kind(text: str, location: Location, like: Shape | None = None) -> tuple[Shape, Kind] | None:
-    """None for a state. Sizes that are left out are those of `like`, if it has as many, and else S."""
+def parse_kind(
+    text: str, location: Location, like: Shape | None = None, scope: Scope | None = None
+) -> Declared | Member | SetOf:
+    """Sizes that are left out are those of `like`, if it has as many, and else S."""
     match = _KIND.fullmatch(text)
     words = _normalised(match["words"] if match else text)
-    if match and words == "state" and match["sizes"] is None:
-        return None
-    if not match or words not in _KINDS:
+    if match and match["sizes"] is None and match["over"] is None:
+        if words in _MEMBERS or words in _SETS:
+            return Member(_MEMBERS[words]) if words in _MEMBERS else SetOf(_SETS[words])
+        if words in _POLICIES:
+            return Declared(Shape(STATES, ACTIONS), _POLICIES[words], is_policy=True)
+        if size := _set_named(_items(match["words"], location), scope):
+            return Member(size)
+    plain = re.sub(r"\b(row|column) (?=vector$|distribution$|(positive|nonnegative) (vector|distribution)$)", "", words)
+    if not match or plain not in _KINDS:
         raise ReadFailure(location, f"`{text}` is not a kind; {_advice(words)}")
-    axes, kind = _KINDS[words]
+    axes, kind = _KINDS[plain]
+    if match["over"] is not None:
+        over = split(_items(match["over"].strip("() "), location), ",")
+        if kind not in AS_ROWS or plain != words or not all(over):
+            raise ReadFailure(location, f"`{text}` is not a kind; write `distribution over s'`")
+        return Declared(SCALAR, kind, over)
     sizes: list[Size] = list(like.axes) if like and len(like.axes) == axes else [STATES] * axes
     if match["sizes"] is not None:
-        sizes = [_parse_size(size, location) for size in match["sizes"].split(",")]
+        sizes = [_parse_size(size, location, scope) for size in match["sizes"].split(",")]
     if len(sizes) != axes:
         takes = ("no size", "one size, as in `vector(k)`", "two sizes, as in `matrix(k, S)`")[axes]
         raise ReadFailure(location, f"`{words}` takes {takes}")
-    return Shape(*sizes, *SCALAR[axes:]), kind
+    if plain != words and "row" in words.split():
+        return Declared(Shape(1, sizes[0]), AS_ROWS.get(kind, kind))
+    return Declared(Shape(*sizes, *SCALAR[axes:]), kind)
+
+
+def _items(text: str, location: Location) -> list[Item]:
+    with suppress(ReadFailure):
+        return closed_up(nest([token for token in tokenize(text, location) if token.text != "$"]))
+    return []
+
+
+def _set_named(items: Items, scope: Scope | None) -> Size | None:
+    name = as_name(items[0].inside if texts(items) == [r"\lvert"] else items)
+    return name and ((scope.sets().get(name) if scope else None) or SETS.get(str(name)))
 
 
 def kind_in_prose(words: list[str], shape: Shape) -> Kind | None:
     """The kind that words such as "stochastic" or "positive vectors" give to something of this shape."""
     singular = _normalised(" ".join(words)).replace("matrices", "matrix").removesuffix("s")
     singular = re.sub(r"\b(row|real) (?=stochastic|vector|matrix)|(?<=real) number", "", singular)
+    if (policy := singular.replace("policie", "policy")) in _POLICIES:
+        return _POLICIES[policy] if shape == (STATES, ACTIONS) else None
     phrases = (singular, f"{singular} {NOUNS[len(shape.axes)]}")
     axes, kind = next((_KINDS[phrase] for phrase in phrases if phrase in _KINDS), (None, None))
     return kind if axes == len(shape.axes) else None
@@ -63,7 +133,7 @@ def relations_of_kind(term: Term, kind: Kind) -> list[Relation]:
 
 def _advice(words: str) -> str:
     """A kind that is merely similar would change the claim, so only a slip of the fingers gets a suggestion."""
-    choices = [*_KINDS, "state"]
+    choices = [*_KINDS, "row vector", "row distribution", *_POLICIES, *_MEMBERS, *_SETS]
     for choice in choices:
         if len(choice.split()) == len(words.split()) and all(map(_is_mistyped, words.split(), choice.split())):
             return f"did you mean `{choice}`?"
@@ -78,10 +148,20 @@ def _is_mistyped(typed: str, meant: str) -> bool:
     )
 
 
-def _parse_size(written: str, location: Location) -> Size:
+def _parse_size(written: str, location: Location, scope: Scope | None) -> Size:
     size = spell(tokenize(written))
-    if re.fullmatch("[A-Za-z]", size):
-        return size
     if re.fullmatch("[0-9]{1,9}", size) and 1 <= int(size) <= MAX_FIXED_SIZE:
         return int(size)
-    raise ReadFailure(location, f"`{size}` is not a size: use one letter, or a number from 1 to {MAX_FIXED_SIZE}")
+    sets = [_set_named(part, scope) or _letter(part) for part in split(_items(written, location), r"\cdot")]
+    if all(sets) and len(sets) <= MAX_TABLE_INDICES:
+        return product_of(sorted(filter(None, sets), key=place_in_a_tuple))
+    raise ReadFailure(
+        location,
+        f"`{size}` is not a size: use one letter, a set, a product such as S \\times A, "
+        f"or a number from 1 to {MAX_FIXED_SIZE}",
+    )
+
+
+def _letter(items: Items) -> str | None:
+    letter = show(items[0].inside if texts(items) == [r"\lvert"] else items)
+    return letter if re.fullmatch("[A-Za-z]", letter) else None

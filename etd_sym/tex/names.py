@@ -13,6 +13,7 @@ from etd_sym.tex.parser.vocabulary import DECORATIONS, GLOSSARY_NAMES, GREEK, RE
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 TRANSPOSES = frozenset([r"\top", "T", r"\mathsf{T}", r"\text{T}", r"\mathsf{\top}"])
+OPENERS, CLOSERS = ("{", "(", "[", r"\{", r"\langle"), ("}", ")", "]", r"\}", r"\rangle")
 _LETTER = r"\\[A-Za-z]+'*|[A-Za-z]'*"
 
 
@@ -79,10 +80,7 @@ def require_name(items: Items, owner: Item) -> Name:
     if name is not None:
         return name
     if len(items) > 1 and items[-1].text in ("(", "[") and as_name(items[:-1]):
-        raise items[-1].failure(
-            f"a name cannot have arguments, as {quote(items)} has; declare a vector or a matrix for a table, "
-            "and use `define` for a function"
-        )
+        raise items[-1].failure(f"a name cannot have arguments here, as {quote(items)} has")
     if not items:
         raise owner.failure("a name is missing here")
     raise items[0].failure(
@@ -100,7 +98,7 @@ def split_names(tokens: Sequence[Token]) -> list[list[Token]]:
     names: list[list[Token]] = [[]]
     depth = 0
     for position, token in enumerate(tokens):
-        depth += (token.text in ("{", "(", "[")) - (token.text in ("}", ")", "]"))
+        depth += (token.text in OPENERS) - (token.text in CLOSERS)
         if token.text != "," or depth:
             names[-1].append(token)
         elif not names[-1] or position == len(tokens) - 1:

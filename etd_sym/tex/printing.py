@@ -2,15 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple, assert_never
 
 from etd_sym.terms import (
+    ACTIONS,
     SCALAR,
     STATES,
     Add,
     Apply,
+    Attains,
+    Call,
     Defined,
     Diag,
     Divide,
@@ -29,6 +33,7 @@ from etd_sym.terms import (
     Norm,
     Number,
     Ones,
+    Point,
     Power,
     Reduce,
     Relation,
@@ -45,9 +50,14 @@ from etd_sym.terms import (
     bound_by,
     children,
     free_indices,
+    sets_of,
     sizes_in,
     subterms,
 )
+from etd_sym.tex.names import as_name
+from etd_sym.tex.parser.items import holds, join
+from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
+from etd_sym.tex.patterns import PLACEHOLDER, items_of
 
 _SIGNS = {"=": "=", "<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "!=": r"\ne"}
 _SAFER_COMMANDS = {
@@ -121,6 +131,8 @@ class _Printer:
     def sides(self, relation: Relation) -> Sides:
         if isinstance(relation, HasValue):
             return Sides(self.text(relation.left), "<", r"\infty")
+        if isinstance(relation, Attains):
+            return Sides(self.text(relation.chooser), r"\in", r"\arg" + self.text(relation.right))
         left, right = self._alike(relation.left, relation.right, sized=False)
         return Sides(left.text, _SIGNS[relation.sign], right.text)
 
@@ -155,29 +167,37 @@ class _Printer:
                 return self._reaching(self._binder(node), self._print(node.body, sized))
             case Series():
                 return self._series(node)
-            case Expectation(index, weight, body):
-                draw = rf"{_index(index)} \sim {self._distribution(index, weight)}"
+            case Expectation(_, weight, body):
+                drawn = ", ".join(map(_index, node.indices))
+                draw = rf"{f'({drawn})' if node.others else drawn} \sim {self._distribution(node.indices, weight)}"
                 return _Text(
                     rf"\mathbb{{E}}_{{{draw}}}" + _enclose("[", self._print(body, sized).text, "]"), _Level.FACTOR
                 )
             case Number(value):
                 return _number(value)
             case Symbol(name) | Defined(name):
-                return _Text(_name(name), _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
+                return _named_text(name, _name(name))
+            case Call(name, _, arguments):
+                return self._pattern(name, arguments)
+            case Point(index):
+                return _Text(_index(index))
             case Function():
                 return self._function(node, sized)
             case Identity(size) | Ones(size):
                 letter = "I" if isinstance(term, Identity) else r"\mathbf{1}"
-                return _Text(letter if sized or self.only_states else letter + _script("_", str(size)))
+                return _Text(letter if sized or self.only_states else letter + _script("_", _size(size)))
             case Zero(rows, columns):
-                return _Text(r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else rf"_{{{rows} \times {columns}}}"))
+                shape = r" \times ".join(f"({_size(n)})" if sets_of(n)[1:] else _size(n) for n in (rows, columns))
+                return _Text(r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else f"_{{{shape}}}"))
             case SizeOf(size):
-                return _Text("|S|" if size == STATES else str(size))
+                return _Text(str(size) if _is_a_letter(size) else "|S|" if size == STATES else f"|{_set(size)}|")
             case MatrixLiteral((row,)) if len(row) > 1:
                 return _Text(_arguments([self.text(entry) for entry in row]))
             case MatrixLiteral(rows):
                 lines = r" \\ ".join(" & ".join(map(self.text, row)) for row in rows)
                 return _Text(rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}")
+            case Apply(name, arguments) if not arguments or PLACEHOLDER.search(name):
+                return self._pattern(name, arguments)
             case Apply(name, arguments):
                 return _Text(
                     _name(name) + _arguments([self._print(argument, sized=True).text for argument in arguments])
@@ -191,7 +211,7 @@ class _Printer:
                 pair = _enclose(r"\langle ", f"{self.text(left)}, {self.text(right)}", r" \rangle")
                 return _Text(pair + _script("_", self.text(weight) if weight else ""))
             case Entry(operand, indices):
-                return _Text(f"{self._array(operand)}({', '.join(map(_index, indices))})")
+                return self._entry(operand, list(map(_index, indices)))
             case Tabulate(indices, body):
                 return _Text(_enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices))))
         assert_never(node)
@@ -205,37 +225,60 @@ class _Printer:
             arguments = [self._print(argument, sized).text for argument in term.arguments]
         match signature.notation:
             case "bars":
-                if isinstance(first, SizeOf) and isinstance(first.size, str) and first.size != STATES:
+                if isinstance(first, SizeOf) and _is_a_letter(first.size):
                     return _Text(f"|({first.size})|")  # |k| would be the size itself
                 return _Text(_enclose(signature.latex, arguments[0], signature.latex))
             case "braces":
                 return _Text(signature.latex + "".join(f"{{{argument}}}" for argument in arguments), _Level.FACTOR)
+            case "indicator":
+                return _Text(signature.latex + _enclose(r"\{", f"{arguments[0]} > 0", r"\}"))
             case "call":
                 return _Text(signature.latex + _arguments(arguments))
         assert_never(signature.notation)
 
+    def _pattern(self, template: str, arguments: Sequence[Term]) -> _Text:
+        """An argument that is not alone between brackets or separators gets brackets of its own."""
+        if template == "#1":
+            return self._print(arguments[0])
+        fillings = []
+        for number, argument in enumerate(arguments, 1):
+            printed = self._print(argument, sized=True)
+            if template.startswith(f"#{number}("):
+                fillings.append(self._array(argument))
+            else:
+                is_alone = all(_stands_alone(template, each) for each in re.finditer(f"#{number}", template))
+                is_a_unit = isinstance(argument, Symbol | Defined) and as_name(items_of(argument.name))
+                fillings.append(printed.text if is_alone or is_a_unit else printed.at(_Level.BASE))
+        return _named_text(template, _filled(template, fillings))
+
+    def _entry(self, operand: Term, places: list[str]) -> _Text:
+        if isinstance(operand, Symbol) and operand.entry:
+            return _named_text(operand.entry, _filled(operand.entry, places))
+        return _Text(f"{self._array(operand)}({', '.join(places)})")
+
     def _array(self, term: Term) -> str:
         """Ready to be indexed."""
-        return (
-            self.text(term)
-            if isinstance(term, Symbol | Defined | Identity | Ones)
-            else _enclose("(", self.text(term), ")")
-        )
+        is_a_pattern = isinstance(term, Apply | Call) and PLACEHOLDER.search(term.name)
+        is_named = (isinstance(term, Symbol | Defined) or is_a_pattern) and as_name(items_of(getattr(term, "name", "")))
+        return self.text(term) if is_named or isinstance(term, Identity | Ones) else _enclose("(", self.text(term), ")")
 
     def _series(self, term: Series) -> _Text:
         counter = _unused_letter(term)
         power = Symbol(self._print(term.ratio).at(_Level.BASE) + _script("^", counter), term.ratio.shape)
         return self._reaching(rf"\sum_{{{counter}={term.start}}}^\infty", self._print(term.around(power)))
 
-    def _distribution(self, index: Index, weight: Term) -> str:
-        """What the index is drawn from."""
-        if not isinstance(weight, Entry) or weight.indices.count(index) != 1 or index in free_indices(weight.operand):
-            return self.text(Tabulate((index,), weight))
-        if len(weight.indices) == 1:
+    def _distribution(self, indices: tuple[Index, ...], weight: Term) -> str:
+        """What the indices are drawn from."""
+        is_entry = isinstance(weight, Entry) and all(weight.indices.count(index) == 1 for index in indices)
+        if not is_entry or not isinstance(weight, Entry) or not set(indices).isdisjoint(free_indices(weight.operand)):
+            return self.text(Tabulate(indices, weight, len(indices)))
+        if weight.indices == indices:
             return self.text(weight.operand)
-        row, column = weight.indices
-        place = rf"\cdot \mid {_index(row)}" if column == index else rf"\cdot, {_index(column)}"
-        return f"{self._array(weight.operand)}({place})"
+        places = [r"\cdot" if index in indices else _index(index) for index in weight.indices]
+        count = len(sets_of(weight.operand.shape.rows))
+        if weight.indices[count:] == indices and not (isinstance(weight.operand, Symbol) and weight.operand.entry):
+            return rf"{self._array(weight.operand)}(\cdot \mid {', '.join(places[:count])})"
+        return self._entry(weight.operand, places).text
 
     def _alike(self, left: Term, right: Term, sized: bool) -> tuple[_Text, _Text]:
         """Two terms of one shape, each of which may give it to the other."""
@@ -269,8 +312,8 @@ class _Printer:
         index = term.index
         if self.only_states or (not self.brackets_reach and index in free_indices(term.body)):
             return "\\" + term.operation + _script("_", _index(index))
-        if index.size == STATES:
-            return rf"\{term.operation}_{{{_index(index)} \in \mathcal{{S}}}}"
+        if isinstance(index.size, str) and not _is_a_letter(index.size):
+            return rf"\{term.operation}_{{{_index(index)} \in {_set(index.size)}}}"
         return f"\\{term.operation}_{{{_index(index)} = 1}}" + _script("^", str(index.size))
 
 
@@ -300,7 +343,7 @@ def _shows_its_shape(term: Term) -> bool:
             return _shows_its_shape(node.around(node.ratio))
         case (
             Number() | Symbol() | Defined() | Apply() | SizeOf() | MatrixLiteral() | Diag() | Norm() | Inner()
-            | Entry() | Tabulate()
+            | Entry() | Tabulate() | Call() | Point()
         ):  # fmt: skip
             return True
     assert_never(node)
@@ -317,6 +360,49 @@ def _holds_a_product(term: Term) -> bool:
     return not _shows_its_shape(term) and any(
         isinstance(part, Multiply) and SCALAR not in (part.left.shape, part.right.shape) for part in subterms(term)
     )
+
+
+def _is_a_letter(size: Size) -> bool:
+    """Such as the k of `vector(k)`, which names a number and no set."""
+    return isinstance(size, int) or (len(size) == 1 and size not in (STATES, ACTIONS))
+
+
+def _set(size: Size) -> str:
+    names = (rf"\mathcal{{{each}}}" if each in (STATES, ACTIONS) else _name(str(each)) for each in sets_of(size))
+    return r" \times ".join(names)
+
+
+def _size(size: Size) -> str:
+    return str(size) if size == STATES or _is_a_letter(size) else _set(size)
+
+
+def _named_text(name: str, text: str) -> _Text:
+    """A pattern of several units holds together as a factor does, unless it would take the next factor for its own."""
+    items = items_of(name)
+    if as_name(items):
+        return _Text(text, _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
+    is_closed = items[-1].text in BRACKETS
+    is_open = holds(items, BINDERS) or (holds(items, FUNCTIONS_OF_A_PRODUCT) and not is_closed)
+    return _Text(text, _Level.BASE if is_closed and not is_open else _Level.FACTOR, is_open)
+
+
+def _stands_alone(template: str, hole: re.Match[str]) -> bool:
+    before, after = template[: hole.start()].rstrip(), template[hole.end() :].lstrip()
+    signs = (r"\mid", r"\parallel", r"\le", r"\ge", r"\ne", r"\sim", *",;=<>")
+    return before.endswith((*"([{", r"\lVert", r"\lvert", r"\langle", *signs)) and after.startswith(
+        (*")]}", r"\}", r"\rVert", r"\rvert", r"\rangle", *signs)
+    )
+
+
+def _with_spaces(template: str) -> str:
+    """After the commas between holes, but not in scripts."""
+    return re.sub(r"(?<!\\),(?=#[1-9]|\\cdot)(?![^{}]*\})", ", ", template).replace(" ; ", "; ")
+
+
+def _filled(template: str, fillings: Sequence[str]) -> str:
+    pieces = PLACEHOLDER.split(_with_spaces(_name(template)))
+    pieces[1::2] = [fillings[int(number) - 1] for number in pieces[1::2]]
+    return re.sub(r"(?<=[_^])\{(\\[A-Za-z]+|[A-Za-z0-9])\}(?![A-Za-z0-9])", r"\1", join(pieces))
 
 
 def _index(index: Index | int) -> str:

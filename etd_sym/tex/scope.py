@@ -2,18 +2,43 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from etd_sym.terms import STATES, Apply, Context, Defined, Index, Kind, Location, Relation, Shape, Size, Symbol
-from etd_sym.tex.names import Name, name_of
+from etd_sym.terms import (
+    ACTIONS,
+    STATES,
+    Apply,
+    Call,
+    Context,
+    Defined,
+    Index,
+    Kind,
+    Law,
+    Location,
+    Relation,
+    Shape,
+    Size,
+    Symbol,
+)
+from etd_sym.tex.names import Name, as_name, name_of
+from etd_sym.tex.notation import Notation
+from etd_sym.tex.parser.items import Items
+from etd_sym.tex.parser.limits import MAX_PATTERNS
+from etd_sym.tex.patterns import items_of
 from etd_sym.tex.tokens import ReadFailure, Token, spell
+
+SETS: dict[str, Size] = {
+    rf"\{font}{{{size}}}": size for font in ("mathcal", "mathbb", "mathscr") for size in (STATES, ACTIONS)
+}
+"""The names of sets that need no `let`."""
 
 
 @dataclass(frozen=True)
 class Broken:
-    """A name whose declaration could not be read."""
+    """A name that cannot be used."""
 
     location: Location
+    why: str = "cannot be read"
 
 
 Meaning = Symbol | Index | Defined | Apply | Broken
@@ -22,11 +47,18 @@ Meaning = Symbol | Index | Defined | Apply | Broken
 
 @dataclass
 class _Block:
+    layer: int = 0  # grows with each `begin` and `use`
     meanings: dict[Name, Meaning] = field(default_factory=dict)
+    layers: dict[Name, int] = field(default_factory=dict)
+    sets: dict[Name, Size] = field(default_factory=dict)
+    notations: list[Notation] = field(default_factory=list)
+    draws: dict[Name, Items] = field(default_factory=dict)
     declared_at: dict[Name, Location] = field(default_factory=dict)  # the names that may not be declared again
     symbols: list[Symbol] = field(default_factory=list)
     states: list[Index] = field(default_factory=list)
     assumptions: list[Relation] = field(default_factory=list)
+    laws: list[Law] = field(default_factory=list)
+    functions: list[Call] = field(default_factory=list)
 
 
 class Scope:
@@ -38,44 +70,90 @@ class Scope:
         self._serials: Counter[Name] = Counter()
 
     def enter(self) -> None:
-        self._blocks.append(_Block())
+        self._blocks.append(_Block(self._blocks[-1].layer + 1))
 
     def leave(self) -> None:
         if len(self._blocks) == 1:
             raise ValueError("no block is open")
         self._blocks.pop()
 
-    def declare(self, name_tokens: Sequence[Token], shape: Shape, kind: Kind) -> Symbol:
+    def declare(self, name_tokens: Sequence[Token], shape: Shape, kind: Kind, entry: str = "") -> Symbol:
         name = name_of(name_tokens)
-        symbol = Symbol(spell(name_tokens), shape, kind, self.next_serial(name))
+        symbol = Symbol(spell(name_tokens), shape, kind, self.next_serial(name), entry=entry)
         self.bind(name, symbol, name_tokens[0].location)
+        return self.add_symbol(symbol)
+
+    def add_symbol(self, symbol: Symbol) -> Symbol:
         self._blocks[-1].symbols.append(symbol)
         return symbol
 
-    def declare_state(self, name_tokens: Sequence[Token], chosen: bool = False) -> Index:
+    def namesake(self, symbol: Symbol) -> Symbol:
+        """Another symbol of the same name, shape and kind, which is not declared."""
+        return replace(symbol, serial=self.next_serial(as_name(items_of(symbol.name)) or Name(symbol.name)))
+
+    def declare_state(self, name_tokens: Sequence[Token], chosen: bool = False, size: Size = STATES) -> Index:
         name = name_of(name_tokens)
-        state = Index(spell(name_tokens), serial=self.next_serial(name), chosen=chosen)
+        state = Index(spell(name_tokens), size, serial=self.next_serial(name), chosen=chosen)
         self.bind(name, state, name_tokens[0].location)
         self._blocks[-1].states.append(state)
         return state
 
+    def declare_set(self, name: Name, size: Size | None, location: Location) -> None:
+        """With no size it is a further set, which is none of those that are in use."""
+        if size is None:
+            size = str(name)
+            while size in {STATES, ACTIONS, *self.sizes(), *self._set_sizes()}:
+                size = f"{{{size}}}"
+        self._claim(name, location)
+        self._blocks[-1].meanings.pop(name, None)
+        self._blocks[-1].sets[name] = size
+
     def bind(self, name: Name, meaning: Meaning, location: Location) -> None:
+        self._claim(name, location)
+        self._give(name, meaning)
+
+    def _give(self, name: Name, meaning: Meaning) -> None:
+        block = self._blocks[-1]
+        block.sets.pop(name, None)
+        block.meanings[name], block.layers[name] = meaning, block.layer
+
+    def _claim(self, name: Name, location: Location) -> None:
         block = self._blocks[-1]
         if name in block.declared_at:
-            raise ReadFailure(
-                location,
-                f"`{name}` is already declared, at {block.declared_at[name]}; "
-                "to give it another meaning for a while, put `% etd: begin` and `% etd: end` around that part",
-            )
-        block.meanings[name] = meaning
+            raise _declared_twice(str(name), block.declared_at[name], location)
         block.declared_at[name] = location
 
-    def assume(self, relation: Relation) -> None:
-        self._blocks[-1].assumptions.append(relation)
+    def add_notation(self, notation: Notation, whole: Meaning | None = None) -> None:
+        """The whole table gets the pattern's plain name, unless that is taken, as r may be by r(s) beside r(s, a)."""
+        block, pattern = self._blocks[-1], notation.pattern
+        if len(self.notations()) >= MAX_PATTERNS:
+            raise ReadFailure(notation.location, f"{MAX_PATTERNS} patterns may be in force; use `begin` and `end`")
+        beside = [each for each in block.notations if each.layer == block.layer and each.body is not None]
+        for other in (each for each in beside if each.pattern.signature == pattern.signature and notation.body):
+            raise _declared_twice(pattern.written, other.location, notation.location)
+        block.notations.append(replace(notation, layer=block.layer))
+        if pattern.name and pattern.name not in block.declared_at:
+            if any(each.pattern.name == pattern.name for each in beside):
+                whole = Broken(notation.location, "gives that name to a second table; write its indices")
+            self._give(pattern.name, whole or Broken(notation.location, "gives no whole table; write its indices"))
+
+    def add_function(self, function: Call, laws: Sequence[Law]) -> None:
+        self._blocks[-1].functions.append(function)
+        self._blocks[-1].laws += laws
+
+    def add_draw(self, name: Name, source: Items) -> None:
+        self._blocks[-1].draws[name] = source
+
+    def assume(self, hypothesis: Relation | Law) -> None:
+        if isinstance(hypothesis, Law):
+            self._blocks[-1].laws.append(hypothesis)
+        else:
+            self._blocks[-1].assumptions.append(hypothesis)
 
     def mark_imported(self) -> None:
         """Let the names declared so far be declared again."""
         self._blocks[-1].declared_at.clear()
+        self._blocks[-1].layer += 1
 
     def mark_broken(self, name_tokens: Sequence[Token], location: Location) -> None:
         """Make every use of a name an error that points at its failed declaration. What is no name is ignored."""
@@ -88,25 +166,69 @@ class Scope:
         self.break_name(name, location)
 
     def break_name(self, name: Name, location: Location) -> None:
-        self._blocks[-1].meanings[name] = Broken(location)
+        self._give(name, Broken(location))
 
     def next_serial(self, name: Name) -> int:
         self._serials[name] += 1
         return self._serials[name] - 1
 
     def meanings(self) -> dict[Name, Meaning]:
-        return {name: meaning for block in self._blocks for name, meaning in block.meanings.items()}
+        found: dict[Name, Meaning] = {}
+        for block in self._blocks:
+            found |= block.meanings
+            for name in block.sets:
+                found.pop(name, None)
+        return found
+
+    def layer_of(self, name: Name) -> int:
+        return next((block.layers[name] for block in reversed(self._blocks) if name in block.layers), -1)
+
+    def notations(self) -> tuple[Notation, ...]:
+        return tuple(notation for block in self._blocks for notation in block.notations)
+
+    def table_names(self) -> set[Name | None]:
+        return {notation.pattern.name for notation in self.notations()} - {None}
+
+    def sets(self) -> dict[Name, Size]:
+        return {name: size for block in self._blocks for name, size in block.sets.items()}
+
+    def draws(self) -> dict[Name, Items]:
+        return {name: source for block in self._blocks for name, source in block.draws.items()}
+
+    @property
+    def has_sets(self) -> bool:
+        """Whether any set, pattern, policy, or index that is no state is declared."""
+        return any(
+            block.sets
+            or block.notations
+            or any(index.size != STATES for index in block.states)
+            or any(symbol.entry for symbol in block.symbols)
+            for block in self._blocks
+        )
+
+    def _set_sizes(self) -> set[Size]:
+        return {size for block in self._blocks for size in (*block.sets.values(), *(i.size for i in block.states))}
 
     def sizes(self) -> set[Size]:
         """Those of the declared symbols."""
-        return {size for block in self._blocks for symbol in block.symbols for size in symbol.shape.axes}
+        return {size for block in self._blocks for symbol in block.symbols for size in symbol.shape.sets}
 
     def size_names(self) -> set[str]:
-        return {STATES} | {size for size in self.sizes() if isinstance(size, str)}
+        return {STATES} | {size for size in self.sizes() | self._set_sizes() if isinstance(size, str)}
 
     def context(self) -> Context:
         return Context(
             symbols=tuple(symbol for block in self._blocks for symbol in block.symbols),
             states=tuple(state for block in self._blocks for state in block.states),
             assumptions=tuple(relation for block in self._blocks for relation in block.assumptions),
+            laws=tuple(law for block in self._blocks for law in block.laws),
+            functions=tuple(function for block in self._blocks for function in block.functions),
         )
+
+
+def _declared_twice(name: str, first: Location, second: Location) -> ReadFailure:
+    return ReadFailure(
+        second,
+        f"`{name}` is already declared, at {first}; "
+        "to give it another meaning for a while, put `% etd: begin` and `% etd: end` around that part",
+    )

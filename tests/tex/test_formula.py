@@ -22,7 +22,8 @@ from etd_sym.terms import (
     Zero,
     subterms,
 )
-from etd_sym.tex.formula import formula_tag, read_assumptions, read_definition, read_limit, read_term
+from etd_sym.tex.assumptions import read_assumptions
+from etd_sym.tex.formula import formula_tag, read_definition, read_limit, read_term
 from etd_sym.tex.names import split_names
 from etd_sym.tex.printing import latex
 from etd_sym.tex.scope import Scope

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import flint
 
-from etd_sym.kernel.atoms import KEEPS, visible_slots
+from etd_sym.kernel.atoms import keeps, visible_slots
 from etd_sym.kernel.polynomial import (
     DELTA,
     UNIT,
@@ -71,7 +71,7 @@ def is_basic(atom: Atom) -> bool:
 
 def along(atom: Atom) -> tuple[Index, ...]:
     """The slots that the atom's operation acts along."""
-    return atom.slots[len(atom.slots) - len(KEEPS[atom.operation]) :]
+    return atom.slots[len(atom.slots) - len(keeps(atom.operation)) :]
 
 
 def placing(factor: Factor) -> dict[Index, Index]:

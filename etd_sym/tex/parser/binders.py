@@ -5,11 +5,13 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Literal
 
-from etd_sym.terms import Index, Limit, Reduce, Size, Term
+from etd_sym.terms import Index, Limit, Reduce, Size, Term, sets_of
 from etd_sym.tex.names import Name, as_name, require_name
 from etd_sym.tex.parser import counting, doubts
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split
-from etd_sym.tex.parser.vocabulary import RELATIONS
+from etd_sym.tex.parser.building import Part
+from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
+from etd_sym.tex.parser.vocabulary import ARGUMENTS, RELATIONS
+from etd_sym.tex.patterns import units
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
@@ -18,6 +20,11 @@ _EXTREMA: dict[str, Literal["min", "max"]] = {r"\min": "min", r"\max": "max"}
 
 
 def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
+    if head.text in ARGUMENTS:
+        raise head.failure(
+            "arg max and arg min are no values; assume or claim `\\pi(s) \\in \\arg\\max_a ...` of a policy, "
+            "or the same of an index from `choose`"
+        )
     scripts = cursor.take_scripts()
     by_sign = {script.text: script for script in scripts}
     allowed = {"_"} if head.text == r"\lim" else {"_", "^"}
@@ -33,31 +40,59 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
     return _reduce(parser, head, _ranges(parser, head, by_sign["_"], by_sign.get("^")), cursor)
 
 
+def extremum_of(parser: Parser, head: Item, items: Items) -> Reduce:
+    """That of an arg max, which takes all of the rest of its side, as nothing can be added to it."""
+    if texts(items[:1]) != ["_"] or len(items) < 2:
+        raise head.failure("arg max and arg min must say what they run over, as in \\arg\\max_a Q(s, a)")
+    ranges = _ranges(parser, head, items[0], None)
+    if len(ranges) > 1:
+        raise head.failure("arg max and arg min run over one index")
+    whole = Item("(", items[1].location, arguments=(items[1:],))
+    term = _reduce(parser, Item(ARGUMENTS[head.text], head.location), ranges, Cursor([whole], head))
+    assert isinstance(term, Reduce)
+    parser.build.scalar(Part(term, items[1:]), "what an arg max takes")
+    return term
+
+
 def _ranges(parser: Parser, head: Item, lower: Item, upper: Item | None) -> list[tuple[Name, Size | None]]:
-    """Each index with its size, where one is written."""
-    names, size = lower.inside, None
-    if upper is not None:
+    """Each index with its set, where one is written."""
+    size: Size | None
+    if upper is None:
+        ranges = _members(parser, head, lower)
+    else:
         names, *start = split(lower.inside, "=")
         if [show(part) for part in start] != ["1"]:
             raise head.failure(f"{quote([head, lower, upper])} is not supported: an index runs over all states, from 1")
         size = parser.environment.size(upper.inside, upper)
-    elif len(sides := split(lower.inside, r"\in")) == 2:
-        names, size = sides[0], parser.environment.size_named(sides[1])
-        if size is None:
-            raise head.failure(
-                f"{quote([head, lower])} is not supported: an index runs over all states, "
-                "not over actions, vectors or a part of the states"
-            )
-    if holds(names, RELATIONS | {r"\in", ":"}) or size == 1:
-        raise head.failure(f"{quote([head, lower])} is not supported: an index runs over all states")
-    return [(name, size) for name in _distinct_names(names, lower)]
+        ranges = [(part, size) for part in split(names, ",")]
+    for written, size in ranges:
+        if holds(written, RELATIONS | {r"\in", ":"}) or (size is not None and len(sets_of(size)) != 1):
+            raise head.failure(f"{quote([head, lower])} is not supported: an index runs over all of one set")
+    named = [(require_name(written, lower), size) for written, size in ranges]
+    if len(dict(named)) < len(named):
+        raise lower.failure(f"{quote(lower.inside)} names an index twice")
+    return named
 
 
-def _distinct_names(items: Items, owner: Item) -> list[Name]:
-    names = [require_name(part, owner) for part in split(items, ",")]
-    if len(set(names)) < len(names):
-        raise owner.failure(f"{quote(items)} names an index twice")
-    return names
+def _members(parser: Parser, head: Item, lower: Item) -> list[tuple[list[Item], Size | None]]:
+    """A set holds for all names since the one before it. A product gives one of its sets to each."""
+    ranges: list[tuple[list[Item], Size | None]] = []
+    waiting: list[list[Item]] = []
+    for part in split(lower.inside, ","):
+        names, *domains = split(part, r"\in")
+        waiting += split(names[0].inside, ",") if texts(names) == ["("] else [names]
+        if domains:
+            sets = parser.environment.sets_named(domains[0]) if len(domains) == 1 else None
+            if sets is None or len(sets) not in (1, len(waiting)):
+                raise head.failure(
+                    f"{quote([head, lower])} is not supported: an index runs over all of a finite set, such as "
+                    "\\mathcal{S}, \\mathcal{A} or one from `let`, and not over vectors, policies or a part of a set"
+                )
+            if len(sets) == 1:  # in s, a \in A, the set is not meant for a declared state
+                own = [parser.environment.set_of(as_name(written)) for written in waiting[:-1]]
+                sets = [*(size or sets[0] for size in own), *sets]
+            ranges, waiting = ranges + list(zip(waiting, sets, strict=True)), []
+    return ranges + [(written, None) for written in waiting]
 
 
 def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], cursor: Cursor) -> Term:
@@ -65,6 +100,7 @@ def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], 
     with ExitStack() as bindings:
         for name, size in ranges:
             parser.environment.check_room_for_index(head)
+            size = size or parser.environment.set_of(name)
             _check_is_an_index(parser, head, name, size, cursor)
             indices.append(Index(str(name), size or parser.sizes.at((head, name)), bound=True))
             bindings.enter_context(parser.binding(name, indices[-1]))
@@ -80,17 +116,21 @@ def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], 
 
 def _check_is_an_index(parser: Parser, head: Item, name: Name, size: Size | None, cursor: Cursor) -> None:
     """A name that is declared as a value, or an `a`, is an index only if it picks an entry."""
-    is_a_value = isinstance(parser.environment.meanings.get(name), Term)
+    meaning = parser.environment.meanings.get(name)
+    is_a_value = isinstance(meaning, Term)
     reach = next(filter(None, split(cursor.items[cursor.position :], "+", "-")), [])
-    if size is None and (is_a_value or name.letter == "a") and not _picks_an_entry(name, reach):
+    is_a_policy = isinstance(meaning, Term) and len(meaning.shape.axes) == 2 and parser.environment.scope.has_sets
+    if size is None and (is_a_value or name.letter == "a") and (is_a_policy or not _picks_an_entry(name, reach)):
         raise head.failure(
-            f"`{head.text}_{{{name}}}` is not supported: an index runs over the states, not over actions or values"
-            + (f", and `{name}` is declared as a value" if is_a_value else "")
+            f"`{head.text}_{{{name}}}` is not supported: an index runs over a finite set, not over values"
+            + (f", and `{name}` is declared as a value" if is_a_value else "; for actions, add `% etd: let a : action`")
         )
 
 
 def _picks_an_entry(name: Name, items: Items) -> bool:
     def is_among_indices(bracket: Item) -> bool:
+        if bracket.text == "_":
+            return name in (as_name(unit.items) for unit in units(bracket.inside))
         return bracket.text in ("(", "[") and name in map(as_name, split(bracket.inside, ",", r"\mid"))
 
     return any(map(is_among_indices, items[1:])) or any(

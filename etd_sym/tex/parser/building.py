@@ -11,11 +11,9 @@ from etd_sym.terms import (
     Defined,
     Diag,
     Divide,
-    Entry,
     Function,
     Hadamard,
     Identity,
-    Index,
     Inner,
     Limit,
     MatrixLiteral,
@@ -110,7 +108,7 @@ class Builder:
             return f"; multiply the scalar by {unit}"
         if left == right.transposed:
             return r"; is a ^\top missing?"
-        return _advice_on_sizes(*next(pair for pair in zip(left, right, strict=True) if pair[0] != pair[1]))
+        return advice_on_sizes(*next(pair for pair in zip(left, right, strict=True) if pair[0] != pair[1]))
 
     def multiply(self, left: Part, right: Part) -> Part:
         first, second = self.sizes.shape(left.term), self.sizes.shape(right.term)
@@ -120,7 +118,7 @@ class Builder:
                 self.sizes.likely(size) != 1 for size in (first.columns, second.rows)
             )
             if shrinks or not self.sizes.fit((first.columns,), (second.rows,)):
-                advice = _advice_on_sizes(first.columns, second.rows) or r"; is a ^\top missing, or one too many?"
+                advice = advice_on_sizes(first.columns, second.rows) or r"; is a ^\top missing, or one too many?"
                 raise right.failure(
                     f"the shapes of a product do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"
                 )
@@ -186,30 +184,15 @@ class Builder:
             )
         return weight.term
 
-    def entry(self, operand: Part, indices: Sequence[Index | int], bracket: Item) -> Term:
-        axes = self.sizes.shape(operand.term).axes
-        if len(axes) != len(indices):
-            takes = ("no index", "one index", "two indices")[len(axes)]
-            raise bracket.failure(f"{self.describe(operand)}, which takes {takes}, not {quote([bracket])}")
-        for axis, index in zip(axes, indices, strict=True):
-            if isinstance(index, int):
-                self._check_position(operand, axis, index, bracket)
-            elif not self.sizes.fit((axis,), (index.size,)):
-                size = self.sizes.resolve(index.size)
-                raise bracket.failure(
-                    f"`{index.name}` runs up to {size}, but {self.describe(operand)}{_advice_on_sizes(axis, size)}"
-                )
-        return Entry(operand.term, tuple(indices))
-
-    def _check_position(self, operand: Part, axis: Size, position: int, bracket: Item) -> None:
+    def check_position(self, subject: str, axis: Size, position: int, bracket: Item, name: str = "this") -> None:
         count = self.sizes.number(axis)
         if count is None:
             raise bracket.failure(
-                f"a numbered entry needs a fixed size, but {self.describe(operand)}; "
+                f"a numbered entry needs a fixed size, but {subject}; "
                 f"use a state, or add `% etd: assume {self.sizes.likely(axis)} = {max(position, 2)}`"
             )
         if not 1 <= position <= count:
-            raise bracket.failure(f"{quote(operand.items)} has no entry {position}: they count from 1 to {count}")
+            raise bracket.failure(f"{name} has no entry {position}: they count from 1 to {count}")
 
     def apply(self, operator: Apply, arguments: Sequence[Part]) -> Term:
         values: dict[Symbol, Term] = {}
@@ -241,7 +224,7 @@ def _check_parameter_counts(operator: Apply, parameter: Symbol, argument: Part) 
             )
 
 
-def _advice_on_sizes(first: Size, second: Size) -> str:
+def advice_on_sizes(first: Size, second: Size) -> str:
     for name, number in ((first, second), (second, first)):
         if isinstance(name, str) and name.lstrip("\\").isalpha() and isinstance(number, int) and number > 1:
             return f"; if that size is meant, add `% etd: assume {name} = {number}`"

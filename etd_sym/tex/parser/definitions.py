@@ -1,31 +1,52 @@
-"""Definitions: abbreviations, arrays given entry by entry, and operators."""
+"""Definitions: abbreviations, arrays given entry by entry, operators, and patterns."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from etd_sym.terms import SCALAR, Apply, Defined, Index, Shape, Symbol, Tabulate, Transpose
-from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings, require_name
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Apply,
+    Call,
+    Defined,
+    Index,
+    Point,
+    Shape,
+    Symbol,
+    Tabulate,
+    Term,
+    Transpose,
+    subterms,
+    symbols_in,
+)
+from etd_sym.tex import tables
+from etd_sym.tex.names import TRANSPOSES, Name, as_name, name_of, readings, require_name
+from etd_sym.tex.notation import Notation, Pattern
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Item, holds, quote, show, split, texts
+from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.limits import MAX_PARAMETERS
 from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import SCRIPTS
-from etd_sym.tex.tokens import ReadFailure
+from etd_sym.tex.patterns import depends_by_its_look, items_of
+from etd_sym.tex.scope import Scope
+from etd_sym.tex.tokens import ReadFailure, tokenize
 
 _FORMS = ("column", "scalar", "matrix", "row")
 
 
 class Head(NamedTuple):
-    """The left side of a definition. `locals` are its states or its parameters."""
+    """The left side of a definition. `locals` are its states or its parameters. A pattern has no name."""
 
     name: Name
     locals: list[Name]
     transposed: bool
     start: Item
+    pattern: Pattern | None = None
 
 
 class Reading(NamedTuple):
@@ -33,12 +54,33 @@ class Reading(NamedTuple):
 
     term: Defined | Apply
     environment: Environment
+    notation: Notation | None = None
 
 
-def read_head(chain: Chain) -> Head:
+def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
     items = chain.sides[0]
     if not items:
         raise chain.signs[0].failure("the name is missing from this definition")
+    is_transposed = len(items) > 1 and items[-1].text == "^" and show(items[-1].inside) in TRANSPOSES
+    bare = items[:-1] if is_transposed else items
+    bare = list(bare[0].inside) if is_transposed and texts(bare) == ["("] else bare
+    pattern = tables.pattern_of(bare, listed, scope, items[0])
+    is_applied = len(items) > 1 and items[-1].text in ("(", "[")
+    name, parts = (items[:-1], split(items[-1].inside, ",", r"\mid")) if is_applied else (bare, [])
+    meanings = [scope.meanings().get(as_name(part) or Name("")) for part in parts]
+    states = [each for each in meanings if isinstance(each, Index)]
+    if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)):
+        has_tables = any(isinstance(each, Symbol) and each.entry for each in meanings)
+        are_plain = all(each.size == STATES for each in states) and len(states) == len(parts) <= 2
+        if are_plain or not (states or has_tables):
+            return _plain_head(items)._replace(pattern=pattern if states else None)
+    if not listed and as_name(name) and all(isinstance(each, Symbol) for each in meanings):
+        # An operator of a table or a policy, or one with an action in its name.
+        pattern = tables.pattern_of(bare, parts, scope, items[0])
+    return Head(Name(""), [], is_transposed, items[0], pattern)
+
+
+def _plain_head(items: Items) -> Head:
     start = items[0]
     if len(items) > 1 and items[-1].text in ("(", "["):
         return Head(require_name(items[:-1], start), _locals(items[-1]), False, start)
@@ -48,8 +90,6 @@ def read_head(chain: Chain) -> Head:
         for written, rest in readings(start, items[1:]):
             if len(rest) == 1 and show(rest[0].inside) in TRANSPOSES:
                 return Head(require_name(written, start), [], True, start)
-    if as_name(items) is None:
-        raise start.failure(f"a definition has a name on its left, such as f, f^\\top or T(v), not {quote(items)}")
     if any(item.text == "^" and show(item.inside).startswith("-") for item in items):
         raise start.failure(f"{quote(items)} has two readings as a name; define the matrix itself, as an inverse")
     return Head(require_name(items, start), [], False, start)
@@ -68,14 +108,16 @@ def read_body(head: Head, chain: Chain, environment: Environment) -> Reading:
     if texts(chain.signs) not in (["="], [":="]):
         where = chain.signs[-1] if chain.signs else head.start
         raise where.failure("a definition is `name = expression`, with one sign; check the rest as a claim")
+    if head.pattern and not head.locals:
+        return _notation(head, head.pattern, chain, environment)
     environment = replace(environment, being_defined=head.name)
     states = [name for name in head.locals if isinstance(environment.meanings.get(name), Index)]
     is_conditional = holds(chain.sides[0][-1].inside, [r"\mid"])
     if not head.locals:
         read = partial(_abbreviation, head, chain, environment)
-    elif states == head.locals and len(states) <= 2:
+    elif states:
         read = partial(_table, head._replace(locals=states[::-1] if is_conditional else states), chain, environment)
-    elif states or is_conditional:
+    elif is_conditional:
         raise head.start.failure(
             f"the bracket of {quote(chain.sides[0])} must hold one or two declared states, or parameters only"
         )
@@ -90,12 +132,56 @@ def _abbreviation(head: Head, chain: Chain, environment: Environment, sizes: Siz
 
 
 def _table(head: Head, chain: Chain, environment: Environment, sizes: Sizes) -> Reading:
-    indices = tuple(Index(str(name), sizes.at(name), bound=True) for name in head.locals)
+    indices = tuple(Index(str(name), environment.set_of(name) or sizes.at(name), bound=True) for name in head.locals)
+    inner = environment
     for name, index in zip(head.locals, indices, strict=True):
-        environment = environment.binding(name, index)
-    parser = Parser(environment, sizes)
-    body = parser.build.scalar(parser.expression(chain.sides[1], chain.signs[0]), "an entry")
-    return Reading(Defined(str(head.name), Tabulate(indices, body)), environment)
+        inner = inner.binding(name, index)
+    parser = Parser(inner, sizes)
+    body = parser.expression(chain.sides[1], chain.signs[0]).term
+    if head.pattern and not sizes.fit(body.shape, SCALAR):  # a vector or a matrix for each state
+        return _notation(head, head.pattern, chain, environment)
+    return Reading(Defined(str(head.name), Tabulate(indices, body)), inner)
+
+
+def _notation(head: Head, pattern: Pattern, chain: Chain, environment: Environment) -> Reading:
+    """The symbols among the holes count as hidden, since no earlier definition changes with them."""
+    pattern = replace(pattern, drawn=pattern.before_the_bar)
+    symbols, location = tuple(pattern.symbols.values()), head.start.location
+    itself = Notation(pattern, None, location, layer=max((each.layer for each in environment.notations), default=0) + 1)
+    inner = replace(environment, notations=(*environment.notations, itself), defined_at=location, parameters=symbols)
+    inner = replace(inner, hidden=symbols)
+    for index in pattern.indices.values():
+        inner = inner.binding(name_of(tokenize(index.name)), index)
+    body = inner.with_sizes(lambda sizes: Parser(inner, sizes).expression(chain.sides[1], chain.signs[0])).term
+    body = Transpose(body) if head.transposed else body
+    _check_holes(pattern, body, head.start)
+    notation = Notation(pattern, body, location)
+    tables.check_layout(notation)
+    holes = tuple(Point(hole, hole.size) if isinstance(hole, Index) else hole for hole in pattern.holes)
+    return Reading(Apply(show(pattern.items), holes, body), inner, notation)
+
+
+def _check_holes(pattern: Pattern, body: Term, start: Item) -> None:
+    names = [name for name in (as_name(items_of(each.name)) for each in pattern.symbols.values()) if name]
+    for term in subterms(body):
+        is_named = isinstance(term, Symbol | Defined | Apply | Call) and term not in pattern.holes
+        if is_named and (name := depends_by_its_look(getattr(term, "name", ""), names)):
+            raise start.failure(
+                f"this is defined with `{getattr(term, 'name', '')}`, one name that does not change with the hole "
+                f"`{name}`; end its own `let` or `define` in `for {name}`"
+            )
+    for symbol in pattern.symbols.values():
+        if symbol not in symbols_in(body):
+            raise start.failure(f"`{symbol.name}` is a hole of this pattern, but is not in its body")
+
+
+def whole_of(notation: Notation) -> Defined | None:
+    """What the plain name of a defined table means."""
+    if not notation.pattern.name or notation.body is None or len(notation.body.shape.axes) == 2:
+        return None
+    table = notation.at(None, {})
+    assert isinstance(table, Apply)
+    return Defined(table.name, table.body)
 
 
 def _operator(head: Head, chain: Chain, environment: Environment) -> Reading:

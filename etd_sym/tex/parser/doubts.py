@@ -12,6 +12,7 @@ from etd_sym.terms import (
     SCALAR,
     Add,
     Apply,
+    Call,
     Defined,
     Divide,
     Entry,
@@ -347,7 +348,7 @@ def _shows(term: Term, index: Index) -> bool:
     """Whether the index is written in the term, and not only in a definition that it uses."""
     if isinstance(term, Defined) or index not in free_indices(term):
         return False
-    parts = term.arguments if isinstance(term, Apply) else children(term)
+    parts = term.arguments if isinstance(term, Apply | Call) else children(term)
     return index in term.own.used_indices or any(_shows(part, index) for part in parts)
 
 

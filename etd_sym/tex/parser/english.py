@@ -139,6 +139,7 @@ PARTS = words(
     " middle inner outer rewards constants first second third last norm max notation"
 )
 MEMBERS = words("state states row rows column columns entry entries component components coordinate coordinates")
+MEMBERS |= words("action actions pair pairs state-action")
 # What may be taken of both sides. Anything else that is taken, as in "taking x positive", is a condition.
 TAKEN = words("norm norms expectation expectations maximum max minimum min supremum square root roots transpose")
 TAKEN |= words("transposes absolute value values inverse inverses")

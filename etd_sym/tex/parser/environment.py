@@ -9,31 +9,36 @@ from functools import cached_property
 from typing import TypeVar
 
 from etd_sym.terms import (
+    ACTIONS,
     SCALAR,
     STATES,
     Apply,
     Context,
     Defined,
     Index,
+    Kind,
+    Location,
     Number,
     Relation,
     Size,
     Symbol,
     Term,
     free_indices,
+    place_in_a_tuple,
+    product_of,
     symbols_in,
 )
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, has_in_scripts, letters_in_scripts, readings, require_name
+from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser.advice import on_undeclared
-from etd_sym.tex.parser.items import Item, Items, mentions, quote, show, split, texts, whole_number
+from etd_sym.tex.parser.items import Item, Items, holds, mentions, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.scope import Broken, Meaning, Scope
+from etd_sym.tex.patterns import depends_by_its_look
+from etd_sym.tex.scope import SETS, Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
 
 Result = TypeVar("Result")
-
-_STATE_SETS = (r"\mathcal{S}", r"\mathbb{S}", r"\mathscr{S}")
 
 
 @dataclass(frozen=True)
@@ -58,14 +63,26 @@ class Environment:
     parameters: tuple[Symbol, ...] = ()
     varying: frozenset[str] = frozenset()  # the names that a sum, a limit or a table binds here
     being_defined: Name | None = None
+    notations: tuple[Notation, ...] = ()
+    defined_at: Location | None = None  # of the pattern that is being defined
 
     @staticmethod
     def of(scope: Scope) -> Environment:
-        return Environment(scope, scope.context(), scope.meanings())
+        return Environment(scope, scope.context(), scope.meanings(), notations=scope.notations())
 
     @cached_property
     def letters(self) -> set[str]:
-        return {name.letter for name in self.meanings}
+        of_patterns = (str(item) for each in self.notations for form in each.forms for item in form.items)
+        return {name.letter for name in (*self.meanings, *self.scope.sets())}.union(of_patterns)
+
+    @cached_property
+    def has_deterministic_policies(self) -> bool:
+        return any(symbol.kind is Kind.DETERMINISTIC for symbol in self.context.symbols)
+
+    def set_of(self, name: Name | None) -> Size | None:
+        """That of a declared index. Where no other set is declared, a state may also run over any size."""
+        index = self.scope.meanings().get(name) if name and self.scope.has_sets else None
+        return index.size if isinstance(index, Index) else None
 
     def name_of(self, meaning: Meaning) -> Name | None:
         return next((name for name, each in self.meanings.items() if each == meaning), None)
@@ -123,7 +140,7 @@ class Environment:
         name = as_name(items)
         meaning = self.meanings.get(name) if name else None
         if isinstance(meaning, Broken):
-            raise items[0].failure(f"`{name}` has no meaning, as its declaration at {meaning.location} cannot be read")
+            raise items[0].failure(f"`{name}` has no meaning, as its declaration at {meaning.location} {meaning.why}")
         return meaning
 
     def look_up(self, letter: Item, scripts: Items) -> tuple[Symbol | Index | Defined | Apply, list[Item]] | None:
@@ -164,6 +181,25 @@ class Environment:
                         f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
                     )
 
+    def check_pattern_varies(self, notation: Notation, head: Item) -> None:
+        """Only its holes change with what is bound here."""
+        assert notation.body is not None
+        written, holes = show(notation.pattern.items), notation.pattern.holes
+        bound = [name for name in self.meanings if str(name) in self.varying]
+        if bound and (name := depends_by_its_look(written, bound)) and name != as_name(notation.pattern.items[:1]):
+            raise head.failure(
+                f"`{name}` is no hole of the pattern at {notation.location}, which so does not vary with it; "
+                f"declare `{name}` before the pattern, or list it after `for`"
+            )
+        used = [*symbols_in(notation.body), *free_indices(notation.body)] if self.hidden else []
+        for outer in self.hidden:
+            is_its_table = outer == notation.whole and outer in self.parameters
+            if outer in used and outer not in holes and not is_its_table:
+                raise head.failure(
+                    f"this has two readings: its pattern at {notation.location} is defined with the declared "
+                    f"`{outer.name}`, and here `{outer.name}` is bound. List it after `for` there, or rename one"
+                )
+
     def _doubt_decoration(self, items: Items) -> None:
         """Beside A and v, the names A^{-1} and v_s look like an inverse and an entry, and are neither."""
         for script in items[1:]:
@@ -194,12 +230,25 @@ class Environment:
 
     def size_named(self, items: Items) -> Size | None:
         """The size that `S`, `|S|`, `|\\mathcal{S}|` or `k` stands for, unless the letter has another meaning."""
-        if texts(items) == [r"\lvert"]:
+        sets = self.sets_named(items[0].inside if texts(items) == [r"\lvert"] else items)
+        return product_of(sorted(sets, key=place_in_a_tuple)) if sets else None
+
+    def sets_named(self, items: Items) -> list[Size] | None:
+        """Those of one set, or of a product such as \\mathcal{S} \\times \\mathcal{A} or |S||A|, in their order."""
+        if texts(items) == ["("] and holds(items[0].inside, [r"\cdot"]):
             items = items[0].inside
-        if as_name(items) in self.meanings:
+        parts = [[item] for item in items] if set(texts(items)) == {r"\lvert"} else split(items, r"\cdot")
+        sets = [self._set_named(part[0].inside if texts(part) == [r"\lvert"] else part) for part in parts]
+        return [size for size in sets if size is not None] if None not in sets else None
+
+    def _set_named(self, items: Items) -> Size | None:
+        name = as_name(items)
+        if name in self.meanings:
             return None
-        if show(items) in _STATE_SETS:
-            return STATES
+        if size := (name and self.scope.sets().get(name)) or SETS.get(show(items)):
+            return size
+        if texts(items[-1:]) in (["("], ["_"]) and isinstance(self.meaning_of(items[-1].inside), Index):
+            return ACTIONS if self._set_named(items[:-1]) == ACTIONS else None  # each is allowed in every state
         return show(items) if show(items) in self.scope.size_names() else None
 
     def size(self, items: Items, owner: Item) -> Size:

@@ -8,9 +8,24 @@ from contextlib import contextmanager
 from fractions import Fraction
 from itertools import takewhile
 
-from etd_sym.terms import Add, Apply, Divide, Index, Negate, Shape, Subtract, Symbol, Term, Transpose, call
-from etd_sym.tex.names import TRANSPOSES, Name, can_start_name
-from etd_sym.tex.parser import binders, counting, doubts, expectations, primaries
+from etd_sym.terms import (
+    STATES,
+    Add,
+    Apply,
+    Defined,
+    Divide,
+    Index,
+    Negate,
+    Shape,
+    Subtract,
+    Symbol,
+    Term,
+    Transpose,
+    call,
+    zero,
+)
+from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name, readings
+from etd_sym.tex.parser import binders, counting, doubts, entries, expectations, indicators, operators, primaries, uses
 from etd_sym.tex.parser.building import Builder, Part
 from etd_sym.tex.parser.environment import Counter, Environment
 from etd_sym.tex.parser.items import (
@@ -22,14 +37,13 @@ from etd_sym.tex.parser.items import (
     quote,
     raise_faults,
     show,
-    split,
     texts,
     whole_number,
 )
 from etd_sym.tex.parser.layout import MEDIUM
 from etd_sym.tex.parser.limits import MAX_EXPONENT, check_nesting
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, PRODUCT_SIGNS, SCRIPTS
+from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, INFIXES, PRODUCT_SIGNS, SCRIPTS
 from etd_sym.tex.tokens import ReadFailure
 
 _ENDS_A_PRODUCT = ("", "+", "-")
@@ -42,6 +56,7 @@ class Parser:
         self.sizes = sizes
         self.build = Builder(sizes)
         self.summands = 0  # of the finite sums written out so far
+        self.tries = 0  # at the holes of patterns
         self._depth = 0
         self._side: Items = ()  # the outermost expression that is being read
 
@@ -51,6 +66,20 @@ class Parser:
         self.environment = outer.binding(name, meaning)
         yield
         self.environment = outer
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A reading that fails leaves no trace."""
+        warnings = self.environment.scope.warnings
+        before = self.environment, self._depth, self._side, dict(warnings)
+        try:
+            with self.sizes.attempt():
+                yield
+        except (ReadFailure, uses.NoFit):
+            self.environment, self._depth, self._side, kept = before
+            warnings.clear()
+            warnings.update(kept)
+            raise
 
     def expression(self, items: Items, owner: Item) -> Part:
         """All of the items, as one term."""
@@ -116,12 +145,12 @@ class Parser:
                 factors[first:] = [self._entry_of(self.build.product(factors[first:]), indices, cursor)]
         return factors
 
-    def _entry_of(self, product: Part, indices: list[Index | int], cursor: Cursor) -> Part:
+    def _entry_of(self, product: Part, indices: list[entries.Place], cursor: Cursor) -> Part:
         """P v(s) is (P v)(s), and not a matrix times a number."""
         if cursor.peek(1) in SCRIPTS:
             raise _entry_of_what(cursor)
         bracket = cursor.take()
-        return self.build.part(self.build.entry(product, indices, bracket), [*product.items, bracket])
+        return self.build.part(entries.entry(self, product, indices, bracket), [*product.items, bracket])
 
     def _quotient(self, numerator: Part, cursor: Cursor) -> Term:
         slash = cursor.take()
@@ -155,15 +184,33 @@ class Parser:
         self._depth += 1
         check_nesting(self._depth, cursor.current.location)
         start = cursor.position
-        doubts.check_spelling(cursor)
-        term, scripts = self._primary(cursor)
-        factor = self._postfixes(term, scripts, cursor, start, takes_entry)
+        try:
+            reading, misfit = uses.read(self, cursor, takes_entry), None
+        except uses.NoFit as no_fit:
+            reading, misfit = None, no_fit.failure
+        try:
+            factor = self._postfixes(*(reading or self._primary(cursor)), cursor, start, takes_entry)
+        except ReadFailure as failure:
+            raise misfit or failure from None
+        if misfit and cursor.peek() == "(" and as_name(factor.items) in self.environment.scope.table_names():
+            raise misfit  # a table before its bracket is no factor of it
         self._depth -= 1
+        return factor
+
+    def one_factor(self, items: Items) -> Part:
+        cursor = Cursor(items, items[0])
+        factor = self.factor(cursor)
+        if cursor.peek():
+            raise items[0].failure(f"it is not clear how much of {quote(items)} is indexed; write (P Q)(\\cdot|s)")
         return factor
 
     def _primary(self, cursor: Cursor) -> tuple[Term, list[Item]]:
         """A factor without its postfixes, and those of its scripts that have been taken but not read."""
+        doubts.check_spelling(cursor)
         item = cursor.take()
+        if composed := self._operators_in(item):
+            powers = cursor.take_scripts()
+            return operators.applied(self, composed * len(operators.repeated(composed[-1], powers)), item, cursor), []
         if item.text in CALLS and cursor.peek() in ("(", "[", r"\{"):
             return primaries.function(self, item, cursor.take()), []
         if item.text in BINDERS:
@@ -175,25 +222,65 @@ class Parser:
         scripts = cursor.take_scripts()
         if not can_start_name(item):
             return primaries.read(self, item, scripts)
-        if expectations.starts(item, scripts):
+        if expectations.starts(self, item, scripts):
             return expectations.read(self, item, scripts, cursor), []
-        found = self.environment.look_up(item, scripts)
+        found = self.environment.look_up(item, scripts) or self._with_subscript_of_indices(item, scripts)
+        if found is None and (indicator := indicators.read(self, item, scripts, cursor)):
+            return indicator, scripts
         if found is None:
             return primaries.built_in(self, item, scripts, cursor.current if cursor.peek() else None)
         meaning, scripts = found
         if isinstance(meaning, Counter):
             raise meaning.misplaced(item)
         if isinstance(meaning, Index):
-            scope = "; \\sum, \\min and \\max run over states, not over actions or values" if meaning.bound else ""
+            scope = "; \\sum, \\min and \\max run over finite sets, not over values" if meaning.bound else ""
+            noun = "a state" if self.sizes.likely(meaning.size) == STATES else "an index"
             raise item.failure(
-                f"`{meaning.name}` is a state, which can only index an entry, as in v({meaning.name}){scope}"
+                f"`{meaning.name}` is {noun}, which can only index an entry, as in v({meaning.name}){scope}"
             )
         if not isinstance(meaning, Apply):
             return meaning, scripts
-        if scripts:
-            name = meaning.name
-            raise scripts[0].failure(f"the operator `{name}` takes no {quote(scripts)}; repeat it as {name}({name}(v))")
-        return self.build.apply(meaning, self._arguments(meaning, item, cursor)), []
+        repeated = operators.repeated(operators.of_definition(self, meaning), scripts)
+        return operators.applied(self, repeated, item, cursor), []
+
+    def _with_subscript_of_indices(self, letter: Item, scripts: Items) -> tuple[Term, list[Item]] | None:
+        """v_s, unless that is a name itself."""
+        below = [script for script in scripts if script.text == "_"]
+        if len(below) != 1 or self.environment.counter_in(below):
+            return None
+        others = [script for script in scripts if script not in below]
+        if not any(as_name(items) in self.environment.meanings for items, _ in readings(letter, others)):
+            return None
+        places = entries.in_bracket(self, below[0])
+        found = self.environment.look_up(letter, others) if places else None
+        if not places or found is None or not isinstance(found[0], Symbol | Defined) or not found[0].shape.axes:
+            return None
+        if all(isinstance(each, int) for each in places):  # v_1 may as well be a vector that was not declared
+            return None
+        return found[0], [*below, *found[1]]
+
+    def opens_operators(self, bracket: Item) -> bool:
+        return bool(self._operators_in(bracket))
+
+    def _operators_in(self, bracket: Item) -> list[operators.Operator]:
+        """Those of a bracket that holds nothing else, as (T_\\pi) and (T^2 U) do."""
+        if bracket.text not in ("(", "[") or bracket.fault or holds(bracket.inside, INFIXES):
+            return []
+        cursor, found = Cursor(bracket.inside, bracket), []
+        while cursor.peek():
+            if not (next_one := uses.operator_at(self, cursor) or self._defined_operator(cursor)):
+                return []
+            found += operators.repeated(*next_one)
+        return found
+
+    def _defined_operator(self, cursor: Cursor) -> tuple[operators.Operator, list[Item]] | None:
+        letter, scripts = cursor.take(), cursor.take_scripts()
+        meanings = (self.environment.meanings.get(as_name(items) or Name("")) for items, _ in readings(letter, scripts))
+        meaning = next(filter(None, meanings), None)
+        if not isinstance(meaning, Apply) or len(meaning.arguments) != 1:
+            return None
+        found = self.environment.look_up(letter, scripts)
+        return found and (operators.of_definition(self, meaning), found[1])
 
     def _group(self, group: Item, cursor: Cursor) -> Term:
         """Braces do not show in print, so they may only stand where it makes no difference."""
@@ -216,20 +303,8 @@ class Parser:
             raise head.failure("it is not clear how far diag reaches; write \\operatorname{diag}(...)")
         return self.build.diag(operand)
 
-    def _arguments(self, operator: Apply, head: Item, cursor: Cursor) -> list[Part]:
-        count = len(operator.arguments)
-        if cursor.peek() in ("(", "[", r"\{"):
-            bracket = cursor.take()
-            parts = split(bracket.inside, ",")
-            if len(parts) == count:
-                return [self.expression(part, bracket) for part in parts]
-        elif count == 1:
-            return [self._shortest_run(operator, head, cursor)]
-        parameters = ", ".join(parameter.name for parameter in operator.arguments if isinstance(parameter, Symbol))
-        raise head.failure(f"the arguments do not match the definition, which is of {operator.name}({parameters})")
-
-    def _shortest_run(self, operator: Apply, head: Item, cursor: Cursor) -> Part:
-        shape = operator.arguments[0].shape
+    def shortest_run(self, operator: operators.Operator, head: Item, cursor: Cursor) -> Part:
+        shape = operator.parameters[0].shape
         takes_entry = not shape.axes  # T v(s) is (T v)(s)
         run: Part | None = None
         while cursor.peek() not in (*_ENDS_A_RUN, "/"):
@@ -251,23 +326,45 @@ class Parser:
             scripts += cursor.take_scripts()
             written = [item for item in cursor.since(start) if item not in scripts] or cursor.since(start)
             part = self.build.part(term, written)
-            if scripts:
+            if below := next((script for script in scripts if script.text == "_"), None):
+                scripts.remove(below)
+                term = self._subscript(part, below, scripts, takes_entry)
+            elif scripts:
                 term = self._script(part, scripts.pop(0), cursor, is_last=not scripts, takes_entry=takes_entry)
             elif (indices := self._indices_ahead(term, cursor)) is not None and (takes_entry or not term.shape.axes):
-                term = self.build.entry(part, indices, cursor.take())
+                term = entries.entry(self, part, indices, cursor.take())
             else:
                 return part
 
+    def _subscript(self, base: Part, script: Item, others: Items, takes_entry: bool) -> Term:
+        if show(script.inside) in ("+", "-") and not others:
+            return self._signed_part(base, script)
+        places = None if self.environment.counter_in(script.inside) else entries.in_bracket(self, script)
+        if not places or not self.sizes.shape(base.term).axes:
+            raise script.failure(
+                f"{quote([script])} has no meaning after {quote(base.items)}; an entry is written (...)(s)"
+            )
+        if not takes_entry or (others and len(self.sizes.shape(base.term).axes) == 2):
+            raise script.failure(f"the entry {quote([script])} has two readings; add brackets, as in (P v){script}")
+        return entries.entry(self, base, places, script)
+
+    def _signed_part(self, base: Part, script: Item) -> Term:
+        shape = self.sizes.shape(base.term)
+        if len(shape.axes) == 2:
+            raise script.failure(f"on a matrix, {quote([script])} may be a pseudo-inverse; write \\max(A, 0)")
+        return call("max", base.term if show(script.inside) == "+" else Negate(base.term), zero(shape))
+
     def _script(self, base: Part, script: Item, cursor: Cursor, is_last: bool, takes_entry: bool) -> Term:
         if script.text != "^":
-            meant = "a transpose is ^\\top" if script.text == "'" else "an entry is written (...)(s)"
-            raise script.failure(f"{quote([script])} has no meaning after {quote(base.items)}; {meant}")
+            raise script.failure(f"{quote([script])} has no meaning after {quote(base.items)}; a transpose is ^\\top")
         if self.environment.counter_in(script.inside):
             return counting.power(self, base, script)
         text = show(script.inside)
         if text.removeprefix("-") in TRANSPOSES:
             self._check_transpose(base, script)
             return Transpose(self.build.power(base, -1) if text.startswith("-") else base.term)
+        if text in ("+", "-"):
+            return self._signed_part(base, script)
         if text in ("1/2", r"\frac{1}{2}", "0.5"):
             return call("sqrt", self.build.scalar(base, "what is under a root"))
         exponent = _exponent(script)
@@ -279,7 +376,7 @@ class Parser:
                 self.environment.warn(
                     script, f"{quote([script])} is read as a power; if it is part of a name, declare it"
                 )
-            base = Part(self.build.entry(base, indices, cursor.take()), base.items)
+            base = Part(entries.entry(self, base, indices, cursor.take()), base.items)
         return self.build.power(base, exponent)
 
     def _check_transpose(self, base: Part, script: Item) -> None:
@@ -298,23 +395,14 @@ class Parser:
             if is_italic and len({*self.sizes.shape(base.term)}) == 1 and mentions(self._side, r"\top"):
                 self.environment.warn(script, "`^T` is read as a transpose, like ^\\top, and not as a power")
 
-    def _indices_ahead(self, term: Term, cursor: Cursor) -> list[Index | int] | None:
-        """The row and column that the next bracket holds, if it selects an entry of the term."""
-        if cursor.peek() not in ("(", "["):
+    def _indices_ahead(self, term: Term, cursor: Cursor) -> list[entries.Place] | None:
+        """What picks the row and the column in the next bracket, if it selects an entry of the term."""
+        if cursor.peek() not in ("(", "[") or (indices := entries.in_bracket(self, cursor.current)) is None:
             return None
-        inside = cursor.current.inside
-        parts = split(inside, ",", r"\mid")
-        if holds(inside, [r"\mid"]):
-            if len(parts) > 2:
-                raise cursor.current.failure(f"{quote([cursor.current])}: actions are not supported; write P(s'|s)")
-            parts.reverse()
-        indices = [index for index in map(self.index, parts) if index is not None]
-        if len(indices) < len(parts):
-            return None
-        if any(isinstance(index, Index) for index in indices):
+        if not all(isinstance(index, int) for index in indices):
             return indices
-        is_column = len(parts) > 1 and cursor.peek(1) == "^" and show(cursor.items[cursor.position + 1].inside)
-        fits = len(indices) == len(self.sizes.shape(term).axes)
+        is_column = len(indices) > 1 and cursor.peek(1) == "^" and show(cursor.items[cursor.position + 1].inside)
+        fits = len(indices) == len(self.sizes.shape(term).sets)
         return indices if fits and is_column not in TRANSPOSES else None  # P (0, 1)^\top is a product
 
     def index(self, items: Items) -> Index | int | None:

@@ -57,7 +57,7 @@ COMMANDS = _signatures(
         "omm_": r"\rule",
         "F": (
             r"\boxed \Aboxed \mathrel \mathbin \mathop \mathord \mathinner \mathpunct \mathopen \mathclose"
-            r" \ensuremath \lefteqn \mathmbox \substack \crampedsubstack"
+            r" \ensuremath \lefteqn \mathmbox"
         ),
         "oF": (
             r"\smash \smashoperator \shoveleft \shoveright \mathclap \mathllap \mathrlap"
@@ -75,6 +75,7 @@ COMMANDS = _signatures(
         "*mmB": r"\resizebox",
     }
 )
+STACKS = words(r"\substack \crampedsubstack")
 COLOURS = words(r"\textcolor \mathcolor")
 LABELLED_SIGNS = words(r"\stackrel \overset \underset")
 STRETCHED_SIGNS = {r"\xlongequal": "=", r"\xRightarrow": r"\Rightarrow"}

@@ -121,6 +121,8 @@ class _Nester:
                 items.append(unreadable(head.failure(message)))
             scripts = [*scripts[-2:], head.text] if head.text in known.SCRIPTS else []
             if piece := self._next():
+                if piece[0].text in known.ARGUMENTS:
+                    _as_equation(items)
                 # A whole relation in a box, a colour or braces is no factor of what stands next to it.
                 is_a_relation = holds(without_marks(piece)[1:-1], known.RELATIONS)
                 is_parted = (is_a_relation and ends_an_operand(items)) or (
@@ -177,6 +179,8 @@ class _Nester:
         elif head.text in layout.MEASURED_SPACES:
             self._skip(r"\*")
             self.space += layout.width_of("".join(texts(self._raw_argument(head))))
+        elif head.text in layout.STACKS:
+            return [Item(",", each.location) if _is_a_break(each) else each for each in _stacked(self._argument(head))]
         elif head.text == r"\MoveEqLeft":  # it is for the first row of a chain
             self._option(head, is_needed=False)
             return [Item(known.AND, head.location)]
@@ -308,8 +312,10 @@ class _Nester:
         if function := known.NAMED_FUNCTIONS.get(show(inside)):
             return [Item(function, head.location, head.spaced)]
         spelled = "".join(item.text for item in inside if item.text not in layout.SPACES)
-        if spelled in ("argmax", "argmin"):
-            return [Item("\\" + spelled, head.location, head.spaced)]
+        if spelled == "arg" and self._peek() in (r"\max", r"\min"):
+            spelled += self._take(head).text
+        if (word := spelled.replace("\\", "")) in ("argmax", "argmin"):
+            return [Item("\\" + word, head.location, head.spaced)]
         if _is_one_formula(inside):
             return self._group(head, nest_items(inside[1:-1], self.asides))
         if spelled in (",", ".", ";"):
@@ -379,7 +385,7 @@ class _Nester:
         if self._peek() in _CLOSERS or self._peek() in known.MARKS or self._peek() in ("", "^", "_"):
             raise owner.failure(f"`{owner.text}` lacks an argument; put it in braces after it")
         if self._peek() == "{":
-            return self._braced(self._take(owner))
+            return self._braced(self._take(owner), is_script=owner.text in known.SCRIPTS)
         if self._peek() in known.BRACKETS:
             raise owner.failure(f"`{owner.text}` takes only the `{self._peek()}` after it; put the argument in braces")
         if self._peek() not in _DIGITS:
@@ -394,10 +400,11 @@ class _Nester:
             return [unreadable(digit.failure(message))]
         return [Item(digit.text, digit.location, digit.spaced)]
 
-    def _braced(self, opening: Item) -> list[Item]:
+    def _braced(self, opening: Item, is_script: bool = False) -> list[Item]:
         font = known.FONT_SWITCHES.get(self._peek())
         if font is None:
-            return _paired(self._until(opening, "}"))
+            inside = self._until(opening, "}")
+            return _paired(_with_lone_bar(inside) if is_script else inside)
         switch = Item(font, self._take(opening).location)
         if font == r"\text":
             return self._text(switch, self._raw_until(opening, "}"))
@@ -421,9 +428,8 @@ class _Nester:
         found = self._peek(-1)
         if found != closer and not holds(inside, ","):
             raise opening.failure(f"this `{opening.text}` is closed by `{found}`; write `{closer}`")
-        bars = [item for item in inside if is_bar(item)]
-        if opening.text == "(" and len(bars) == 1 and not bars[0].text.endswith(r"\|"):
-            bars[0].text = r"\mid"
+        if opening.text in ("(", "["):
+            inside = _with_lone_bar(inside)
         text = opening.text if found == closer else opening.text + found
         return Item(text, opening.location, opening.spaced, (closed_up(_paired(inside), in_brackets=True),))
 
@@ -482,6 +488,30 @@ class _Nester:
 
 def _is_a_break(item: Item) -> bool:
     return item.text == known.LINE_BREAK
+
+
+def _stacked(items: Items) -> list[Item]:
+    """Without the commas that end its rows."""
+    after = [*items[1:], None]
+    return [
+        one for one, other in zip(items, after, strict=True) if not (one.text == "," and other and _is_a_break(other))
+    ]
+
+
+def _as_equation(items: Items) -> None:
+    """\\in before \\arg\\max says what = does."""
+    for sign in without_marks(items)[-1:]:
+        sign.text = "=" if sign.text == r"\in" else sign.text
+
+
+def _with_lone_bar(items: Items) -> list[Item]:
+    """As in P(s' | s) and D(p \\| q), where it parts two things."""
+    bars = [position for position, item in enumerate(items) if is_bar(item)]
+    is_double = len(bars) == 2 and texts(items[bars[0] : bars[0] + 2]) == ["|", "|"]
+    if len(bars) != 1 and not is_double:
+        return list(items)
+    text = r"\parallel" if is_double or items[bars[0]].text.endswith(r"\|") else r"\mid"
+    return [*items[: bars[0]], Item(text, items[bars[0]].location), *items[bars[-1] + 1 :]]
 
 
 def _paired(items: Items) -> list[Item]:

@@ -58,8 +58,8 @@ def built_in(parser: Parser, letter: Item, scripts: list[Item], following: Item 
         size = parser.environment.size(subscript.inside, subscript) if subscript else parser.sizes.at(letter)
         return Identity(size) if written in _IDENTITIES and size != 1 else ones(size), others
     named = parser.environment.size_named([letter])
-    if named == written and subscript is None:
-        return SizeOf(written), scripts
+    if named and len(written) == 1 and subscript is None:
+        return SizeOf(named), scripts
     raise parser.environment.undeclared(letter, scripts, following)
 
 
@@ -131,6 +131,8 @@ def _unexpected(item: Item) -> ReadFailure:
         return item.failure(f"`{item.text}`: {REFUSED[item.text]}")
     if item.text in RELATIONS:
         return item.failure(f"the relation `{item.text}` cannot stand inside a term; is a bracket closed too late?")
+    if item.text == r"\parallel":
+        return item.failure("a lone `\\|` has no partner; for a divergence D(p \\| q), `define` it `for p, q`")
     if item.text == r"\mid":
         return item.failure("a lone bar belongs between two states, as in P(s'|s); add `% etd: let s, s' : state`")
     if item.text in (r"\{", *HALF_OPEN):

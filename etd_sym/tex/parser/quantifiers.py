@@ -1,5 +1,6 @@
 """A \\forall, or a word such as "if" or "where", is dropped only if it repeats what is declared or assumed."""
 
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from etd_sym.terms import (
@@ -33,14 +34,32 @@ _INTERVALS = {"[": (r"\le", r"\le"), "[)": (r"\le", "<"), "(]": ("<", r"\le"), "
 _INFINITIES = (r"\infty", r"+\infty", r"-\infty")
 
 
-def check_restatement(condition: Condition, environment: Environment, in_hypothesis: bool) -> list[Symbol | Index]:
-    """Gives what it ranges over. In a hypothesis, "for every vector" would be a new statement."""
+@dataclass
+class Range:
+    """What the quantifiers of an `assume` say: it holds for all values of the variables that meet the conditions."""
+
+    variables: list[Symbol] = field(default_factory=list)
+    conditions: list[Relation] = field(default_factory=list)
+
+
+def check_restatement(
+    condition: Condition, environment: Environment, in_hypothesis: bool, bounds: Range | None = None
+) -> list[Symbol | Index]:
+    """Gives what it ranges over. In a hypothesis "for every vector" is a new statement, which needs the `bounds`."""
     if condition.role is Role.EVERY and not condition.formulas:
         return [state for state in environment.context.states if not state.chosen]
     if condition.is_in_a_reason:
         _doubt_property(condition, environment)
         return []
     restated = _Restatement(condition, environment)
+    if bounds is not None and condition.role is Role.EVERY and restated.is_read:
+        listed = [each for each in restated.listed if isinstance(each, Symbol)]
+        others = [each for each in dict.fromkeys(restated.ranged) if each not in listed]
+        if (listed or others) and len(others) <= 1 and not any(getattr(e, "chosen", False) for e in restated.listed):
+            bounds.variables += listed + others
+            kinds = [fact for each in bounds.variables for fact in relations_of_kind(each, each.kind)]
+            bounds.conditions += [each for each in restated.relations if not _is_among(each, kinds)]
+            return [*restated.listed, *others]
     if not restated.holds:
         raise condition.owner.failure(
             f'"{condition.text}" does not just restate the declarations, so it has two readings: a condition, or a '
@@ -80,9 +99,15 @@ def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothes
     """What is claimed for all values must not be checked only for those that the assumptions leave."""
     owner, environment = restated.condition.owner, restated.environment
     is_quantified = restated.condition.role is Role.EVERY or variable in restated.listed
+    if variable in environment.parameters:
+        return
     if in_hypothesis and is_quantified:
-        raise owner.failure(f"an assumption can hold for every state, but not for every value of `{variable.name}`")
-    narrowing = [fact for fact in environment.context.assumptions if variable in variables_of(fact)]
+        raise owner.failure(
+            f"this hypothesis can hold for every state, but not for every value of `{variable.name}`; "
+            "for a symbol, write an `assume` that ends in `for all`"
+        )
+    of_laws = (fact for law in environment.context.laws for fact in (*law.premises, law.conclusion))
+    narrowing = [fact for fact in (*environment.context.assumptions, *of_laws) if variable in variables_of(fact)]
     if not is_quantified:
         narrowing = [fact for fact in narrowing if not _settles_another(fact, variable)]
         narrowing.sort(key=lambda fact: len(variables_of(fact)))
@@ -121,7 +146,8 @@ class _Restatement:
         self.relations: list[Relation] = []
         self.listed: list[Symbol | Index] = []  # by name, or as members of a set
         self.ranged: list[Symbol] = []  # those whose range it gives
-        self.holds = self._reads() and all(is_known(relation, environment) for relation in self.relations)
+        self.is_read = self._reads()
+        self.holds = self.is_read and all(is_known(relation, environment) for relation in self.relations)
 
     @property
     def variables(self) -> list[Symbol | Index]:
@@ -137,12 +163,19 @@ class _Restatement:
         waiting: list[Items] = []  # names, for the set or the bound that follows them
         for formula in self.condition.formulas:
             subject, *domains = split(formula, r"\in")
+            if texts(subject) == ["("] and not holds(formula, RELATIONS):  # a tuple
+                *firsts, subject = split(subject[0].inside, ",")
+                waiting += firsts
+                if not all(map(self._takes_name, firsts)):
+                    return False
             if holds(formula, RELATIONS):
                 if domains or not self._takes_relations(formula):
                     return False
                 waiting = []
             elif domains:
-                if len(domains) > 1 or not all(self._takes_member(name, domains[0]) for name in [*waiting, subject]):
+                names, sets = [*waiting, subject], split(domains[0], r"\cdot")
+                sets = sets if len(sets) == len(names) else [domains[0]] * len(names)
+                if len(domains) > 1 or not all(map(self._takes_member, names, sets)):
                     return False
                 if self.condition.kind and not all(map(self._is_of_the_kind, [*waiting, subject])):
                     return False
@@ -152,9 +185,9 @@ class _Restatement:
                 if not self._takes_name(subject):
                     return False
         # "if x" says nothing that can be looked up, and in "for x, y > 0" the bound may be on both.
-        names = [each for each in self.condition.formulas if not holds(each, RELATIONS | {r"\in"})]
+        plain = [each for each in self.condition.formulas if not holds(each, RELATIONS | {r"\in"})]
         is_bare = self.condition.role is not Role.EVERY and not self.condition.kind and bool(waiting)
-        return not is_bare and not (names and self.ranged and self._shares_a_bound())
+        return not is_bare and not (plain and self.ranged and self._shares_a_bound())
 
     def _shares_a_bound(self) -> bool:
         return any(
@@ -218,6 +251,8 @@ class _Restatement:
             return all(map(self._takes_relations, finite))
         shape, kind = self._real_space(domain)
         self.relations += relations_of_kind(variable, kind)
+        if shape is not None and len(variable.shape.axes) == 1 < len(variable.shape.sets):  # a table over pairs
+            return shape.sets == variable.shape.sets
         return shape is not None and Sizes(self.environment.context.fixed_sizes).fit(shape, variable.shape)
 
     def _real_space(self, domain: Items) -> tuple[Shape | None, Kind]:

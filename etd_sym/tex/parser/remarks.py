@@ -263,6 +263,7 @@ def _is_spaced_number(label: Item, later: Item) -> bool:
 def _opens_membership(items: Items) -> bool:
     """As `s \\in S` and `u, v \\in \\mathbb{R}^n` do."""
     names, *domains = split(items, r"\in")
+    names = list(names[0].inside) if texts(names) == ["("] else names
     return bool(domains) and all(as_name(without_marks(name)) for name in split(names, ","))
 
 

@@ -1,6 +1,7 @@
 """Working out the sizes that a formula leaves to its context: those of I, 1, 0, bound indices and parameters."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 
 from etd_sym.terms import SCALAR, STATES, Shape, Size, Term, substitute
 from etd_sym.tex.tokens import ReadFailure
@@ -70,6 +71,16 @@ class Sizes:
             return True
         self._links = before
         return False
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If it fails, what it has found is forgotten."""
+        before = dict(self._open), dict(self._defaults), dict(self._links), set(self.seen)
+        try:
+            yield
+        except Exception:
+            self._open, self._defaults, self._links, self.seen = before
+            raise
 
     def _unify(self, first: Size, second: Size) -> bool:
         first, second = self.resolve(first), self.resolve(second)

@@ -37,6 +37,8 @@ _OTHER_SPELLINGS = {
     r"\Rightarrow": r"\implies \Longrightarrow",
     r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotsi \dotso … ⋯",
     r"\eqno": r"\leqno",
+    r"\max": r"\sup",  # every set is finite
+    r"\min": r"\inf",
     "\\\\": r"\cr \newline",
 }
 SPELLINGS = {other: usual for usual, others in _OTHER_SPELLINGS.items() for other in others.split()}
@@ -46,10 +48,17 @@ PAIRED_SPELLINGS = {
     ("<", "="): r"\le",
     (">", "="): r"\ge",
     (r"\not", "="): r"\ne",
+    (r"\arg", r"\max"): r"\argmax",
+    (r"\arg", r"\min"): r"\argmin",
 }
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\rm": r"\text", r"\sf": r"\mathsf"}
 CALLS = {"\\" + name: name for name, signature in FUNCTIONS.items() if signature.notation == "call"}
-NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "lim": r"\lim"} | {str(CALLS[each]): each for each in CALLS}
+NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "lim": r"\lim", "sup": r"\max", "inf": r"\min"}
+NAMED_FUNCTIONS |= {str(CALLS[each]): each for each in CALLS}
+ARGUMENTS = {r"\argmax": r"\max", r"\argmin": r"\min"}
+INDICATORS = words(r"\mathbb{1} \mathbf{1} \mathbb{I} \mathbf{I} \mathcal{I} I")
+# Each takes the product after it, or only a part of that.
+FUNCTIONS_OF_A_PRODUCT = words(r"\log \ln \exp \sin \cos \tan \tanh \det \int \prod \limsup \liminf")
 
 SIGNS: dict[str, Sign] = {"=": "=", r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", r"\ne": "!="}
 OTHER_ORDERS = words(r"\succ \succeq \prec \preceq \succcurlyeq \preccurlyeq")
@@ -61,8 +70,8 @@ ARROW = r"\Rightarrow"
 HENCE = r"\therefore"
 AND = "and"
 SEPARATORS = (",", ";", AND, ARROW, HENCE)
-INFIXES = RELATIONS | PRODUCT_SIGNS | {*SEPARATORS} | words(r"+ - : \in \to \mid \forall \sim")
-BINDERS = words(r"\sum \min \max \lim")
+INFIXES = RELATIONS | PRODUCT_SIGNS | {*SEPARATORS} | words(r"+ - : \in \to \mid \parallel \forall \sim")
+BINDERS = words(r"\sum \min \max \lim \argmax \argmin")
 SCRIPTS = words("^ _ '")
 TENDING = words(r"\to \downarrow \uparrow \searrow \nearrow")
 # These join or deny statements, so that a side which holds one may change what every step near it claims.
@@ -116,8 +125,8 @@ ARGUMENT_COUNTS = {**dict.fromkeys(DECORATIONS, 1), r"\sqrt": 1, r"\frac": 2, "^
 
 EXPECTATIONS = words(r"E \mathbb{E} \mathbf{E} \mathsf{E} \text{E}")
 OTHER_EXPECTATIONS = (
-    "expectations over trajectories, policies or actions, and conditional ones, are not supported; "
-    "over a state, write \\mathbb{E}_{s \\sim d}[v(s)]"
+    "expectations over trajectories, and conditional ones, are not supported; "
+    "say what is drawn from what, as in \\mathbb{E}_{s \\sim d}[v(s)], or once with `draw`"
 )
 
 _ONLY = "only +, -, products, quotients, whole powers, \\sqrt, |x|, norms, \\min and \\max are"
@@ -127,8 +136,8 @@ _REFUSALS = {
     "derivatives are not supported; declare or define the gradient as a vector": r"\nabla \partial",
     OTHER_EXPECTATIONS: " ".join(sorted(EXPECTATIONS - {"E"})),
     "probabilities are not supported; use the entries of a distribution or a matrix": r"\Pr \mathbb{P} \text{Pr}",
-    "\\sup and \\inf are not supported; over states, write \\max_s or \\min_s": r"\sup \inf \limsup \liminf",
-    "arg max and arg min are not supported": r"\arg \argmax \argmin \text{argmax} \text{argmin}",
+    "limits at infinity are not supported": r"\limsup \liminf",
+    "write \\arg\\max_a or \\arg\\min_a": r"\arg",
     f"this function is not supported: {_ONLY}": r"\log \ln \exp \sin \cos \tan \tanh \det \text{rank} \text{sign}",
     "the trace is not built in; write \\sum_s A(s, s)": r"\text{tr} \text{Tr} \text{trace}",
     "the semidefinite order is not supported; write x^\\top A x \\ge 0": " ".join(OTHER_ORDERS),

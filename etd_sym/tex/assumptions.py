@@ -1,0 +1,103 @@
+"""Reading a hypothesis: relations that hold, or laws, which hold `for all` values of some symbols."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from etd_sym.terms import Attains, Call, Index, Law, Point, Relation, Symbol, substitute, subterms, symbols_in
+from etd_sym.tex.chains import check_form, read_chain
+from etd_sym.tex.formula import chains_of, check_asides
+from etd_sym.tex.names import as_name, require_name
+from etd_sym.tex.parser import doubts
+from etd_sym.tex.parser.environment import Environment
+from etd_sym.tex.parser.items import Item, Items
+from etd_sym.tex.parser.lines import Chain, Formula
+from etd_sym.tex.parser.quantifiers import Range
+from etd_sym.tex.parser.vocabulary import ARROW
+from etd_sym.tex.patterns import depends_by_its_look, items_of
+from etd_sym.tex.scope import Scope
+from etd_sym.tex.tokens import Token
+
+
+def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[Items] = ()) -> list[Relation | Law]:
+    environment = Environment.of(scope)
+    formula = chains_of(tokens, environment)
+    check_form(formula.chains, environment)
+    if not formula.chains[0].sides[0]:
+        raise formula.chains[0].signs[0].failure("a term is missing before this sign")
+    bounds = Range()
+    listed = [_listed(written, environment) for written in for_all]
+    quantified = [*listed, *check_asides(formula.asides, formula.chains, environment, True, bounds)]
+    variables = list(dict.fromkeys(each for each in (*listed, *bounds.variables) if isinstance(each, Symbol)))
+    count = _chains_before_the_arrow(formula, bool(bounds.variables))
+    relations = [_relations(chain, quantified, environment) for chain in formula.chains]
+    premises = (*bounds.conditions, *(relation for own in relations[:count] for relation in own))
+    conclusions = [relation for own in relations[count:] for relation in own]
+    sign = formula.chains[0].signs[0]
+    return [_law(variables, premises, each, sign, environment) for each in conclusions]
+
+
+def _listed(written: Items, environment: Environment) -> Symbol | Index:
+    name = require_name(written, written[0])
+    meaning = environment.meaning_of(written)
+    if not isinstance(meaning, Symbol | Index) or (isinstance(meaning, Index) and meaning.chosen):
+        raise written[0].failure(f"`{name}` stands after `for all`, so an earlier `let` has to say what it is")
+    return meaning
+
+
+def _chains_before_the_arrow(formula: Formula, has_quantifier: bool) -> int:
+    if not (arrows := formula.implications):
+        return 0
+    if len(arrows) > 1 or arrows[0].text != ARROW:
+        raise arrows[-1].failure("an assumption may be one implication, with \\implies; assume the rest by itself")
+    count = next(number for number, chain in enumerate(formula.chains) if chain.opener is arrows[0])
+    signs = sum(len(chain.signs) for chain in formula.chains[:count])
+    inner = [aside for aside in formula.asides if aside.signs_before == signs and not aside.leads]
+    if has_quantifier and inner:
+        raise (
+            inner[0]
+            .items[0]
+            .failure(
+                "this quantifier has two readings: it may cover the premise, or the whole. For the whole, end the "
+                "directive in `for all`"
+            )
+        )
+    return count
+
+
+def _relations(chain: Chain, quantified: list[Symbol | Index], environment: Environment) -> list[Relation]:
+    reading = read_chain(chain, environment, None, None)
+    relations = []
+    for sign, relation in zip(chain.signs, reading.relations, strict=True):
+        if relation is None:
+            raise reading.failures[0]
+        if not isinstance(relation, Attains) or isinstance(relation.chooser, Point):
+            doubts.check_hypothesis(
+                relation, sign, [each for each in quantified if isinstance(each, Index)], environment
+            )
+        doubts.check_relation(relation, sign, environment)
+        relations.append(relation)
+    return relations
+
+
+def _law(
+    variables: list[Symbol], premises: tuple[Relation, ...], conclusion: Relation, sign: Item, environment: Environment
+) -> Relation | Law:
+    """The variables become the law's own, also inside definitions."""
+    sides = Law((), premises, conclusion).sides
+    names = [name for name in (as_name(items_of(each.name)) for each in variables) if name]
+    for term in subterms(*sides):
+        if isinstance(term, Symbol | Call) and (name := depends_by_its_look(term.name, names)):
+            raise sign.failure(
+                f"`{term.name}` is one value, which does not change with `{name}`, and so this cannot hold for all "
+                f"`{name}` as meant; end its `let` in `for {name}`"
+            )
+    own = {each: environment.scope.namesake(each) for each in variables if each in symbols_in(*sides)}
+    for variable in own:
+        if any(symbols_in(*fact.sides) == [variable] for fact in environment.context.assumptions):
+            message = (
+                f"this holds for every `{variable.name}` of its kind, whatever else is assumed of `{variable.name}`"
+            )
+            environment.warn(sign, f"{message}; put a bound before \\implies")
+    if not own and not premises:
+        return conclusion
+    return Law(tuple(own.values()), premises, conclusion).map(partial(substitute, symbols={**own}))

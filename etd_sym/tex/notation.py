@@ -1,0 +1,208 @@
+"""What a pattern means: its forms, the layout of its table, and the term that it stands for at given arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Apply,
+    Entry,
+    Index,
+    Location,
+    Multiply,
+    Point,
+    Reduce,
+    Shape,
+    Size,
+    Symbol,
+    Tabulate,
+    Term,
+    free_indices,
+    map_children,
+    place_in_a_tuple,
+    substitute,
+)
+from etd_sym.tex.names import Name, as_name
+from etd_sym.tex.parser.items import Item, Items, holds, show, split
+from etd_sym.tex.patterns import Parts, holds_only, holes_in, parts_of, spelled
+
+Hole = Index | Symbol
+Arguments = Mapping[int, Term | None]
+"""By the hole's number. An index is given as a `Point`, or as a column that is one. None is a dot."""
+
+
+class Form(NamedTuple):
+    """One way to write a pattern. The indices that it lacks are left open, and an operand follows its items."""
+
+    items: Items
+    is_entry: bool = False  # it ends in its bracket of indices, and there is a form without that
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The holes count from 1. The indices among them are bound, and those `drawn` are what a distribution is over."""
+
+    items: tuple[Item, ...]
+    holes: tuple[Hole, ...]
+    drawn: tuple[int, ...] = ()
+
+    @cached_property
+    def indices(self) -> dict[int, Index]:
+        return {number: hole for number, hole in enumerate(self.holes, 1) if isinstance(hole, Index)}
+
+    @cached_property
+    def symbols(self) -> dict[int, Symbol]:
+        return {number: hole for number, hole in enumerate(self.holes, 1) if isinstance(hole, Symbol)}
+
+    @cached_property
+    def parts(self) -> Parts:
+        return parts_of(self.items, self.indices)
+
+    @cached_property
+    def stem(self) -> list[Item] | None:
+        """The head without the scripts that hold only indices, if no index is left then: the P of P_a(s, s')."""
+        stem = [item for item in self.parts.head if item.text not in ("_", "^") or not holds_only(item, self.indices)]
+        return stem if self.indices.keys().isdisjoint(holes_in(stem)) else None
+
+    @cached_property
+    def name(self) -> Name | None:
+        """The plain name of the whole table, if it has one."""
+        return as_name(self.stem) if self.stem and self.indices and not self.symbols else None
+
+    @cached_property
+    def before_the_bar(self) -> tuple[int, ...]:
+        """The s' of P(s' | s, a)."""
+        barred = [item for item in self.items if holds(item.inside, [r"\mid"])]
+        before = holes_in(split(barred[-1].inside, r"\mid")[0]) if barred else []
+        return tuple(number for number in before if number in self.indices)
+
+    @cached_property
+    def written(self) -> str:
+        return spelled(show(self.items), {number: f"{{{hole.name}}}" for number, hole in enumerate(self.holes, 1)})
+
+    @cached_property
+    def signature(self) -> tuple[object, ...]:
+        """Two patterns with the same one cannot be told apart."""
+        return show(self.items), *(hole.size if isinstance(hole, Index) else hole.shape for hole in self.holes)
+
+    def layout(self, numbers: Sequence[int]) -> tuple[list[int], list[int]]:
+        """Which of these open indices pick the row of a table of numbers, and which the column."""
+        ordered = self.in_order(numbers)
+        if len(ordered) == 2 and not self.drawn and all(self.indices[each].size == STATES for each in ordered):
+            ordered.sort(key=lambda number: number in self.before_the_bar)
+            return ordered[:1], ordered[1:]
+        rows = [number for number in ordered if number not in self.drawn]
+        return (rows, [number for number in ordered if number in self.drawn]) if rows else (ordered, [])
+
+    def in_order(self, numbers: Sequence[int]) -> list[int]:
+        return sorted(sorted(numbers), key=lambda number: place_in_a_tuple(self.indices[number].size))
+
+    def template(self, items: Items) -> str:
+        """The name of an `Apply` for a form. The operand goes into a bracket."""
+        return show(items) + (f"(#{self.parts.operand})" if self.parts.operand else "")
+
+    @cached_property
+    def whole_template(self) -> str:
+        if self.stem:
+            return spelled(self.template(self.stem), {})
+        return spelled(show(self.items), dict.fromkeys(self.indices, r"\cdot"))
+
+
+@dataclass(frozen=True, eq=False)
+class Notation:
+    """`body` is the meaning at the holes, and None if that cannot be read. `whole` is the table that `let` made.
+
+    The `layer` grows with each `begin` and `use`, so that a later notation can hide an earlier one.
+    """
+
+    pattern: Pattern
+    body: Term | None
+    location: Location
+    whole: Term | None = None
+    layer: int = 0
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        pattern, (head, operand, bracket) = self.pattern, self.pattern.parts
+        has_whole = self.body is not None and len(self.body.shape.axes) < 2
+        is_scalar = self.body is not None and self.body.shape == SCALAR
+        forms = [Form(head)] if operand else [Form(pattern.items, is_entry=bool(bracket) and is_scalar)]
+        if bracket and not operand and has_whole:
+            forms.append(Form(head))
+        if pattern.stem and len(pattern.stem) < len(head) and has_whole:
+            forms.append(Form(pattern.stem))
+        # The plain name is bound like any other.
+        return [form for form in forms if not (pattern.name and as_name(form.items) == pattern.name)]
+
+    def at(self, form: Form | None, arguments: Arguments) -> Term:
+        """Holes that the arguments lack are left open too. With no form, the term is named as the whole table."""
+        pattern = self.pattern
+        given = {number: term for number, term in sorted(arguments.items()) if term is not None}
+        dots = [number for number, term in arguments.items() if term is None]
+        if self.whole is not None and given.keys() == pattern.symbols.keys() and not dots:
+            return substitute(self.whole, {pattern.symbols[number]: term for number, term in given.items()})
+        body = self._value(given, dots)
+        if isinstance(self.whole, Symbol) and isinstance(body, Entry):
+            return body  # the symbol knows how its entries are written
+        template = pattern.template(form.items) if form else pattern.whole_template
+        return Apply(spelled(template, dict.fromkeys(dots, r"\cdot")), tuple(given.values()), body)
+
+    def _value(self, given: Mapping[int, Term], dots: Sequence[int]) -> Term:
+        assert self.body is not None
+        pattern, body = self.pattern, self.body
+        if left_open := [number for number in pattern.indices if number not in given]:
+            is_column = set(dots) == set(left_open) or body.shape != SCALAR
+            rows, columns = (pattern.in_order(left_open), []) if is_column else pattern.layout(left_open)
+            body = table([pattern.indices[n] for n in rows], [pattern.indices[n] for n in columns], body)
+        return filled(body, {pattern.holes[number - 1]: term for number, term in given.items()})
+
+
+def table(rows: Sequence[Index], columns: Sequence[Index], body: Term) -> Term:
+    """If the body is a row or a column, it gives the rows of a matrix."""
+    own = fresh_indices(body.shape.sets, [*rows, *columns, *free_indices(body)])
+    return Tabulate((*rows, *columns, *own), Entry(body, own) if own else body, len(rows))
+
+
+def fresh_indices(sets: Sequence[Size], taken: Sequence[Index]) -> tuple[Index, ...]:
+    serial = max((index.serial + 1 for index in taken if index.bound and index.name == "j"), default=0)
+    return tuple(Index("j", size, bound=True, serial=serial + place) for place, size in enumerate(sets))
+
+
+def filled(body: Term, values: Mapping[Hole, Term]) -> Term:
+    """Nothing that is put in is captured. An index may get a column that stands for one, such as a policy's action."""
+    symbols = {hole: value for hole, value in values.items() if isinstance(hole, Symbol)}
+    indices: dict[Index, Index | int] = {}
+    for hole, value in values.items():
+        if isinstance(hole, Index) and isinstance(value, Point):
+            indices[hole] = value.index
+        elif isinstance(hole, Index):
+            # By way of a symbol, since `substitute` keeps the value's own indices from being captured.
+            stand_in = Symbol(f"#{len(symbols)}", Shape(hole.size, 1))
+            body, symbols[stand_in] = _at_member(body, hole, stand_in), value
+    return substitute(body, symbols, indices)
+
+
+def _at_member(body: Term, index: Index, member: Term) -> Term:
+    """Entry by entry, so that 1 / p(\\pi(s)) asks nothing of p at the other actions."""
+    done: dict[Term, Term] = {}
+
+    def visit(term: Term) -> Term:
+        if index not in free_indices(term):
+            return term
+        if term not in done:
+            new = member if isinstance(term, Point) else map_children(term, visit)
+            if isinstance(new, Entry) and index in new.indices:
+                new = Reduce("sum", index, Multiply(Entry(member, (index,)), new))
+            done[term] = new
+        return done[term]
+
+    return visit(body)
+
+
+def as_hole(declared: Hole) -> Hole:
+    return replace(declared, bound=True, serial=0, chosen=False) if isinstance(declared, Index) else declared

@@ -1,0 +1,208 @@
+"""Entries of vectors, matrices and tables, and what may stand for an index: a name, a number, an action or a dot."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from etd_sym.terms import (
+    ACTIONS,
+    STATES,
+    Apply,
+    Call,
+    Defined,
+    Entry,
+    Index,
+    Kind,
+    Point,
+    Shape,
+    Size,
+    Symbol,
+    Tabulate,
+    Term,
+    free_indices,
+    sets_of,
+)
+from etd_sym.tex.notation import filled, fresh_indices
+from etd_sym.tex.parser.building import Part, advice_on_sizes
+from etd_sym.tex.parser.items import Item, Items, holds, quote, split, texts
+from etd_sym.tex.patterns import spelled, units
+from etd_sym.tex.tokens import ReadFailure
+
+if TYPE_CHECKING:
+    from etd_sym.tex.parser.expressions import Parser
+
+
+class Dot:
+    """An index that is left open."""
+
+
+Place = Index | int | Term | Dot
+"""A term is a column that stands for a member, as the action of a deterministic policy does."""
+
+
+def kind_of(term: Term) -> Kind:
+    """That which it was declared with, under whatever name."""
+    match term:
+        case Symbol() | Call():
+            return term.kind
+        case Defined() | Apply():
+            return kind_of(term.body)
+        case Tabulate((_, last), Entry(Symbol() as whole, indices), 1) if indices[-1] == last != indices[0]:
+            return whole.kind if sets_of(whole.shape.columns) == (last.size,) else Kind.ANY  # some of its rows
+    return Kind.ANY
+
+
+def place(parser: Parser, items: Items) -> Place | None:
+    if texts(items) == [r"\cdot"]:
+        return Dot()
+    index = parser.index(items)
+    return _action(parser, items) if index is None else index
+
+
+def _action(parser: Parser, items: Items) -> Term | None:
+    if len(items) < 2 or items[-1].text not in ("(", "[") or not parser.environment.has_deterministic_policies:
+        return None
+    if len(units(items)) > 2 and not parser.environment.notations:
+        return None
+    places = in_bracket(parser, items[-1])
+    if places is None or any(isinstance(each, Dot) for each in places):
+        return None
+    try:
+        with parser.attempt():
+            policy = parser.one_factor(items[:-1])
+    except ReadFailure:
+        return None
+    if kind_of(policy.term) is not Kind.DETERMINISTIC or len(places) != len(sets_of(policy.term.shape.rows)):
+        return None
+    row = entry(parser, policy, [*places, Dot()], items[-1])
+    members = _as_terms(places, sets_of(policy.term.shape.rows))
+    return Apply(_template(len(places)), (policy.term, *members), row.body if isinstance(row, Apply) else row)
+
+
+def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
+    """What is behind a bar comes first, as it picks the row. In a script, the letters need no commas."""
+    halves = split(bracket.inside, r"\mid")
+    parts = [part for half in reversed(halves) for part in split(half, ",")]
+    if bracket.text == "_":
+        parts = [each for part in parts for each in _letters(part)]
+    places = []
+    for part in parts if len(halves) <= 2 else [[]]:
+        if (found := place(parser, part)) is None:
+            return None
+        places.append(found)
+    return places
+
+
+def _letters(items: list[Item]) -> list[list[Item]]:
+    return [items] if holds(items, ["("]) or not items else [unit.items for unit in units(items)]
+
+
+def member_of(parser: Parser, items: Items, size: Size) -> Term | None:
+    """For a hole that takes an index. None is a dot."""
+    found = place(parser, items)
+    if found is None:
+        raise items[0].failure(f"{quote(items)} stands where {_member(size)} is needed{_advice(parser, items, size)}")
+    if isinstance(found, int):
+        parser.build.check_position(f"{size} is left open", size, found, items[0])
+    elif not isinstance(found, Dot):
+        own = parser.sizes.resolve(_size_of(found))
+        if own != size and not (parser.sizes.is_open(own) and parser.sizes.fit((own,), (size,))):
+            raise items[0].failure(f"{quote(items)} is {_member(own)}, and stands where {_member(size)} is needed")
+    return None if isinstance(found, Dot) else _as_terms([found], [size])[0]
+
+
+def _member(size: Size) -> str:
+    return {STATES: "a state", ACTIONS: "an action"}.get(str(size), f"a member of {size}")
+
+
+def _advice(parser: Parser, items: Items, size: Size) -> str:
+    if size == ACTIONS and items[-1].text == "(":
+        return "; only a `deterministic policy` has one action in each state"
+    if len(units(items)) == 1 and parser.environment.meaning_of(items) is None:
+        return f"; declare it with `let`, as {_member(size)}"
+    return ""
+
+
+def _size_of(found: Index | Term) -> Size:
+    return found.size if isinstance(found, Index) else found.shape.rows
+
+
+def _as_terms(places: Sequence[Place], sets: Sequence[Size]) -> list[Term]:
+    pairs = zip(places, sets, strict=True)
+    return [each if isinstance(each, Term) else Point(each, size) for each, size in pairs if not isinstance(each, Dot)]
+
+
+def _template(count: int) -> str:
+    return f"#1({', '.join(f'#{number + 2}' for number in range(count))})"
+
+
+def entry(parser: Parser, operand: Part, places: Sequence[Place], bracket: Item) -> Term:
+    """With dots, the column over the indices that they leave open."""
+    shape = parser.sizes.shape(operand.term)
+    if len(shape.sets) != len(places):
+        takes = ("no index", "one index", "two indices", f"{len(shape.sets)} indices")[min(len(shape.sets), 3)]
+        advice = "; its action can stand only for an index" if kind_of(operand.term) is Kind.DETERMINISTIC else ""
+        raise bracket.failure(f"{parser.build.describe(operand)}, which takes {takes}, not {quote([bracket])}{advice}")
+    count = len(sets_of(shape.rows))
+    places = [*_ordered(parser, places[:count], shape.rows), *_ordered(parser, places[count:], shape.columns)]
+    for size, each in zip(shape.sets, places, strict=True):
+        _check_fit(parser, operand, size, each, bracket)
+    plain = [each for each in places if isinstance(each, Index | int)]
+    if len(plain) == len(places):
+        return Entry(operand.term, tuple(plain))
+    holes = fresh_indices(shape.sets, free_indices(operand.term))
+    left_open = tuple(hole for hole, each in zip(holes, places, strict=True) if isinstance(each, Dot))
+    body: Term = Entry(operand.term, holes)
+    members = _as_terms(places, shape.sets)
+    given: dict[Index | Symbol, Term] = dict(
+        zip((hole for hole in holes if hole not in left_open), members, strict=True)
+    )
+    body = filled(Tabulate(left_open, body, len(left_open)) if left_open else body, given)
+    template = _template(len(places))
+    if isinstance(operand.term, Symbol) and operand.term.entry and holds([bracket], ("(", "[")):
+        dots = {number: r"\cdot" for number, each in enumerate(places, 1) if isinstance(each, Dot)}
+        return Apply(spelled(operand.term.entry, dots), tuple(members), body)
+    dots = {number: r"\cdot" for number, each in enumerate(places, 2) if isinstance(each, Dot)}
+    return Apply(spelled(template, dots), (operand.term, *members), body)
+
+
+def _ordered(parser: Parser, places: Sequence[Place], axis: Size) -> list[Place]:
+    """Over tuples, the set of an index says which of them it is, so q(a, s) is q(s, a)."""
+    sets = sets_of(axis)
+    own = [None if isinstance(each, int | Dot) else parser.sizes.resolve(_size_of(each)) for each in places]
+    if len(sets) < 2 or all(size not in sets or size == wanted for size, wanted in zip(own, sets, strict=True)):
+        return list(places)
+    waiting, ordered = list(zip(own, places, strict=True)), []
+    for wanted in sets:
+        fitting = [pair for pair in waiting if pair[0] == wanted] or [pair for pair in waiting if pair[0] not in sets]
+        waiting.remove(pair := (fitting or waiting)[0])
+        ordered.append(pair[1])
+    return ordered
+
+
+def _check_fit(parser: Parser, operand: Part, size: Size, found: Place, bracket: Item) -> None:
+    if isinstance(found, int):
+        parser.build.check_position(parser.build.describe(operand), size, found, bracket, quote(operand.items))
+    elif not isinstance(found, Dot) and not parser.sizes.fit((size,), (_size_of(found),)):
+        own = parser.sizes.resolve(_size_of(found))
+        subject = f"`{found.name}`" if isinstance(found, Index) else "the action"
+        raise bracket.failure(
+            f"{subject} runs up to {own}, but {parser.build.describe(operand)}{advice_on_sizes(size, own)}"
+        )
+
+
+def reshaped(term: Term, shape: Shape) -> Term:
+    indices = fresh_indices(shape.sets, free_indices(term))
+    return Tabulate(indices, Entry(term, indices), len(sets_of(shape.rows)))
+
+
+def at_indices(column: Term, indices: Sequence[Index]) -> Term:
+    """An entry of a column. Of a row or column that was taken from an array, it is that array's own entry."""
+    if isinstance(column, Apply) and isinstance(table := column.body, Tabulate) and isinstance(table.body, Entry):
+        array = table.body.operand
+        is_shown = (isinstance(array, Symbol) and array.entry) or array in column.arguments
+        if is_shown and all(isinstance(each, Point) or each == array for each in column.arguments):
+            points = (Point(index, index.size) for index in indices)
+            return filled(table.body, dict(zip(table.indices, points, strict=True)))
+    return Entry(column, tuple(indices))

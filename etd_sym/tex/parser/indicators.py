@@ -1,0 +1,61 @@
+"""Indicators: \\mathbb{1}\\{s = s'\\} is 1 where its condition holds, and 0 elsewhere."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from etd_sym.terms import Apply, Entry, Index, Inner, Multiply, Number, Point, Subtract, Term, call
+from etd_sym.tex.parser import entries
+from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, split, texts
+from etd_sym.tex.parser.vocabulary import INDICATORS, RELATIONS, SIGNS
+
+if TYPE_CHECKING:
+    from etd_sym.tex.parser.expressions import Parser
+
+_BRACKETS = ("(", "[", r"\{")
+_ONE = Number(Fraction(1))
+
+
+def read(parser: Parser, head: Item, scripts: list[Item], cursor: Cursor) -> Term | None:
+    """None if this is no indicator. The condition stands in the subscript, which is then taken, or in a bracket."""
+    if str(head) not in INDICATORS:
+        return None
+    if texts(scripts[:1]) == ["_"]:
+        inside = scripts[0].inside
+        condition = inside[0].inside if len(inside) == 1 and inside[0].text in _BRACKETS else inside
+        return _of_all(parser, condition, scripts.pop(0)) if holds(condition, RELATIONS) else None
+    if not scripts and cursor.peek() in _BRACKETS and holds(cursor.current.inside, RELATIONS):
+        bracket = cursor.take()
+        return _of_all(parser, bracket.inside, bracket)
+    return None
+
+
+def _of_all(parser: Parser, condition: Items, owner: Item) -> Term:
+    """The links of a chain, and chains between commas, all have to hold."""
+    factors = []
+    for chain in split(condition, ","):
+        sides, signs = split(chain, *RELATIONS), [item for item in chain if item.text in RELATIONS]
+        if not signs or not all(sides) or not all(sign.text in SIGNS for sign in signs):
+            raise owner.failure(f"{quote(condition)} is no condition; use =, \\le, <, \\ge, > or \\ne")
+        factors += [_of_one(parser, sides[at], sign, sides[at + 1]) for at, sign in enumerate(signs)]
+    return reduce(Multiply, factors)
+
+
+def _of_one(parser: Parser, left: Items, sign: Item, right: Items) -> Term:
+    places = [entries.place(parser, side) for side in (left, right)]
+    if members := [each for each in places if isinstance(each, Index | Term)]:
+        size = parser.sizes.resolve(members[0].size if isinstance(members[0], Index) else members[0].shape.rows)
+        first, second = (entries.member_of(parser, side, size) for side in (left, right))
+        if first is None or second is None or sign.text not in ("=", r"\ne"):
+            raise sign.failure("states and actions have no order; compare them by = or \\ne")
+        same = Entry(first, (second.index,)) if isinstance(second, Point) else Inner(first, second)
+        value: Term = same if sign.text == "=" else Subtract(_ONE, same)
+    else:
+        role = "a side of an indicator's condition"
+        first, second = (parser.build.scalar(parser.expression(side, sign), role) for side in (left, right))
+        gap = Subtract(second, first) if sign.text in ("<", r"\ge") else Subtract(first, second)
+        strict = call("step", call("abs", gap) if sign.text in ("=", r"\ne") else gap)
+        value = strict if sign.text in ("<", ">", r"\ne") else Subtract(_ONE, strict)
+    return Apply(rf"\mathbf{{1}}\{{#1 {sign.text} #2\}}", (first, second), value)

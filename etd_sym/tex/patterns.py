@@ -1,0 +1,311 @@
+"""Patterns: an author's own notation, with holes. This finds the holes, and holds a pattern against a formula's items.
+
+A pattern is a run of items in which #1, #2 ... stand for the holes. Nothing here knows what a hole's contents mean.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from etd_sym.tex.names import TRANSPOSES, Name, as_name
+from etd_sym.tex.parser.items import Item, Items, closed_up, holds, quote, raise_faults, show, split, texts
+from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.parser.vocabulary import BINDERS, DECORATIONS, GLOSSARY_NAMES, INFIXES, RELATIONS, SCRIPTS
+from etd_sym.tex.tokens import tokenize
+
+MAX_HOLES = 9
+PLACEHOLDER = re.compile(r"(?<!\\)#([1-9])")
+
+_SEPARATORS = frozenset([",", ";", ":", r"\mid", r"\parallel", r"\sim", r"\in", *RELATIONS])
+_OF_WORDS = frozenset([r"\text", r"\ref", *GLOSSARY_NAMES])
+
+Filling = dict[int, Items]
+"""What stands in each hole, by the hole's number."""
+
+
+class Unit(NamedTuple):
+    """A letter, a bracket or the like, with its scripts."""
+
+    base: Item
+    scripts: tuple[Item, ...]
+
+    @property
+    def items(self) -> list[Item]:
+        return [self.base, *self.scripts]
+
+
+class Match(NamedTuple):
+    """The pattern covers `length` items, but for the scripts that are `left` to act on the whole."""
+
+    filling: Filling
+    length: int
+    left: list[Item]
+
+
+def units(items: Items) -> list[Unit]:
+    found: list[Unit] = []
+    for item in items:
+        if found and item.text in SCRIPTS:
+            found[-1] = Unit(found[-1].base, (*found[-1].scripts, item))
+        else:
+            found.append(Unit(item, ()))
+    return found
+
+
+def hole_number(item: Item) -> int | None:
+    match = PLACEHOLDER.fullmatch(item.text)
+    return int(match[1]) if match else None
+
+
+def holes_in(items: Items) -> list[int]:
+    return list(dict.fromkeys(int(number) for number in PLACEHOLDER.findall(show(items))))
+
+
+@lru_cache(maxsize=4096)
+def items_of(name: str) -> tuple[Item, ...]:
+    """Of the name of a term. Its placeholders are left out."""
+    return tuple(closed_up(nest(tokenize(PLACEHOLDER.sub("?", name)))))
+
+
+# Finding the holes.
+
+
+@dataclass
+class _Marker:
+    indices: Collection[Name]
+    symbols: Collection[Name]
+    found: list[Name]
+    in_decorations: Collection[Name] = ()
+
+    def run(self, items: Items, is_outermost: bool = False, is_script: bool = False) -> list[Item]:
+        marked: list[Item] = []
+        for is_word, group in groupby(units(items), lambda unit: is_script and _is_a_letter(unit.base)):
+            word = list(group)
+            is_whole = not is_word or len(word) == 1 or all(self._is_hole(unit.items, False) for unit in word)
+            for unit in word:
+                marked += self._unit(unit, is_outermost) if is_whole else unit.items
+        return marked
+
+    def _is_hole(self, items: Items, is_outermost: bool) -> bool:
+        return as_name(items) in self.symbols or (not is_outermost and as_name(items) in self.indices)
+
+    def _hole(self, items: Items) -> Item:
+        name = as_name(items)
+        assert name is not None
+        if name not in self.found:
+            self.found.append(name)
+        if len(self.found) > MAX_HOLES:
+            raise items[0].failure(f"a pattern may have {MAX_HOLES} holes")
+        return Item(f"#{self.found.index(name) + 1}", items[0].location)
+
+    def _unit(self, unit: Unit, is_outermost: bool) -> list[Item]:
+        if self._is_hole(unit.items, is_outermost):
+            return [self._hole(unit.items)]
+        base = unit.base
+        if as_name([base]) in self.in_decorations:  # as in x^\dagger
+            base = self._hole([base])
+        elif base.text in DECORATIONS:
+            inner = _Marker((), self.in_decorations, self.found, self.in_decorations)
+            base = replace(base, arguments=(inner.run(base.inside),))
+        elif base.text not in _OF_WORDS:
+            base = replace(base, arguments=tuple(self.run(argument) for argument in base.arguments))
+        scripts = (
+            replace(script, arguments=tuple(self.run(each, is_script=True) for each in script.arguments))
+            for script in unit.scripts
+        )
+        return [base, *scripts]
+
+
+def _is_a_letter(item: Item) -> bool:
+    return len(item.text) == 1 and item.text.isalpha()
+
+
+def with_holes(items: Items, indices: Collection[Name], symbols: Collection[Name]) -> tuple[list[Item], list[Name]]:
+    """The pattern, and the name in each of its holes. A hole heads a decorated name only if it is nowhere else."""
+    free = set(indices) - bound_in(items)
+    marker = _Marker(free, symbols, [])
+    marked = marker.run(items, is_outermost=True)
+    if missing := set(symbols) - set(marker.found):
+        marker = _Marker(free, symbols, [], missing)
+        marked = marker.run(items, is_outermost=True)
+    return marked, marker.found
+
+
+def depends_by_its_look(name: str, variables: Collection[Name]) -> Name | None:
+    """A variable that a name shows, as d_\\pi and f(\\theta) do."""
+    items = items_of(name)
+    marker = _Marker((), set(variables) - bound_in(items), [])
+    if as_name(items) not in variables:
+        marker.run(items)
+    return next(iter(marker.found), None)
+
+
+def bound_in(items: Items) -> set[Name]:
+    """The indices of its sums, extrema and draws."""
+    names: list[Items] = []
+    for unit in units(items):
+        for script in (script for script in unit.scripts if script.text == "_"):
+            parts = [split(part, r"\sim", r"\in", "=")[0] for part in split(script.inside, ",")]
+            if unit.base.text in BINDERS or holds(script.inside, [r"\sim"]):
+                names += [
+                    each for part in parts for each in (split(part[0].inside, ",") if _is_tuple(part) else [part])
+                ]
+    inside = (bound_in(argument) for item in items if item.text not in _OF_WORDS for argument in item.arguments)
+    return set(filter(None, map(as_name, names))).union(*inside)
+
+
+def _is_tuple(items: Items) -> bool:
+    return texts(items) == ["("]
+
+
+def check_pattern(items: Items, owner: Item) -> None:
+    raise_faults(items)
+    if not items:
+        raise owner.failure("a name is missing here")
+    first, last = items[0], items[-1]
+    is_a_formula = (
+        holds(items, INFIXES - {r"\cdot", r"\odot"}) or first.is_number or "#" in show(items).replace("\\#", "")
+    )
+    if is_a_formula or first.text in INFIXES | SCRIPTS or last.text in INFIXES:
+        raise first.failure(
+            f"{quote(items)} is no name and no pattern, such as P_\\pi, r(s, a) or \\|x\\|_c: it is a formula. "
+            "To say what it equals, use `assume`"
+        )
+
+
+# The parts of a pattern.
+
+
+class Parts(NamedTuple):
+    """(T x)(s) has the `head` T, the `operand` x and the `bracket` of indices (s)."""
+
+    head: list[Item]
+    operand: int | None
+    bracket: Item | None
+
+
+def parts_of(pattern: Items, indices: Collection[int]) -> Parts:
+    head, bracket, operand = list(pattern), None, None
+    is_enclosed = texts(head[:-1]) in (["("], ["["])
+    closes = head[-1].text in ("(", "[") or (is_enclosed and head[-1].text == "_")
+    if len(head) > 1 and closes and holds_only(head[-1], indices):
+        bracket = head.pop()
+        head = list(head[0].inside) if is_enclosed and not holds(head[0].inside, INFIXES - {r"\cdot"}) else head
+    last = head[-1].inside if head[-1].text == "(" else head[-1:]
+    number = hole_number(last[0]) if len(head) > 1 and len(last) == 1 else None
+    if number and number not in (*indices, *holes_in(head[:-1])):
+        head, operand = head[:-2] if head[-2].text == r"\cdot" else head[:-1], number
+    return Parts(head, operand, bracket)
+
+
+def holds_only(item: Item, holes: Collection[int]) -> bool:
+    inside = [each for each in item.inside if each.text not in (",", ";", r"\mid")]
+    return bool(inside) and all(hole_number(each) in holes for each in inside)
+
+
+def spelled(template: str, fillings: Mapping[int, str]) -> str:
+    """With these holes filled, and the others numbered anew from 1 in their old order."""
+    kept = sorted({int(number) for number in PLACEHOLDER.findall(template)} - set(fillings))
+    new = {**{number: f"#{place + 1}" for place, number in enumerate(kept)}, **fillings}
+    return PLACEHOLDER.sub(lambda match: new[int(match[1])], template)
+
+
+# Matching.
+
+
+def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
+    """At `start`. A hole that stands in no bracket or script takes one unit."""
+    if pattern[0].text != items[start].text and not hole_number(pattern[0]):
+        return
+    wanted, end = units(pattern), start
+    for _ in wanted:
+        end += 1
+        while end < len(items) and items[end].text in SCRIPTS:
+            end += 1
+    written = units(items[start:end])
+    if len(written) < len(wanted):
+        return
+    for last, left in _cuts(written[-1], wanted[-1]):
+        filling: Filling = {}
+        if all(_unit(own, other, filling) for own, other in zip(wanted, [*written[:-1], last], strict=True)):
+            yield Match(filling, end - start, left)
+
+
+def _cuts(written: Unit, wanted: Unit) -> Iterator[tuple[Unit, list[Item]]]:
+    """The part of the last unit that may be the pattern's, and the scripts that act on the whole."""
+    if hole_number(wanted.base):
+        yield written, []
+        return
+    own: list[Item] = []
+    for script in written.scripts:
+        if script.text == "'" or (holds(wanted.scripts, [script.text]) and not holds(own, [script.text])):
+            own.append(script)
+    left = [script for script in written.scripts if script not in own]
+    yield Unit(written.base, tuple(own)), left
+    for script in own:
+        if script.text == "^" and len(script.inside) > 1 and show(script.inside[-1:]) in TRANSPOSES:  # V^{\pi\top}
+            first, second = (replace(script, arguments=(part,)) for part in (script.inside[:-1], script.inside[-1:]))
+            yield Unit(written.base, tuple(first if each is script else each for each in own)), [second, *left]
+
+
+def _fill(number: int, items: Items, filling: Filling) -> bool:
+    return bool(items) and show(filling.setdefault(number, items)) == show(items)
+
+
+def _unit(wanted: Unit, written: Unit, filling: Filling) -> bool:
+    scripts = list(written.scripts)
+    for own in wanted.scripts:
+        script = next((each for each in reversed(scripts) if each.text == own.text), None)
+        if script is None or not _script(own.inside, script.inside, filling):
+            return False
+        scripts.remove(script)
+    if number := hole_number(wanted.base):
+        return written.base.text not in INFIXES - {r"\cdot"} and _fill(number, [written.base, *scripts], filling)
+    own, other = wanted.base, written.base
+    if scripts or own.text != other.text or len(own.arguments) != len(other.arguments):
+        return False
+    if own.text in _OF_WORDS:
+        return str(own) == str(other)
+    return all(_run(*pair, filling) for pair in zip(own.arguments, other.arguments, strict=True))
+
+
+def _script(wanted: Items, written: Items, filling: Filling) -> bool:
+    """p_{ij} and p_{i,j} are one."""
+    holes = [item for item in wanted if item.text != ","]
+    if len(holes) > 1 and all(map(hole_number, holes)) and holds(wanted, ",") != holds(written, ","):
+        comma = Item(",", holes[0].location)
+        wanted = holes if holds(wanted, ",") else [each for hole in holes for each in (comma, hole)][1:]
+    return _run(wanted, written, filling)
+
+
+def _run(wanted: Items, written: Items, filling: Filling) -> bool:
+    signs = [[item.text for item in items if item.text in _SEPARATORS] for items in (wanted, written)]
+    pairs = zip(split(wanted, *_SEPARATORS), split(written, *_SEPARATORS), strict=False)
+    return signs[0] == signs[1] and all(_segment(own, other, filling) for own, other in pairs)
+
+
+def _segment(wanted: Items, written: Items, filling: Filling) -> bool:
+    """A hole that is alone between its separators takes all that is there. Any other takes a unit, and its bracket."""
+    if len(wanted) == 1 and (number := hole_number(wanted[0])):
+        return _fill(number, written, filling)
+    own, others = units(wanted), units(written)
+    for position, unit in enumerate(own):
+        if not others:
+            return False
+        first = others.pop(0)
+        number = None if unit.scripts else hole_number(unit.base)
+        if number and _opens_bracket(others) and not _opens_bracket(own[position + 1 :]):
+            if not _fill(number, first.items + others.pop(0).items, filling):
+                return False
+        elif not _unit(unit, first, filling):
+            return False
+    return not others
+
+
+def _opens_bracket(following: Sequence[Unit]) -> bool:
+    return bool(following) and following[0].base.text == "("

@@ -1,0 +1,170 @@
+"""Declaring a pattern: a table of numbers, vectors or matrices, a quantity, or an unknown function."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Add,
+    Call,
+    Entry,
+    Hadamard,
+    Index,
+    Kind,
+    Law,
+    Multiply,
+    Shape,
+    Symbol,
+    Tabulate,
+    Term,
+    call,
+    conditions_of_kind,
+    product_of,
+    sets_of,
+    substitute,
+)
+from etd_sym.tex.kinds import AS_ROWS, Declared
+from etd_sym.tex.names import Name, as_name, require_name
+from etd_sym.tex.notation import Hole, Notation, Pattern, as_hole, fresh_indices
+from etd_sym.tex.parser.entries import reshaped
+from etd_sym.tex.parser.items import Item, Items, quote, show
+from etd_sym.tex.parser.limits import MAX_TABLE_INDICES
+from etd_sym.tex.patterns import PLACEHOLDER, check_pattern, items_of, with_holes
+from etd_sym.tex.scope import Scope
+
+
+def pattern_of(items: Items, listed: Sequence[Items], scope: Scope, owner: Item) -> Pattern:
+    """`listed` are the names after `for`. Those that are indices are holes even where a plain name could be meant."""
+    check_pattern(items, owner)
+    meanings = scope.meanings()
+    holes: dict[Name, Hole] = {name: each for name, each in meanings.items() if isinstance(each, Index)}
+    holes = {name: index for name, index in holes.items() if isinstance(index, Index) and not index.chosen}
+    for written in listed:
+        name = require_name(written, owner)
+        if not isinstance(meaning := meanings.get(name), Symbol | Index):
+            raise written[0].failure(f"`{name}` stands after `for`, so an earlier `let` has to say what it is")
+        holes[name] = meaning
+    symbols = [name for name, hole in holes.items() if isinstance(hole, Symbol)]
+    marked, names = with_holes(items, holes.keys() - symbols, symbols)
+    if len(marked) == 1 and PLACEHOLDER.fullmatch(marked[0].text):
+        raise items[0].failure(f"{quote(items)} is only a hole; a pattern needs something round it")
+    pattern = Pattern(tuple(marked), tuple(as_hole(holes[name]) for name in names))
+    if len(pattern.indices) > MAX_TABLE_INDICES:
+        raise items[0].failure(f"a table may have {MAX_TABLE_INDICES} indices")
+    return pattern
+
+
+def missing_hole(pattern: Pattern, listed: Sequence[Items]) -> Items | None:
+    names = {as_name(items_of(hole.name)) for hole in pattern.holes}
+    return next((written for written in listed if as_name(written) not in names), None)
+
+
+def is_plain(items: Items, pattern: Pattern, listed: Sequence[Items]) -> bool:
+    """A name with only states in its scripts is one plain name, unless `for` says otherwise."""
+    names = {as_name(items_of(hole.name)) for hole in pattern.holes}
+    has_only_states = all(isinstance(hole, Index) and hole.size == STATES for hole in pattern.holes)
+    return as_name(items) is not None and has_only_states and names.isdisjoint(map(as_name, listed))
+
+
+def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
+    head = pattern.items[0]
+    if declared.over:
+        pattern = replace(pattern, drawn=_drawn(pattern, declared))
+    shape, kind, order = _layout(pattern, declared)
+    own = fresh_indices(declared.shape.sets if not pattern.drawn else (), list(pattern.indices.values()))
+    name = pattern.whole_template
+    serial = scope.next_serial(as_name(items_of(name)) or Name(name))
+    whole: Term
+    if pattern.symbols:
+        whole = _unknown_function(name, serial, tuple(pattern.symbols.values()), shape, kind, scope)
+    else:
+        whole = Symbol(name, shape, kind, serial, entry=_entry(pattern, order, len(own)))
+        scope.add_symbol(whole)
+    body: Term = whole
+    if pattern.indices:
+        body = Entry(whole, (*(pattern.indices[number] for number in order), *own))
+        body = Tabulate(own, body, len(sets_of(declared.shape.rows))) if own else body
+    notation = Notation(pattern, body, head.location, whole)
+    check_layout(notation)
+    scope.add_notation(notation, whole if isinstance(whole, Symbol) else None)
+
+
+def check_layout(notation: Notation) -> None:
+    """The entries of an operator's result are read by the general rule, which its bracket must not go against."""
+    pattern = notation.pattern
+    if not pattern.parts.operand or not pattern.parts.bracket or notation.body is None:
+        return
+    inside = [int(number) for number in PLACEHOLDER.findall(show(pattern.parts.bracket.inside))]
+    written = sorted(inside, key=lambda number: number in pattern.before_the_bar)
+    rows, _ = pattern.layout(inside)
+    is_usual = pattern.in_order(written[: len(rows)]) == rows and len(set(inside)) == len(inside)
+    if notation.body.shape != SCALAR or not is_usual:
+        raise pattern.items[0].failure("an operator's bracket of indices picks one number, with the conditions first")
+
+
+def _drawn(pattern: Pattern, declared: Declared) -> tuple[int, ...]:
+    numbers = {as_name(items_of(index.name)): number for number, index in pattern.indices.items()}
+    for written in declared.over:
+        if as_name(written) not in numbers:
+            raise written[0].failure(
+                f"{quote(written)} is no index of this pattern; declare it first, as in `let s' : state`"
+            )
+    drawn = tuple(dict.fromkeys(numbers[as_name(written)] for written in declared.over))
+    if pattern.before_the_bar and set(drawn) != set(pattern.before_the_bar):
+        raise declared.over[0][0].failure("a distribution is over the indices that stand before its bar")
+    return drawn
+
+
+def _layout(pattern: Pattern, declared: Declared) -> tuple[Shape, Kind, list[int]]:
+    """The shape and the kind of the one array that holds the table, and the holes in the order of its indices."""
+    shape, kind = declared.shape, declared.kind
+    if not pattern.indices:
+        return shape, kind, []
+    if shape == SCALAR or pattern.drawn:
+        rows, columns = pattern.layout(list(pattern.indices))
+        sizes = (product_of(pattern.indices[number].size for number in some) for some in (rows, columns))
+        return Shape(*sizes), AS_ROWS.get(kind, kind) if columns else kind, rows + columns
+    if kind.independent:
+        raise pattern.items[0].failure("a table of matrices cannot be of full rank; assume that of each by itself")
+    if pattern.before_the_bar and kind in AS_ROWS:
+        raise pattern.items[0].failure("say what the distribution is over, as in `distribution over s'`")
+    order = pattern.in_order(list(pattern.indices))
+    sets = [pattern.indices[number].size for number in order]
+    return Shape(product_of([*sets, *shape.axes[:-1]]), shape.axes[-1]), AS_ROWS.get(kind, kind), order
+
+
+def _entry(pattern: Pattern, order: Sequence[int], own: int) -> str:
+    if not order:
+        return ""
+    template = PLACEHOLDER.sub(lambda match: f"#{order.index(int(match[1])) + 1}", show(pattern.items))
+    return template + (f"({', '.join(f'#{len(order) + place + 1}' for place in range(own))})" if own else "")
+
+
+def _unknown_function(
+    name: str, serial: int, parameters: tuple[Symbol, ...], shape: Shape, kind: Kind, scope: Scope
+) -> Call:
+    """Its trial formula is b + M x + N |x|, with a term for each argument. A number also gets one in the squares."""
+    height = product_of(shape)
+
+    def coefficient(role: str, own_shape: Shape, own_kind: Kind) -> Symbol:
+        label = rf"\text{{{role} {scope.next_serial(Name(role))}}}"
+        return scope.add_symbol(Symbol(label, own_shape, own_kind))
+
+    offset = coefficient("offset", shape, kind)
+    terms: list[Term] = []
+    for parameter in parameters:
+        column = _as_shape(parameter, Shape(product_of(parameter.shape), 1))
+        features = [(column, Kind.SLOPE), (call("abs", column), Kind.BEND)]
+        features += [(Hadamard(column, column), Kind.BEND)] if shape == SCALAR else []
+        terms += [Multiply(coefficient(k.words, Shape(height, column.shape.rows), k), x) for x, k in features]
+    function = Call(name, serial, parameters, Add(offset, _as_shape(reduce(Add, terms), shape)), kind)
+    own = {each: scope.namesake(each) for each in parameters}
+    laws = [Law(tuple(own.values()), (), each) for each in conditions_of_kind(substitute(function, {**own}), kind)]
+    scope.add_function(function, laws)
+    return function
+
+
+def _as_shape(term: Term, shape: Shape) -> Term:
+    return term if term.shape == shape else reshaped(term, shape)
