@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Literal, NamedTuple, Self
@@ -166,6 +166,13 @@ class ReadWarning:
         return f"{self.location}: {self.message}"
 
 
+class Stated(NamedTuple):
+    """A directive on one line, with its macros replaced, and what it declares, defines or assumes."""
+
+    text: str
+    gives: tuple[Term | Index | Relation | Law, ...] = ()
+
+
 @dataclass(frozen=True)
 class Step:
     """One relation sign, located at the sign."""
@@ -177,6 +184,7 @@ class Step:
     continues: bool = False  # its left side ended the step before it
     premises: tuple[Relation, ...] = ()  # the formula's own hypotheses, which are the last of the context's
     dropped: tuple[str, ...] = ()  # the reasons, labels and quantifiers beside it, in LaTeX, that played no part
+    directives: tuple[Stated, ...] = field(default=(), compare=False, repr=False)  # those in force, in their order
 
 
 class Purpose(StrEnum):

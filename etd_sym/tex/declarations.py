@@ -1,7 +1,7 @@
 """The declarations in force across the files of a document, and whether any of them could not be read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from etd_sym.terms import (
     Relation,
     Shape,
     SizeOf,
+    Stated,
+    Term,
     ones,
     product_of,
     sets_of,
@@ -36,6 +38,7 @@ from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
 MAX_BLOCKS = 100
 MAX_ASSUMPTIONS = 500
 
+_BEGIN = Stated("begin")
 _BEFORE_A_NAME = (",", ";", "\\\\", r"\quad", r"\qquad")
 _AFTER_A_NAME = ("=", r"\doteq", r"\coloneqq", r"\triangleq", r"\equiv")
 _AFTER_A_DEFINED_NAME = re.compile(r"\s*(\^\s*\{?\s*(\\top|\\intercal|T)\s*\}?|(?<![_^{])(\\left)?\(.*\))$")
@@ -45,6 +48,7 @@ _AFTER_A_DEFINED_NAME = re.compile(r"\s*(\^\s*\{?\s*(\\top|\\intercal|T)\s*\}?|(
 class _Block:
     used: dict[Path, Macros] = field(default_factory=dict)
     gap: Location | None = None
+    directives: list[Stated] = field(default_factory=list)
 
 
 class Declarations:
@@ -59,7 +63,7 @@ class Declarations:
         if len(self._blocks) > MAX_BLOCKS:
             raise ReadFailure(location, f"`begin` may be nested {MAX_BLOCKS} deep")
         self.scope.enter()
-        self._blocks.append(_Block())
+        self._blocks.append(_Block(directives=[_BEGIN]))
 
     def leave(self) -> None:
         self.scope.leave()
@@ -82,6 +86,17 @@ class Declarations:
         sets = tuple(Relation(SizeOf(size), ">=", ones(1)) for size in sizes_in(*terms) if size not in known)
         context = replace(outer, states=outer.states + chosen, assumptions=outer.assumptions + sets + premises)
         return self._contexts.setdefault(context, context)
+
+    def record(self, text: str, gives: Iterable[Term | Index | Relation | Law] = ()) -> None:
+        self._blocks[-1].directives.append(Stated(text, tuple(gives)))
+
+    def directives(self) -> tuple[Stated, ...]:
+        """Those in force. A `begin` stands wherever later names may hide earlier ones, as they may after a `use`."""
+        return tuple(each for block in self._blocks for each in block.directives)
+
+    def mark_imported(self) -> None:
+        self.scope.mark_imported()
+        self._blocks[-1].directives.append(_BEGIN)
 
     def macros_of(self, path: Path) -> Macros | None:
         """Those of a used file that is in reach."""

@@ -33,7 +33,7 @@ from etd_sym.tex.formula import LostPattern, formula_tag, read_definition, read_
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.names import split_names
 from etd_sym.tex.neighbours import Neighbours
-from etd_sym.tex.parser.items import Item, Items, closed_up
+from etd_sym.tex.parser.items import Item, Items, closed_up, show
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
@@ -105,6 +105,10 @@ def _identity(path: Path) -> Path:
 
 def _cost_by(error: Location, draft: Draft) -> ReadFailure:
     return ReadFailure(draft.location, f"not checked: the error at {error} may have cost it a hypothesis")
+
+
+def _ending(words: str, names: Sequence[Items]) -> str:
+    return f" {words} {', '.join(map(show, names))}" if names else ""
 
 
 class _TooLong(Exception):
@@ -237,8 +241,7 @@ class _FileReader:
                 self._let(directive.word, argument)
             case "assume" if parts := split_off_kind(argument):
                 subject, kind = parts
-                for relation in read_kind_assumption(self._mathematics(subject), kind.text, kind.location, self._scope):
-                    self._declarations.assume(relation, argument.location)
+                self._assume_kind(self._mathematics(subject), self._kind(kind), argument.location)
             case "assume" | "define":
                 formula, _ = self._with_listed(directive)
                 if formula.text:
@@ -248,7 +251,9 @@ class _FileReader:
                     self._stop_waiting()
                     self._waiting, self._modifiable = directive, None
             case "draw":
-                read_draws(self._mathematics(argument), self._scope)
+                tokens = self._mathematics(argument)
+                read_draws(tokens, self._scope)
+                self._declarations.record(f"draw {spell(tokens)}")
             case "use":
                 self._use(argument)
             case "begin" | "end" if argument.text:
@@ -274,11 +279,24 @@ class _FileReader:
     def _let(self, word: str, argument: Passage) -> None:
         written_names, rest = split_at_colon(argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
         kind, holes = split_off_for(rest, "for")
-        if "\\" in kind.text:
-            kind = Passage(spell(self._mathematics(kind)), kind.location)
-        names = split_names(self._mathematics(written_names))
-        if failure := self._declarations.declare(names, kind, self._names(holes), chosen=word == "choose"):
+        kind, tokens, listed = self._kind(kind), self._mathematics(written_names), self._names(holes)
+        before = self._scope.context()
+        if failure := self._declarations.declare(split_names(tokens), kind, listed, chosen=word == "choose"):
             self._entries.append(failure)
+            return
+        after = self._scope.context()
+        parts = ("symbols", "states", "functions", "laws")
+        new = (each for part in parts for each in getattr(after, part)[len(getattr(before, part)) :])
+        self._declarations.record(f"{word} {spell(tokens)} : {kind.text}{_ending('for', listed)}", new)
+
+    def _kind(self, kind: Passage) -> Passage:
+        return Passage(spell(self._mathematics(kind)), kind.location) if "\\" in kind.text else kind
+
+    def _assume_kind(self, subject: Sequence[Token], kind: Passage, location: Location) -> None:
+        relations = read_kind_assumption(subject, kind.text, kind.location, self._scope)
+        for relation in relations:
+            self._declarations.assume(relation, location)
+        self._declarations.record(f"assume {spell(subject)} : {kind.text}", relations)
 
     def _names(self, listed: Passage | None) -> list[Items]:
         names = split_names(self._mathematics(Passage(listed.text.rstrip("."), listed.location))) if listed else []
@@ -292,13 +310,16 @@ class _FileReader:
     def _state(self, directive: Directive, tokens: Sequence[Token], location: Location) -> None:
         _, listed = self._with_listed(directive)
         if directive.word == "assume":
-            for hypothesis in read_assumptions(tokens, self._scope, listed):
+            hypotheses = read_assumptions(tokens, self._scope, listed)
+            for hypothesis in hypotheses:
                 self._declarations.assume(hypothesis, location)
+            self._declarations.record(f"assume {spell(tokens)}{_ending('for all', listed)}", hypotheses)
             return
         try:
             tag = formula_tag(tokens)
-            for name, transposed in read_definition(tokens, self._scope, listed):
-                self._shared.definitions.append(Definition(name, location, tag, self._section, transposed))
+            defined = read_definition(tokens, self._scope, listed)
+            self._shared.definitions += [Definition(name, location, tag, self._section, row) for name, row in defined]
+            self._declarations.record(f"define {spell(tokens)}{_ending('for', listed)}", (name for name, _ in defined))
         except ReadFailure as failure:
             self._declarations.abandon_definition(tokens, failure.location)
             if isinstance(failure, LostPattern):
@@ -338,7 +359,7 @@ class _FileReader:
         self._entries += [replace(warning, claim=None) for warning in reader.warnings]
         self._entries.append(_Used(used_claims[known:], unexpected))
         self._declarations.mark_in_reach(_identity(path), reader.macros)
-        self._scope.mark_imported()
+        self._declarations.mark_imported()
         return reader.macros
 
     def _new_draft(self, directive: Directive) -> Draft:
@@ -398,6 +419,7 @@ class _FileReader:
             draft.reading = reading = read_claim(tokens, self._scope, limit, draft.premises(), before)
             claimed = [link.relation for link in reading.links]
             draft.context = self._declarations.context(reading.chosen, reading.premises, claimed)
+            draft.directives = self._declarations.directives()
         except ReadFailure as failure:
             draft.fail(failure)
         for instance, (lemmas, values) in enumerate(map(split_at_with, draft.arguments("by"))):

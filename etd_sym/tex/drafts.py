@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from etd_sym.terms import Binding, Claim, Context, Location, Purpose, ReadError, ReadWarning, Step, Verdict
+from etd_sym.terms import Binding, Claim, Context, Location, Purpose, ReadError, ReadWarning, Stated, Step, Verdict
 from etd_sym.tex.citations import WrittenBinding, bind, read_purposes, split_at_with
 from etd_sym.tex.claim import Reading
 from etd_sym.tex.directives import Directive, Passage, suggestion
@@ -22,6 +22,7 @@ class Draft:
     tag: str = ""
     reading: Reading = field(default_factory=Reading)
     context: Context = field(default_factory=Context)
+    directives: tuple[Stated, ...] = ()
     warnings: list[ReadWarning] = field(default_factory=list)
     modifiers: list[Directive] = field(default_factory=list)
     bindings: list[WrittenBinding] = field(default_factory=list)
@@ -47,8 +48,8 @@ class Draft:
         if expects_error and reading.failures:  # it speaks of the whole claim
             reading = Reading(failures=reading.failures[:1])
         steps = tuple(
-            Step(f"{name}.{number}", relation, self.context, location, continues, reading.premises, dropped)
-            for number, relation, location, continues, dropped in reading.links
+            Step(f"{name}.{number}", relation, self.context, at, continues, reading.premises, dropped, self.directives)
+            for number, relation, at, continues, dropped in reading.links
         )
         claim = Claim(
             id=name,

@@ -26,6 +26,7 @@ from etd_sym.terms import (
     Identity,
     Index,
     Inner,
+    Law,
     Limit,
     MatrixLiteral,
     Multiply,
@@ -102,12 +103,12 @@ class Sides(NamedTuple):
         return " ".join(self)
 
 
-def latex(subject: Term | Relation) -> str:
+def latex(subject: Term | Relation | Law) -> str:
     """LaTeX that needs only amsmath and amssymb."""
     return _Printer(subject, brackets_reach=False).text(subject)
 
 
-def reading(relation: Relation) -> str:
+def reading(relation: Relation | Law) -> str:
     """The same, with brackets round all that each sum, maximum or limit takes, so that a misreading can be seen."""
     return _Printer(relation, brackets_reach=True).text(relation)
 
@@ -118,14 +119,16 @@ def latex_sides(relation: Relation, brackets_reach: bool = False) -> Sides:
 
 
 class _Printer:
-    def __init__(self, subject: Term | Relation, brackets_reach: bool):
+    def __init__(self, subject: Term | Relation | Law, brackets_reach: bool):
         self.brackets_reach = brackets_reach
-        parts = subterms(*subject.sides) if isinstance(subject, Relation) else subterms(subject)
+        parts = subterms(subject) if isinstance(subject, Term) else subterms(*subject.sides)
         sizes = {size for part in parts for size in (*part.shape.axes, *(index.size for index in bound_by(part)))}
         has_states = any(isinstance(part, Symbol) and STATES in part.shape for part in parts)
         self.only_states = has_states and sizes == {STATES}  # so no size needs to be written
 
-    def text(self, subject: Term | Relation) -> str:
+    def text(self, subject: Term | Relation | Law) -> str:
+        if isinstance(subject, Law):
+            return self._law(subject)
         return str(self.sides(subject)) if isinstance(subject, Relation) else self._print(subject).text
 
     def sides(self, relation: Relation) -> Sides:
@@ -135,6 +138,12 @@ class _Printer:
             return Sides(self.text(relation.chooser), r"\in", r"\arg" + self.text(relation.right))
         left, right = self._alike(relation.left, relation.right, sized=False)
         return Sides(left.text, _SIGNS[relation.sign], right.text)
+
+    def _law(self, law: Law) -> str:
+        premises = r" \text{ and } ".join(map(self.text, law.premises))
+        variables = ", ".join(map(self.text, law.variables))
+        implication = r" \implies ".join(filter(None, [premises, self.text(law.conclusion)]))
+        return rf"\forall {variables}: \quad {implication}" if variables else implication
 
     def _reaching(self, sign: str, body: _Text) -> _Text:
         inside = _enclose("[", body.text, "]") if self.brackets_reach else body.at(_Level.HADAMARD)
@@ -225,8 +234,8 @@ class _Printer:
             arguments = [self._print(argument, sized).text for argument in term.arguments]
         match signature.notation:
             case "bars":
-                if isinstance(first, SizeOf) and _is_a_letter(first.size):
-                    return _Text(f"|({first.size})|")  # |k| would be the size itself
+                if isinstance(first, SizeOf):
+                    return _Text(f"|({arguments[0]})|")  # |k| would be the size itself
                 return _Text(_enclose(signature.latex, arguments[0], signature.latex))
             case "braces":
                 return _Text(signature.latex + "".join(f"{{{argument}}}" for argument in arguments), _Level.FACTOR)
