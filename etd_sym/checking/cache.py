@@ -15,12 +15,11 @@ from etd_sym.checking.decisions import Decision
 from etd_sym.checking.keys import context_key, keys_of_earlier_steps, step_key
 from etd_sym.checking.results import NOT_RUN
 from etd_sym.checking.store import Store
-from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Undecided
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.refute.findings import confirm
-from etd_sym.sample.sampling import witnesses
+from etd_sym.sample.sampling import is_allowed, witnesses
 from etd_sym.sample.values import array_shape
 from etd_sym.terms import Array, Assignment, Claim, Context, Index, Step, Symbol, Verdict
 
@@ -87,7 +86,7 @@ class Cache:
     def _find_values(self, context: Context) -> bool:
         key = context_key(context)
         try:
-            if ExactEvaluator(deserialise(self._store.get(key), context), context).allows():
+            if is_allowed(deserialise(self._store.get(key), context), context):
                 return True
         except _UNUSABLE:
             pass

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from etd_sym.shipped import LEMMAS
-from etd_sym.terms import Claim, Context, Index, Relation, Step, Term
+from etd_sym.terms import Claim, Context, Index, Law, Relation, Step, Term
 
 _LIBRARIES = ("highspy", "mpmath", "numpy", "python-flint", "scipy", "sympy", "z3-solver")
 
@@ -58,8 +58,8 @@ def _digest(part: Any) -> str:
     match part:
         case Term():
             return _term_digest(part)
-        case Relation(left, sign, right):
-            return _digest((left, sign, right))
+        case Relation() | Law():
+            return _digest((type(part).__name__, *(getattr(part, field.name) for field in fields(part))))
         case Index():
             return repr(astuple(part))
         case tuple():

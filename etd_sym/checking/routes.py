@@ -16,7 +16,7 @@ from etd_sym.prove.search import Found, Prover
 from etd_sym.refute.findings import worse
 from etd_sym.refute.search import Finding, confirm, long_search, quick_search, shrink
 from etd_sym.sample.sampling import witnesses
-from etd_sym.terms import Claim, Step, Verdict, sizes_in
+from etd_sym.terms import Call, Claim, Step, Verdict, sizes_in, subterms
 
 NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
 RAISE_FAULTS = "ETD_SYM_RAISE_FAULTS"
@@ -170,7 +170,9 @@ class _Routes:
         fixed, numeric = self._decide_fixed(), self.numeric
         if fixed.status == "proved":
             return Decision(Verdict.PROVED, fixed.method)
-        if fixed.status in ("irrational", "candidate"):
+        # z3 is told nothing of laws and unknown functions, so there its values need not be allowed.
+        is_told_all = not self.step.context.laws and not self.step.context.functions
+        if fixed.status in ("irrational", "candidate") and is_told_all:
             return Decision(Verdict.UNKNOWN, f"{fixed.method}; no counterexample in rationals was confirmed")
         if "fails" in (numeric.mpmath.status, numeric.numpy.status):
             return Decision(
@@ -180,5 +182,7 @@ class _Routes:
         if fixed.status == "proved-for-sizes":
             return Decision(Verdict.PROVED_FOR_SIZES, fixed.method)
         if numeric.mpmath.status == "holds":
-            return Decision(Verdict.TESTED, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")
+            has_calls = any(isinstance(term, Call) for term in subterms(*self.step.relation.sides))
+            among = ", though only simple formulas were tried for the unknown functions" if has_calls else ""
+            return Decision(Verdict.TESTED, f"no proof and no counterexample{among}; mpmath: {numeric.mpmath.detail}")
         return Decision(Verdict.UNKNOWN, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")

@@ -69,7 +69,8 @@ class ExactEvaluator:
     def allows(self) -> bool:
         """Whether every symbol is of its shape and kind, and every assumption has a value and holds.
 
-        An assumption must do so at the assignment's chosen states, and for every value of the other states.
+        An assumption must do so at the assignment's chosen states, and for every value of the other states. The laws
+        are left out, since no evaluation can show one: `sample.sampling.is_allowed` is the whole test.
         """
         context = self.context
         if not all(1 <= state <= self._walk.size(index.size) for index, state in self.assignment.states.items()):
@@ -84,11 +85,8 @@ class ExactEvaluator:
 
     def _fits(self, symbol: Symbol) -> bool:
         value = self.assignment.values[symbol]
-        if value.shape != tuple(map(self._walk.size, symbol.array_sizes)):
+        if value.shape != tuple(map(self._walk.size, symbol.shape)):
             return False
-        if symbol.family:
-            members = (Assignment(self.assignment.sizes, {symbol.member: member}) for member in value.members)
-            return all(ExactEvaluator(member, Context((symbol.member,))).allows() for member in members)
         return all(map(self.holds, conditions_of_kind(symbol, symbol.kind)))
 
     def _holds_in_all_states(self, relation: Relation) -> bool:

@@ -52,6 +52,7 @@ def one_sided_limits(
     states: Indices,
 ) -> list[Rows[Scalar]]:
     """One or two. The limit has a value if the first and the last agree, which is left to the caller."""
+    require_no_law_on(term.variable, context)
     limits = []
     for side in sides:
         walk = Walk(cast("Arithmetic[Rows[Any]]", side), sizes, states)
@@ -60,6 +61,11 @@ def one_sided_limits(
     if not limits:
         raise Undecided(NO_SIDE)
     return limits
+
+
+def require_no_law_on(variable: Symbol, context: Context) -> None:
+    if any(variable in symbols_in(*law.sides) for law in context.laws):
+        raise Undecided("an assumption with `for all` bears on the variable of a limit")
 
 
 def _is_allowed(variable: Symbol, context: Context, walk: Walk[Rows[Scalar]], sign: Callable[[Scalar], int]) -> bool:

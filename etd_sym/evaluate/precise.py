@@ -13,6 +13,7 @@ from typing import NamedTuple
 from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.intervals import Interval, IntervalArithmetic, TooCoarse, interval_context
+from etd_sym.evaluate.near import require_no_law_on
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk
 from etd_sym.terms import Array, Assignment, Context, Limit, Relation, Sign, Term, subterms
 
@@ -96,6 +97,7 @@ class PreciseEvaluator:
         step, working_digits = Fraction(1, 10**digits), _LIMIT_PRECISION_FACTOR * digits
         if working_digits > _MAX_DIGITS:
             raise Undecided("nested limits need too many digits")
+        require_no_law_on(term.variable, self.context)
         approaches = []
         for side in (-1, 1):
             points = [self._moved(term, side * distance) for distance in (step, step**2)]

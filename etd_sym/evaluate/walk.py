@@ -5,11 +5,11 @@ part of a term is evaluated, so that `0 * (1/x)` has no value at 0.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import product
-from typing import Generic, Literal, TypeVar, assert_never
+from typing import Any, Generic, Literal, TypeVar, assert_never
 
 from etd_sym import terms
 from etd_sym.numbers.budget import Undecided
@@ -50,7 +50,7 @@ class Arithmetic(ABC, Generic[Value]):
     """
 
     tries_functions = False
-    """Whether an unknown function may be taken for its trial formula. No arithmetic that proves anything may."""
+    """Whether an unknown function may be taken for its trial formula. No arithmetic that proves a step may."""
 
     @abstractmethod
     def constant(self, rows: Sequence[Sequence[Fraction]]) -> Value: ...
@@ -160,13 +160,19 @@ class Walk(Generic[Value]):
         self.arithmetic = arithmetic
         self.sizes = sizes
         self.states = states or {}
-        self._known: dict[Hashable, Value] = {}
+        self._known: dict[Term | tuple[Any, ...], Value] = {}
         self._evaluations = 0
 
     def value(self, term: Term, indices: Indices | None = None) -> Value:
         """Free indices take `indices`, and failing that the walk's own states."""
         self._evaluations = 0
         return self._visit(term, {**self.states, **indices} if indices else self.states)
+
+    def forget(self, is_stale: Callable[[Term], bool]) -> None:
+        """For when a symbol's value has changed."""
+        self._known = {
+            key: value for key, value in self._known.items() if not is_stale(key if isinstance(key, Term) else key[0])
+        }
 
     def size(self, size: Size) -> int:
         return length(size, self.sizes)
@@ -191,8 +197,6 @@ class Walk(Generic[Value]):
             case terms.Multiply(left, right):
                 return self._multiply(visit(left, at), visit(right, at))
             case terms.Symbol():
-                if term.family:
-                    raise TypeError(f"the family {term.name} stands where one of its members is needed")
                 return arithmetic.symbol(term)
             case terms.Defined(_, body):
                 return visit(body, at)

@@ -67,6 +67,7 @@ def attempt(
     for _ in range(MAX_CASES * len(choices)):
         choice, case = cases.pop()
         facts = Facts(CountedRing(entries + SPARE_VARIABLES, budget), solver, case)
+        facts.complete = not step.context.laws
         try:
             one_case = _OneCase(step.context, sizes, choice, facts, outcome)
             one_case.assume(symbols, assumptions)
@@ -193,6 +194,9 @@ class _OneCase(SymbolicArithmetic):
 
     def magnitude(self, number: Ratio) -> Ratio:
         return self.facts.magnitude(number)
+
+    def step(self, scalar: Rows[Ratio]) -> Rows[Ratio]:
+        return [[self.facts.step(scalar[0][0])]]
 
     def root_of_nonnegative(self, number: Ratio) -> Ratio:
         return self.facts.root(number)

@@ -31,7 +31,7 @@ class Facts:
         """False once a fact was left out, after which values that the solver finds may not be allowed."""
         self._facts: list[Condition] = []
         self._definitions: dict[int, Condition] = {}
-        self._roots: dict[str, Polynomial] = {}
+        self._named: dict[str, Polynomial] = {}
 
     def assume(self, condition: Condition) -> None:
         if not self.solver.takes(condition):
@@ -138,6 +138,38 @@ class Facts:
         factor = factors[0][0]
         return abs(constant) * self._root_variable(self.ring.multiply(factor, factor), factor)
 
+    def larger(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        """By a variable whose definition is linear in the two, where `magnitude` would let the algebra square them."""
+        signs = self.algebra.signs(left - right)
+        if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
+            return left if signs <= NONNEGATIVE else right
+        scale = abs((left - right).leading_coefficient())
+        pair = left / scale, right / scale
+        key = " or ".join(sorted(map(self.ring.key, pair)))
+        if key not in self._named:
+            variable = self.ring.new_variable()
+            larger = self._named[key] = self.ring.generators[variable]
+            is_one = AnyOf(tuple(HasSign(larger - each, ZERO) for each in pair))
+            self._definitions[variable] = AllOf((*(HasSign(larger - each, NONNEGATIVE) for each in pair), is_one))
+            if any(self.algebra.signs(each) <= NONNEGATIVE for each in (*pair, left + right)):
+                self.note(HasSign(larger, NONNEGATIVE))
+        return scale * self._named[key]
+
+    def step(self, number: Ratio) -> Ratio:
+        """1 where it is positive, and 0 elsewhere."""
+        positive = self.algebra.condition(number, POSITIVE)
+        if not isinstance(positive, HasSign):
+            return self.ring.constant(int(bool(positive)))
+        key = f"{self.ring.key(positive.polynomial)} > 0"
+        if key not in self._named:
+            variable = self.ring.new_variable()
+            step = self._named[key] = self.ring.generators[variable]
+            cases = (positive, HasSign(step - 1, ZERO)), (negation(positive), HasSign(step, ZERO))
+            self._definitions[variable] = AnyOf(tuple(map(AllOf, cases)))
+            for bound in (step, 1 - step):
+                self.note(HasSign(bound, NONNEGATIVE))
+        return self.ring.whole(self._named[key])
+
     def root(self, nonnegative: Ratio) -> Ratio:
         """The root of n/d is that of n * d, over |d|. Squares come out from under it."""
         ring = self.ring
@@ -156,16 +188,16 @@ class Facts:
 
     def _root_variable(self, radicand: Polynomial, square_of: Polynomial | None = None) -> Polynomial:
         key = self.ring.key(radicand)
-        if key not in self._roots:
+        if key not in self._named:
             signs = POSITIVE if self.algebra.signs(radicand) <= NONZERO else NONNEGATIVE
             variable = self.ring.new_variable()
-            root = self._roots[key] = self.ring.generators[variable]
+            root = self._named[key] = self.ring.generators[variable]
             equations = [root * root - radicand] if square_of is None else [root - square_of, root + square_of]
             one_holds = AnyOf(tuple(HasSign(equation, ZERO) for equation in equations))
             self._definitions[variable] = AllOf((HasSign(root, NONNEGATIVE), one_holds))
             self.algebra.radicands[variable] = radicand
             self.note(HasSign(root, signs))
-        return self._roots[key]
+        return self._named[key]
 
 
 def _rational_root(value: fmpq) -> fmpq | None:

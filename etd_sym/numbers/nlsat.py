@@ -27,6 +27,7 @@ DIGITS = 40
 
 # z3's own defaults, said again because `z3.set_param` in the program that calls us would otherwise change them.
 _DEFAULTS = {"timeout": 2**32 - 1, "model": True, "seed": 0, "randomize": True, "shuffle_vars": False, "reorder": True}
+_LINEAR_DEFAULTS = {"timeout": 2**32 - 1, "model": True, "random_seed": 0}
 
 _COMPARISONS = {ZERO: "=", NONZERO: "distinct", POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="}
 
@@ -47,6 +48,7 @@ class Nlsat:
     budget: Budget
     per_question: int
     takes_any_size: bool = False
+    spots_linear: bool = False  # and gives those questions to the simplex method, which takes many more variables
 
     def takes(self, condition: Condition) -> bool:
         polynomials = polynomials_in(condition)
@@ -56,7 +58,8 @@ class Nlsat:
     def ask(self, conditions: list[Condition]) -> SolverAnswer:
         variables, left = sorted(variables_in(*conditions)), int(self.budget.left)
         limit = min(left, self.per_question)
-        if not self.takes_any_size:
+        is_linear = self.spots_linear and all(one.total_degree() <= 1 for one in polynomials_in(*conditions))
+        if not self.takes_any_size and not is_linear:
             if len(variables) > MAX_VARIABLES or not all(map(self.takes, conditions)):
                 return SolverAnswer("unknown")
             limit = min(limit, _safe_limit(conditions))
@@ -65,17 +68,17 @@ class Nlsat:
         declarations = [f"(declare-const x{variable} Real)" for variable in variables]
         script = "".join(declarations + [f"(assert {_text(condition)})" for condition in conditions])
         # A question that runs out of time uses up the budget, as the next ones would be no easier.
-        answer, effort = with_z3(partial(_run, script, variables, limit), (SolverAnswer("unknown"), left))
+        answer, effort = with_z3(partial(_run, script, variables, limit, is_linear), (SolverAnswer("unknown"), left))
         self.budget.spend(CALL_COST + effort)
         return answer
 
 
-def _run(script: str, variables: list[int], limit: int, context: Any) -> tuple[SolverAnswer, int]:
+def _run(script: str, variables: list[int], limit: int, is_linear: bool, context: Any) -> tuple[SolverAnswer, int]:
     """The answer, and the effort that it took. Unlike z3's default strategy, nlsat itself has no timers."""
     import z3
 
-    solver = z3.Tactic("qfnra-nlsat", context).solver()
-    solver.set(rlimit=limit, ctrl_c=False, **_DEFAULTS)
+    solver = z3.SimpleSolver(context) if is_linear else z3.Tactic("qfnra-nlsat", context).solver()
+    solver.set(rlimit=limit, ctrl_c=False, **(_LINEAR_DEFAULTS if is_linear else _DEFAULTS))
     solver.from_string(script)
     status = solver.check()
     effort = solver.statistics().get_key_value("rlimit count")

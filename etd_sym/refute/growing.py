@@ -7,8 +7,9 @@ from math import inf
 from etd_sym.refute.state import SearchState, Trial
 from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.domains import Inflow, domain_of
+from etd_sym.sample.layout import Layout
 from etd_sym.sample.sizes import allows_sizes
-from etd_sym.sample.values import Values, axes_of_sizes
+from etd_sym.sample.values import Values
 
 MAX_SIZE = 2_000
 """Enough for a constant of 44 that stands for the root of the size."""
@@ -38,7 +39,7 @@ def grow(search: SearchState, start: Trial, budget: Budget) -> None:
         for inflow, originals in product(inflows, _originals(search, count, sizes[name] - count)):
             if not search.goes_on(budget):
                 return
-            trial = search.visit_near(sizes, _with_copies(best.values, name, originals, inflow))
+            trial = search.visit_near(sizes, _with_copies(best, name, originals, inflow))
             if trial and trial.violation > best.violation + _NOTICEABLE:
                 best = trial
                 inflows = list(dict.fromkeys([inflow, *inflows]))
@@ -56,8 +57,8 @@ def _originals(search: SearchState, count: int, added: int) -> Iterator[list[int
         yield [state] * added
 
 
-def _with_copies(values: Values, name: str, originals: list[int], inflow: Inflow) -> Values:
+def _with_copies(trial: Trial, name: str, originals: list[int], inflow: Inflow) -> Values:
     return {
-        symbol: domain_of(symbol.kind).grow(value, axes_of_sizes(symbol, [name]), originals, inflow)
-        for symbol, value in values.items()
+        symbol: domain_of(symbol.kind).grow(value, Layout.of(symbol, trial.sizes, [name]), originals, inflow)
+        for symbol, value in trial.values.items()
     }

@@ -9,11 +9,13 @@ from etd_sym.refute.findings import Finding, confirm, examine
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
 from etd_sym.sample.domains import domain_of
+from etd_sym.sample.laws import laws_are_proved
+from etd_sym.sample.layout import Layout
 from etd_sym.sample.sampling import AssignmentSampler
 from etd_sym.sample.simpler import DENOMINATORS, digits, rounded
 from etd_sym.sample.sizes import allows_sizes, relevant_context
 from etd_sym.sample.styles import Style
-from etd_sym.sample.values import Sizes, Values, array_shape, axes_of_sizes
+from etd_sym.sample.values import Sizes, Values
 from etd_sym.terms import Array, Assignment, Step, Symbol
 
 _FRESH_STYLES = (Style.SMALL, Style.STRUCTURED, Style.MIXED) * 6
@@ -79,6 +81,8 @@ class _Shrinker:
         finding = examine(self.step.relation, ExactEvaluator(assignment, self.context))
         if finding is None or finding.verdict.rank < self.best.verdict.rank:
             return False
+        if not laws_are_proved(assignment, self.context, self.budget):
+            return False
         self.best = finding
         return True
 
@@ -99,7 +103,8 @@ class _Shrinker:
             if sizes[name] <= 2 * parts or not allows_sizes(self.step.context, smaller):
                 continue
             start = {
-                each: domain_of(each.kind).crop(value, array_shape(each, smaller)) for each, value in values.items()
+                each: domain_of(each.kind).crop(value, Layout.of(each, sizes, [name]), smaller[name])
+                for each, value in values.items()
             }
             if self._offer(smaller, start):
                 return True
@@ -117,7 +122,7 @@ class _Shrinker:
                 if not self.budget:
                     return False
                 start = {
-                    each: domain_of(each.kind).without_state(value, axes_of_sizes(each, names), state, bypass)
+                    each: domain_of(each.kind).without_state(value, Layout.of(each, sizes, names), state, bypass)
                     for each, value in values.items()
                 }
                 if self._offer(smaller, start):

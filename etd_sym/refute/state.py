@@ -10,8 +10,9 @@ from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
+from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.sampling import AssignmentSampler, Seed, witnesses
-from etd_sym.sample.sizes import choose_sizes, relevant_context
+from etd_sym.sample.sizes import choose_sizes, facts_of, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
 from etd_sym.terms import Assignment, Relation, Step, Verdict, sizes_in
@@ -75,7 +76,7 @@ class SearchState:
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
         self.finding: Finding | None = None
         self.surveyed: list[Trial] = []
-        sides = (side for relation in (step.relation, *self.context.assumptions) for side in relation.sides)
+        sides = [*step.relation.sides, *(side for fact in facts_of(self.context) for side in fact.sides)]
         self.free_sizes = [name for name in sizes_in(*sides) if name not in step.context.fixed_sizes]
         self.solver.max_probing = _MAX_PROBING_AT_FREE_SIZES if self.free_sizes else _MAX_PROBING_AT_FIXED_SIZES
 
@@ -122,6 +123,8 @@ class SearchState:
         self.budget.spend(cost)
         suspect = examine(self.step.relation, ExactEvaluator(assignment, self.context))
         if suspect and (self.finding is None or suspect.verdict is Verdict.REFUTED):
+            if not laws_are_proved(assignment, self.context, self.budget):
+                return
             self.budget.spend(_EVALUATIONS_TO_CONFIRM * self.cost(assignment.sizes))
             self.finding = worse(self.finding, confirm(self.step, suspect.assignment))
 

@@ -1,12 +1,25 @@
 """How a term depends on a symbol, read off its form; and from that, which symbol to solve each assumption for."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple, assert_never
 
 from etd_sym import terms
-from etd_sym.terms import Node, Relation, Symbol, Term, as_node, children, symbols_in
+from etd_sym.terms import (
+    Attains,
+    Law,
+    Node,
+    Relation,
+    Symbol,
+    Term,
+    as_node,
+    children,
+    ranging_indices,
+    subterms,
+    symbols_in,
+)
 
 
 class Dependence(IntEnum):
@@ -29,6 +42,10 @@ Plan = tuple[Stage, ...]
 def dependence(relation: Relation, symbol: Symbol) -> Dependence:
     """To be constant is a way to be affine."""
     return max(Dependence.AFFINE, *(_dependence(side, symbol) for side in relation.sides))
+
+
+def depends_on(term: Term, symbol: Symbol) -> bool:
+    return _dependence(term, symbol) is not Dependence.NONE
 
 
 @lru_cache(maxsize=1 << 14)
@@ -74,8 +91,47 @@ def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
 
 
 @lru_cache(maxsize=1024)
-def symbols_of(relation: Relation) -> tuple[Symbol, ...]:
-    return tuple(symbols_in(*relation.sides))
+def symbols_of(fact: Relation | Law) -> tuple[Symbol, ...]:
+    """Those of the context, which a law's variables are not."""
+    variables = fact.variables if isinstance(fact, Law) else ()
+    return tuple(symbol for symbol in symbols_in(*fact.sides) if symbol not in variables)
+
+
+@lru_cache(maxsize=1024)
+def subject_of(assumption: Relation) -> Symbol | None:
+    """The symbol that it all but defines: a greedy policy, or the fixed point of a piecewise linear map."""
+    if isinstance(assumption, Attains):
+        return _policy_read_by(assumption.chooser)
+    if assumption.sign != "=":
+        return None
+    ranging = (index.size for index in ranging_indices(*assumption.sides))
+    sets = Counter((*assumption.left.shape.sets, *ranging))
+    fixed = [
+        symbol
+        for symbol in symbols_of(assumption)
+        if all(depends_on(side, symbol) for side in assumption.sides)
+        and dependence(assumption, symbol) is Dependence.PIECEWISE
+        and Counter(symbol.shape.sets) == sets
+        and not symbol.kind.sums
+    ]
+    return fixed[0] if len(fixed) == 1 else None
+
+
+def _policy_read_by(chooser: Term) -> Symbol | None:
+    """If it only picks entries of one, and does not work anything out from them."""
+    symbols = symbols_in(chooser)
+    picking = Symbol | terms.Defined | terms.Apply | terms.Entry | terms.Tabulate | terms.Transpose | terms.Point
+    only_picks = all(isinstance(term, picking) for term in subterms(chooser))
+    return symbols[0] if only_picks and len(symbols) == 1 and symbols[0].kind.sums else None
+
+
+def is_roundabout(plan: Plan) -> bool:
+    """Whether it solves an assumption for another symbol than its subject, as Bellman's equation for the rewards."""
+    return any(map(_takes_over, plan))
+
+
+def _takes_over(stage: Stage) -> bool:
+    return any(subject_of(assumption) not in (None, stage.symbol) for assumption in stage.assumptions)
 
 
 def plans(symbols: Sequence[Symbol], assumptions: Sequence[Relation]) -> list[Plan]:
@@ -120,8 +176,20 @@ def _plan(symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite:
 def _difficulty(stage: Stage, favourite: Symbol | None) -> tuple[int, ...]:
     symbol = stage.symbol
     shared = [each for each in stage.assumptions if len(symbols_of(each)) > 1 and each.sign != "!="]
+    shared = [each for each in shared if not (isinstance(each, Attains) and subject_of(each) == symbol)]
     hardest = max((dependence(assumption, symbol) for assumption in shared), default=Dependence.NONE)
     axes = len(symbol.shape.axes)
     too_few_entries = any(each.sign == "=" and each.left.shape.axes and not axes for each in shared)
     is_curved = hardest is Dependence.CURVED
-    return is_curved, too_few_entries, symbol != favourite, hardest, not symbol.kind.is_free, axes
+    intrudes = symbol != favourite and _takes_over(stage)
+    is_coefficient = not symbol.kind.axes  # the laws leave those little room
+    return (
+        intrudes,
+        is_curved,
+        too_few_entries,
+        symbol != favourite,
+        is_coefficient,
+        hardest,
+        not symbol.kind.is_free,
+        axes,
+    )

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cache
-from math import inf, prod
+from itertools import cycle, islice, product
+from math import inf
 from random import Random
 
 import numpy as np
 
+from etd_sym.sample.layout import Axis, Layout
 from etd_sym.sample.patterns import matrix_pattern, unit_row, vector_pattern
 from etd_sym.sample.simpler import simpler_arrays, simpler_numbers
 from etd_sym.sample.styles import Style, distinct_numbers, proportion, tiny
@@ -32,6 +34,7 @@ _CHANCE_OF_SIGNS = 0.4
 _CHANCE_OF_LEAKS = 0.4
 _CHANCE_OF_A_SWAP = 0.15
 _CHANCE_OF_A_NEW_ROW = 0.6
+_CHANCE_OF_A_BEND = 0.2
 
 
 class Inflow(Enum):
@@ -43,7 +46,7 @@ class Inflow(Enum):
 
 
 class Domain:
-    """All real arrays. Subclasses narrow it. A family's members are each of the kind, and otherwise unrelated."""
+    """All real arrays. Subclasses narrow it."""
 
     low, high = -inf, inf  # of each entry
     excludes_low = False
@@ -66,29 +69,24 @@ class Domain:
         return stack
 
     def draw(self, shape: tuple[int, ...], style: Style, rng: Random) -> Array:
-        *family, rows, columns = shape
-        members = [self._draw_member(rows, columns, style, rng) for _ in range(prod(family))]
-        return self.project(Array.from_members(tuple(family), members))
+        rows, columns = shape
+        return self.project(self._propose(rows, columns, style, rng))
 
     def mutate(self, value: Array, rng: Random) -> Array:
         """With a change at one place."""
         return self.project(self._mutate_at(value, rng.randrange(len(value.flat)), rng).map(_shortened))
 
-    def grow(self, value: Array, axes: Sequence[int], originals: Sequence[int], inflow: Inflow) -> Array:
-        """With a copy of each of these states added at the end of the axes."""
-        return self.project(self._with_copies(value, axes, originals, inflow))
+    def grow(self, value: Array, layout: Layout, originals: Sequence[int], inflow: Inflow) -> Array:
+        """With a copy of each of these states added at the end of the changing set."""
+        return self.project(self._with_copies(value, layout, originals, inflow))
 
-    def crop(self, value: Array, shape: tuple[int, ...]) -> Array:
+    def crop(self, value: Array, layout: Layout, count: int) -> Array:
         """With only the first states."""
-        for axis, length in enumerate(shape):
-            value = value.take(axis, range(length))
-        return self.project(value)
+        return self.project(layout.take(value, range(count)))
 
-    def without_state(self, value: Array, axes: Sequence[int], state: int, bypass: bool) -> Array:
-        """With one state struck from the axes. With `bypass`, a chain that would enter it goes where it leads."""
-        for axis in axes:
-            value = value.take(axis, [other for other in range(value.shape[axis]) if other != state])
-        return self.project(value)
+    def without_state(self, value: Array, layout: Layout, state: int, bypass: bool) -> Array:
+        """With one state struck out. With `bypass`, a chain that would enter it goes where it leads."""
+        return self.project(layout.without(value, state))
 
     def simpler(self, value: Array) -> Iterator[Array]:
         """Values to try in its place, the simplest first."""
@@ -97,7 +95,7 @@ class Domain:
     def simpler_at(self, value: Array, position: int) -> Iterator[Array]:
         return (self.project(value.with_entry(position, each)) for each in simpler_numbers(value.flat[position]))
 
-    def _draw_member(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
         shape = rows, columns
         match style:
             case Style.SIMPLEST:
@@ -134,10 +132,21 @@ class Domain:
         )
         return value.with_entry(position, rng.choice(changes)())
 
-    def _with_copies(self, value: Array, axes: Sequence[int], originals: Sequence[int], inflow: Inflow) -> Array:
-        for axis in axes:
-            value = value.take(axis, [*range(value.shape[axis]), *originals])
-        return value
+    def _with_copies(self, value: Array, layout: Layout, originals: Sequence[int], inflow: Inflow) -> Array:
+        return layout.take(value, [*layout.members, *originals])
+
+
+class _Coefficients(Domain):
+    """Of an unknown function's trial formula. Any array is one, but few meet a law, and 0 is the likeliest to."""
+
+    def __init__(self, chance_of_any: float):
+        self._chance_of_any = chance_of_any
+
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+        chance = self._chance_of_any
+        if style is Style.SIMPLEST or (chance < 1 and (style is Style.GENERIC or rng.random() >= chance)):
+            return Array.tabulate((rows, columns), lambda row, column: 0)
+        return super()._propose(rows, columns, style, rng)
 
 
 class _FullRank(Domain):
@@ -147,10 +156,10 @@ class _FullRank(Domain):
         self._independent = independent
 
     def project(self, value: Array) -> Array:
-        return value.map_members(_with_full_rank)
+        return _with_full_rank(value)
 
     def allows_shape(self, shape: tuple[int, ...]) -> bool:
-        *_, rows, columns = shape
+        rows, columns = shape
         return rows <= columns if self._independent is Lines.ROWS else columns <= rows
 
 
@@ -184,11 +193,9 @@ class _Distributions(_Orthant):
     def normalise(self, stack: np.ndarray) -> np.ndarray:
         return stack / stack.sum(axis=_ROW_AXIS, keepdims=True)
 
-    def _with_copies(self, value: Array, axes: Sequence[int], originals: Sequence[int], inflow: Inflow) -> Array:
-        grown = super()._with_copies(value, axes, originals, inflow)
-        return (
-            _shared(grown.transposed, originals).transposed if _ROW_AXIS in axes and inflow is Inflow.SHARED else grown
-        )
+    def _with_copies(self, value: Array, layout: Layout, originals: Sequence[int], inflow: Inflow) -> Array:
+        grown = super()._with_copies(value, layout, originals, inflow)
+        return _shared(grown.transposed, layout.rows, originals).transposed if inflow is Inflow.SHARED else grown
 
 
 class _Chains(_Orthant):
@@ -210,14 +217,13 @@ class _Chains(_Orthant):
     def normalise(self, stack: np.ndarray) -> np.ndarray:
         return stack / np.maximum(stack.sum(axis=_COLUMN_AXIS, keepdims=True), 1 if self._may_leak else 0)
 
-    def without_state(self, value: Array, axes: Sequence[int], state: int, bypass: bool) -> Array:
-        def bypassing(chain: Array) -> Array:
-            rows = chain.rows
-            return Array.tabulate(chain.shape, lambda i, j: rows[i][j] + rows[i][state] * rows[state][j])
-
-        if bypass and _ROW_AXIS in axes and _COLUMN_AXIS in axes:
-            value = value.map_members(bypassing)
-        return super().without_state(value, axes, state, bypass)
+    def without_state(self, value: Array, layout: Layout, state: int, bypass: bool) -> Array:
+        if bypass and (actions := layout.rows_per_state):
+            rows = value.rows
+            value = Array.tabulate(
+                value.shape, lambda i, j: rows[i][j] + rows[i][state] * rows[state * actions + i % actions][j]
+            )
+        return super().without_state(value, layout, state, bypass)
 
     def simpler_at(self, value: Array, position: int) -> Iterator[Array]:
         if value.flat[position]:
@@ -225,8 +231,8 @@ class _Chains(_Orthant):
             yield self.project(value.with_row(row, unit_row(value.shape[-1], column)))
         yield from super().simpler_at(value, position)
 
-    def _draw_member(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
-        member = super()._draw_member(rows, columns, style, rng)
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+        member = super()._propose(rows, columns, style, rng)
         if not self._may_leak or (style is not Style.GENERIC and rng.random() >= _CHANCE_OF_LEAKS):
             return member
         totals = [proportion(style, rng) for _ in range(rows)]
@@ -245,29 +251,64 @@ class _Chains(_Orthant):
         row, column = divmod(position, value.shape[-1])
         return value.with_row(row, rng.choice((unit_row(value.shape[-1], column), rng.choice(value.rows))))
 
-    def _with_copies(self, value: Array, axes: Sequence[int], originals: Sequence[int], inflow: Inflow) -> Array:
-        grown = super()._with_copies(value, axes, originals, inflow)
-        if _COLUMN_AXIS not in axes:
+    def _with_copies(self, value: Array, layout: Layout, originals: Sequence[int], inflow: Inflow) -> Array:
+        grown = super()._with_copies(value, layout, originals, inflow)
+        if not any(layout.columns.changes):
             return grown
         if inflow is Inflow.SHARED:
-            return _shared(grown, originals)
-        count, zeros = value.shape[-1], (Fraction(0),) * len(originals)
-        grown = grown.with_flat(entry for row in grown.rows for entry in row[:count] + zeros)
+            return _shared(grown, layout.columns, originals)
+        sources = layout.columns.positions(lambda count: [*range(count), *originals])
+        is_old = [source not in sources[:column] for column, source in enumerate(sources)]
+        rows = [tuple(entry * old for entry, old in zip(row, is_old, strict=True)) for row in grown.rows]
+        if inflow is Inflow.IN_SERIES and (actions := layout.rows_per_state):
+            for (copy, state), action in product(enumerate(originals, value.shape[-1]), range(actions)):
+                rows[copy * actions + action] = rows[state * actions + action]
+                rows[state * actions + action] = unit_row(len(sources), copy)
+        return Array.from_rows(rows)
 
-        def in_series(chain: Array) -> Array:
-            rows = list(chain.rows)
-            for copy, state in enumerate(originals, count):
-                rows[copy], rows[state] = rows[state], unit_row(len(rows), copy)
-            return Array.from_rows(rows)
 
-        return grown.map_members(in_series) if inflow is Inflow.IN_SERIES and _ROW_AXIS in axes else grown
+class _Deterministic(_Chains):
+    """Each row has a single 1."""
+
+    def __init__(self) -> None:
+        super().__init__(strict=False, may_leak=False)
+
+    def project(self, value: Array) -> Array:
+        return Array.from_rows([unit_row(len(row), row.index(max(row))) for row in value.rows])
+
+    def normalise(self, stack: np.ndarray) -> np.ndarray:
+        return np.eye(stack.shape[_COLUMN_AXIS])[stack.argmax(axis=_COLUMN_AXIS)]
+
+    def simpler(self, value: Array) -> Iterator[Array]:
+        return iter(())  # all are as short
+
+    def simpler_at(self, value: Array, position: int) -> Iterator[Array]:
+        return iter(())
+
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+        if style is Style.SIMPLEST:
+            taken = [0] * rows
+        elif style is Style.GENERIC:
+            in_turn = cycle(rng.sample(range(columns), columns))
+            taken = rng.sample(list(islice(in_turn, rows)), rows)
+        else:
+            taken = rng.choices(range(columns), k=rows)
+        return Array.from_rows([unit_row(columns, column) for column in taken])
+
+    def _mutate_at(self, value: Array, position: int, rng: Random) -> Array:
+        row, column = divmod(position, value.shape[-1])
+        return value.with_row(row, unit_row(value.shape[-1], column))
 
 
 @cache
 def domain_of(kind: Kind) -> Domain:
     strict = kind.sign == ">"
+    if kind in (Kind.SLOPE, Kind.BEND):
+        return _Coefficients(_CHANCE_OF_A_BEND if kind is Kind.BEND else 1)
     if kind.is_free:
         return Domain()
+    if kind.zero_or_one:
+        return _Deterministic()
     if kind.independent and not kind.sign and not kind.sums:
         return _FullRank(kind.independent)
     if kind.sign and not kind.independent:
@@ -307,10 +348,11 @@ def _summing_to_one(weights: Sequence[Fraction]) -> Sequence[Fraction]:
     return weights if total == 1 else [weight and weight / total for weight in weights]
 
 
-def _shared(grown: Array, originals: Sequence[int]) -> Array:
+def _shared(grown: Array, columns: Axis, originals: Sequence[int]) -> Array:
     """With each entry of a row divided between its column and that column's copies."""
-    copies = Counter(originals)
-    parts = [1 + copies[state] for state in (*range(grown.shape[-1] - len(originals)), *originals)]
+    sources = columns.positions(lambda count: [*range(count), *originals])
+    copies = Counter(sources)
+    parts = [copies[source] for source in sources]
     return grown.with_flat(entry and entry / part for row in grown.rows for entry, part in zip(row, parts, strict=True))
 
 

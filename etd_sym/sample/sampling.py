@@ -14,11 +14,12 @@ from etd_sym.sample.anchors import anchor
 from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
 from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.laws import laws_are_proved
+from etd_sym.sample.mending import LawSolver
 from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
-from etd_sym.sample.solving import AssumptionSolver
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import STATES, Assignment, Context, Index, length
+from etd_sym.terms import ACTIONS, STATES, Assignment, Context, Index, length
 
 T = TypeVar("T")
 
@@ -54,6 +55,7 @@ _WITNESSES = (
 )
 """Every style, and every size that is cheap to evaluate at."""
 
+_PROVABLE = 3  # states, at which a law takes z3 no time to speak of
 _MORE_ROUNDS = 4  # through those requests, if most of them failed
 _HARD_SIZES = (1, 2, 3, 2, 4, 3, 5, 6, 7, 8, 10, 12, 16)  # if all failed, the assumptions may need many states
 
@@ -77,7 +79,7 @@ class AssignmentSampler:
         self.context = context
         self.budget = budget
         self.rng = Random(seed)
-        self.solver = AssumptionSolver(context, self.rng, budget)
+        self.solver = LawSolver(context, self.rng, budget)
 
     def draw(
         self, sizes: Sizes, style: Style, known: Sequence[Assignment] = (), choice: Indices | None = None
@@ -91,7 +93,7 @@ class AssignmentSampler:
             numbered = numbered_context(self.context, choice)
             if not allows_sizes(numbered, sizes):
                 return None
-            solver = AssumptionSolver(numbered, self.rng, self.budget)
+            solver = LawSolver(numbered, self.rng, self.budget)
         for attempt in range(_ATTEMPTS):
             start = self._borrowed(self.rng.choice(known), sizes) if known and attempt >= _ATTEMPTS // 2 else {}
             values = solver.solve(sizes, start, style if attempt % 3 < 2 else Style.MIXED)
@@ -124,7 +126,7 @@ class AssignmentSampler:
         return {
             symbol: source.values[symbol]
             for symbol in self.context.symbols
-            if all(length(size, sizes) == length(size, source.sizes) for size in symbol.array_sizes)
+            if all(length(size, sizes) == length(size, source.sizes) for size in symbol.shape)
             and self.rng.random() < _CHANCE_OF_BORROWING
         }
 
@@ -134,7 +136,12 @@ def distinct(items: Sequence[T]) -> list[T]:
     return [each for place, each in enumerate(items) if each not in items[:place]]
 
 
-def is_allowed(assignment: Assignment, context: Context) -> bool:
+def is_allowed(assignment: Assignment, context: Context, budget: Budget | None = None) -> bool:
+    """Whether the kinds and the assumptions hold, and every law is proved. The budget is told what the proofs took."""
+    return _meets_assumptions(assignment, context) and laws_are_proved(assignment, context, budget)
+
+
+def _meets_assumptions(assignment: Assignment, context: Context) -> bool:
     try:
         return ExactEvaluator(assignment, context).allows()
     except Undecided:
@@ -144,10 +151,13 @@ def is_allowed(assignment: Assignment, context: Context) -> bool:
 @lru_cache(maxsize=64)
 def witnesses(context: Context) -> tuple[Assignment, ...]:
     """About a dozen allowed assignments, generic ones and edges, smallest first. Empty if none was found."""
-    found = _confirmed(AssignmentSampler(context, Budget(SECOND)), _WITNESSES)
+    requests = (
+        [each._replace(states=min(each.states, _PROVABLE)) for each in _WITNESSES] if context.laws else _WITNESSES
+    )
+    found = _confirmed(AssignmentSampler(context, Budget(SECOND)), requests)
     if len(found) < len(_WITNESSES) // 2:
         found = found or _hard_to_find(context)
-        again = islice(cycle(_WITNESSES), _MORE_ROUNDS * len(_WITNESSES) if found else 0)
+        again = islice(cycle(requests), _MORE_ROUNDS * len(_WITNESSES) if found else 0)
         found += _confirmed(AssignmentSampler(context, Budget(SECOND / 2), Seed.MORE_WITNESSES), again, found)
     return tuple(sorted(distinct(found)[: len(_WITNESSES)], key=lambda each: sum(each.sizes.values())))
 
@@ -155,7 +165,7 @@ def witnesses(context: Context) -> tuple[Assignment, ...]:
 def _confirmed(
     sampler: AssignmentSampler, requests: Iterable[Request], known: Sequence[Assignment] = ()
 ) -> list[Assignment]:
-    return [each for each in sampler.assignments(requests, known) if is_allowed(each, sampler.context)]
+    return [each for each in sampler.assignments(requests, known) if is_allowed(each, sampler.context, sampler.budget)]
 
 
 def _hard_to_find(context: Context) -> list[Assignment]:
@@ -164,15 +174,17 @@ def _hard_to_find(context: Context) -> list[Assignment]:
         return []
     known = [each for each in [complete(context, Assignment({}, scalars))] if each] if scalars else []
     requests = cycle([Request(states, Style.MIXED) for states in _HARD_SIZES])
-    candidates = chain(
-        known, AssignmentSampler(context, Budget(SECOND), Seed.HARD_WITNESS).assignments(requests, known)
-    )
-    return list(islice((each for each in candidates if is_allowed(each, context)), 1))
+    sampler = AssignmentSampler(context, Budget(SECOND), Seed.HARD_WITNESS)
+    candidates = chain(known, sampler.assignments(requests, known))
+    return list(islice((each for each in candidates if is_allowed(each, context, sampler.budget)), 1))
 
 
 @lru_cache(maxsize=64)
 def generic_assignment(context: Context) -> Assignment | None:
-    """One allowed assignment with as few zeros and coincidences as the assumptions permit."""
+    """One assignment with as few zeros and coincidences as the assumptions permit.
+
+    It meets them all, but the laws may only have been probed: `is_allowed` says whether they are proved.
+    """
     known = witnesses(context)
     if not known:
         return None
@@ -183,7 +195,9 @@ def generic_assignment(context: Context) -> Assignment | None:
         apart = {state: number for state, number in states.items() if state.chosen}
         for choice in distinct([apart, choice_in(known[-1])]):
             values = sampler.draw(sizes, Style.GENERIC, known, choice)
-            if values is not None and is_allowed(candidate := Assignment(sizes, values, states | choice), context):
+            if values is not None and _meets_assumptions(
+                candidate := Assignment(sizes, values, states | choice), context
+            ):
                 candidates.append(candidate)
                 break
         if len(candidates) == _GENERIC_ENOUGH or not sampler.budget:
@@ -195,6 +209,7 @@ def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]
     """Sizes that differ from each other if they may, and leave vectors room to be independent."""
     others = [name for name in size_names(context) if name != STATES]
     wishes = [
+        *_for_tables(context, others),
         {STATES: 6} | {name: 3 + place % 2 for place, name in enumerate(others)},
         {STATES: 4} | dict.fromkeys(others, 2),
         {STATES: 4} | dict.fromkeys(others, 4),
@@ -204,15 +219,26 @@ def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]
     return [allowed[0]] if allowed else [each.sizes for each in reversed(known)]
 
 
+def _for_tables(context: Context, others: Sequence[str]) -> Iterator[dict[str, int]]:
+    """Tables over (s, a, s') grow fast, and so do the proofs of laws."""
+    if context.laws:
+        yield {STATES: _PROVABLE} | {name: 2 + (place % 2) * (name != ACTIONS) for place, name in enumerate(others)}
+    elif ACTIONS in others:
+        yield {STATES: 4} | {name: 3 if name == ACTIONS else 2 for name in others}
+
+
 def _numbers(assignment: Assignment) -> list[Fraction]:
     return [abs(number) for value in assignment.values.values() for number in value.flat]
 
 
-def _accidents(assignment: Assignment) -> tuple[int, Fraction]:
+def _accidents(assignment: Assignment) -> tuple[int, int, Fraction]:
     """Zeros, ones and repeats; then how far the scales are apart."""
     numbers = _numbers(assignment)
     scales = [number for number in numbers if number] or [Fraction(1)]
-    return len(numbers) - len(set(numbers) - {0, 1}), max(scales) / min(scales)
+    # A greedy policy that takes one action everywhere, or agrees with another, hides more than any repeated number.
+    policies = [value for symbol, value in assignment.values.items() if symbol.kind.zero_or_one]
+    alike = len(policies) - len(set(policies)) - sum(len(set(policy.rows)) for policy in policies)
+    return alike, len(numbers) - len(set(numbers) - {0, 1}), max(scales) / min(scales)
 
 
 def complete(context: Context, partial: Assignment) -> Assignment | None:
@@ -226,16 +252,16 @@ def complete(context: Context, partial: Assignment) -> Assignment | None:
         if sizes is None or not budget:
             return None
         choice = draw_choice(given, sizes, rng)
-        assumptions = numbered_context(given, choice).assumptions
-        open_assumptions = tuple(each for each in assumptions if not set(missing).isdisjoint(symbols_of(each)))
-        values = AssumptionSolver(Context(missing, (), open_assumptions), rng, budget).solve(
-            sizes, dict(partial.values), style
-        )
+        numbered = numbered_context(given, choice)
+        assumptions = tuple(each for each in numbered.assumptions if not set(missing).isdisjoint(symbols_of(each)))
+        laws = tuple(each for each in numbered.laws if not set(missing).isdisjoint(symbols_of(each)))
+        still_open = Context(missing, (), assumptions, laws, context.functions)
+        values = LawSolver(still_open, rng, budget).solve(sizes, dict(partial.values), style)
         if values is not None:
             whole = Assignment(sizes, {symbol: values[symbol] for symbol in context.symbols}, states | choice)
-            if is_allowed(whole, context):
+            if is_allowed(whole, context, budget):
                 return whole
-            if not choice:
+            if not choice and not laws:
                 return None
     return None
 

@@ -5,15 +5,19 @@ from random import Random
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Undecided
-from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.dependence import subject_of, symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.values import Sizes, array_shape
 from etd_sym.terms import (
+    ACTIONS,
     STATES,
     Assignment,
     Context,
+    Law,
+    Relation,
     SizeOf,
     Step,
+    Symbol,
     chosen_indices,
     free_indices,
     sizes_in,
@@ -23,12 +27,13 @@ from etd_sym.terms.relevance import connected
 
 _ATTEMPTS_NEAR = 10  # at the number of states that is asked for
 _ATTEMPTS_ANYWHERE = 70  # then at any sizes, up to a bound that rises by 1 each time
+_ACTIONS = (2, 2, 2, 2, 2, 3, 3, 3, 1, 4)  # a choice matters even with one state, and every table grows with it
 
 
 @lru_cache(maxsize=256)
 def size_names(context: Context) -> tuple[str, ...]:
     """The number of states first, which every assignment gives."""
-    sides = [side for assumption in context.assumptions for side in assumption.sides]
+    sides = [side for fact in facts_of(context) for side in fact.sides]
     of_states = [SizeOf(state.size) for state in context.states]
     return tuple(sizes_in(SizeOf(STATES), *context.symbols, *of_states, *sides))
 
@@ -38,7 +43,7 @@ def choose_sizes(context: Context, largest: int, rng: Random, given: Sizes | Non
     fixed = _fixed_sizes(context) | dict(given or {})
     for attempt in range(_ATTEMPTS_NEAR + _ATTEMPTS_ANYWHERE):
         if attempt < _ATTEMPTS_NEAR:
-            sizes = {name: _companion(largest, rng) for name in size_names(context)} | {STATES: largest}
+            sizes = {name: _companion(name, largest, rng) for name in size_names(context)} | {STATES: largest}
         else:
             sizes = {name: rng.randint(1, attempt - _ATTEMPTS_NEAR + 2) for name in size_names(context)}
         if allows_sizes(context, sizes | fixed):
@@ -46,8 +51,10 @@ def choose_sizes(context: Context, largest: int, rng: Random, given: Sizes | Non
     return None
 
 
-def _companion(states: int, rng: Random) -> int:
+def _companion(name: str, states: int, rng: Random) -> int:
     """Another size, often at an edge: one feature, or as many as there are states."""
+    if name == ACTIONS:
+        return rng.choice(_ACTIONS)
     return rng.choice((1, 1, min(2, states), max(1, states - 1), states, rng.randint(1, states + 1)))
 
 
@@ -69,12 +76,35 @@ def _fixed_sizes(context: Context) -> dict[str, int]:
 
 
 def relevant_context(step: Step) -> Context:
-    """The step's symbols, those that assumptions tie to them, and the assumptions on them and on the sizes."""
+    """The step's symbols, those that assumptions and laws tie to them, and what is said of them and of the sizes."""
     context = step.context
     needed = set(symbols_in(*step.relation.sides))
-    needed.update(*map(symbols_of, connected(context.assumptions, needed, symbols_of)))
-    assumptions = tuple(assumption for assumption in context.assumptions if needed.issuperset(symbols_of(assumption)))
+    facts = _without_idle_subjects(facts_of(context), needed)
+    needed.update(*map(symbols_of, connected(facts, needed, symbols_of)))
+    facts = [fact for fact in facts if needed.issuperset(symbols_of(fact))]
     states = [index for side in step.relation.sides for index in free_indices(side)]
-    states += [index for assumption in assumptions for index in chosen_indices(*assumption.sides)]
-    symbols = tuple(symbol for symbol in context.symbols if symbol in needed)
-    return Context(symbols, tuple(dict.fromkeys(states)), assumptions)
+    states += [index for fact in facts for index in chosen_indices(*fact.sides)]
+    return Context(
+        tuple(symbol for symbol in context.symbols if symbol in needed),
+        tuple(dict.fromkeys(states)),
+        tuple(fact for fact in facts if isinstance(fact, Relation)),
+        tuple(fact for fact in facts if isinstance(fact, Law)),
+        context.functions,
+    )
+
+
+def facts_of(context: Context) -> list[Relation | Law]:
+    return [*context.assumptions, *context.laws]
+
+
+def _without_idle_subjects(facts: list[Relation | Law], needed: set[Symbol]) -> list[Relation | Law]:
+    """An optimal value or policy that nothing else speaks of can be worked out last, and only for a counterexample."""
+    for fact in reversed(facts):
+        subject = subject_of(fact) if isinstance(fact, Relation) else None
+        others = [each for each in facts if each is not fact]
+        if subject is None or subject in needed or any(subject in symbols_of(each) for each in others):
+            continue
+        always_exists = subject.kind.is_free or (subject.kind.sums and subject.kind.sign == ">=")
+        if always_exists:
+            return _without_idle_subjects(others, needed)
+    return facts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -10,15 +11,17 @@ from random import Random
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
-from etd_sym.sample.dependence import Dependence, Plan, Stage, dependence, plans, symbols_of
+from etd_sym.sample.dependence import Dependence, Plan, Stage, dependence, is_roundabout, plans, subject_of, symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.forms import forms_for
+from etd_sym.sample.greedy import greedy_policy, numbered_member, with_maximiser_numbered
 from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of
+from etd_sym.sample.newton import fixed_point
 from etd_sym.sample.roots import rational_roots
 from etd_sym.sample.simplex import Box, Constraint, feasible_point
 from etd_sym.sample.styles import Style, draw_between, resolve, tiny
 from etd_sym.sample.values import Sizes, Values, array_shape
-from etd_sym.terms import Array, Assignment, Context, Relation, Symbol, conditions_of_kind
+from etd_sym.terms import Array, Assignment, Attains, Context, Relation, Symbol, conditions_of_kind
 
 MAX_UNKNOWNS = 256
 """A symbol with more entries is never solved for: its structured values meet the assumptions, or it fails."""
@@ -45,15 +48,43 @@ class AssumptionSolver:
         self.rng = rng
         self.budget = budget
         self.max_probing: float = SECOND  # to draw again is better than to spend long on one large system
-        self._plans = _plans_for(context)
+        self.context = context
+        self._pointed = [
+            each for each in context.assumptions if isinstance(each, Attains) and numbered_member(each) is not None
+        ]
 
     def solve(self, sizes: Sizes, start: Values, style: Style = Style.SIMPLEST) -> Values | None:
         """Values that keep those of `start` as far as they can, with missing ones drawn in the style."""
-        order = list(self._plans)
+        if self._pointed and (values := self._by_renumbering(sizes, start, style)) is not None:
+            return values
+        return self._by_plans(self.context, sizes, start, style)
+
+    def _by_renumbering(self, sizes: Sizes, start: Values, style: Style) -> Values | None:
+        """Leaves the maximisers to chance, and then gives them the numbers that the assumptions ask for."""
+        context = self.context
+        if not set(start) <= set(context.symbols):
+            return None  # constants must stay as they are
+        others = tuple(each for each in context.assumptions if each not in self._pointed)
+        values = self._by_plans(replace(context, assumptions=others), sizes, start, style)
+        if values is None:
+            return None
+        sides = tuple(side for each in context.assumptions for side in each.sides)
+        self.budget.spend(2 * evaluation_cost(sides, sizes))
+        with suppress(NoValue, Undecided):
+            for demand in self._pointed:
+                values = with_maximiser_numbered(demand, sizes, values, self.rng)
+            if ExactEvaluator(Assignment(sizes, values), Context(assumptions=context.assumptions)).allows():
+                return values
+        return None
+
+    def _by_plans(self, context: Context, sizes: Sizes, start: Values, style: Style) -> Values | None:
+        direct, roundabout = _plans_for(context)
+        order = list(direct)
         if style not in (Style.SIMPLEST, Style.GENERIC) and self.rng.random() < _CHANCE_OF_ANOTHER_ORDER:
             self.rng.shuffle(order)
         proposals = dict(start)
-        for plan in order:
+        # Those are dear, so one is a last resort.
+        for plan in (*order, *self.rng.sample(roundabout, min(1, len(roundabout)))):
             values = self._follow(plan, sizes, proposals, style)
             if values is not None:
                 return values
@@ -78,8 +109,10 @@ class AssumptionSolver:
 
 
 @lru_cache(maxsize=256)
-def _plans_for(context: Context) -> list[Plan]:
-    return plans(context.symbols, context.assumptions)
+def _plans_for(context: Context) -> tuple[list[Plan], list[Plan]]:
+    """The direct ones, and the roundabout ones."""
+    first, *others = plans(context.symbols, context.assumptions)
+    return [first, *(each for each in others if not is_roundabout(each))], list(filter(is_roundabout, others))
 
 
 class _Unknown:
@@ -96,7 +129,7 @@ class _Unknown:
 
     def draw(self) -> Array:
         self.budget.spend(_DRAW_COST + self.count)
-        if self.count == 1 and self.domain.is_box and not self.symbol.family:
+        if self.count == 1 and self.domain.is_box:
             box = Box(self._affine_constraints(Array.scalar(0)))
             return Array.scalar(draw_between(box.low.get(0), box.high.get(0), self.style, self.rng))
         value = self.domain.draw(self.shape, self.style, self.rng)
@@ -116,6 +149,8 @@ class _Unknown:
         """A value near `start` that meets the kind and the assumptions."""
         self.budget.spend(1 + self.count / 3)
         value = self.domain.project(start)
+        if (settled := self._as_subject(value)) is not None:
+            return settled
         if not self.assumptions or self._meets(value, self.assumptions):
             return value
         if special := next((each for each in self._special_forms(value) if self._is_allowed(each)), None):
@@ -123,6 +158,20 @@ class _Unknown:
         if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
             return None
         return next((moved for moved in self._moves(value) if self._accepts(moved)), None)
+
+    def _as_subject(self, start: Array) -> Array | None:
+        """The greedy policy or the fixed point that the symbol is said to be, if that meets the other assumptions."""
+        own = [each for each in self.assumptions if subject_of(each) == self.symbol]
+        if not own:
+            return None
+        values = self.values | {self.symbol: start}
+        met: Sequence[Relation]
+        if demands := [each for each in own if isinstance(each, Attains)]:
+            met, value = demands, greedy_policy(demands, self.symbol, self.sizes, values, self.rng, self.budget)
+        else:
+            met, value = own[:1], fixed_point(own[0], self.symbol, self.sizes, values, self.budget)
+        others = [each for each in self.assumptions if each not in met]
+        return value if value is not None and self.domain.contains(value) and self._meets(value, others) else None
 
     def _special_forms(self, value: Array) -> Iterator[Array]:
         if self.count == 1 or not any(each.sign == "=" for each in self.nonlinear):

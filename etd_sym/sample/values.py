@@ -1,6 +1,6 @@
 """Sizes and values as the searches pass them around, and the way to FLINT and back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
@@ -11,14 +11,9 @@ Sizes = Mapping[str, int]
 Values = dict[Symbol, Array]
 
 
-def array_shape(symbol: Symbol, sizes: Sizes) -> tuple[int, ...]:
-    return tuple([length(size, sizes) for size in symbol.array_sizes])
-
-
-def axes_of_sizes(symbol: Symbol, names: Collection[str]) -> list[int]:
-    """The axes that have one of these sizes, counted from the end, so that rows are -2 in a family too."""
-    sizes = symbol.array_sizes
-    return [axis for axis in range(-len(sizes), 0) if sizes[axis] in names]
+def array_shape(symbol: Symbol, sizes: Sizes) -> tuple[int, int]:
+    rows, columns = symbol.shape
+    return length(rows, sizes), length(columns, sizes)
 
 
 def to_flint(rows: Sequence[Sequence[Fraction]]) -> fmpq_mat:

@@ -1,0 +1,108 @@
+"""Trial formulas of the forms that laws commonly ask for, each made from the present one: multiples of a stochastic
+matrix or of the identity, projections, constants, gradients.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from etd_sym.sample.domains import domain_of
+from etd_sym.sample.styles import Style, proportion
+from etd_sym.sample.values import Values
+from etd_sym.terms import SCALAR, Array, Call, Kind, Symbol, symbols_in
+
+_RANDOM_FORMS = 5  # of all pairs of a matrix and a factor
+_CHANCE_OF_KEEPING_BENDS = 0.5
+
+
+class Coefficients(NamedTuple):
+    offset: Symbol
+    slopes: list[Symbol]
+    bends: list[Symbol]
+
+    @staticmethod
+    def of(function: Call) -> "Coefficients":
+        own = [each for each in symbols_in(function.trial) if each not in function.arguments]
+        slopes, bends = ([each for each in own if each.kind is kind] for kind in (Kind.SLOPE, Kind.BEND))
+        return Coefficients(next(each for each in own if each not in slopes + bends), slopes, bends)
+
+
+def varied_trials(
+    function: Call, values: Values, others: Sequence[Symbol], style: Style, rng: Random
+) -> Iterator[Values]:
+    """Some that keep as much as may be of the present one. The `others` in the law lend their numbers and matrices."""
+    _, slopes, bends = Coefficients.of(function)
+    straight = {bend: _times(0, values[bend]) for bend in bends}
+    if any(any(values[bend].flat) for bend in bends):
+        yield straight
+    factors = _factors(values, others)
+    factors = [factor * proportion(style, rng) for factor in factors[:2]] + factors
+    matrices = {slope: _matrices(values[slope], [values[each] for each in others]) for slope in slopes}
+    pairs = list(product(range(min(map(len, matrices.values()))), factors))
+    for form, factor in pairs[: 2 * len(factors)] if style is Style.GENERIC else rng.sample(pairs, _RANDOM_FORMS):
+        trial = straight | {slope: _times(factor / len(slopes), matrices[slope][form]) for slope in slopes}
+        if style is not Style.GENERIC and any(values[bends[0]].flat) and rng.random() < _CHANCE_OF_KEEPING_BENDS:
+            # M x + N |x| with N = ±M is a positive or a negative part, which is no steeper than 2 M.
+            half = _times(Fraction(1, 2), trial[slopes[0]])
+            trial |= {slopes[0]: half, bends[0]: _times(rng.choice((1, -1)), half)}
+        yield trial
+
+
+def plain_trials(function: Call, values: Values, others: Sequence[Symbol]) -> Iterator[Values]:
+    """Multiples of the identity, and at last constants."""
+    offset, slopes, bends = Coefficients.of(function)
+    constant = {each: _times(0, values[each]) for each in (*slopes, *bends)}
+    through_zero = {offset: domain_of(offset.kind).project(_times(0, values[offset]))}
+    for factor in (*_factors(values, others), Fraction(0)):
+        trial = constant | {slopes[0]: _times(factor, _identity(values[slopes[0]].shape))}
+        yield trial
+        yield trial | through_zero
+
+
+def with_gradient(function: Call, gradient: Call, values: Values, curvature: Fraction | None) -> Values | None:
+    """The first as a convex quadratic, and the second as its gradient, if they have the shapes for that."""
+    shapes = [[each.shape for each in call.arguments] for call in (function, gradient)]
+    if (
+        function.shape != SCALAR
+        or shapes != [[gradient.shape]] * 2
+        or not gradient.kind.is_free
+        or function == gradient
+    ):
+        return None
+    (_, (linear,), (kink, squares)), (offset, (slope,), bends) = map(Coefficients.of, (function, gradient))
+    weights = values[squares].map(lambda entry: abs(entry) if curvature is None else curvature / 2)
+    return {each: _times(0, values[each]) for each in (kink, *bends)} | {
+        squares: weights,
+        offset: values[offset].with_flat(values[linear].flat),
+        slope: Array.tabulate(values[slope].shape, lambda row, column: 2 * weights.flat[row] * (row == column)),
+    }
+
+
+def _factors(values: Values, others: Sequence[Symbol]) -> list[Fraction]:
+    moduli = [abs(values[each].flat[0]) for each in others if each.shape == SCALAR]
+    return list(dict.fromkeys([*filter(None, moduli), Fraction(1)]))
+
+
+def _matrices(drawn: Array, others: Sequence[Array]) -> list[Array]:
+    """The more general first. The rows of the first two have the sum 1 in magnitude, and the second is stochastic."""
+    shape, chain = drawn.shape, domain_of(Kind.STOCHASTIC).project(drawn)
+    signed = chain.with_flat(
+        -share if entry < 0 else share for share, entry in zip(chain.flat, drawn.flat, strict=True)
+    )
+    largest = max(map(abs, drawn.flat)) or 1
+    diagonal = Array.tabulate(shape, lambda row, column: drawn.rows[row][column] / largest * (row == column))
+    averaging = Array.from_rows([chain.rows[0]] * shape[0])
+    lent = [each for each in others if each.shape == shape and len(each.flat) > 1]
+    corner = Array.tabulate(shape, lambda row, column: row == column == 0)
+    identity = _identity(shape)
+    return [signed, chain, diagonal, chain, averaging, corner, identity, _times(-1, identity), *lent]
+
+
+def _identity(shape: tuple[int, ...]) -> Array:
+    return Array.tabulate(shape, lambda row, column: row == column)
+
+
+def _times(factor: Fraction | int, value: Array) -> Array:
+    return value.map(lambda entry: entry * factor)
