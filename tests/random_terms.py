@@ -1,13 +1,15 @@
 """Seeded random terms that are well shaped at every size, and random values for their symbols.
 
 Every function and every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` on request.
-Many terms have no value at some points, as a divisor may well be zero.
+With `TABLE_SYMBOLS`, axes run over pairs too. Many terms have no value at some points, as a divisor may well be zero.
 """
 
 from fractions import Fraction
+from functools import reduce
+from random import Random
 
 from etd_sym import terms as t
-from etd_sym.terms import SCALAR, STATES, Array, Assignment, Index, Kind, Shape, Symbol
+from etd_sym.terms import ACTIONS, SCALAR, STATES, Array, Assignment, Index, Kind, Shape, Symbol
 
 COLUMN = Shape(STATES, 1)
 ROW = Shape(1, STATES)
@@ -26,7 +28,22 @@ SYMBOLS = (
     Symbol(r"\Phi", Shape(STATES, "k")),
 )
 DECLARED_STATES = (Index("s"),)
-OPTIONAL_NODES = (t.Series, t.Expectation)
+OPTIONAL_NODES = (t.Series, t.Expectation, t.Call, t.Point)
+
+PAIRS = t.product_of([STATES, ACTIONS])
+TABLE, POLICY = Shape(PAIRS, 1), Shape(STATES, ACTIONS)
+TABLE_SHAPES = (SCALAR, COLUMN, TABLE, TABLE.transposed, POLICY, Shape(PAIRS, STATES), Shape(PAIRS, PAIRS))
+TABLE_SYMBOLS = (
+    *(symbol for symbol in SYMBOLS if "k" not in symbol.shape),
+    Symbol("q", TABLE),
+    Symbol(r"\rho", TABLE, Kind.DISTRIBUTION),
+    Symbol("p", Shape(PAIRS, STATES), Kind.STOCHASTIC),
+    Symbol("M", Shape(PAIRS, PAIRS)),
+    Symbol(r"\pi", POLICY, Kind.STOCHASTIC),
+    Symbol(r"\mu", POLICY, Kind.POSITIVE_STOCHASTIC),
+    Symbol("g", POLICY, Kind.DETERMINISTIC),
+)
+TABLE_STATES = (*DECLARED_STATES, Index("b", ACTIONS))
 
 
 def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=(), also=()):
@@ -43,7 +60,7 @@ def random_assignment(rng, symbols=SYMBOLS, states=DECLARED_STATES, sizes=None):
     named = [STATES, *t.sizes_in(*symbols), *(index.size for index in states if isinstance(index.size, str))]
     sizes = {name: rng.randint(1, 3) for name in dict.fromkeys(named)} | dict(sizes or {})
     values = {
-        symbol: Array.from_rows(_entries(rng, symbol.kind, *(sizes.get(n, n) for n in symbol.shape)))
+        symbol: Array.from_rows(_entries(rng, symbol.kind, *(t.length(n, sizes) for n in symbol.shape)))
         for symbol in symbols
     }
     return Assignment(sizes, values, {index: rng.randint(1, sizes.get(index.size, index.size)) for index in states})
@@ -63,8 +80,11 @@ def _entries(rng, kind, rows, columns):
     match kind:
         case Kind.DISTRIBUTION | Kind.POSITIVE_DISTRIBUTION:
             return tuple((entry,) for entry in _distribution(rng, rows, int(kind is Kind.POSITIVE_DISTRIBUTION)))
-        case Kind.STOCHASTIC:
-            return tuple(_distribution(rng, columns, 0) for _ in range(rows))
+        case Kind.STOCHASTIC | Kind.POSITIVE_STOCHASTIC:
+            return tuple(_distribution(rng, columns, int(kind is Kind.POSITIVE_STOCHASTIC)) for _ in range(rows))
+        case Kind.DETERMINISTIC:
+            chosen = [rng.randrange(columns) for _ in range(rows)]
+            return tuple(tuple(Fraction(column == each) for column in range(columns)) for each in chosen)
         case Kind.SUBSTOCHASTIC:
             return tuple(_distribution(rng, columns + 1, 0)[1:] for _ in range(rows))
         case Kind.FULL_ROW_RANK | Kind.FULL_COLUMN_RANK:
@@ -81,7 +101,8 @@ class _Generator:
         self.symbols = symbols
         self.leave_out = leave_out
         self.also = also
-        self.sizes = t.sizes_in(*symbols) or [STATES]
+        products = (size for symbol in symbols for size in symbol.shape if len(t.sets_of(size)) > 1)
+        self.sizes = [*(t.sizes_in(*symbols) or [STATES]), *dict.fromkeys(products)]
         self.names = 0
 
     def term(self, shape, depth, states):
@@ -94,6 +115,13 @@ class _Generator:
         self.names += 1
         return f"{letter}_{{{self.names}}}"
 
+    def _bound(self, sets):
+        return tuple(Index(self._fresh("s"), each, bound=True) for each in sets)
+
+    def _members(self, sets, states):
+        """A number stands where no index of the set is at hand."""
+        return tuple(self.rng.choice([index for index in states if index.size == each] or [1]) for each in sets)
+
     def _vector_shape(self, size):
         return self.rng.choice([Shape(size, 1), Shape(1, size)])
 
@@ -101,10 +129,10 @@ class _Generator:
         rng = self.rng
         fitting = [symbol for symbol in self.symbols if symbol.shape == shape]
         fitting += [t.Transpose(symbol) for symbol in self.symbols if shape == symbol.shape.transposed != symbol.shape]
-        vectors = [(v, index) for v in self.symbols for index in states if v.shape.axes == (index.size,)]
-        if shape == SCALAR and vectors and rng.random() < 0.3:
-            vector, index = rng.choice(vectors)
-            return t.Entry(vector, (index,))
+        arrays = [each for each in self.symbols if set() < set(each.shape.sets) <= {index.size for index in states}]
+        if shape == SCALAR and arrays and rng.random() < 0.3:
+            array = rng.choice(arrays)
+            return t.Entry(array, self._members(array.shape.sets, states))
         return rng.choice(fitting) if fitting and rng.random() < 0.8 else self._constant(shape)
 
     def _constant(self, shape):
@@ -151,14 +179,24 @@ class _Generator:
                 argument = part()
                 return node(self._fresh("T"), (argument,), t.Add(argument, self._leaf(shape, ())))
             case t.Reduce:
-                index = Index(self._fresh("s"), size, bound=True)
-                return node(rng.choice(["sum", "sum", "min", "max"]), index, part(shape, (index,)))
+                indices = self._bound(t.sets_of(size))
+                operations = ["sum", "sum", "min", "max"]
+                return reduce(lambda body, i: node(rng.choice(operations), i, body), indices, part(shape, indices))
             case t.Expectation:
-                index = Index(self._fresh("s"), size, bound=True)
+                indices = self._bound(t.sets_of(size))
                 weights = self._leaf(Shape(size, 1), ())
                 if rng.random() < 0.7:
                     weights = t.Divide(weights, t.Inner(t.Ones(size), weights))
-                return node(index, t.Entry(weights, (index,)), part(shape, (index,)))
+                return node(indices[0], t.Entry(weights, indices), part(shape, indices), indices[1:])
+            case t.Point:
+                size = rng.choice([index.size for index in states] or t.sets_of(size))
+                point = node(*self._members([size], states), size)
+                if shape == point.shape:
+                    return point
+                return t.Multiply(t.Multiply(part(Shape(shape.rows, size)), point), part(Shape(1, shape.columns)))
+            case t.Call:
+                shapes = rng.choices([SCALAR, shape, Shape(size, 1)], k=rng.choice([1, 1, 2, 3]))
+                return self._call(rng.randrange(2), tuple(map(part, shapes)), shape)
             case t.Series:
                 middle = rng.choice([1, size])
                 ratio = t.Divide(part(Shape(middle, middle)), t.Number(Fraction(rng.choice([1, 3, 20]))))
@@ -166,8 +204,8 @@ class _Generator:
                 right = None if shape.columns == middle and rng.random() < 0.5 else part(Shape(middle, shape.columns))
                 return node(left, ratio, right, rng.choice([0, 0, 1, 2]))
             case t.Tabulate:
-                indices = tuple(Index(self._fresh("s"), axis, bound=True) for axis in shape.axes)
-                return node(indices, part(SCALAR, indices))
+                indices = self._bound(shape.sets)
+                return node(indices, part(SCALAR, indices), len(t.sets_of(shape.rows)))
             case t.MatrixLiteral:
                 return node(tuple(tuple(part(SCALAR) for _ in range(shape.columns)) for _ in range(shape.rows)))
             case t.Power:
@@ -181,9 +219,20 @@ class _Generator:
                 return node(part(self._vector_shape(size)), part(self._vector_shape(size)), self._weight(size))
             case t.Entry:
                 operand = part(rng.choice([Shape(size, 1), Shape(1, size), Shape(size, rng.choice(self.sizes))]))
-                choices = [[index for index in states if index.size == axis] or [1] for axis in operand.shape.axes]
-                return node(operand, tuple(map(rng.choice, choices)))
+                return node(operand, self._members(operand.shape.sets, states))
         raise NotImplementedError(f"no random {node.__name__} can be made")
+
+    def _call(self, serial, arguments, shape):
+        """There are two functions for each list of shapes, and each has one trial formula wherever it stands."""
+        shapes = "; ".join(f"{rows},{columns}" for rows, columns in (shape, *(each.shape for each in arguments)))
+        name = f"F_{{{shapes}}}({','.join(f'#{number + 1}' for number in range(len(arguments)))})"
+        own = _Generator(Random(f"{serial} {name}"), self.symbols, (), ())
+        trial = own._leaf(shape, ())
+        for argument in arguments:
+            left = own._leaf(Shape(shape.rows, argument.shape.rows), ())
+            right = own._leaf(Shape(argument.shape.columns, shape.columns), ())
+            trial = t.Add(trial, t.Multiply(t.Multiply(left, t.call("abs", argument)), right))
+        return t.Call(name, serial, arguments, trial)
 
     def _weight(self, size):
         weight = self._leaf(Shape(size, 1), ())
@@ -196,9 +245,7 @@ def _nodes_for(shape):
     nodes += [t.Defined, t.Apply, t.Reduce]
     if shape == SCALAR:
         return [*nodes, t.Power, t.Norm, t.Norm, t.Inner, t.Entry, t.Entry]
-    nodes += [t.Hadamard, t.Transpose]
-    if shape.rows != 1:
-        nodes.append(t.Tabulate)
+    nodes += [t.Hadamard, t.Transpose, t.Tabulate]
     if shape.rows == shape.columns:
         nodes += [t.Power, t.Power, t.Diag]
     if all(isinstance(size, int) for size in shape):

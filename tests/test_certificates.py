@@ -113,7 +113,7 @@ def polynomial(*factors, top=1):
         ([], polynomial([0, "S|i", "k|j"]), "wrong indices"),
         ([["symbol", ["S"], "0 v"]], polynomial([2, "k|i"]), "wrong indices"),
         ([["symbol", ["S"], "0 v"], ["abs", [], [[1, 1, [[2, "S|i"]]]]]], polynomial([3]), "not among its slots"),
-        ([["inverse", ["S", "k"], []]], polynomial(), "shape"),
+        ([["inverse", ["S", "k"], []]], polynomial(), "not square"),
         ([], {"index": "#S|0"}, "bound index"),
         ([], polynomial(top=2**60000), "too long"),
     ],

@@ -22,14 +22,14 @@ from etd_sym.evaluate.walk import NoValue, Undecided, Walk
 from etd_sym.fixed.route import decide
 from etd_sym.kernel import atoms
 from etd_sym.kernel.polynomial import Rejected
-from etd_sym.kernel.statements import Translator, column, row
+from etd_sym.kernel.statements import Translator
 from etd_sym.numbers.surds import Surd
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.search import Prover
 from etd_sym.sample.dependence import Dependence, dependence
 from etd_sym.tex.document import read_text
 from etd_sym.tex.printing import latex
-from tests.kernel.semantics import Semantics
+from tests.kernel.semantics import Semantics, with_arbitrary_functions
 from tests.random_terms import OPTIONAL_NODES, SHAPES, random_assignment, random_term
 
 DECLARATIONS = r"""
@@ -37,7 +37,16 @@ DECLARATIONS = r"""
 % etd: let u, v : vector
 % etd: let d : distribution
 % etd: let A : matrix
-% etd: let s : state
+% etd: let s, s' : state
+% etd: let a : action
+% etd: let \pi : policy
+% etd: let g : deterministic policy
+% etd: let q(s, a) : real
+% etd: let p(s' \mid s, a) : distribution over s'
+% etd: let F(u) : vector for u
+% etd: let h(x, \pi) : real for x, \pi
+% etd: define z(s, a) = q(s, a) - v(s)
+% etd: define K(s' \mid s, a) = x p(s' \mid s, a)
 % etd: define D = x u
 % etd: define w(s) = x v(s)
 % etd: define T(u) = v + A u
@@ -48,6 +57,8 @@ FORMULAS = {
     t.Symbol: ["x", "A"],
     t.Defined: ["D"],
     t.Apply: ["T(v)"],
+    t.Call: ["F(F(v))", r"h(v(s), g) - h(y, \pi)"],
+    t.Point: [r"\mathbf{1}\{s = s'\}", r"\mathbf{1}\{g(s) \ne a\}", "q(s, g(s'))"],
     t.SizeOf: ["|S|"],
     t.Identity: ["A + I"],
     t.Ones: [r"v + \mathbf{1}"],
@@ -56,24 +67,31 @@ FORMULAS = {
     t.Negate: ["-A"],
     t.Add: ["u + v"],
     t.Subtract: ["u - v"],
-    t.Multiply: ["A v", "x A", "A A"],
+    t.Multiply: ["A v", "x A", "A A", "p v", r"p^\top q"],
     t.Hadamard: [r"u \odot v", r"u \odot u"],
     t.Divide: [r"\frac{v}{x}"],
-    t.Power: ["x^{-1}", "A^{-1}", "A^2", "A^0"],
-    t.Transpose: [r"A^\top"],
-    t.Diag: [r"\operatorname{diag}(v)"],
+    t.Power: ["x^{-1}", "A^{-1}", "A^2", "A^0", r"\operatorname{diag}(q)^{-1}"],
+    t.Transpose: [r"A^\top", r"p^\top"],
+    t.Diag: [r"\operatorname{diag}(v)", r"\operatorname{diag}(q)"],
     t.Function: [r"\max(|x|, \sqrt{y})"],
-    t.Norm: [r"\|v\|", r"\|v\|_1", r"\|v\|_\infty", r"\|v\|_u"],
+    t.Norm: [r"\|v\|", r"\|v\|_1", r"\|v\|_\infty", r"\|v\|_u", r"\|q\|_\infty", r"\|q\|_1"],
     t.Inner: [r"\langle u, v \rangle", r"\langle v, v \rangle_u"],
-    t.Entry: ["A(s, s)"],
-    t.Tabulate: ["w"],  # only a definition makes one
-    t.Reduce: [r"\sum_s v(s)", r"\min_s v(s)", r"\max_s v(s)"],
+    t.Entry: ["A(s, s)", r"p(s' \mid s, a)"],
+    t.Tabulate: ["w", "z", "K"],  # only a definition makes one
+    t.Reduce: [r"\sum_s v(s)", r"\min_s v(s)", r"\max_s v(s)", r"\max_a q(s, a)"],
     t.Limit: [r"\lim_{x \to 0} \frac{x y}{x + x^2}"],
     t.Series: [r"\sum_{k=1}^\infty x^k v"],
-    t.Expectation: [r"\mathbb{E}_{s \sim d}[v(s)]", r"\mathbb{E}_{s \sim u}[v(s)]"],
+    t.Expectation: [
+        r"\mathbb{E}_{s \sim d}[v(s)]",
+        r"\mathbb{E}_{s \sim u}[v(s)]",
+        r"\mathbb{E}_{(s, a) \sim q}[z(s, a)]",
+        r"\mathbb{E}_{s \sim d, a \sim \pi}[q(s, a)]",
+    ],
 }
 BEYOND_THE_KERNEL = {t.Limit, t.MatrixLiteral}
 BEYOND_FLOATS = {t.Limit}
+BEYOND_FIXED_SIZES = {t.Call, "step"}
+SIZES = {"S": 2, "A": 3}
 BY_CONSTRUCT = pytest.mark.parametrize(
     "construct", [*get_args(t.Node), *t.FUNCTIONS], ids=lambda each: getattr(each, "__name__", each)
 )
@@ -105,11 +123,13 @@ def examples(construct):
 
 @cache
 def points():
-    """At two states. The first is all zeros where it may be, which is where values go missing. In the last, u is d."""
+    """The first is all zeros where it may be, which is where values go missing. In the last, u and q sum to 1."""
     rng = random.Random(0)
-    drawn = [random_assignment(rng, CONTEXT.symbols, CONTEXT.states, {"S": 2}) for _ in range(16)]
-    drawn.append(replace(drawn[1], values={**drawn[1].values, SYMBOLS["u"]: drawn[1].values[SYMBOLS["d"]]}))
-    return [scaled(drawn[0], [each for each in CONTEXT.symbols if each.name != "d"], 0), *drawn]
+    drawn = [random_assignment(rng, CONTEXT.symbols, CONTEXT.states, SIZES) for _ in range(16)]
+    shares = t.Array.tabulate((6, 1), lambda row, _: Fraction(row, 15))
+    distributions = {SYMBOLS["u"]: drawn[1].values[SYMBOLS["d"]], SYMBOLS["q"]: shares}
+    drawn.append(replace(drawn[1], values={**drawn[1].values, **distributions}))
+    return [scaled(drawn[0], [each for each in CONTEXT.symbols if not each.kind.sums], 0), *drawn]
 
 
 def scaled(point, symbols, factor, shift=0):
@@ -151,13 +171,17 @@ def test_the_random_terms_hold_every_construct():
 def test_it_is_printed_so_that_it_reads_back(construct):
     for term in examples(construct):
         assert construct in constructs_in(term)
-        assert read(latex(term)).relation.left == term
+        again = read(latex(term)).relation.left
+        if construct in t.FUNCTIONS and term.signature.notation == "indicator":  # which is read with its condition
+            assert Translator()(again) == Translator()(term)
+        else:
+            assert again == term
 
 
 @BY_CONSTRUCT
 def test_it_has_the_shape_that_it_claims(construct):
     shapes = {(term, value.shape) for term, _, value in cases(construct) if value is not None}
-    assert shapes == {(term, tuple(2 if size == "S" else size for size in term.shape)) for term in examples(construct)}
+    assert shapes == {(term, tuple(t.length(size, SIZES) for size in term.shape)) for term in examples(construct)}
 
 
 @BY_CONSTRUCT
@@ -207,16 +231,17 @@ def test_the_fixed_sizes_agree(construct):
     for term in examples(construct):
         point = next(point for point in points()[1:] if exact(term, point) is not None)
         value = [[Fraction(entry) for entry in line] for line in exact(term, point)]
-        fixed = t.substitute(term, {}, point.states, {"S": 2})
+        fixed = t.substitute(term, {}, point.states, SIZES)
         variables = {symbol for part in t.subterms(term) for symbol in part.own.bound_symbols}
-        symbols = {each: t.substitute(each, {}, sizes={"S": 2}) for each in t.symbols_in(term) if each not in variables}
+        symbols = {each: t.substitute(each, {}, sizes=SIZES) for each in t.symbols_in(term) if each not in variables}
         held = [t.Relation(small, "=", literal(point.values[symbol].rows)) for symbol, small in symbols.items()]
         context = t.Context(tuple(t.symbols_in(fixed)), (), tuple(held))
         for margin, expected in ((Fraction(1, 1000), {"proved"}), (Fraction(-1, 1000), {"candidate", "irrational"})):
             for sign, side in (("<", 1), (">", -1)):
                 bound = literal([[entry + side * margin for entry in line] for line in value])
                 step = replace(read("x"), relation=t.Relation(fixed, sign, bound), context=context)
-                assert decide(step).status in expected, latex(step.relation)
+                status = decide(step).status
+                assert status in ({"open"} if construct in BEYOND_FIXED_SIZES else expected), latex(step.relation)
 
 
 @BY_CONSTRUCT
@@ -239,16 +264,16 @@ def test_the_kernel_gives_it_the_same_value_and_the_same_domain(construct):
                 Translator().goals(t.Relation(term, "=", term))
             continue
         *needs, _ = Translator().goals(t.Relation(term, "=", term))
-        semantics = Semantics(point)
+        semantics = Semantics(point, [term])
+        if construct is t.Call:
+            tried, expected = expected, exact(*with_arbitrary_functions(term, point))
+            assert point is points()[0] or not np.allclose(tried, expected)
         has_value = all(map(semantics.holds, needs))
         if expected is None or not isinstance(term, t.Series):  # a series of zeros converges whatever its ratio
             assert has_value == (expected is not None), latex(term)
         if has_value:
-            polynomial = Translator()(term)
-            at = dict.fromkeys(polynomial.free, next(iter(point.states.values())) - 1)
-            for (r, c), entry in np.ndenumerate(expected):
-                place = at | {row(term.shape.rows): r, column(term.shape.columns): c}
-                assert float(semantics.value(polynomial, place)) == pytest.approx(entry), latex(term)
+            found = semantics.entries(Translator()(term), term.shape)
+            assert list(map(float, found)) == pytest.approx(list(expected.flat)), latex(term)
 
 
 @pytest.mark.parametrize("name", t.FUNCTIONS)

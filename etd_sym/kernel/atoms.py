@@ -17,13 +17,13 @@ usual sense is a separate statement, which must be proved as well (see statement
     call         an unknown function of the array p, chosen once for each name and sizes
 
 The last six act along some indices of p. Any other free index of p is a parameter, and stays an index of the atom.
-In "inverse 2" and the like, s and t are pairs. "call 3 1 T" takes an array with 3 indices, and gives one with 1.
+In "inverse 2" and the like, s and t are pairs, in the order of a dictionary. "call 3 1 T" gives an array with 1 index
+from one with 3, which is p at the first value of the result's index.
 """
 
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from itertools import permutations
 from math import prod
 
@@ -36,6 +36,7 @@ from etd_sym.kernel.polynomial import (
     Component,
     Index,
     Polynomial,
+    Rejected,
     constant,
     delta,
     entry,
@@ -44,6 +45,7 @@ from etd_sym.kernel.polynomial import (
 )
 
 MAX_PARAMETERS = 4
+MAX_INDICES = 24
 
 # For each operation, one flag for each index that it acts along: whether the result has that index too.
 KEEPS = {
@@ -60,14 +62,14 @@ KEEPS = {
 }
 
 
-@cache
 def keeps(operation: str) -> tuple[bool, ...]:
+    if operation in KEEPS:
+        return KEEPS[operation]
     if match := re.fullmatch(r"call ([0-9]) ([0-9]) .+", operation):
         return (False,) * int(match[1]) + (True,) * int(match[2])
     if match := re.fullmatch(r"(inverse|converges|null) ([2-9])", operation):
         return tuple(flag for flag in KEEPS[match[1]] for _ in range(int(match[2])))
-    require(operation in KEEPS, f"there is no operation called {operation!r}")
-    return KEEPS[operation]
+    raise Rejected(f"there is no operation called {operation!r}")
 
 
 def halves(indices: Sequence[Index]) -> tuple[tuple[Index, ...], tuple[Index, ...]]:
@@ -84,6 +86,7 @@ def check_shape(operation: str, along: Sequence[Index]) -> None:
 
 
 def slots_for(sizes: list[str]) -> tuple[Index, ...]:
+    require(len(sizes) <= MAX_INDICES, "an atom has too many indices")
     return tuple(Index(False, str(number), size) for number, size in enumerate(sizes))
 
 
@@ -160,14 +163,19 @@ def matrix_product(left: Polynomial, right: Polynomial, *indices: Index) -> Poly
 def split(name: str, size: str) -> list[Index]:
     """The free indices of a member of a set, or of a product of sets such as "S×A"."""
     sets = size.split("×")
+    require(len(sets) <= MAX_INDICES, "a product has too many sets")
     return [Index(False, f"{name}.{number}" if sets[1:] else name, each) for number, each in enumerate(sets)]
 
 
 def names_in(polynomial: Polynomial) -> set[str]:
     """Its atoms and its sizes, those inside atoms too."""
-    factors = {factor for term in polynomial.terms for component in term for factor in component}
-    sizes = {index.size for atom, indices in factors for index in (*indices, *atom.slots)}
-    return sizes.union(*({atom} | names_in(atom.argument) for atom in {atom for atom, _ in factors}))
+    names: set[str] = set()
+    waiting = [polynomial]
+    while waiting:
+        for atom, indices in (factor for term in waiting.pop().terms for part in term for factor in part):
+            waiting += [] if atom in names else [atom.argument]
+            names.update([atom], (index.size for index in (*indices, *atom.slots)))
+    return names
 
 
 class Substitution:

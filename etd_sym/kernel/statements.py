@@ -8,18 +8,7 @@ from typing import NamedTuple, Never
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import apply, identity, matrix_product, minimum_over, split, symbol, turned
-from etd_sym.kernel.polynomial import (
-    DELTA,
-    ONE,
-    ZERO,
-    Atom,
-    Index,
-    Polynomial,
-    Rejected,
-    constant,
-    entry,
-    require,
-)
+from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Index, Polynomial, Rejected, constant, entry, require
 
 
 @dataclass(frozen=True)
@@ -99,15 +88,17 @@ class Translator:
         else:
             holds = Statement(relation.sign, difference)
         # Read off the terms, since 1/x - 1/x has the polynomial 0.
-        return [*(need for term in t.subterms(*relation.sides) for need in self.needs(term)), holds]
+        return [*(need for term in _written(relation) for need in self.needs(term)), holds]
 
     def hypotheses(self, context: t.Context) -> list[Statement]:
         """What holds at all allowed values."""
+        _require_own_atoms(*context.symbols, *context.functions)
         return [each for relation in (*_kinds(context.symbols), *context.assumptions) for each in self._said(relation)]
 
     def schemas(self, law: t.Law) -> list[Schema]:
         """The variables' kinds are premises too. No premise is ever left out."""
         with suppress(Rejected):
+            _require_own_atoms(*law.variables, *t.symbols_in(*law.sides))
             premises = frozenset(each for one in (*_kinds(law.variables), *law.premises) for each in self.goals(one))
             return [Schema(frozenset(map(atom_of, law.variables)), premises, c) for c in self._said(law.conclusion)]
         return []
@@ -117,7 +108,7 @@ class Translator:
 
         So it is with one that holds a series: that may have a value although its `needs` fail.
         """
-        if not any(isinstance(term, t.Series) for term in t.subterms(*assumption.sides)):
+        if not any(isinstance(term, t.Series) for term in _written(assumption)):
             with suppress(Rejected):
                 return self.goals(assumption)
         return []
@@ -280,6 +271,7 @@ class Translator:
 
     def _vector(self, term: t.Term, size: t.Size) -> Polynomial:
         """A row or a column, as a column."""
+        require(_length(term) == size, "the lengths of two vectors differ")
         return self._placed(term, axes(t.Shape(size, 1)))
 
     def _weight(self, weight: t.Term | None, size: t.Size) -> Polynomial:
@@ -325,6 +317,16 @@ class Translator:
             case "inf":
                 return -minimum_over(-sizes, own)
         raise _unlisted(norm.order)
+
+
+def _written(relation: t.Relation) -> list[t.Term]:
+    """Its subterms, but for the trial formulas: an unknown function has a value wherever its arguments have one."""
+    return t.subterms(*relation.sides, parts=lambda x: x.arguments if isinstance(x, t.Call) else t.children(x))
+
+
+def _require_own_atoms(*declared: t.Symbol | t.Call) -> None:
+    names = {(type(each), each.serial, each.name) for each in declared}
+    require(len(names) == len(set(declared)), "two declarations have one name and one number")
 
 
 def _kinds(symbols: tuple[t.Symbol, ...]) -> list[t.Relation]:

@@ -22,13 +22,13 @@ def children(term: Term) -> tuple[Term, ...]:
     return tuple(leaf for leaf in _leaves(term.parts) if isinstance(leaf, Term))
 
 
-def subterms(*terms: Term) -> list[Term]:
+def subterms(*terms: Term, parts: Callable[[Term], tuple[Term, ...]] = children) -> list[Term]:
     """Every distinct subterm, those inside definitions too, each after its own parts."""
     found: dict[Term, None] = {}
 
     def visit(term: Term) -> None:
         if term not in found:
-            for child in children(term):
+            for child in parts(term):
                 visit(child)
             found[term] = None
 

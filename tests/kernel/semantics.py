@@ -1,5 +1,10 @@
-"""What a polynomial means, written out from the table in kernel/atoms.py, in fractions and with no shortcut."""
+"""What a polynomial means, written out from the table in kernel/atoms.py, in fractions and with no shortcut.
 
+An unknown function is a seeded table of values, which has nothing to do with its trial formula.
+"""
+
+import random
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -8,30 +13,52 @@ from math import isqrt, prod
 import numpy
 import sympy
 
+from etd_sym import terms as t
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.walk import NoValue
 from etd_sym.kernel.atoms import visible_slots
-from etd_sym.kernel.statements import Translator, state
+from etd_sym.kernel.statements import atom_of, axes, state
+from etd_sym.numbers.surds import Surd
 
 DIGITS = 10**80
 SLACK = Fraction(1, 10**30)  # roots are cut off after 80 digits
 
 
+def arbitrary(label, arguments, position):
+    """An entry of a function's value, from its arguments' entries. Rounding hides how a root was cut off."""
+    rounded = [[round(entry * 10**20) for entry in argument] for argument in arguments]
+    return Fraction(random.Random(f"{label} {rounded} {position}").randint(-9, 9), 2)
+
+
 class Semantics:
-    def __init__(self, assignment):
+    """The `terms` say how many arguments each unknown function has. Any other has one."""
+
+    def __init__(self, assignment, terms=()):
         self.sizes = assignment.sizes
-        self.choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
-        self.symbols = {}
-        for symbol, value in assignment.values.items():
-            ((((atom, _),),),) = Translator()(symbol).terms
-            self.symbols[atom] = (value if symbol.shape.rows != 1 else value.transposed).rows
+        self.states = {state(index): number - 1 for index, number in assignment.states.items()}
+        self.choice = {index: number for index, number in self.states.items() if index.is_rigid}
+        self.symbols = {atom_of(symbol): value.flat for symbol, value in assignment.values.items()}
+        calls = [term for term in t.subterms(*terms) if isinstance(term, t.Call)]
+        self.arguments = {_label(call): [len(each.shape.sets) for each in call.arguments] for call in calls}
         self.atom = cache(self._atom)
         self.holds = cache(self._holds)
 
     def points(self, indices):
-        ranges = [range(self.sizes.get(index.size) or int(index.size)) for index in indices]
-        return [dict(zip(indices, values, strict=True)) for values in product(*ranges)]
+        """In the order of a dictionary."""
+        return [dict(zip(indices, values, strict=True)) for values in product(*map(range, self._lengths(indices)))]
 
     def value(self, polynomial, at):
         return sum(c * prod(self._component(part, at) for part in term) for term, c in polynomial.terms.items())
+
+    def entries(self, polynomial, shape):
+        """Row by row, of a term's polynomial, at the assignment's states."""
+        return [Fraction(self.value(polynomial, self.states | at)) for at in self.points(axes(shape))]
+
+    def _lengths(self, indices):
+        return [self.sizes.get(index.size) or int(index.size) for index in indices]
+
+    def _position(self, indices, values):
+        return int(numpy.ravel_multi_index(values, self._lengths(indices))) if values else 0
 
     def _holds(self, statement):
         ranging = [index for index in statement.polynomial.free if index not in self.choice]
@@ -47,38 +74,110 @@ class Semantics:
         )
 
     def _atom(self, atom, values):
-        match atom.operation:
+        operation, *details = atom.operation.split(" ", 3)
+        match operation:
             case "delta":
                 return int(values[0] == values[1])
             case "unit":
                 return 1
+            case "symbol" if atom.label.startswith("argument "):
+                return int(atom.label == f"argument {values[0]}")
             case "symbol":
-                row, column = (*values, 0, 0)[:2]
-                return self.symbols[atom][row][column]
+                return self.symbols[atom][self._position(atom.slots, values)]
         at = dict(zip(visible_slots(atom), values, strict=True))
-        if atom.operation in ("min", "argmin"):
-            entries = [self.value(atom.argument, at | state) for state in self.points(atom.slots[-1:])]
-            return min(entries) if atom.operation == "min" else int(entries.index(min(entries)) == values[-1])
-        if atom.operation in ("inverse", "null", "converges"):
-            return self._of_matrix(atom, at, values)
+        match operation:
+            case "min" | "argmin":
+                entries = [self.value(atom.argument, at | state) for state in self.points(atom.slots[-1:])]
+                return min(entries) if operation == "min" else int(entries.index(min(entries)) == values[-1])
+            case "inverse" | "null" | "converges":
+                return self._of_matrix(operation, atom, at, int(*details or [1]))
+            case "call":
+                return self._call(atom, at, int(details[0]), int(details[1]), details[2])
         inner = Fraction(self.value(atom.argument, at))
-        match atom.operation:
+        match operation:
+            case "name":
+                return inner
             case "reciprocal":
                 return 1 / inner if inner else 0
             case "sqrt":
-                return Fraction(
-                    isqrt(max(inner.numerator, 0) * inner.denominator * DIGITS**2), inner.denominator * DIGITS
-                )
-        return abs(inner) if atom.operation == "abs" else inner
+                return _root(inner)
+            case "abs":
+                return abs(inner)
+            case "step":
+                return int(inner > SLACK)
+        raise NotImplementedError(f"{operation} has no meaning here")
 
-    def _of_matrix(self, atom, at, values):
-        rows, columns = (self.points([slot]) for slot in atom.slots[-2:])
-        entries = tuple(tuple(self.value(atom.argument, at | r | c) for c in columns) for r in rows)
-        if atom.operation == "converges":
+    def _of_matrix(self, operation, atom, at, width):
+        rows, columns = atom.slots[-2 * width : -width], atom.slots[-width:]
+        entries = tuple(
+            tuple(self.value(atom.argument, at | r | c) for c in self.points(columns)) for r in self.points(rows)
+        )
+        if operation == "converges":
             return int(max(abs(numpy.linalg.eigvals(numpy.array(entries, dtype=float)))) < 1 + 1e-12)
         inverse, null = _inverse_and_null(entries)
-        entry = null[values[-1]] if atom.operation == "null" else inverse[values[-2], values[-1]]
+        row, column = (self._position(slots, [at.get(slot, 0) for slot in slots]) for slots in (rows, columns))
+        entry = null[column] if operation == "null" else inverse[row, column]
         return Fraction(int(entry.p), int(entry.q))
+
+    def _call(self, atom, at, taken, given, label):
+        """Of several arguments, the j-th is the array where its first index is j, along that argument's own indices."""
+        along = atom.slots[len(atom.slots) - taken - given :]
+        counts, first = self.arguments.get(label, [taken]), at | dict.fromkeys(along, 0)
+        start, arguments = int(len(counts) > 1), []
+        for which, count in enumerate(counts):
+            fixed = first | {along[0]: which} if len(counts) > 1 else first
+            places = self.points(along[start : start + count])
+            arguments.append([self.value(atom.argument, fixed | place) for place in places])
+            start += count
+        return arbitrary(label, arguments, self._position(along[taken:], [at[slot] for slot in along[taken:]]))
+
+
+def with_arbitrary_functions(term, assignment):
+    """A term with no `Call`, and its values: each call is a table of what `arbitrary` gives at its free indices."""
+    done = {}
+    for part in t.subterms(term):
+        done[part] = new = t.map_children(part, done.__getitem__)
+        if isinstance(new, t.Call):
+            free = tuple(dict.fromkeys(index for each in new.arguments for index in t.free_indices(each)))
+            own = tuple(t.Index("result", size, True, number) for number, size in enumerate(new.shape.sets))
+            table = t.Symbol("call", t.Shape(t.product_of(each.size for each in free + own), 1), serial=len(done))
+            entries = tuple(_values_of(new, free, assignment))
+            values = {**assignment.values, table: t.Array((len(entries), 1), entries)}
+            assignment, body = replace(assignment, values=values), t.Entry(table, free + own)
+            body = t.Tabulate(own, body, len(t.sets_of(new.shape.rows))) if own else body
+            done[part] = t.Apply(new.name, new.arguments, body)
+    return done[term], assignment
+
+
+def _values_of(call, free, assignment):
+    count = t.length(t.product_of(call.shape), assignment.sizes)
+    for members in product(*(range(1, t.length(index.size, assignment.sizes) + 1) for index in free)):
+        there = replace(assignment, states={**assignment.states, **dict(zip(free, members, strict=True))})
+        try:
+            arguments = [exact_entries(argument, there) for argument in call.arguments]
+        except NoValue:
+            arguments = []  # nor has the call, which keeps its arguments
+        yield from (arbitrary(_label(call), arguments, position) for position in range(count))
+
+
+def exact_entries(term, assignment):
+    """Row by row, from the exact evaluator, with roots cut off."""
+    return [_as_fraction(entry) for row in ExactEvaluator(assignment, t.Context()).value(term) for entry in row]
+
+
+def _as_fraction(number):
+    if isinstance(number, Surd):
+        rest, coefficient, radicand = map(_as_fraction, (number.rest, number.coefficient, number.root.radicand))
+        return rest + coefficient * _root(radicand)
+    return Fraction(int(number.p), int(number.q))
+
+
+def _label(call):
+    return f"{call.serial} {call.name}"
+
+
+def _root(number):
+    return Fraction(isqrt(max(number.numerator, 0) * number.denominator * DIGITS**2), number.denominator * DIGITS)
 
 
 @cache

@@ -4,46 +4,53 @@ from fractions import Fraction
 import pytest
 
 from etd_sym import terms as t
-from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue
 from etd_sym.kernel.atoms import apply, symbol
 from etd_sym.kernel.polynomial import ONE, Index, Rejected, constant, delta, entry
-from etd_sym.kernel.statements import Translator, column, row, state
-from tests.kernel.semantics import SLACK, Semantics
-from tests.random_terms import SHAPES, SYMBOLS, random_assignment, random_term
+from etd_sym.kernel.statements import Translator
+from tests.kernel.semantics import SLACK, Semantics, exact_entries, with_arbitrary_functions
+from tests.random_terms import (
+    DECLARED_STATES,
+    SHAPES,
+    SYMBOLS,
+    TABLE_SHAPES,
+    TABLE_STATES,
+    TABLE_SYMBOLS,
+    random_assignment,
+    random_term,
+)
 
 i, j, k = (Index(False, name, "S") for name in "ijk")
 A, v = symbol("A", ["S", "S"]), symbol("v", ["S"])
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_term_and_its_polynomial_have_the_same_value_and_the_same_domain(seed):
+    """The odd seeds have tables over pairs."""
     rng, compared, undefined = random.Random(seed), 0, 0
-    for _ in range(150):
-        term = random_term(rng, rng.choice(SHAPES), 3, leave_out=(t.MatrixLiteral,))
-        assignment = random_assignment(rng)
+    shapes, *names = (TABLE_SHAPES, TABLE_SYMBOLS, TABLE_STATES) if seed % 2 else (SHAPES, SYMBOLS, DECLARED_STATES)
+    for _ in range(100):
+        also = (t.Expectation, t.Call, t.Point)
+        term = random_term(rng, rng.choice(shapes), 3, *names, leave_out=(t.MatrixLiteral,), also=also)
+        sizes = dict(zip("SA", rng.choice([(1, 2), (2, 1), (2, 2), (1, 3), (2, 2), (2, 3)]), strict=True))
+        assignment = random_assignment(rng, *names, sizes if seed % 2 else None)
         try:
             *needs, _ = Translator().goals(t.Relation(term, "=", term))
         except Rejected:
             continue
-        semantics = Semantics(assignment)
+        semantics = Semantics(assignment, [term])
         try:
-            entries = ExactEvaluator(assignment, t.Context(SYMBOLS)).entries(term)
+            expected = exact_entries(*with_arbitrary_functions(term, assignment))
         except NoValue:
             assert not all(map(semantics.holds, needs)), term
             undefined += 1
             continue
         # The needs speak of every state, where the evaluator looks at one.
         assert t.free_indices(term) or all(map(semantics.holds, needs)), term
-        polynomial = Translator()(term)
-        states = {state(index): number - 1 for index, number in assignment.states.items()}
-        for r, line in enumerate(entries):
-            for c, expected in enumerate(line):
-                if isinstance(expected, Fraction):
-                    at = states | {row(term.shape.rows): r, column(term.shape.columns): c}
-                    assert abs(semantics.value(polynomial, at) - expected) < SLACK, term
-                    compared += 1
-    assert compared > 100
+        found = semantics.entries(Translator()(term), term.shape)
+        assert all(abs(x - y) < SLACK for x, y in zip(found, expected, strict=True)), term
+        compared += 1
+    assert compared > 50
     assert undefined > 0
 
 
@@ -82,7 +89,8 @@ def test_namesakes_are_different_atoms():
 
 
 COLUMN, SHORT, SQUARE = (t.Symbol(n, t.Shape(*shape)) for n, shape in (("v", ("S", 1)), ("w", ("k", 1)), ("A", "SS")))
-BOUND = t.Index("s", bound=True)
+TABLE = t.Symbol("q", t.Shape("S×A", 1))
+BOUND, ACTION = t.Index("s", bound=True), t.Index("a", "A", bound=True)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +105,16 @@ BOUND = t.Index("s", bound=True)
         t.Norm(SQUARE),
         t.Norm(COLUMN, "1", COLUMN),
         t.Inner(COLUMN, SHORT),
+        t.Inner(TABLE, t.Symbol("p", t.Shape("S", "A"))),
+        t.Inner(TABLE, t.Symbol("p", t.Shape("A×S", 1))),
+        t.Entry(TABLE, (BOUND,)),
+        t.Entry(TABLE, (ACTION, BOUND)),
+        t.Point(BOUND, "A"),
+        t.Point(BOUND, "S×A"),
+        t.Point(1, "S"),
+        t.Tabulate((t.Index("z", "S×A", bound=True),), t.Number(Fraction(1))),
+        t.Expectation(BOUND, t.Entry(COLUMN, (BOUND,)), COLUMN, (BOUND,)),
+        t.Expectation(BOUND, t.Entry(COLUMN, (BOUND,)), COLUMN, (t.Index("z", chosen=True),)),
         t.Entry(COLUMN, (1,)),
         t.Entry(SQUARE, (BOUND,)),
         t.Tabulate((BOUND, BOUND), t.Entry(COLUMN, (BOUND,))),

@@ -1,6 +1,9 @@
 """Each rule is sound on edge models, and refuses each premise that it must refuse."""
 
+from contextlib import suppress
+from fractions import Fraction
 from functools import cache
+from random import Random
 
 import pytest
 
@@ -14,6 +17,7 @@ from etd_sym.sample.sampling import witnesses
 from etd_sym.terms import Array, Assignment, Context
 from etd_sym.tex.document import read_text
 from tests.kernel.semantics import Semantics
+from tests.random_terms import random_assignment
 
 EXERCISES = r"""
 % etd: let \gamma : real
@@ -43,21 +47,45 @@ EXERCISES = r"""
 """
 
 
+WITH_ACTIONS = r"""
+% etd: let s, s' : state
+% etd: let a : action
+% etd: let \pi : policy
+% etd: let g : deterministic policy
+% etd: let p(s' \mid s, a) : distribution over s'
+% etd: let q(s, a), h(s, a) : real
+% etd: let x, y : vector
+% etd: let c : real
+% etd: let F(x) : vector for x
+% etd: let f(x, c) : nonnegative real for x, c
+% etd: claim mean : \sum_a \pi(a \mid s) q(s, a) \le \max_a q(s, a)
+% etd: claim pairs : \|q + h\|_\infty \le \|q\|_\infty + \|h\|_\infty
+% etd: claim action : q(s, g(s)) \ge \min_a q(s, a)
+% etd: claim indicator : \mathbf{1}\{c > 0\} c \ge 0
+% etd: claim kind : f(x + y, 2 c) \ge 0
+% etd: assume x \le y \implies F(x) \le F(y) for all x, y
+% etd: claim monotone : F(x) \le F(x + |y|)
+"""
+
+
 @cache
-def exercises():
-    document = read_text(EXERCISES)
+def exercises(text):
+    document = read_text(text)
+    assert not document.errors
     prover = Prover(document.claims)
     return [(step, prover.find(step).certificate) for claim in document.claims for step in claim.steps]
 
 
 def test_the_exercises_use_every_rule():
-    used = {line[0] for _, certificate in exercises() for line in certificate["lines"]}
+    used = {
+        line[0] for _, certificate in exercises(EXERCISES) + exercises(WITH_ACTIONS) for line in certificate["lines"]
+    }
     assert used == {*rules.LOGIC, *rules.MATHEMATICS}
 
 
 def test_every_fact_holds_on_edge_models_where_its_assumptions_do():
     checked = 0
-    for step, certificate in exercises():
+    for step, certificate in exercises(EXERCISES):
         for assignment in small_models(step.context):
             semantics = Semantics(assignment)
             for fact in replay.Replayer().facts(certificate):
@@ -68,6 +96,36 @@ def test_every_fact_holds_on_edge_models_where_its_assumptions_do():
                 except (KeyError, ValueError):
                     continue  # a line of a standard lemma, about the lemma's own symbols
     assert checked > 2000
+
+
+@pytest.mark.parametrize("position", range(6))
+def test_every_fact_of_the_exercises_with_actions_holds_for_arbitrary_functions(position):
+    """Such a function breaks the laws, so it is enough that it meets them at the values that the proof takes."""
+    (step, certificate), rng, checked = exercises(WITH_ACTIONS)[position], Random(0), 0
+    facts = replay.Replayer().facts(certificate)
+    instances = [fact for fact, line in zip(facts, certificate["lines"], strict=True) if line[0] == "specialise"]
+    for sizes in [{"S": 1, "A": 1}, {"S": 1, "A": 2}, {"S": 2, "A": 1}, {"S": 2, "A": 2}] * 3:
+        assignment = random_assignment(rng, step.context.symbols, step.context.states, sizes)
+        semantics = Semantics(assignment, step.context.functions)
+
+        def is_true(fact, holds=semantics.holds):
+            return holds(fact.statement) or not all(map(holds, fact.assumptions))
+
+        for fact in facts if all(map(is_true, instances)) else ():
+            with suppress(KeyError, ValueError):  # a line of a standard lemma, about the lemma's own symbols
+                assert is_true(fact), step.id
+                checked += fact is facts[-1]
+    assert checked >= 3
+
+
+@pytest.mark.parametrize("value", [-2, 0, Fraction(1, 3)])
+def test_the_laws_of_the_step_hold_on_each_side_of_zero_and_fix_its_value(value):
+    semantics = Semantics(Assignment({}, {}))
+    laws = [fact.statement for fact in infer("step", [], [constant(value)])]
+    assert all(map(semantics.holds, laws))
+    wrong, right = Semantics(Assignment({}, {})), semantics.atom
+    wrong.atom = lambda atom, at: 1 - right(atom, at) if atom.operation == "step" else right(atom, at)
+    assert not all(map(wrong.holds, laws))
 
 
 def small_models(context):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from etd_sym import terms as t
-from etd_sym.kernel.atoms import apply, matrix_product, symbol
+from etd_sym.kernel.atoms import MAX_INDICES, apply, identity, matrix_product, split, symbol
 from etd_sym.kernel.polynomial import (
     MAX_COEFFICIENT_BITS,
     MAX_FACTORS,
@@ -47,6 +47,8 @@ def conclusions(rule, premises, arguments):
         ("reciprocal", [(">", x * x)], [x], "="),
         ("square_root", [(">=", x)], [], ">= ="),
         ("absolute_value", [], [x], ">= ="),
+        ("step", [], [x], "= = >"),
+        ("specialise", [], [[(X, y)], (">", x), (">=", x * x)], ">="),
         ("minimum", [], [v, i], ">= >= = ="),
         ("inverse", [("=", A_SQUARED_LESS_I)], [A, A, i, j], "= = ="),
         ("null_vector", [], [A, i, j], "="),
@@ -157,13 +159,78 @@ def test_a_product_has_a_limited_size():
         monomial([(X, ())] * (MAX_FACTORS + 1))
 
 
-def test_an_atom_in_a_certificate_has_the_slots_that_it_acts_along():
-    with pytest.raises(Rejected, match="shape is off"):
-        Replayer().facts({"atoms": [["inverse", ["S"], []]], "lines": []})
+@pytest.mark.parametrize(
+    ("operation", "sizes", "message"),
+    [
+        ("inverse", "S", "other indices"),
+        ("inverse", "SA", "not square"),
+        ("inverse 2", "SAS", "other indices"),
+        ("null 2", "SAAS", "not square"),
+        ("call 1 1 T", "S", "other indices"),
+        ("inverse 1", "SS", "no operation"),
+        ("min 2", "SS", "no operation"),
+        ("call 1 1", "SS", "no operation"),
+        ("delta", "SS", "no operation"),
+        ("symbol", "S" * (MAX_INDICES + 1), "too many indices"),
+    ],
+)
+def test_an_atom_in_a_certificate_has_the_slots_that_it_acts_along(operation, sizes, message):
+    with pytest.raises(Rejected, match=message):
+        Replayer().facts({"atoms": [[operation, list(sizes), []]], "lines": []})
+
+
+ROW, COLUMNS = split("row", "S×A"), split("column", "S×A")
+M = entry(symbol("M", ["S", "A", "S", "A"]), *ROW, *COLUMNS)
+MIXED = entry(symbol("w", ["S", "A"]), COLUMNS[0], ROW[1])
+K = Index(False, "i", "k")
+OVER_K, AT_PAIR = entry(symbol("w", ["k"]), K), entry(symbol("q", ["S", "A"]), *split("i", "S×A"))
+TO_PAIRS = [[], [("k", "S×A")]]
+
+
+def shrinking(weights):
+    moved = weights.rename(dict(zip(COLUMNS, ROW, strict=True)))
+    return [("=", ZERO), (">=", M + M), (">", weights), (">", moved - (M * weights).total(*COLUMNS))]
+
+
+def test_the_rules_for_matrices_take_pairs():
+    inverse = apply("inverse 2", M, *ROW, *COLUMNS)
+    *_, at_least = conclusions("neumann", shrinking(ONE), [M, *ROW, *COLUMNS])
+    resolvent = apply("inverse", identity(*ROW, *COLUMNS) - M, *ROW, *COLUMNS)
+    assert at_least.statement.polynomial == resolvent - identity(*ROW, *COLUMNS)
+    swapped = dict(zip(ROW + COLUMNS, COLUMNS + ROW, strict=True))
+    assert apply("inverse", M.rename(swapped), *ROW, *COLUMNS) == inverse.rename(swapped) != inverse
+    assert apply("null", M.rename(swapped), *ROW, *COLUMNS) != apply("null", M, *ROW, *COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("rule", "premises", "arguments", "message"),
+    [
+        ("neumann", shrinking(MIXED), [M, *ROW, *COLUMNS], "not a positive vector"),
+        ("null_vector", [], [M, *ROW, *COLUMNS[::-1]], "not square"),
+        ("null_vector", [], [M, *ROW, COLUMNS[0]], "no operation"),
+        ("null_vector", [], [M, *ROW, COLUMNS[0], ROW[1]], "other indices"),
+        ("congruence", [("=", M)], ["min", M, *ROW], "other indices"),
+        ("congruence", [("=", M)], ["call 1 0 T", M, *ROW], "other indices"),
+        ("congruence", [("=", AT_CHOSEN)], ["call 1 0 T", AT_CHOSEN, CHOSEN], "chosen state"),
+        ("instantiate", [(">=", OVER_K - AT_PAIR)], TO_PAIRS, "become one"),
+        ("instantiate", [(">=", apply("argmin", OVER_K, K))], TO_PAIRS, "other indices"),
+        ("instantiate", [(">=", apply("call 1 0 T", OVER_K, K))], TO_PAIRS, "other indices"),
+        ("instantiate", [(">=", OVER_K)], [[(symbol("w", ["k"]), AT_PAIR)], [("k", "S×A")]], "wrong shape"),
+        ("instantiate", [(">=", ONE.total(K))], [[], [("k", "×".join("S" * (MAX_INDICES + 1)))]], "too many sets"),
+    ],
+)
+def test_a_rule_refuses_at_a_product(rule, premises, arguments, message):
+    with pytest.raises(Rejected, match=message):
+        conclusions(rule, premises, arguments)
+
+
+def test_a_chosen_member_becomes_a_chosen_pair():
+    (fact,) = conclusions("instantiate", [(">=", OVER_K.rename({K: CHOSEN._replace(size="k")}))], TO_PAIRS)
+    assert [(index.size, index.is_rigid) for index in fact.statement.polynomial.free] == [("S", True), ("A", True)]
 
 
 NUMBER, COLUMN, SQUARE = t.Symbol("x"), t.Symbol("v", t.Shape("S", 1)), t.Symbol("A", t.Shape("S", "S"))
-STATE, NOUGHT = t.Index("s", bound=True), t.Number(Fraction(0))
+STATE, OTHER, NOUGHT = t.Index("s", bound=True), t.Index("t", bound=True), t.Number(Fraction(0))
 
 
 @pytest.mark.parametrize(
@@ -175,6 +242,7 @@ STATE, NOUGHT = t.Index("s", bound=True), t.Number(Fraction(0))
         (t.call("sqrt", NUMBER), ">="),
         (t.Norm(COLUMN, "2", COLUMN), ">="),
         (t.Expectation(STATE, t.Entry(COLUMN, (STATE,)), NUMBER), ">= ="),
+        (t.Expectation(STATE, t.Entry(SQUARE, (STATE, OTHER)), NUMBER, (OTHER,)), ">= ="),
         (t.Series(None, NUMBER, None), ">"),
         (t.Series(None, SQUARE, None), ">"),
     ],
