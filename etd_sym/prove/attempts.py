@@ -6,19 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
-from itertools import permutations, product
+from itertools import islice, permutations, product
 from typing import NamedTuple
 
 from etd_sym.kernel.polynomial import DELTA, Atom
-from etd_sym.kernel.statements import Statement, Translator, axes
-from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, ranging, symbols_of
+from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
+from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, operation_of, ranging, symbols_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
+from etd_sym.prove.lemmas.laws import MAX_INSTANCES, as_lemmas, at_their_arguments
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
 from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, linearly, prove_statement
+from etd_sym.prove.tactics.fixed_points import with_inventions
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.terms import Binding, Purpose, Relation, Step
@@ -26,6 +28,8 @@ from etd_sym.terms import Binding, Purpose, Relation, Step
 # The budgets count facts and not their size. Past these limits they would not bound the time.
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
+
+_ROUNDS_OF_LAWS = 2  # the premise of one instance may be the conclusion of another
 
 
 class Matching(Enum):
@@ -43,6 +47,7 @@ class Stage(NamedTuple):
     effort: Effort
     lemmas: tuple[Lemma, ...] = ()
     matching: Matching = Matching.NONE
+    invents: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class Library:
     bindings: tuple[Binding, ...] = ()
     earlier: Callable[[], tuple[Lemma, ...]] = tuple
     in_the_chain: tuple[Lemma, ...] = ()  # the steps of the same claim so far, if it names any lemma
+    chapter: tuple[Lemma, ...] = ()  # about MDPs
 
     def plan(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
@@ -67,8 +73,11 @@ class Library:
         if self.bindings or len(own) < len(self.hinted):
             yield Stage(NORMAL, matching=Matching.FULL)
         yield Stage(NORMAL)
+        yield Stage(NORMAL, own, invents=True)
         if earlier := self.earlier():
             yield Stage(NORMAL, earlier)
+        if about_mdps := tuple(lemma for lemma in self.chapter if lemma.claim.purposes):
+            yield Stage(NORMAL, about_mdps, Matching.FULL)
         yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}), Matching.FULL)
         yield Stage(DEEP, own)
 
@@ -80,7 +89,12 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
     """A proof of each of the kernel's goals, the relation's last."""
     relation = step.relation
     *needs, goal = translator.goals(relation)
-    attempts = _Attempts(translator, Material(step, translator, theory.generic), library)
+    material, laws = Material(step, translator, theory.generic), as_lemmas(step, translator)
+    for _ in range(_ROUNDS_OF_LAWS if laws else 0):
+        found = (each for law in laws for each in at_their_arguments(theory.task(), material, law))
+        if instances := list(islice(found, MAX_INSTANCES)):
+            theory = theory.assuming(*instances)
+    attempts = _Attempts(translator, material, library, tuple(laws))
     proofs = []
     for need in dict.fromkeys(needs):
         proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
@@ -103,10 +117,11 @@ class _Attempts:
     translator: Translator
     material: Material
     library: Library
+    laws: tuple[Lemma, ...]
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         assumptions = tuple(_assumptions_about(theory, goal))
-        for effort, lemmas, matching in self.library.plan():
+        for effort, lemmas, matching, invents in self.library.plan():
             task = replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
             proof = None
             if matching is Matching.AS_THEY_STAND:
@@ -117,7 +132,8 @@ class _Attempts:
                 proof = maybe(self._by_lemmas, task, lemmas, matching, goal, tactic)
             elif not _is_too_large(goal):
                 task = replace(task, lemmas=lemmas + task.lemmas)
-                proof = maybe(tactic, task.supposing(*_as_they_stand(task, goal, lemmas)), goal)
+                way = with_inventions if invents else tactic
+                proof = maybe(way, task.supposing(*_as_they_stand(task, goal, lemmas)), goal)
             if proof:
                 return proof
         raise NoProof
@@ -126,6 +142,8 @@ class _Attempts:
         self, task: Task, lemmas: Sequence[Lemma], matching: Matching, goal: Statement, tactic: Tactic
     ) -> Proof:
         named = {lemma: self._given(lemma) for lemma in self.library.hinted}
+        if matching is Matching.FULL:
+            named |= {law: [self._all_but_its_variables(law)] for law in self.laws}
         matcher = Matcher(task.theory, self.material, goal.polynomial)
         matches = find_matches(matcher, lemmas, named) if matching is Matching.FULL else first_look(matcher, named)
         citations = Citations(task, goal, matches)
@@ -137,13 +155,21 @@ class _Attempts:
             citations = Citations(replace(task, theory=task.theory.knowing(*signs)), goal, matches)
         return citations.combined(goal, tactic)
 
+    def _all_but_its_variables(self, law: Lemma) -> Choice:
+        symbols = symbols_of(law.statement.polynomial) + [
+            a for each in law.hypotheses for a in symbols_of(each.polynomial)
+        ]
+        return {atom: part for atom in symbols if (part := self.material.itself(atom))}
+
     def _given(self, lemma: Lemma) -> list[Choice]:
         """What each `by` says of the lemma's symbols. Where it says nothing, they may also stand for themselves."""
         choices: dict[int, dict[Atom, Part]] = {}
         for binding in self.library.bindings:
             if binding.lemma == lemma.claim.id and (part := self.material.standing_for(binding)):
-                (symbol,) = atoms_in(self.translator(binding.symbol))
-                choices.setdefault(binding.instance, {})[symbol] = part
+                # A chapter that is read by itself numbers its symbols otherwise.
+                namesakes = [each for each in lemma.step.context.symbols if each.name == binding.symbol.name]
+                symbol = binding.symbol if binding.symbol in namesakes or not namesakes else namesakes[-1]
+                choices.setdefault(binding.instance, {})[atom_of(symbol)] = part
         themselves = {atom: part for atom in lemma.variables if (part := self.material.itself(atom))}
         return list(choices.values()) or [{}, *([themselves] if len(themselves) == len(lemma.variables) else [])]
 
@@ -179,9 +205,9 @@ def _differs(translator: Translator, relation: Relation, task: Task, goal: State
 def _prove_need(task: Task, need: Statement) -> Proof:
     """That an inverse or a series exists is a statement about its atom, the outermost one."""
     atom = max(atoms_in(need.polynomial), key=height, default=DELTA)
-    if atom.operation == "converges":
+    if operation_of(atom) == "converges":
         return convergence(task, atom)
-    if atom.operation == "inverse" and need.sign == "=":
+    if operation_of(atom) == "inverse" and need.sign == "=":
         laws = task.theory.about(atom).inverse_laws
         if laws is None and task.effort is LIGHT:
             raise NoProof

@@ -1,13 +1,15 @@
 """Says in a mathematician's words what a proof used."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from etd_sym.kernel.polynomial import Polynomial, Rejected
 from etd_sym.kernel.statements import Translator
+from etd_sym.prove.core.lemma import LAW
 from etd_sym.prove.core.proof import Proof, Reason, in_order
-from etd_sym.terms import SCALAR, Context, conditions_of_kind, symbols_in
+from etd_sym.terms import SCALAR, Apply, Call, Context, Relation, Term, children, conditions_of_kind, symbols_in
 from etd_sym.tex.printing import plain_name
 
 # Reasons that are about an atom, and are given only where the author gave that atom a name.
@@ -26,9 +28,10 @@ class Method(NamedTuple):
 def method_of(proof: Proof, labels: Mapping[str, str], context: Context, translator: Translator) -> Method:
     """The main idea comes first: what is cited, then inequalities, assumed equations, definitions, and routine."""
     nodes = in_order(proof, stop=lambda node: node.reason is not None and node.reason.words not in _LOOKED_THROUGH)
-    reasons = [node.reason for node in nodes if node.reason and node.reason.words not in _LOOKED_THROUGH]
+    reasons = [node.reason for node in nodes if node.reason and node.reason.words not in (*_LOOKED_THROUGH, LAW)]
     assumed = _assumed(context, translator)
     said = [assumed[node.polynomial] for node in nodes if node.rule == "assume" and node.polynomial in assumed]
+    said += [_words_for(node.instance.lemma.step.relation, context) for node in nodes if node.reason == Reason(LAW)]
     # Signs are needed almost everywhere, and are worth a mention only where they are the whole argument.
     reasons = [reason for reason in dict.fromkeys(reasons) if reason.words != "sign"] or ([] if said else reasons)
     reasons.sort(key=lambda reason: (reason.subject is None, reason.words == "extremum"))
@@ -70,13 +73,26 @@ def _assumed(context: Context, translator: Translator) -> dict[Polynomial, str]:
     for relation in context.assumptions:
         symbols = symbols_in(*relation.sides)
         if relation.sign == "=" or any(each.shape != SCALAR for each in symbols):
-            newest = next((each for each in reversed(context.symbols) if each in symbols), None)
-            said[relation] = f"the assumption on {plain_name(newest.name)}" if newest else "an assumption"
+            said[relation] = _words_for(relation, context)
     words = {}
     for relation, phrase in said.items():
         with suppress(Rejected):
             words[translator.goals(relation)[-1].polynomial] = phrase
     return words
+
+
+def _words_for(assumption: Relation, context: Context) -> str:
+    """After its newest symbol, or its unknown function. What a pattern stands for is not looked into."""
+    written: list[Term] = list(assumption.sides)
+    for term in written:
+        parts = term.arguments if isinstance(term, Call | Apply) and "#" in term.name else children(term)
+        written += [each for each in parts if each not in written]
+    functions = [term.name.removesuffix("(#1)") for term in written if isinstance(term, Call)]
+    symbols = [
+        each.name for each in reversed(context.symbols) if each in written and (each.shape.axes or not functions)
+    ]
+    name = next(iter([*symbols, *functions] if assumption.sign == "=" else [*functions, *symbols]), None)
+    return f"the assumption on {plain_name(re.sub('#[1-9]', '·', name))}" if name else "an assumption"
 
 
 def _phrase(reason: Reason, labels: Mapping[str, str]) -> str | None:

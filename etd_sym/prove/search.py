@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -18,14 +18,19 @@ from etd_sym.prove.core.model import FloatModel, is_moderate, moderate_values
 from etd_sym.prove.core.proof import NoProof, Proof, by
 from etd_sym.prove.method import Method, method_of
 from etd_sym.prove.tactics.knowledge import LearningTheory
-from etd_sym.sample.sampling import generic_assignment, witnesses
-from etd_sym.terms import Claim, Context, Defined, Step, Verdict, subterms
-from etd_sym.tex.document import standard_claims
+from etd_sym.sample.dependence import subject_of
+from etd_sym.sample.sampling import generic_assignment, is_allowed, witnesses
+from etd_sym.sample.sizes import facts_of, without_idle_subjects
+from etd_sym.shipped import CHAPTERS
+from etd_sym.terms import ACTIONS, Claim, Context, Defined, Reduce, Step, Verdict, sizes_in, subterms, symbols_in
+from etd_sym.tex.document import chapter_claims, standard_claims
 from etd_sym.tex.printing import plain_name
 
 MAX_EARLIER_STEPS = 40
 KEPT_THEORIES = 12
 KEPT_PROOFS = 200
+
+_CHAPTER_FILES = {str(path): name for name, path in CHAPTERS.items()}
 
 
 @dataclass(frozen=True)
@@ -41,12 +46,20 @@ class Prover:
 
     def __init__(self, claims: Sequence[Claim], are_standard: bool = False):
         self._are_standard = are_standard
-        self._steps = [(claim, step) for claim in claims for step in claim.steps]
-        self._positions = {id(step): position for position, (_, step) in enumerate(self._steps)}
+        self._steps: list[tuple[Claim, Step]] = []
+        self._positions: dict[int, int] = {}
+        self.add(claims)
         self.translator = Translator()
         self.theory = lru_cache(KEPT_THEORIES)(self._new_theory)
         self._lemma = cache(self._new_lemma)
         self._proofs = lru_cache(KEPT_PROOFS)(self._search)
+
+    def add(self, claims: Sequence[Claim]) -> range:
+        """Gives the positions of their steps."""
+        start = len(self._steps)
+        self._steps += [(claim, step) for claim in claims for step in claim.steps]
+        self._positions = {id(step): position for position, (_, step) in enumerate(self._steps)}
+        return range(start, len(self._steps))
 
     def find(self, step: Step) -> Found | None:
         if not (proofs := self.proofs(step)):
@@ -70,23 +83,27 @@ class Prover:
         # The kernel also refuses what it has no rule for, and what grows too large.
         with suppress(NoProof, Rejected, RecursionError):
             self.translator.goals(step.relation)
+            step = _without_idle_assumptions(step)
             return prove_step(self.theory(step.context), self.translator, step, self._library(position))
         return None
 
     def _library(self, position: int) -> Library:
-        claim = self._steps[position][0]
+        claim, step = self._steps[position]
         if self._are_standard:
-            before = self.lemmas(range(position))
+            files = (step.location.file, self._steps[0][1].location.file)
+            before = self.lemmas([n for n in range(position) if self._steps[n][1].location.file in files])
             return Library(before, tuple(each for each in before if each.claim.id in claim.hints), claim.bindings)
-        nearest_first = range(position - 1, -1, -1)
+        # A chapter serves as standard lemmas, whether it is used or the author defines the same things.
+        nearest_first = [n for n in range(position - 1, -1, -1) if not _is_of_a_chapter(self._steps[n][0], claim)]
         named = [n for n in nearest_first if self._steps[n][0].id in claim.hints] if claim.hints else []
         # The author's own claim hides a standard lemma of the same ID.
         standard = set(claim.hints) - {self._steps[earlier][0].id for earlier in named}
-        hinted = self.lemmas(named) + tuple(each for each in standard_lemmas() if each.claim.id in standard)
+        chapter = _chapter_for(step, [each for each, _ in self._steps[:position]], bool(standard))
+        hinted = self.lemmas(named) + tuple(each for each in standard_lemmas() + chapter if each.claim.id in standard)
         with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
         earlier = partial(self.lemmas, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose])
         chain = [n for n in nearest_first[: len(claim.steps)] if self._steps[n][0] is claim and claim.hints]
-        return Library(standard_lemmas(), hinted, claim.bindings, earlier, self.lemmas(chain))
+        return Library(standard_lemmas(), hinted, claim.bindings, earlier, self.lemmas(chain), chapter)
 
     def _new_lemma(self, position: int) -> Lemma | None:
         claim, step = self._steps[position]
@@ -102,16 +119,19 @@ class Prover:
                 raise NoProof
             return proofs[-1]
 
-        return Lemma(claim, step, self._are_standard, statement, self.translator.hypotheses(step.context), prove)
+        hypotheses = self.translator.hypotheses(_without_idle_assumptions(step).context)
+        return Lemma(claim, step, self._are_standard, statement, hypotheses, prove)
 
     def _new_theory(self, context: Context) -> LearningTheory:
         translator = self.translator
         if (generic := generic_assignment(context)) is None:
             raise NoProof
         moderate = moderate_values(context, generic)
-        moderate_model = FloatModel.at(moderate, translator)
-        models = [moderate_model] if moderate is generic else []
-        models += [FloatModel.at(values, translator) for values in witnesses(context) if is_moderate(values)]
+        moderate_model = FloatModel.at(moderate, translator, context.functions)
+        models = [moderate_model] if moderate is generic and (not context.laws or is_allowed(generic, context)) else []
+        models += [
+            FloatModel.at(values, translator, context.functions) for values in witnesses(context) if is_moderate(values)
+        ]
         hypotheses = {each: by("assume", each.sign, each.polynomial) for each in translator.hypotheses(context)}
         written = []
         for assumption in context.assumptions:
@@ -126,6 +146,37 @@ class Prover:
             if isinstance(term, Defined) and len(atoms := atoms_in(self.translator(term))) == 1:
                 labels.setdefault(atoms[0], plain_name(term.name))
         return labels
+
+
+def _without_idle_assumptions(step: Step) -> Step:
+    """V* = T V* would bring its maximum into the search for a step that has no V*."""
+    context = step.context
+    kept = without_idle_subjects(facts_of(context), set(symbols_in(*step.relation.sides)))
+    idle = {subject_of(each): each for each in context.assumptions if each not in kept}
+    symbols = tuple(each for each in context.symbols if each not in idle)
+    assumptions = tuple(each for each in context.assumptions if each in kept)
+    return replace(step, context=replace(context, symbols=symbols, assumptions=assumptions)) if idle else step
+
+
+def _is_of_a_chapter(earlier: Claim, claim: Claim) -> bool:
+    return earlier.location.file in _CHAPTER_FILES and earlier.location.file != claim.location.file
+
+
+def _chapter_for(step: Step, earlier: Sequence[Claim], names_a_lemma: bool) -> tuple[Lemma, ...]:
+    """That which is used; failing that, for a step with actions, that which has the same extremum over them."""
+    if step.location.file in _CHAPTER_FILES:
+        return ()
+    used = (_CHAPTER_FILES[each.location.file] for each in reversed(earlier) if each.location.file in _CHAPTER_FILES)
+    sides = [side for each in (step.relation, *step.context.assumptions) for side in each.sides]
+    if ACTIONS not in sizes_in(*sides) and not (names_a_lemma and ACTIONS in sizes_in(*step.context.symbols)):
+        return ()
+    extrema = {term.operation for term in subterms(*sides) if isinstance(term, Reduce) and term.index.size == ACTIONS}
+    return chapter_lemmas(next(used, "cost-mdp" if extrema - {"sum"} == {"min"} else "mdp"))
+
+
+@cache
+def chapter_lemmas(name: str) -> tuple[Lemma, ...]:
+    return standard_prover().lemmas(standard_prover().add(chapter_claims(name)))
 
 
 @cache

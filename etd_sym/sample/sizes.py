@@ -79,7 +79,7 @@ def relevant_context(step: Step) -> Context:
     """The step's symbols, those that assumptions and laws tie to them, and what is said of them and of the sizes."""
     context = step.context
     needed = set(symbols_in(*step.relation.sides))
-    facts = _without_idle_subjects(facts_of(context), needed)
+    facts = without_idle_subjects(facts_of(context), needed)
     needed.update(*map(symbols_of, connected(facts, needed, symbols_of)))
     facts = [fact for fact in facts if needed.issuperset(symbols_of(fact))]
     states = [index for side in step.relation.sides for index in free_indices(side)]
@@ -97,7 +97,7 @@ def facts_of(context: Context) -> list[Relation | Law]:
     return [*context.assumptions, *context.laws]
 
 
-def _without_idle_subjects(facts: list[Relation | Law], needed: set[Symbol]) -> list[Relation | Law]:
+def without_idle_subjects(facts: list[Relation | Law], needed: set[Symbol]) -> list[Relation | Law]:
     """An optimal value or policy that nothing else speaks of can be worked out last, and only for a counterexample."""
     for fact in reversed(facts):
         subject = subject_of(fact) if isinstance(fact, Relation) else None
@@ -106,5 +106,5 @@ def _without_idle_subjects(facts: list[Relation | Law], needed: set[Symbol]) -> 
             continue
         always_exists = subject.kind.is_free or (subject.kind.sums and subject.kind.sign == ">=")
         if always_exists:
-            return _without_idle_subjects(others, needed)
+            return without_idle_subjects(others, needed)
     return facts

@@ -71,6 +71,16 @@ def standard_claims() -> tuple[Claim, ...]:
     return read_file(shipped.LEMMAS).claims
 
 
+@cache
+def chapter_claims(name: str) -> tuple[Claim, ...]:
+    """The lemmas about MDPs, which serve any file with actions."""
+    return read_file(shipped.CHAPTERS[name]).claims
+
+
+def _citable_claims() -> tuple[Claim, ...]:
+    return *chapter_claims("mdp"), *standard_claims()
+
+
 def files_read(documents: Iterable[Document]) -> list[str]:
     return [file for document in documents for file in (document.file, *document.files)]
 
@@ -190,7 +200,9 @@ class _FileReader:
         claims: list[Claim] = []
         errors: list[ReadError] = []
         spare = spare_ids(self._given_ids)
-        standard = tuple if _identity(shipped.LEMMAS) in self._being_read else standard_claims
+        is_shipped = any(_identity(path) in self._being_read for path in shipped.CHAPTERS.values())
+        standard: Callable[[], Sequence[Claim]] = standard_claims if is_shipped else _citable_claims
+        standard = tuple if _identity(shipped.LEMMAS) in self._being_read else standard
         for entry in self._entries:
             if isinstance(entry, Draft):
                 claim, its_errors = entry.finish(entry.id or next(spare), known, standard)

@@ -69,6 +69,16 @@ def is_basic(atom: Atom) -> bool:
     return atom.operation == "symbol" or atom in (DELTA, UNIT)
 
 
+def operation_of(atom: Atom) -> str:
+    """Without what tells "inverse 2" from "inverse", or one unknown function from another."""
+    return atom.operation.partition(" ")[0]
+
+
+def is_marker(atom: Atom) -> bool:
+    """One of the unit vectors with which the kernel packs the arguments of an unknown function."""
+    return atom.operation == "symbol" and atom.label.startswith("argument ")
+
+
 def along(atom: Atom) -> tuple[Index, ...]:
     """The slots that the atom's operation acts along."""
     return atom.slots[len(atom.slots) - len(keeps(atom.operation)) :]
@@ -212,4 +222,4 @@ def factorise(polynomial: Polynomial) -> tuple[Rational, tuple[tuple[Polynomial,
 
 
 def symbols_of(polynomial: Polynomial) -> list[Atom]:
-    return [atom for atom in closure(polynomial) if atom.operation == "symbol"]
+    return [atom for atom in closure(polynomial) if atom.operation == "symbol" and not is_marker(atom)]

@@ -62,6 +62,15 @@ def combine(
     raise NoProof
 
 
+def cheapest_support(
+    theory: Theory, target: Polynomial, costs: dict[Candidate, float], splitting: Splitting
+) -> tuple[Candidate, ...]:
+    """The candidates of the combination that gives the target at the least cost, in floats."""
+    wanted = _vector(target, splitting, theory.generic)
+    vectors = _useful({each: _vector(each.polynomial, splitting, theory.generic) for each in costs}, wanted)
+    return _cheapest(wanted, vectors, {each: costs[each] for each in vectors})
+
+
 def _vector(polynomial: Polynomial, splitting: Splitting, model: FloatModel) -> Vector:
     values: Vector = {}
     magnitudes: Vector = {}

@@ -6,15 +6,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 from etd_sym.kernel.polynomial import Atom, Polynomial
-from etd_sym.kernel.statements import Statement
+from etd_sym.kernel.statements import Schema, Statement
 from etd_sym.prove.core.algebra import symbols_of
 from etd_sym.prove.core.proof import Proof
 from etd_sym.terms import Apply, Claim, Defined, Step, subterms
 
+LAW = "law"
+"""How a proof cites an assumption with `for all`."""
+
 
 @dataclass(frozen=True, eq=False)
 class Lemma:
-    """`prove` raises NoProof if the step has no proof, and then no instance of it has one either."""
+    """`prove` raises NoProof if the step has no proof, and then no instance of it has one either.
+
+    An assumption with `for all` serves as a lemma too. It has a `schema`, whose variables alone may be replaced.
+    """
 
     claim: Claim
     step: Step
@@ -22,6 +28,7 @@ class Lemma:
     statement: Statement
     hypotheses: Sequence[Statement]
     prove: Callable[[], Proof]
+    schema: Schema | None = None
 
     @property
     def words(self) -> str:

@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from math import prod
+from math import isqrt, prod
 
 import numpy as np
 
 from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
-from etd_sym.kernel.statements import Translator, state
-from etd_sym.prove.core.algebra import atoms_in, leading, ranging
+from etd_sym.kernel.statements import Translator, axes, state
+from etd_sym.prove.core.algebra import along, atoms_in, is_marker, leading, operation_of, ranging
 from etd_sym.prove.core.proof import NoProof
 from etd_sym.sample.sampling import generic_assignment
-from etd_sym.terms import Assignment, Context, Number, Relation, Term, map_children
+from etd_sym.terms import Assignment, Call, Context, Number, Relation, Term, map_children
+from etd_sym.terms.sizes import TIMES
 
 TOLERANCE = 1e-8
 _WORST_CONDITION = 1e7
@@ -25,33 +26,42 @@ _MAX_INDICES = 52  # under one sum: numpy has no more labels
 class FloatModel:
     """Arrays for the symbols. Where floats cannot tell, as at a nearly singular matrix, a value is NaN.
 
-    `choice` has the position of each rigid index, from 0. A value has no axis for such an index.
+    `choice` has the position of each rigid index, from 0. A value has no axis for such an index. `functions` has, for
+    each operation that calls an unknown function, what it makes of an array.
     """
 
-    def __init__(self, sizes: Mapping[str, int], symbols: Mapping[Atom, np.ndarray], choice: Mapping[Index, int]):
-        self.sizes, self.symbols, self.choice = sizes, symbols, choice
+    def __init__(
+        self,
+        sizes: Mapping[str, int],
+        symbols: Mapping[Atom, np.ndarray],
+        choice: Mapping[Index, int],
+        functions: Mapping[str, "_Trial"] | None = None,
+    ):
+        self.sizes, self.symbols, self.choice, self.functions = sizes, symbols, choice, functions or {}
         self._atoms = dict(symbols)
         self._components: dict[tuple[Component, tuple[Index, ...]], np.ndarray] = {}
 
     @classmethod
-    def at(cls, assignment: Assignment, translator: Translator) -> "FloatModel":
+    def at(cls, assignment: Assignment, translator: Translator, functions: Sequence[Call] = ()) -> "FloatModel":
         symbols = {}
         for declared, value in assignment.values.items():
             (atom,) = atoms_in(translator(declared))
             lengths = [assignment.sizes.get(slot.size) or int(slot.size) for slot in atom.slots]
             symbols[atom] = np.array(value.flat, dtype=float).reshape(lengths)
         choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
-        return cls(assignment.sizes, symbols, choice)
+        plain = cls(assignment.sizes, symbols, choice)
+        trials = (_Trial(function, translator, plain) for function in functions)
+        return cls(assignment.sizes, symbols, choice, {trial.operation: trial for trial in trials})
 
     def with_values(self, values: Mapping[Atom, np.ndarray]) -> "FloatModel":
-        return FloatModel(self.sizes, {**self.symbols, **values}, self.choice)
+        return FloatModel(self.sizes, {**self.symbols, **values}, self.choice, self.functions)
 
     def arbitrary(self, atom: Atom) -> np.ndarray:
         generator = np.random.default_rng(int(atom[:8], 16))
         return generator.normal(size=[self.length(slot) for slot in visible_slots(atom)])
 
     def length(self, index: Index) -> int:
-        return int(index.size) if index.size.isdigit() else self.sizes.get(index.size, 3)
+        return prod(int(size) if size.isdigit() else self.sizes.get(size, 3) for size in index.size.split(TIMES))
 
     def value(self, polynomial: Polynomial, indices: Sequence[Index] | None = None) -> np.ndarray:
         """An array with one axis for each of the indices, by default those that it ranges over."""
@@ -107,29 +117,66 @@ class FloatModel:
         return self._atoms[atom]
 
     def _compute(self, atom: Atom) -> np.ndarray:
-        if atom.operation in ("symbol", "null"):
+        if is_marker(atom):
+            return np.eye(self.length(atom.slots[0]))[int(atom.label.split()[-1])]
+        operation = operation_of(atom)
+        if operation in ("symbol", "null") or (operation == "call" and atom.operation not in self.functions):
             return self.arbitrary(atom)  # nothing is known of these
         argument, magnitude = self._value_and_magnitude(atom.argument, atom.slots)
         argument = np.where(abs(argument) <= 1e-13 * magnitude, 0.0, argument)
-        match atom.operation:
+        outer = argument.shape[: len(atom.slots) - len(along(atom))]
+        match operation:
             case "reciprocal":
                 return np.where(abs(argument) > magnitude / _WORST_CONDITION, 1 / argument, np.nan)
             case "sqrt":
                 return np.sqrt(argument)
             case "abs":
                 return abs(argument)
+            case "step":
+                return np.heaviside(argument, 0)
             case "min":
                 return argument.min(axis=-1)
             case "argmin":
                 return np.eye(argument.shape[-1])[argument.argmin(axis=-1)]
             case "converges":
-                return (abs(np.linalg.eigvals(np.nan_to_num(argument))).max(axis=-1) < 1).astype(float)
+                return (abs(np.linalg.eigvals(np.nan_to_num(_squares(argument, outer)))).max(axis=-1) < 1).astype(float)
             case "inverse":
-                sound = np.isfinite(argument).all() and np.linalg.cond(argument).max() < _WORST_CONDITION
-                return np.linalg.inv(argument) if sound else np.full_like(argument, np.nan)
+                squares = _squares(argument, outer)
+                sound = np.isfinite(argument).all() and np.linalg.cond(squares).max() < _WORST_CONDITION
+                return np.linalg.inv(squares).reshape(argument.shape) if sound else np.full_like(argument, np.nan)
             case "name":
                 return argument
+            case "call":
+                values = np.array([self.functions[atom.operation](argument[place]) for place in np.ndindex(outer)])
+                return values.reshape((*outer, *values.shape[1:]))
         raise NotImplementedError(f"floats have no meaning for the atom {atom.operation}")
+
+
+def _squares(array: np.ndarray, outer: tuple[int, ...]) -> np.ndarray:
+    """With the indices of a row as one axis, and those of a column as another."""
+    side = isqrt(prod(array.shape[len(outer) :]))
+    return array.reshape((*outer, side, side))
+
+
+class _Trial:
+    """An unknown function as its trial formula. It unpacks the array that the kernel makes of the arguments."""
+
+    def __init__(self, function: Call, translator: Translator, model: FloatModel):
+        (atom,) = atoms_in(translator(function))
+        self.operation, self._model = atom.operation, model
+        self._formula, self._axes = translator(function.trial), axes(function.shape)
+        self._parameters = [atoms_in(translator(each))[0] for each in function.arguments]
+
+    def __call__(self, packed: np.ndarray) -> np.ndarray:
+        values, axis = {}, 0
+        for position, parameter in enumerate(self._parameters):
+            own = packed[position] if self._parameters[1:] else packed
+            count = len(parameter.slots)
+            values[parameter] = own[tuple(slice(None) if axis <= n < axis + count else 0 for n in range(own.ndim))]
+            axis += count
+        if any(value.shape != self._model.atom(atom).shape for atom, value in values.items()):
+            raise NoProof  # a lemma about it is tried at other sizes
+        return self._model.with_values({**values}).value(self._formula, self._axes)
 
 
 def is_moderate(assignment: Assignment) -> bool:

@@ -63,6 +63,10 @@ class Theory(ABC):
     def knowing(self, *proofs: Proof) -> Self:
         return type(self)([*self.hypotheses, *proofs], self.assumptions, self.generic, self.models)
 
+    def assuming(self, *proofs: Proof) -> Self:
+        """As if the author had written them."""
+        return type(self)([*self.hypotheses, *proofs], [*self.assumptions, *proofs], self.generic, self.models)
+
     def prove(self, sign: str, polynomial: Polynomial) -> Proof:
         """A light attempt, as for a side condition."""
         statement = Statement(sign, polynomial)

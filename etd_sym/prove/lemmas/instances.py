@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import Atom, Polynomial
-from etd_sym.kernel.statements import Statement
+from etd_sym.kernel.statements import Schema, Statement
 from etd_sym.prove.core.algebra import of_atom
 from etd_sym.prove.core.lemma import Instance, Lemma
-from etd_sym.prove.core.proof import Candidate, Proof, by, maybe
+from etd_sym.prove.core.proof import Candidate, NoProof, Proof, by, maybe
 from etd_sym.prove.core.task import Task
 
 Binding = Mapping[Atom, Polynomial]
@@ -29,8 +29,8 @@ def instance(
         return prove_premise(premise) if prove_premise else task.prove(premise.sign, premise.polynomial)
 
     def build() -> Proof:
-        proof = lemma.prove()
-        if changes or resizing:
+        proof = _of_a_law(lemma, lemma.schema, changes) if lemma.schema else lemma.prove()
+        if not lemma.schema and (changes or resizing):
             proof = by(
                 "instantiate", proof, [list(pair) for pair in changes.items()], list(map(list, resizing.items()))
             )
@@ -43,3 +43,10 @@ def instance(
         return replace(proof.because(lemma.words, lemma.step_id), instance=Instance(lemma, changes, resizing))
 
     return Candidate(lemma.statement.sign, Substitution(changes, resizing)(lemma.statement.polynomial), build)
+
+
+def _of_a_law(law: Lemma, schema: Schema, changes: Binding) -> Proof:
+    if not changes.keys() <= schema.variables:
+        raise NoProof
+    values = [[atom, changes.get(atom, of_atom(atom))] for atom in sorted(schema.variables)]
+    return by("specialise", values, *([each.sign, each.polynomial] for each in (*law.hypotheses, law.statement)))

@@ -12,10 +12,10 @@ from functools import cached_property, lru_cache
 
 from etd_sym import terms as t
 from etd_sym.kernel.polynomial import Atom, Index, Polynomial
-from etd_sym.kernel.statements import Translator, axes, state
+from etd_sym.kernel.statements import Translator, atom_of, axes, state
 from etd_sym.prove.core.algebra import atoms_in, closure, is_basic, ranging, symbols_of
 from etd_sym.prove.core.lemma import Lemma
-from etd_sym.prove.lemmas.material import arguments_of_pairs, factors, product, summands
+from etd_sym.prove.lemmas.material import factors, places_of_arguments, product, summands
 from etd_sym.terms.relevance import connected
 
 
@@ -74,14 +74,14 @@ def pattern_of(lemma: Lemma) -> Pattern:
 
     sides = lemma.step.relation.sides
     premises = [Check.of(each.polynomial, sign=each.sign) for each in lemma.hypotheses]
-    pairs = (pair for side in sides for term in _landmarks(side) for pair in arguments_of_pairs(term))
+    pairs = (pair for side in sides for term in _landmarks(side) for pair in places_of_arguments(term))
     return Pattern(
         conclusion,
         bearing(landmarks(sides[0])),
         bearing(landmarks(sides[1])),
         bearing(valued(term) for side in sides for term in _whole_terms(side)),
         connected(premises, conclusion.symbols, lambda premise: premise.symbols),
-        {atoms_in(translator(each))[0]: name for name, each in pairs if isinstance(each, t.Symbol)},
+        {atom_of(each): name for name, each in pairs if isinstance(each, t.Symbol) and not lemma.schema},
     )
 
 

@@ -12,7 +12,6 @@ from itertools import islice
 
 import numpy as np
 
-from etd_sym.kernel.atoms import slots_for
 from etd_sym.kernel.polynomial import Atom, Index, Polynomial
 from etd_sym.prove.core.algebra import factors_of, symbols_of
 from etd_sym.prove.core.lemma import Lemma
@@ -76,6 +75,7 @@ class Matcher:
             triggers += [pattern.left] if purposes == {Purpose.REWRITE} else [pattern.left, pattern.right]
         # Products and sums are everywhere, so a standard inequality between them would apply everywhere.
         is_common = lemma.is_standard and given is None and purposes.isdisjoint({Purpose.SIGN, Purpose.REWRITE})
+        is_common &= all(len(atom.slots) <= 2 for atom in pattern.conclusion.symbols)
         operations = {"", *(each.under for each in self.known)}
         for trigger in triggers:
             if not all(check.under in operations for check in trigger):
@@ -161,7 +161,7 @@ class _Search:
     def _at_the_edges(self, choice: Choice, sizes: Sizes) -> Iterator[tuple[FloatModel, FloatModel]]:
         for model in self.matcher.theory.models:
             self.left -= _LOOKUPS_PER_EVALUATION // 4
-            yield model, _seen_from_the_lemma(model, sizes, {a: _value_in(model, part) for a, part in choice.items()})
+            yield model, _seen_from_the_lemma(model, sizes, {a: part.value_in(model) for a, part in choice.items()})
 
     def _options(self, symbol: Atom) -> list[Part]:
         if symbol in self.given:
@@ -181,6 +181,8 @@ class _Search:
             parts = [itself, *(part for part in parts if part.polynomial != itself.polynomial)]
         if not any(atom.slots for atom in self.own):  # a law of numbers holds entry by entry
             parts += [part for part in material.slices if not part.sizes and not symbol.slots]
+        elif material.has_tables and all(len(atom.slots) < 2 for atom in self.own):  # and one of vectors row by row
+            parts += [part for part in material.slices if len(part.sizes) == len(symbol.slots)]
         return parts
 
     def _extensions(self, choice: Choice, sizes: Sizes, symbols: Sequence[Atom]) -> Iterator[tuple[Choice, Sizes]]:
@@ -192,7 +194,8 @@ class _Search:
             self.left -= 1
             if self.left < 0:
                 return
-            if (resized := _fit(symbol, part, sizes)) is not None:
+            resized = _fit(symbol, part, sizes)
+            if resized is not None and not (self.lemma.schema and any(old != new for old, new in resized.items())):
                 extended = {**choice, symbol: part}
                 if all(self._passes(check, extended, resized) for check in self.due[symbol]):
                     yield from self._extensions(extended, resized, symbols[1:])
@@ -220,6 +223,7 @@ def _complexity(part: Part) -> tuple[bool, int]:
 
 def _is_close(first: np.ndarray, second: np.ndarray) -> bool:
     """Where floats cannot tell, it may be."""
+    first, second = first.ravel(), second.ravel()
     return first.shape == second.shape and not (abs(first - second) > 1e-6 * (1 + abs(first))).any()
 
 
@@ -227,16 +231,9 @@ def _mark(model: FloatModel, check: Check) -> Mark | None:
     return mark(model.value(check.polynomial, check.indices), check.under)
 
 
-def _value_in(model: FloatModel, part: Part) -> np.ndarray:
-    slots = slots_for(list(part.sizes))
-    if part.parameter:
-        return model.value(part.polynomial, (part.parameter, *slots))[0]
-    return model.value(part.polynomial, slots)
-
-
 def _seen_from_the_lemma(model: FloatModel, sizes: Sizes, values: Mapping[Atom, np.ndarray]) -> FloatModel:
     lengths = {old: model.length(Index(False, "", new)) for old, new in sizes.items()}
-    return FloatModel({**model.sizes, **lengths}, values, model.choice)
+    return FloatModel({**model.sizes, **lengths}, values, model.choice, model.functions)
 
 
 def _in_order(symbols: frozenset[Atom], checks: Sequence[Check], settled: set[Atom]) -> list[Atom]:

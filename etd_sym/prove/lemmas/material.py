@@ -6,9 +6,10 @@ definitions, or to whether a product is written with matrices or with a sum.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
 from itertools import combinations, islice, permutations
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from etd_sym.kernel.statements import Translator, axes, state
 from etd_sym.prove.core.algebra import closure, is_basic, of_atom
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.terms.relevance import connected
+from etd_sym.terms.sizes import TIMES
 from etd_sym.terms.traversal import children
 
 MAX_PARTS = 250  # a long definition has more, and those nearest to the step come first
@@ -29,39 +31,61 @@ _DIGITS = 7  # of a mark: floats agree to more, and different parts to fewer
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A polynomial in slots of these sizes, with its value.
+    """An array of these sizes, as a polynomial in one slot for each of their sets, with its value.
 
-    A part with a `parameter` is one entry, row or column of a larger one. Its value is that at the first state.
+    A part with `parameters` is one entry, row or column of a larger one. Its value is that at their first members.
     """
 
     polynomial: Polynomial
     sizes: tuple[str, ...]
     value: np.ndarray
-    parameter: Index | None = None
+    parameters: tuple[Index, ...] = ()
+
+    @property
+    def slots(self) -> tuple[Index, ...]:
+        return slots_for([each for size in self.sizes for each in size.split(TIMES)])
+
+    def value_in(self, model: FloatModel) -> np.ndarray:
+        whole = model.value(self.polynomial, (*self.parameters, *self.slots))[(0,) * len(self.parameters)]
+        return whole.reshape([model.length(Index(False, "", size)) for size in self.sizes])
 
     def slices(self) -> Iterator["Part"]:
-        slots = slots_for(list(self.sizes))
-        for axis, slot in enumerate(slots):
-            parameter = Index(False, "parameter", slot.size)
-            rest = [*slots[:axis], *slots[axis + 1 :]]
-            sizes = [each.size for each in rest]
-            renaming = {slot: parameter, **dict(zip(rest, slots_for(sizes), strict=True))}
-            if slot in self.polynomial.free:
-                yield Part(self.polynomial.rename(renaming), tuple(sizes), self.value.take(0, axis), parameter)
+        """With one axis held, or all but the last, or all."""
+        count = len(self.sizes)
+        if len(self.slots) == count and not self.parameters:
+            for held in dict.fromkeys([*combinations(range(count), 1), (*range(count - 1),), (*range(count),)]):
+                if held and any(self.slots[axis] in self.polynomial.free for axis in held):
+                    yield self.holding(held)
+
+    def holding(self, held: Sequence[int]) -> "Part":
+        """Parameters are named by their sets, so that those of different parts agree."""
+        slots, sizes = self.slots, [size for axis, size in enumerate(self.sizes) if axis not in held]
+        own = [self.sizes[axis] for axis in held]
+        parameters = [Index(False, "parameter" + "'" * own[:place].count(size), size) for place, size in enumerate(own)]
+        order = [*(slots[axis] for axis in held), *(slot for axis, slot in enumerate(slots) if axis not in held)]
+        polynomial = self.polynomial.rename(dict(zip(order, (*parameters, *slots_for(sizes)), strict=True)))
+        value = self.value[tuple(0 if axis in held else slice(None) for axis in range(len(slots)))]
+        return Part(polynomial, tuple(sizes), value, tuple(parameters))
+
+    def merged(self, sizes: Sequence[str]) -> "Part":
+        """The same table with fewer axes, which run over tuples."""
+        lengths = iter(self.value.shape)
+        shape = [prod(islice(lengths, len(size.split(TIMES)))) for size in sizes]
+        return Part(self.polynomial, tuple(sizes), self.value.reshape(shape))
 
 
 class Mark(NamedTuple):
     """Tells a value from others, but not from its negative."""
 
     under: str  # the operation whose argument it is, if that matters
-    shape: tuple[int, ...]
+    shape: tuple[int, ...]  # with one axis, so that a table is also a vector over tuples
     digits: str
 
 
 def mark(value: np.ndarray, under: str = "") -> Mark | None:
     """Zero has none, since an instance that comes to it says nothing."""
     number = abs(float(value.ravel() @ _mixture(value.size)))
-    return Mark(under, value.shape, f"{number:.{_DIGITS}e}") if number > 1e-10 else None
+    return Mark(under, (value.size,), f"{number:.{_DIGITS}e}") if number > 1e-10 else None
 
 
 @cache
@@ -70,9 +94,9 @@ def _mixture(length: int) -> np.ndarray:
 
 
 def views(value: np.ndarray) -> list[np.ndarray]:
-    """The value in each order of its axes, and its slices at the first state."""
+    """The value in each order of its axes, and its slices at the first members."""
     turned = [value.transpose(order) for order in permutations(range(value.ndim))]
-    return turned + [each[0] for each in turned if each.ndim]
+    return turned + [each[(0,) * count] for each in turned for count in range(1, each.ndim + 1)]
 
 
 def marks(value: np.ndarray, under: str = "") -> set[Mark]:
@@ -92,8 +116,23 @@ class Material:
         sums = (term for term in written if isinstance(term, t.Add | t.Subtract))
         matrices = (term for term in written if len(term.shape.axes) == 2)
         terms = [*written, *regrouped, *differences, *map(t.Negate, sums), *map(t.Transpose, matrices)]
-        parts = list(islice(_distinct(filter(None, map(self.part, terms))), MAX_PARTS))
+        parts = list(islice(_distinct(each for term in terms for each in self._layouts(term)), MAX_PARTS))
         return list(_distinct([*parts, *self._constants(parts)]))
+
+    def _layouts(self, term: t.Term) -> Iterator[Part]:
+        """A table is also a vector or a matrix over tuples."""
+        if part := self.part(term):
+            yield part
+            if len(term.shape.axes) < len(part.sizes) > 1 and self.has_tables:
+                own = (
+                    [str(size) for size in term.shape.axes] if not t.ranging_indices(term) else [TIMES.join(part.sizes)]
+                )
+                yield part.merged(own)
+
+    @cached_property
+    def has_tables(self) -> bool:
+        sizes = {str(size) for term in self._written for size in term.shape}
+        return t.ACTIONS in t.sizes_in(*self._written) or any(TIMES in size for size in sizes)
 
     @cached_property
     def slices(self) -> list[Part]:
@@ -110,23 +149,40 @@ class Material:
                 found |= marks(argument) | marks(argument, atom.operation) | marks(self.model.atom(atom))
         return found
 
-    def arguments_of(self, function: str) -> list[Part]:
-        pairs = (pair for term in self._written for pair in arguments_of_pairs(term))
-        parts = list(_distinct(filter(None, (self.part(argument) for name, argument in pairs if name == function))))
-        return parts + [each for part in parts for each in part.slices()]
+    def arguments_of(self, place: str) -> list[Part]:
+        """Of an unknown function, an argument with an index in it stands at each member in turn."""
+        placed = [(term, each) for term in self._written for own, each in places_of_arguments(term) if own == place]
+        parts = [(term, argument, part) for term, argument in placed if (part := self.part(argument))]
+        if any(isinstance(term, t.Call) for term, _, _ in parts):
+            return list(
+                _distinct(part.holding(range(len(each.shape.sets), len(part.sizes))) for _, each, part in parts)
+            )
+        whole = list(_distinct(part for _, _, part in parts))
+        return whole + [each for part in whole for each in part.slices()]
 
     def part(self, term: t.Term) -> Part | None:
         with suppress(Rejected):
-            indices = [*axes(term.shape), *map(state, t.ranging_indices(term))]
+            free = t.ranging_indices(term)
+            free = (
+                tuple(sorted(free, key=lambda index: t.place_in_a_tuple(index.size))) if self._is_spread(term) else free
+            )
+            indices = [*axes(term.shape), *map(state, free)]
             sizes = [index.size for index in indices]
             return self.of(self._translator(term).rename(dict(zip(indices, slots_for(sizes), strict=True))), sizes)
         return None
 
+    def _is_spread(self, term: t.Term) -> bool:
+        """Whether it is a table by its two indices, which then go in the usual order."""
+        return len(t.ranging_indices(term)) == 2 and self.has_tables
+
     def standing_for(self, binding: t.Binding) -> Part | None:
         """A value with a state in it, such as v(s), stands for a symbol at each state in turn."""
         part = self.part(binding.value)
-        if part and len(part.sizes) == len(binding.symbol.shape.axes) + 1:
-            return [None, *part.slices()][-1]
+        count = len(binding.value.shape.sets)
+        if part and count < len(part.sizes):
+            return part.holding(range(count, len(part.sizes)))
+        if part and count != len(binding.symbol.shape.sets):
+            return part.merged([str(size) for size in binding.value.shape.axes])
         return part
 
     def itself(self, symbol: Atom) -> Part | None:
@@ -134,7 +190,8 @@ class Material:
         return self.of(of_atom(symbol), [slot.size for slot in symbol.slots]) if symbol in self.model.symbols else None
 
     def of(self, polynomial: Polynomial, sizes: Sequence[str]) -> Part:
-        return Part(polynomial, tuple(sizes), self.model.value(polynomial, slots_for(list(sizes))))
+        part = Part(polynomial, tuple(sizes), np.zeros(()))
+        return replace(part, value=part.value_in(self.model))
 
     @cached_property
     def _assumptions(self) -> list[t.Relation]:
@@ -151,19 +208,21 @@ class Material:
             for term in waiting:
                 if term not in found:
                     found[term] = None
-                    if isinstance(term, t.Defined | t.Apply):
+                    if isinstance(term, t.Call):
+                        waiting += term.arguments
+                    elif isinstance(term, t.Defined | t.Apply):
                         hidden.append(term.body)
                         waiting += term.arguments if isinstance(term, t.Apply) else ()
                     else:
                         waiting += children(term)
-        return list(found)[:MAX_PARTS]
+        return [term for term in found if not isinstance(term, t.Point)][:MAX_PARTS]
 
     def _constants(self, parts: Sequence[Part]) -> Iterator[Part]:
         for sizes in dict.fromkeys([(), *(part.sizes for part in parts)]):
             yield self.of(ZERO, sizes)
             if len(sizes) < 2:
                 yield self.of(ONE, sizes)
-            elif len(sizes) == 2 and sizes[0] == sizes[1]:
+            elif len(sizes) == 2 and sizes[0] == sizes[1] and TIMES not in sizes[0]:
                 yield self.of(delta(*slots_for(list(sizes))), sizes)
 
 
@@ -175,8 +234,10 @@ def _distinct(parts: Iterable[Part]) -> Iterator[Part]:
             yield part
 
 
-def arguments_of_pairs(term: t.Term) -> list[tuple[str, t.Term]]:
+def places_of_arguments(term: t.Term) -> list[tuple[str, t.Term]]:
     """Values alone cannot tell max(a, b) from a, so the arguments of such a function are found by their place."""
+    if isinstance(term, t.Call):
+        return [(f"{term.name} {term.serial} {place}", argument) for place, argument in enumerate(term.arguments)]
     if isinstance(term, t.Function) and len(term.arguments) == 2:
         return [(term.name, argument) for argument in term.arguments]
     return []

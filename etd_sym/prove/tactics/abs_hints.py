@@ -5,15 +5,16 @@ from itertools import islice
 from operator import add as plus
 
 from etd_sym.kernel.atoms import apply
-from etd_sym.kernel.polynomial import ZERO, Atom, Polynomial, constant
+from etd_sym.kernel.polynomial import ZERO, Atom, Polynomial
 from etd_sym.kernel.statements import row
 from etd_sym.prove.core.algebra import atoms_in, height, of_atom, quotient
 from etd_sym.prove.core.majorants import Majorant
-from etd_sym.prove.core.proof import Candidate, Proof, add, conclusions, maybe, negate, scale, total
+from etd_sym.prove.core.proof import Candidate, Proof, add, negate
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.tactics.decomposition import Decomposition, as_vector, both_ways, decompositions
-from etd_sym.prove.tactics.vectors import all_signed, lesser_part, matrices_among, under_bars
+from etd_sym.prove.tactics.triangles import majorant
+from etd_sym.prove.tactics.vectors import all_signed, lesser_part, matrices_among, under_bars, where_largest
 
 _MAX_DECOMPOSITIONS = 3
 
@@ -29,7 +30,7 @@ def abs_hints(task: Task, goal: Polynomial) -> list[Candidate]:
     sources = [as_vector(atom.argument) for atom in under_bars(atoms) if atom not in lesser]
     signed = [a for a in atoms if a.operation in ("symbol", "name") and len(a.slots) == 1 and theory.about(a).sign]
     signed.sort(key=lambda atom: (atom not in atoms_in(goal), -height(atom)))
-    facts = [Candidate.of(_where_largest(atom)).as_hint() for atom in maxima]
+    facts = [Candidate.of(where_largest(atom)).as_hint() for atom in maxima]
     for target in (as_vector(atom.argument) for atom in lesser):
         for choice in (sources, sources + [as_vector(of_atom(atom)) for atom in signed], [*sources, target]):
             if found := list(islice(decompositions(task, target, choice, matrices), _MAX_DECOMPOSITIONS)):
@@ -44,26 +45,14 @@ def _is_maximum_to_bound(theory: Theory, goal: Polynomial, atom: Atom) -> bool:
     return atom.operation == "min" and bool(slope) and theory.orientation(slope) > 0
 
 
-def _where_largest(atom: Atom) -> Proof:
-    """The maximum as the entry at the state that attains it. With this a bound may mention the maximum itself."""
-    _, _, sum_to_one, attained = conclusions("minimum", atom.argument, *atom.slots)
-    return add(total(attained, atom.slots), scale(sum_to_one, of_atom(atom))).because("extremum", atom)
-
-
-def _majorant(theory: Theory, value: Polynomial) -> Majorant:
-    orientation = theory.orientation(value)
-    signed = maybe(theory.prove, ">=", value * constant(orientation))
-    return Majorant.by_sign(signed, orientation) if signed else Majorant.by_abs(value)
-
-
 def _triangle(task: Task, found: Decomposition) -> Candidate:
     bounds, value = [], ZERO
     for coefficient, word in found.parts:
-        bound = _majorant(task.theory, word.source)
+        bound = majorant(task.theory, word.source)
         for matrix in word.matrices:
             inner = matrix.free[0]
-            bound = (_majorant(task.theory, matrix) * bound.renamed({row(inner.size): inner})).summed([inner])
-        bounds.append(_majorant(task.theory, coefficient) * bound)
+            bound = (majorant(task.theory, matrix) * bound.renamed({row(inner.size): inner})).summed([inner])
+        bounds.append(majorant(task.theory, coefficient) * bound)
         value += coefficient * word.polynomial
     whole = reduce(plus, bounds)
 

@@ -1,6 +1,7 @@
 """Goals about a minimum or a maximum: argue at a state that attains it, or average its bound over the states."""
 
-from etd_sym.kernel.polynomial import ZERO, Factor, Polynomial, entry, fresh
+from etd_sym.kernel.atoms import apply
+from etd_sym.kernel.polynomial import ZERO, Factor, Index, Polynomial, entry, fresh
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import Splitting, along, atoms_in, closure, lone_factors, placing, quotient
 from etd_sym.prove.core.proof import (
@@ -20,7 +21,7 @@ from etd_sym.prove.core.proof import (
 from etd_sym.prove.core.rewriting import simplify
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.tactics import inequalities
-from etd_sym.prove.tactics.vectors import squared_in, under_bars
+from etd_sym.prove.tactics.vectors import gains_from, squared_in, under_bars
 
 
 def _minima(polynomial: Polynomial) -> list[Factor]:
@@ -31,7 +32,7 @@ def where_attained(task: Task, goal: Statement) -> Proof:
     """If the goal holds with any entry e(s) in place of the minimum of e, it holds."""
     under_roots = Splitting.for_goal(goal.polynomial).minima
     for factor in _minima(goal.polynomial):
-        if factor[0] in under_roots:
+        if factor[0] in under_roots or gains_from(task.theory, goal.polynomial, factor[0]) < 0:
             continue
         # A ratio of weights beside a squared norm is there to be used state by state, not at one state.
         if any(squared_in(goal.polynomial)) and not under_bars(atoms_in(factor[0].argument)):
@@ -44,14 +45,22 @@ def where_attained(task: Task, goal: Statement) -> Proof:
         while cofactor := quotient(pointwise, factor):
             pointwise, multiple = pointwise + cofactor * gap, multiple + cofactor
         if everywhere := maybe(task.prove, goal.sign, pointwise):
-            _, weights, sum_to_one, attained = conclusions("minimum", entries, state)
-            if goal.sign == ">":
-                averaged = by("positive_sum", everywhere, weights, add(sum_to_one, UNITY), state)
-            else:
-                averaged = total(multiply(everywhere, weights), [state])
-            at_minimum = total(scale(attained, -multiple), [state]).because("extremum", factor[0])
-            return add(averaged, at_minimum, scale(sum_to_one, -goal.polynomial))
+            return at_the_minimum(everywhere, entries, state, multiple, goal.polynomial)
     raise NoProof
+
+
+def at_the_minimum(
+    everywhere: Proof, entries: Polynomial, state: Index, multiple: Polynomial, goal: Polynomial
+) -> Proof:
+    """From the sign of goal + multiple * (entry - least entry) in every state, the sign of the goal."""
+    _, weights, sum_to_one, attained = conclusions("minimum", entries, state)
+    if everywhere.sign == ">":
+        averaged = by("positive_sum", everywhere, weights, add(sum_to_one, UNITY), state)
+    else:
+        averaged = total(multiply(everywhere, weights), [state])
+    (minimum,) = atoms_in(apply("min", entries, state))
+    at_minimum = total(scale(attained, -multiple), [state]).because("extremum", minimum)
+    return add(averaged, at_minimum, scale(sum_to_one, -goal))
 
 
 def on_average(task: Task, goal: Statement) -> Proof:

@@ -67,6 +67,7 @@ def instances(task: Task, lemma: Lemma, material: Material) -> Iterator[Candidat
 def relevant_instances(task: Task, material: Material, unsquared: bool) -> list[Candidate]:
     """A standard lemma is offered only if it speaks of norms as the goal does, squared or not."""
     fitting = [lemma for lemma in task.lemmas if lemma.step_id or _is_unsquared(lemma) == unsquared]
+    fitting = [lemma for lemma in fitting if all(len(atom.slots) <= 2 for atom in lemma.variables)]
     return [each for lemma in fitting for each in islice(instances(task, lemma, material), MAX_INSTANCES)]
 
 

@@ -1,12 +1,12 @@
 """Why a matrix has an inverse: it is assumed to, or is diagonal, or a Neumann series converges, or it is definite."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import permutations, product
 
-from etd_sym.kernel.atoms import apply, matrix_product
-from etd_sym.kernel.polynomial import DELTA, ONE, Atom, Index, Polynomial, delta, fresh
-from etd_sym.kernel.statements import column, invertible, row
+from etd_sym.kernel.atoms import apply, halves, identity, matrix_product, turned
+from etd_sym.kernel.polynomial import DELTA, ONE, Atom, Index, Polynomial, delta, entry, fresh
+from etd_sym.kernel.statements import axes, invertible
 from etd_sym.prove.core.algebra import along, closure, is_scalar, of_atom, quotient, ranging, symbols_of
 from etd_sym.prove.core.equations import prove_equation
 from etd_sym.prove.core.proof import (
@@ -27,6 +27,7 @@ from etd_sym.prove.core.proof import (
 from etd_sym.prove.core.rewriting import unfold
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.tactics.nonzero import anything_from, entries_vanish
+from etd_sym.terms import Shape, product_of
 
 _MAX_TERMS_OF_A_FACTOR = 8  # of a Gram matrix, which has their square
 
@@ -36,6 +37,8 @@ Found = tuple[Proof, list[Proof]]
 
 def inverse_facts(task: Task, atom: Atom) -> tuple[tuple[Proof, Proof], list[Proof]]:
     """The laws A N = I and N A = I, and further facts about N."""
+    if len(along(atom)) > 2:
+        return _over_tuples(task, atom.argument, along(atom))
     matrix, (rows, columns) = atom.argument, along(atom)
     right, more = first_of(*(partial(way, task, matrix, rows, columns) for way in _WAYS))
     inverse = apply("inverse", matrix, rows, columns)
@@ -49,25 +52,35 @@ def inverse_facts(task: Task, atom: Atom) -> tuple[tuple[Proof, Proof], list[Pro
     return (right, left), more
 
 
-def _from_transpose(law: Proof, matrix: Polynomial, rows: Index, columns: Index) -> Proof:
+def _over_tuples(task: Task, matrix: Polynomial, indices: Sequence[Index]) -> tuple[tuple[Proof, Proof], list[Proof]]:
+    right, more = first_of(*(partial(way, task, matrix, *indices) for way in (_neumann, _assumed)))
+    return (right, conclusions("inverse", right, matrix, apply("inverse", matrix, *indices), *indices)[1]), more
+
+
+def _swap(indices: Sequence[Index]) -> dict[Index, Index]:
+    return dict(zip(indices, turned(indices), strict=True))
+
+
+def _from_transpose(law: Proof, matrix: Polynomial, *indices: Index) -> Proof:
     """From the law for the transpose of a matrix, the law for the matrix."""
-    swap = {rows: columns, columns: rows}
+    swap = _swap(indices)
     transposed = matrix.rename(swap)
-    inverse = apply("inverse", transposed, rows, columns)
-    left = conclusions("inverse", law, transposed, inverse, rows, columns)[1]
-    return by("inverse", rename(left, swap), matrix, inverse.rename(swap), rows, columns)
+    inverse = apply("inverse", transposed, *indices)
+    left = conclusions("inverse", law, transposed, inverse, *indices)[1]
+    return by("inverse", rename(left, swap), matrix, inverse.rename(swap), *indices)
 
 
-def _assumed(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
-    outer = row(rows.size), column(rows.size)
-    for first, second in ((rows, columns), (columns, rows)):
-        written = matrix.rename({first: outer[0], second: outer[1]})
+def _assumed(task: Task, matrix: Polynomial, *indices: Index) -> Found:
+    side = product_of(index.size for index in halves(indices)[0])
+    outer = axes(Shape(side, side))
+    back = dict(zip(outer, indices, strict=True))
+    for order in (indices, turned(indices)):
+        written = matrix.rename(dict(zip(order, outer, strict=True)))
         for hypothesis in task.theory.hypotheses:
             if hypothesis.statement == invertible(written, *outer):
                 inverse = apply("inverse", written, *outer)
-                back = {outer[0]: rows, outer[1]: columns}
-                law = by("inverse", rename(hypothesis, back), written.rename(back), inverse.rename(back), rows, columns)
-                return (law if first == rows else _from_transpose(law, matrix, rows, columns)), []
+                law = by("inverse", rename(hypothesis, back), written.rename(back), inverse.rename(back), *indices)
+                return (law if order == indices else _from_transpose(law, matrix, *indices)), []
     raise NoProof
 
 
@@ -99,39 +112,38 @@ def _diagonal(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Fo
     return _explicit(task, matrix, apply("reciprocal", entries) * delta(rows, columns), rows, columns)
 
 
-def _neumann(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
-    swap = {rows: columns, columns: rows}
-    identity = delta(rows, columns)
-    if found := maybe(_converges, task, identity - matrix, rows, columns):
+def _neumann(task: Task, matrix: Polynomial, *indices: Index) -> Found:
+    unit = identity(*indices)
+    if found := maybe(_converges, task, unit - matrix, *indices):
         return found[0], found[2:]
-    if found := maybe(_converges, task, identity - matrix.rename(swap), rows, columns):
-        return _from_transpose(found[0], matrix, rows, columns), found[2:]
+    if found := maybe(_converges, task, unit - matrix.rename(_swap(indices)), *indices):
+        return _from_transpose(found[0], matrix, *indices), found[2:]
     # c I - B is c (I - B/c).
-    size = quotient(unfold(task.theory, matrix).result, (DELTA, (rows, columns)))
+    size = quotient(unfold(task.theory, matrix).result, (DELTA, indices))
     if size and size != ONE and is_scalar(size):
         shrink = apply("reciprocal", size)
-        scaled = identity - (size * identity - matrix) * shrink
-        if maybe(task.theory.prove, ">", size * size) and task.theory.plausible(">=", identity - scaled):
-            return _explicit(task, matrix, apply("inverse", scaled, rows, columns) * shrink, rows, columns)
+        scaled = unit - (size * unit - matrix) * shrink
+        if maybe(task.theory.prove, ">", size * size) and task.theory.plausible(">=", unit - scaled):
+            return _explicit(task, matrix, apply("inverse", scaled, *indices) * shrink, *indices)
     raise NoProof
 
 
 def convergence(task: Task, atom: Atom) -> Proof:
-    rows, columns = along(atom)
-    ratios = atom.argument, atom.argument.rename({rows: columns, columns: rows})
-    return first_of(*(partial(_converges, task, ratio, rows, columns) for ratio in ratios))[1]
+    ratios = atom.argument, atom.argument.rename(_swap(along(atom)))
+    return first_of(*(partial(_converges, task, ratio, *along(atom)) for ratio in ratios))[1]
 
 
-def _converges(task: Task, ratio: Polynomial, rows: Index, columns: Index) -> list[Proof]:
+def _converges(task: Task, ratio: Polynomial, *indices: Index) -> list[Proof]:
     """The conclusions of the rule `neumann`: the law, the convergence, and perhaps a sign."""
-    theory = task.theory
+    theory, (rows, columns) = task.theory, halves(indices)
     symbols = [a for a in closure(*(h.polynomial for h in theory.hypotheses)) if a.operation == "symbol"]
-    vectors = [of_atom(a).rename({a.slots[0]: columns}) for a in symbols if [s.size for s in a.slots] == [rows.size]]
+    symbols = [atom for atom in symbols if [slot.size for slot in atom.slots] == [index.size for index in rows]]
+    vectors = [entry(atom, *columns) for atom in symbols]
     for weights, bound in product([ONE, *vectors], (ratio, -ratio, apply("abs", ratio))):
-        shrinks = weights.rename({columns: rows}) - (bound * weights).total(columns)
+        shrinks = weights.rename(dict(zip(columns, rows, strict=True))) - (bound * weights).total(*columns)
         conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", weights), (">", shrinks)]
         if all(theory.plausible(*condition) for condition in conditions):
-            found = conclusions("neumann", *(task.prove(*condition) for condition in conditions), ratio, rows, columns)
+            found = conclusions("neumann", *(task.prove(*condition) for condition in conditions), ratio, *indices)
             return [found[0].because("inverse"), *(proof.because("a Neumann series") for proof in found[1:])]
     raise NoProof
 

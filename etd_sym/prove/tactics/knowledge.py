@@ -8,10 +8,10 @@ import numpy as np
 
 from etd_sym.kernel.atoms import apply, visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, constant, delta, fresh
-from etd_sym.prove.core.algebra import along, factors_of, is_scalar, of_atom, ranging
+from etd_sym.prove.core.algebra import along, atoms_in, factors_of, is_scalar, of_atom, operation_of, ranging
 from etd_sym.prove.core.equations import express
 from etd_sym.prove.core.majorants import Majorant
-from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, total
+from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
 from etd_sym.prove.core.task import LIGHT, Effort, Task
 from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
 from etd_sym.prove.tactics.inverses import inverse_facts
@@ -28,7 +28,7 @@ class LearningTheory(Theory):
         return self.task().prove(sign, polynomial)
 
     def _learn(self, atom: Atom, about: AtomFacts) -> None:
-        if learner := _LEARNERS.get(atom.operation):
+        if learner := _LEARNERS.get(operation_of(atom)):
             maybe(learner, self, atom, about)
         if about.sign:
             about.facts.append(about.sign.proof)
@@ -97,6 +97,34 @@ def _proved_sign(theory: LearningTheory, polynomial: Polynomial) -> KnownSign | 
 
 def _symbol(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
+    if about.sign and len(atom.slots) > 1:
+        about.facts += filter(None, [maybe(_one_choice, theory, atom)])
+
+
+def _one_choice(theory: LearningTheory, atom: Atom) -> Proof:
+    """A row of zeros and ones that sums to 1 has a single 1, so p(a) p(b) is p(a) where a = b, and else 0."""
+    entries, first = of_atom(atom), atom.slots[-1]
+    if not theory.seems_zero(entries * entries - entries):
+        raise NoProof
+    stated = (each for each in theory.hypotheses if each.sign == "=" and atoms_in(each.polynomial) == [atom])
+    if not any(len(factors_of(term)) == 2 for each in stated for term in each.polynomial.terms):
+        raise NoProof
+    second = fresh(first.size, atom.slots)
+    third = fresh(first.size, (*atom.slots, second))
+    sign, idempotent = theory.signed((atom, atom.slots)).proof, theory.prove("=", entries * entries - entries)
+    apart = multiply(sign, rename(sign, {first: second}), by("square", ONE - delta(first, second)))
+    vanishes = add(scale(theory.prove("=", entries.total(first) - ONE), -entries), idempotent)
+    rest = total(multiply(rename(apart, {second: third}), by("square", ONE - delta(second, third))), [third])
+    exclusive = by("squeeze", apart, add(rest, vanishes))
+    return add(exclusive, scale(idempotent, delta(first, second))).because("the policy's single action")
+
+
+def _step(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    idempotent, picks, strict = conclusions("step", atom.argument)
+    about.sign = KnownSign(add(by("square", of_atom(atom)), negate(idempotent)), 1)
+    at_most_one = add(by("square", ONE - of_atom(atom)), negate(idempotent))
+    bounds = Majorant.by_abs(atom.argument)
+    about.facts += [idempotent, at_most_one, picks, strict, add(bounds.below, picks), add(bounds.above, picks)]
 
 
 def _name(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
@@ -181,8 +209,9 @@ def _inverse(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
 def _line_sums(theory: LearningTheory, atom: Atom) -> list[Proof]:
     """Where all rows or all columns of a matrix have one sum, as those of a discounted resolvent do."""
     facts = []
-    for index in atom.slots if len(atom.slots) == 2 else ():
-        sums = of_atom(atom).total(index)
+    is_a_matrix = len(atom.slots) == 2 or len(atom.slots) == len(along(atom)) > 0
+    for line in (atom.slots[: len(atom.slots) // 2], atom.slots[len(atom.slots) // 2 :]) if is_a_matrix else ():
+        sums = of_atom(atom).total(*line)
         values = theory.generic.value(sums)
         if values.size > 1 and np.allclose(values, values.flat[0], rtol=1e-9, atol=0):
             try:
@@ -195,6 +224,8 @@ def _line_sums(theory: LearningTheory, atom: Atom) -> list[Proof]:
 
 _LEARNERS: dict[str, Callable[[LearningTheory, Atom, AtomFacts], None]] = {
     "symbol": _symbol,
+    "call": _symbol,
+    "step": _step,
     "name": _name,
     "reciprocal": _reciprocal,
     "sqrt": _square_root,

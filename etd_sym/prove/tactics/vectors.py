@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import ZERO, Atom, Polynomial
 from etd_sym.kernel.statements import row
-from etd_sym.prove.core.algebra import Splitting, atoms_in, closure, leading, of_atom, of_term
+from etd_sym.prove.core.algebra import Splitting, along, atoms_in, closure, leading, of_atom, of_term
 from etd_sym.prove.core.networks import bound_in, network, opened, product
+from etd_sym.prove.core.proof import Proof, add, conclusions, scale, total
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.tactics.decomposition import as_vector, both_ways
+
+_NUDGE = 1e-4
 
 
 class Squared(NamedTuple):
@@ -52,6 +57,23 @@ def lesser_part(theory: Theory, goal: Polynomial) -> Polynomial:
     rows = Splitting(frozenset(atom for atom in atoms_in(goal) if atom.operation == "min")).rows(goal)
     terms = (coefficient * of_term(structure) for structure, coefficient in rows.items())
     return sum((term for term in terms if theory.orientation(term) < 0), ZERO)
+
+
+def gains_from(theory: Theory, polynomial: Polynomial, atom: Atom) -> int:
+    """1 if it grows with the atom in the generic model, -1 if it shrinks, and 0 if it does not change."""
+    if atom not in closure(polynomial):
+        return 0
+    generic = theory.generic
+    value = generic.atom(atom)
+    grown = generic.with_values({atom: value + _NUDGE * (1 + abs(value))})
+    change = float(np.sum(grown.value(polynomial) - generic.value(polynomial)))
+    return int(np.sign(change)) if abs(change) > _NUDGE**2 else 0
+
+
+def where_largest(atom: Atom) -> Proof:
+    """The extremum as the entry at the state that attains it. With this a bound may mention the extremum itself."""
+    _, _, sum_to_one, attained = conclusions("minimum", atom.argument, *along(atom))
+    return add(total(attained, along(atom)), scale(sum_to_one, of_atom(atom))).because("extremum", atom)
 
 
 def matrices_among(atoms: Sequence[Atom]) -> list[Polynomial]:
