@@ -1,49 +1,148 @@
 """From exact values to a counterexample as users see it."""
 
+from typing import NamedTuple
+
 from flint import arb
 
-from etd_sym.checking.results import Counterexample, Value
+from etd_sym.checking import tables
+from etd_sym.checking.results import Counterexample, Value, Written
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.formatting import format_value, latex_value
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.numbers.surds import Real, Surd
-from etd_sym.terms import SCALAR, Assignment, Index, Limit, Step, Symbol, Term, free_indices, subterms, symbols_in
+from etd_sym.sample.sizes import facts_of, relevant_context
+from etd_sym.sample.trials import Coefficients
+from etd_sym.terms import (
+    SCALAR,
+    STATES,
+    Assignment,
+    Call,
+    Context,
+    Index,
+    Limit,
+    SizeOf,
+    Step,
+    Symbol,
+    Term,
+    free_indices,
+    place_in_a_tuple,
+    sizes_in,
+    subterms,
+    symbols_in,
+)
+from etd_sym.tex.printing import latex
+
+Declared = Symbol | Index | Call
+
+_OUTER = r"\text{ (outer)}"
+
+
+class _Side(NamedTuple):
+    value: Value | None = None
+    latex: str | None = None
+    text: str | None = None
 
 
 def describe(step: Step, assignment: Assignment) -> Counterexample:
-    evaluator = ExactEvaluator(assignment, step.context)
-
-    def written(term: Term) -> tuple[Value, str] | tuple[None, None]:
-        try:
-            value = evaluator.value(term)
-        except (NoValue, Undecided):
-            return None, None
-        decimal = _in_decimals(value[0][0]) if term.shape == SCALAR else ""
-        return format_value(value, term.shape), latex_value(value, term.shape) + decimal
-
-    sides = step.relation.sides
-    tending = {term.variable for term in subterms(*sides) if isinstance(term, Limit)}
-    used = {*symbols_in(*sides), *free_indices(sides[0]), *free_indices(sides[1])}
-    values: dict[str, Value | int] = {}
-    typeset, relevant = {}, []
-    # Of two namesakes the later is in scope. The earlier is shown, under a mark, only if a definition still uses it.
-    declarations: list[Symbol | Index] = [*step.context.symbols, *step.context.states]
-    for declared in reversed(declarations):
-        name = declared.name
-        if declared in tending or (name in values and declared not in used):
-            continue
-        while name in values:
-            name += r"\text{ (outer)}"
-        if isinstance(declared, Term):
+    evaluator, sizes = ExactEvaluator(assignment, step.context), assignment.sizes
+    used = _used(step)
+    values: dict[str, Value | int] = {_size_name(name): sizes[name] for name in _sizes_to_show(step)}
+    typeset, relevant = {name: str(count) for name, count in values.items()}, list(values)
+    rows: dict[str, tuple[Written, ...]] = {}
+    for name, declared in _named(step, used).items():
+        if isinstance(declared, Index):
+            values[name], typeset[name] = assignment.states[declared], str(assignment.states[declared])
+        elif isinstance(declared, Call):
+            values[name] = tables.formula(declared, evaluator).text
+            rows[name] = (tables.function_row(declared, evaluator),)
+        elif tables.is_a_table(declared):
+            values[name] = tables.table_value(declared, evaluator.value(declared), sizes)
+            rows[name] = tables.table_rows(declared, evaluator.value(declared), sizes)
+        else:
             value = evaluator.value(declared)
             values[name], typeset[name] = format_value(value, declared.shape), latex_value(value, declared.shape)
-        else:
-            values[name], typeset[name] = assignment.states[declared], str(assignment.states[declared])
+        if name in rows and name.endswith(_OUTER):
+            rows[name] = tuple(Written(f"{row.text} (outer)", row.latex + _OUTER) for row in rows[name])
         if declared in used:
             relevant.append(name)
-    (lhs, left_latex), (rhs, right_latex) = map(written, sides)
-    in_order = dict(reversed(values.items()))
-    return Counterexample(in_order, lhs, rhs, tuple(reversed(relevant)), typeset, (left_latex, right_latex))
+    left, right = (_side(side, evaluator) for side in step.relation.sides)
+    return Counterexample(
+        values,
+        left.value,
+        right.value,
+        tuple(relevant),
+        typeset,
+        (left.latex, right.latex),
+        rows,
+        (left.text, right.text),
+    )
+
+
+def _has_tables(context: Context) -> bool:
+    has_other_sets = any(index.size != STATES for index in context.states)
+    return has_other_sets or bool(context.functions) or any(map(tables.is_a_table, context.symbols))
+
+
+def _used(step: Step) -> set[Declared]:
+    """An optimal value or a greedy policy means nothing without its MDP, so there the assumptions lead on."""
+    sides = step.relation.sides
+    used: set[Declared] = {*symbols_in(*sides), *free_indices(sides[0]), *free_indices(sides[1])}
+    if _has_tables(step.context):
+        bearing = relevant_context(step)
+        used.update(bearing.symbols, bearing.states)
+    return used | {function for function in step.context.functions if Coefficients.of(function).offset in used}
+
+
+def _sizes_to_show(step: Step) -> list[str]:
+    if not _has_tables(step.context):
+        return []
+    bearing = relevant_context(step)
+    facts = (side for fact in facts_of(bearing) if symbols_in(*fact.sides) for side in fact.sides)
+    return sorted(sizes_in(*step.relation.sides, *facts), key=place_in_a_tuple)
+
+
+def _size_name(name: str) -> str:
+    return r"|\mathcal{S}|" if name == STATES else latex(SizeOf(name))
+
+
+def _named(step: Step, used: set[Declared]) -> dict[str, Declared]:
+    """Of two namesakes the later is in scope. The earlier is shown, marked, only if a definition still uses it."""
+    context = step.context
+    hidden = {term.variable for term in subterms(*step.relation.sides) if isinstance(term, Limit)}
+    for offset, slopes, bends in map(Coefficients.of, context.functions):
+        hidden.update([offset], slopes, bends)
+    declarations: list[Declared] = [*context.symbols, *context.functions, *context.states]
+    named: dict[str, Declared] = {}
+    for declared in reversed(declarations):
+        name = _name(declared, context)
+        if declared in hidden or (name in named and declared not in used):
+            continue
+        while name in named:
+            name += _OUTER
+        named[name] = declared
+    return dict(reversed(named.items()))
+
+
+def _name(declared: Declared, context: Context) -> str:
+    if isinstance(declared, Call):
+        return latex(declared)
+    if isinstance(declared, Symbol) and declared.entry:
+        shares_it = any(each.name == declared.name and each.entry != declared.entry for each in context.symbols)
+        return tables.with_dots(declared) if shares_it else declared.name
+    return declared.name
+
+
+def _side(term: Term, evaluator: ExactEvaluator) -> _Side:
+    try:
+        value = evaluator.value(term)
+    except (NoValue, Undecided):
+        return _Side()
+    shape, sizes = term.shape, evaluator.assignment.sizes
+    if tables.is_over_tuples(shape):
+        written = tables.written_side(value, shape, sizes)
+        return _Side(tables.side_value(value, shape, sizes), written.latex, written.text)
+    decimal = _in_decimals(value[0][0]) if shape == SCALAR else ""
+    return _Side(format_value(value, shape), latex_value(value, shape) + decimal)
 
 
 def _in_decimals(number: Real) -> str:

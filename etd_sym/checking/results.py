@@ -14,8 +14,13 @@ from etd_sym.terms import Claim, Document, ReadError, ReadWarning, Verdict
 NOT_RUN = "not run"
 """The outcome of a route that was not needed."""
 
-Value = str | list[str] | list[list[str]]
-"""Exact numbers as text: a scalar, a row or column, or a list of rows."""
+Value = str | list[Any]
+"""Exact numbers as text: a scalar, or lists within lists, one for each index."""
+
+
+class Written(NamedTuple):
+    text: str
+    latex: str
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Counterexample:
     relevant: tuple[str, ...]
     _latex_values: Mapping[str, str] = field(repr=False)
     _latex_sides: tuple[str | None, str | None] = field(repr=False)
+    _rows: Mapping[str, tuple[Written, ...]] = field(default_factory=dict, repr=False)  # of each table or function
+    _text_sides: tuple[str | None, str | None] = field(default=(None, None), repr=False)  # if they are over tuples
 
     def to_json(self) -> dict[str, Any]:
         return {"values": dict(self.values), "lhs": self.lhs, "rhs": self.rhs}

@@ -18,25 +18,25 @@ Roots = tuple[int, tuple[Surd, ...]]
 
 def format_value(value: ExactValue, shape: Shape) -> str | list[str] | list[list[str]]:
     """As in JSON output: a string, a list for a row or a column, or a list of rows."""
-    rows = map_entries(_text, value)
+    rows = map_entries(number_text, value)
     if shape == SCALAR:
         return rows[0][0]
     return [entry for row in rows for entry in row] if len(shape.axes) == 1 else rows
 
 
 def latex_value(value: ExactValue, shape: Shape) -> str:
-    rows = map_entries(_latex, value)
+    rows = map_entries(latex_number, value)
     if shape == SCALAR:
         return rows[0][0]
     return r"\begin{pmatrix} " + r" \\ ".join(" & ".join(row) for row in rows) + r" \end{pmatrix}"
 
 
-def _text(number: Real) -> str:
-    return _written(number, lambda inner: f"sqrt({_text(inner)})", "*", "{}/{}")
+def number_text(number: Real) -> str:
+    return _written(number, lambda inner: f"sqrt({number_text(inner)})", "*", "{}/{}")
 
 
-def _latex(number: Real) -> str:
-    return _written(number, lambda inner: rf"\sqrt{{{_latex(inner)}}}", " ", r"\frac{{{}}}{{{}}}")
+def latex_number(number: Real) -> str:
+    return _written(number, lambda inner: rf"\sqrt{{{latex_number(inner)}}}", " ", r"\frac{{{}}}{{{}}}")
 
 
 def _written(number: Real, root: Callable[[Real], str], times: str, fraction: str) -> str:

@@ -11,6 +11,7 @@ from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, ReadError, Rea
 from etd_sym.tex.printing import latex
 
 MOST_ROWS = 8
+MOST_TABLE_ROWS = 24
 MOST_DIGITS = 24
 
 _MATRIX = re.compile(r"\\begin\{pmatrix\} (.*) \\end\{pmatrix\}")
@@ -55,15 +56,17 @@ def sides(step: StepResult) -> tuple[str, str, str]:
 
 
 def example(found: Counterexample) -> Example:
-    values = {name: f"{name} = {_abridged(found._latex_values[name])}" for name in found.values}
+    in_full = {name: [row.latex for row in rows] for name, rows in found._rows.items()}
+    values = {name: _ends(list(map(_abridged, rows)), r"\ldots", MOST_TABLE_ROWS) for name, rows in in_full.items()}
+    for name, value in found._latex_values.items():
+        in_full[name], values[name] = [f"{name} = {value}"], [f"{name} = {_abridged(value)}"]
     left, right = (side and _abridged(side) for side in found._latex_sides)
-    in_full = filter(None, [*map(found._latex_values.get, found.relevant), *found._latex_sides])
     return Example(
-        [values[name] for name in found.relevant],
-        [value for name, value in values.items() if name not in found.relevant],
+        [row for name in found.relevant for row in values[name]],
+        [row for name in found.values if name not in found.relevant for row in values[name]],
         left,
         right,
-        any(_abridged(value) != value for value in in_full),
+        (left, right) != found._latex_sides or any(values[name] != in_full[name] for name in found.relevant),
     )
 
 
@@ -82,8 +85,8 @@ def _leading_digits(number: re.Match[str]) -> str:
     return rf"{digits[0]}.{digits[1:9]}\ldots \times 10^{{{len(digits) - 1}}}"
 
 
-def _ends(items: list[_Item], dots: _Item) -> list[_Item]:
-    return items if len(items) <= MOST_ROWS else [*items[:4], dots, *items[-2:]]
+def _ends(items: list[_Item], dots: _Item, most: int = MOST_ROWS) -> list[_Item]:
+    return items if len(items) <= most else [*items[:4], dots, *items[-2:]]
 
 
 def declarations(context: Context) -> list[tuple[str, str]]:

@@ -20,6 +20,7 @@ STYLES = {
 }
 REMARK_STYLES = {"error": "bold red", "expected error": "dim", "warning": "bold yellow"}
 INDENT = "    "
+_TABLE_WIDTH = 100
 _CONFIRMING = {"sympy": "confirmed", "mpmath": "holds", "numpy": "agrees"}  # how each route's outcome then starts
 _CONTRADICTS = "The checker contradicts itself. Please report this."
 
@@ -72,9 +73,26 @@ def value_text(value: Value | int | None) -> str:
 
 
 def counterexample_lines(example: Counterexample) -> list[str]:
-    values = ", ".join(f"{plain_name(name)} = {value_text(example.values[name])}" for name in example.relevant)
-    sides = [f"left     {value_text(example.lhs)}", f"right    {value_text(example.rhs)}"]
-    return [f"at       {values}", *sides] if values else sides
+    """The plain values on one line, and each table on lines of its own."""
+    plain = [name for name in example.relevant if name not in example._rows]
+    values = [", ".join(f"{plain_name(name)} = {value_text(example.values[name])}" for name in plain)] if plain else []
+    for name in example.relevant:
+        values += _filled_lines([row.text for row in example._rows.get(name, ())])
+    left, right = (
+        text or value_text(side) for text, side in zip(example._text_sides, (example.lhs, example.rhs), strict=True)
+    )
+    at = [f"{'' if number else 'at':9}{text}" for number, text in enumerate(values)]
+    return [*at, f"left     {left}", f"right    {right}"]
+
+
+def _filled_lines(rows: list[str]) -> list[str]:
+    lines: list[str] = []
+    for row in rows:
+        if lines and len(lines[-1]) + len(row) < _TABLE_WIDTH:
+            lines[-1] += f", {row}"
+        else:
+            lines.append(row)
+    return lines
 
 
 def step_details(step: StepResult, all_routes: bool = False) -> list[Text]:
