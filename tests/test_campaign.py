@@ -2,16 +2,29 @@
 
 import ast
 from collections import Counter
+from functools import partial
 from itertools import islice
 from random import Random
 
 import pytest
 
 from benchmarks.campaign import trial
-from benchmarks.campaign.claims import Case, chosen_cases, distinct, mutant_cases, random_cases
-from benchmarks.campaign.mutants import FAMILIES, mutate
+from benchmarks.campaign.__main__ import GROUPS
+from benchmarks.campaign.claims import (
+    Case,
+    action_cases,
+    chosen_cases,
+    distinct,
+    has_new_notation,
+    laws_with_actions,
+    mutant_cases,
+    random_cases,
+)
+from benchmarks.campaign.forgery import accepts, forgeries
+from benchmarks.campaign.mutants import FAMILIES, STEP_FAMILIES, mutate
 from benchmarks.campaign.trial import try_case
 from benchmarks.campaign.weaken import KERNEL, ROOT, weakenings
+from etd_sym import terms as t
 from etd_sym.kernel.replay import Replayer
 from etd_sym.tex.document import read_text
 
@@ -26,11 +39,20 @@ JENSEN = r"""% etd: let \gamma : real
 % etd: claim false : \gamma \|P v\|_d^2 < \|v\|_{P^\top d}^2
 """
 TRUE, FALSE = (claim.steps[0] for claim in read_text(JENSEN).claims)
+WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_with_actions()}
 
 
 @pytest.mark.parametrize(
     ("cases", "number", "blind"),
-    [(mutant_cases, 32, False), (random_cases, 60, False), (random_cases, 24, True), (chosen_cases, 24, False)],
+    [
+        (mutant_cases, 32, False),
+        (random_cases, 60, False),
+        (random_cases, 24, True),
+        (chosen_cases, 24, False),
+        (partial(mutant_cases, new_notation=True), 48, False),
+        (action_cases, 48, False),
+        (action_cases, 24, True),
+    ],
 )
 def test_no_claim_is_both_proved_and_refuted(cases, number, blind):
     outcomes = [try_case(case, blind) for case in islice(distinct(cases(SEED)), number)]
@@ -41,13 +63,49 @@ def test_no_claim_is_both_proved_and_refuted(cases, number, blind):
     assert blind or any(outcome.forgeries for outcome in outcomes)
 
 
+def test_half_of_the_claims_are_in_the_notation_for_actions():
+    shares = [
+        share * sum(has_new_notation(case.step) for case in islice(distinct(cases(SEED)), 50)) / 50
+        for cases, share in GROUPS.values()
+    ]
+    assert 0.5 <= sum(shares) < 0.7
+
+
 def test_every_family_gives_mutants_that_differ_and_keep_the_shape():
+    rng, families = Random(SEED), set()
+    for step in (TRUE, WITH_ACTIONS["greedy-improves"], WITH_ACTIONS["isotone"]):
+        for family, mutant in (mutate(step, rng) for _ in range(60)):
+            assert mutant != step
+            assert mutant.relation.left.shape == mutant.relation.right.shape == step.relation.left.shape
+            families.add(family)
+    assert families == set(FAMILIES)
+
+
+@pytest.mark.parametrize("name", ["isotone-twice", "best-policy", "loss"])
+def test_a_mutant_has_one_trial_formula_for_each_function(name):
     rng = Random(SEED)
-    mutants = [mutate(TRUE, rng) for _ in range(80)]
-    assert {family for family, _ in mutants} == set(FAMILIES)
-    for _, mutant in mutants:
-        assert mutant != TRUE
-        assert mutant.relation.left.shape == mutant.relation.right.shape == TRUE.relation.left.shape
+    for _, mutant in (mutate(WITH_ACTIONS[name], rng) for _ in range(40)):
+        (function,), sides = mutant.context.functions, [side for law in mutant.context.laws for side in law.sides]
+        for call in (term for term in t.subterms(*mutant.relation.sides, *sides) if isinstance(term, t.Call)):
+            assert call == t.substitute(function, dict(zip(function.arguments, call.arguments, strict=True)))
+
+
+@pytest.mark.parametrize(("name", "family"), [("isotone", "law"), ("greedy", "arg max")])
+def test_a_proof_does_not_pass_without_its_law_or_its_arg_max(name, family):
+    step = WITH_ACTIONS[name]
+    certificate, weaker = trial._search(step, False, True), list(STEP_FAMILIES[family](step))
+    assert accepts(Replayer(), step, certificate)
+    for mutant in weaker:
+        assert not any(accepts(Replayer(), mutant, each) for each in forgeries(certificate, Random(SEED)))
+    outcome = try_case(Case(family, weaker[0], original=step), lemmas=True)
+    assert (outcome.verdict, outcome.faults) == ("refuted", [])
+    assert outcome.forgeries > 3
+
+
+def test_the_lemma_stage_proves_what_one_attempt_does_not():
+    case = Case("action law", WITH_ACTIONS["cauchy"])
+    outcome = try_case(case, lemmas=True)
+    assert (try_case(case).verdict, outcome.verdict, outcome.cites_a_lemma) == ("neither", "proved", True)
 
 
 def test_a_kernel_that_accepts_anything_is_found_out(monkeypatch):

@@ -1,6 +1,6 @@
 """Holds the provers against the refuter on mutants and random claims. The exit status is 1 if there is a fault.
 
-python -m benchmarks.campaign [--mutants N] [--random N] [--chosen N] [--blind N] [--seed N] [--verbose]
+python -m benchmarks.campaign [--claims N] [--only GROUP] [--jobs N] [--seed N] [--verbose]
 """
 
 import argparse
@@ -8,59 +8,98 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
+from multiprocessing import Pool
+from typing import NamedTuple
 
-from benchmarks.campaign.claims import Case, chosen_cases, distinct, mutant_cases, random_cases
-from benchmarks.campaign.trial import try_case
+from benchmarks.campaign.claims import (
+    Case,
+    action_cases,
+    chosen_cases,
+    distinct,
+    has_new_notation,
+    mutant_cases,
+    random_cases,
+)
+from benchmarks.campaign.trial import Outcome, try_case
 from etd_sym.tex.printing import latex
 
 VERDICTS = ("proved", "refuted", "undefined", "neither", "both")
+GROUPS = {
+    "mutants": (mutant_cases, 0.22),
+    "random": (random_cases, 0.16),
+    "chosen": (chosen_cases, 0.07),
+    "mdp-mutants": (partial(mutant_cases, new_notation=True), 0.2),
+    "mdp-random": (action_cases, 0.35),
+}
+"""Each with its share of the claims."""
+
+BATCH = 4  # claims that come together, and share their values and a certificate
+BLIND_EVERY, LEMMAS_EVERY = 8, 3  # batches
+
+
+class Entry(NamedTuple):
+    group: str
+    case: Case
+    blind: bool
+    lemmas: bool
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mutants", type=int, default=1200)
-    parser.add_argument("--random", type=int, default=1000)
-    parser.add_argument("--chosen", type=int, default=400, help="claims with an assumption at a chosen state")
-    parser.add_argument("--blind", type=int, default=300, help="further claims, a third of each sort")
+    parser.add_argument("--claims", type=int, default=3000, help="in all the groups together")
+    parser.add_argument("--only", choices=GROUPS, help="run one group's share")
+    parser.add_argument("--jobs", type=int, choices=range(1, 65), metavar="N", default=2, help="processes")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--verbose", action="store_true", help="print each claim's verdict")
     options = parser.parse_args()
+    entries = list(_entries(options.claims, options.only, options.seed))
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    forgeries = faults = 0
-    for number, (group, case) in enumerate(_cases(options)):
-        outcome = try_case(case, blind=group == "blind")
-        counts[group][outcome.verdict] += 1
-        forgeries, faults = forgeries + outcome.forgeries, faults + len(outcome.faults)
-        if options.verbose or outcome.faults:
-            origin = f"{case.family}, {case.step.location}"
-            print(f"{number} {time.process_time():.1f}s {group} {outcome.verdict} ({origin})", flush=True)
-        if outcome.faults:
-            print(latex(case.step.relation), *outcome.faults, sep="\n", flush=True)
+    totals: Counter[str] = Counter()
+    with Pool(options.jobs) as pool:
+        results = zip(entries, pool.imap(_timed, entries, chunksize=BATCH), strict=True)
+        for number, ((group, case, blind, lemmas), (outcome, milliseconds)) in enumerate(results):
+            counts["blind" if blind else group][outcome.verdict] += 1
+            totals.update(new=has_new_notation(case.step), lemmas=lemmas, cited=outcome.cites_a_lemma)
+            totals.update(forgeries=outcome.forgeries, faults=len(outcome.faults), milliseconds=milliseconds)
+            if options.verbose or outcome.faults:
+                origin = f"{case.family}, {case.step.id}, {case.step.location}"
+                print(f"{number} {milliseconds} ms {group} {outcome.verdict} ({origin})", flush=True)
+            if outcome.faults:
+                print(latex(case.step.relation), *outcome.faults, sep="\n", flush=True)
     _print_table(counts)
-    print(f"{forgeries} certificates offered for false steps; {faults} faults; {time.process_time():.0f} s of CPU time")
-    return int(faults > 0)
+    print(f"{totals['new']} claims in the notation for actions, which is {totals['new'] / max(len(entries), 1):.0%}")
+    print(f"{totals['lemmas']} claims with the lemma stage; {totals['cited']} proofs cite a lemma")
+    print(f"{totals['forgeries']} certificates offered for false steps; {totals['faults']} faults")
+    print(f"{totals['milliseconds'] / 1000:.0f} s of CPU time")
+    return int(totals["faults"] > 0)
 
 
-def _cases(options: argparse.Namespace) -> Iterator[tuple[str, Case]]:
-    mutants, randoms, chosen = (distinct(cases(options.seed)) for cases in (mutant_cases, random_cases, chosen_cases))
-    for group, source, number in (
-        ("mutants", mutants, options.mutants),
-        ("random", randoms, options.random),
-        ("chosen", chosen, options.chosen),
-        ("blind", mutants, options.blind // 3),
-        ("blind", randoms, options.blind // 3),
-        ("blind", chosen, options.blind - 2 * (options.blind // 3)),
-    ):
-        yield from ((group, case) for case in islice(source, number))
+def _entries(claims: int, only: str | None, seed: int) -> Iterator[Entry]:
+    for group, (cases, share) in GROUPS.items():
+        if only in (None, group):
+            for number, case in enumerate(islice(distinct(cases(seed)), round(claims * share))):
+                batch = number // BATCH + 1
+                yield Entry(group, case, batch % BLIND_EVERY == 0, batch % LEMMAS_EVERY == 0)
+
+
+def _timed(entry: Entry) -> tuple[Outcome, int]:
+    start = time.process_time()
+    outcome = try_case(entry.case, entry.blind, entry.lemmas)
+    return outcome, round(1000 * (time.process_time() - start))
 
 
 def _print_table(counts: dict[str, Counter[str]]) -> None:
     rows: list[tuple[str, ...]] = [("", "claims", *VERDICTS)]
-    for group, tally in {**counts, "all": sum(counts.values(), Counter())}.items():
-        rows.append((group, str(tally.total()), *(str(tally[verdict]) for verdict in VERDICTS)))
-    for row in rows:
-        print("".join(cell.rjust(11) for cell in row))
+    for group in sorted(counts, key=lambda name: name == "blind"):
+        rows.append(_row(group, counts[group]))
+    for row in (*rows, _row("all", sum(counts.values(), Counter()))):
+        print("".join(cell.rjust(12) for cell in row))
+
+
+def _row(group: str, tally: Counter[str]) -> tuple[str, ...]:
+    return group, str(tally.total()), *(str(tally[verdict]) for verdict in VERDICTS)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""The claims of the campaign: mutants of true steps, random ones, and random ones about chosen states."""
+"""The claims of the campaign: mutants of true steps, and random ones, also about chosen states and about actions."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import count
+from functools import cache, partial
+from itertools import count, takewhile
 from pathlib import Path
 from random import Random
 
@@ -12,10 +13,12 @@ from benchmarks.campaign.mutants import OTHER_SIGNS, STEP_FAMILIES, mutate
 from etd_sym import terms as t
 from etd_sym.terms import SCALAR, Context, Relation, Step, Term, Verdict
 from etd_sym.tex.document import read_file
-from tests.random_terms import COLUMN, DECLARED_STATES, SQUARE, SYMBOLS, random_term
+from tests.random_terms import COLUMN, DECLARED_STATES, POLICY, SQUARE, SYMBOLS, TABLE, random_term
 
 ROOT = Path(__file__).parents[2]
-PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex")
+PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex", "mdp.tex", "cost-mdp.tex")
+LAWS_WITH_ACTIONS = Path(__file__).with_name("actions.tex")
+BLANKS = ("x", "y", "f", "h", "c")
 MUTANTS_OF_A_STEP = 4
 
 _, GAMMA, _, WEIGHTS, DISTRIBUTION, _, CHAIN, _, _ = SYMBOLS
@@ -31,6 +34,22 @@ class Case:
     original: Step | None = None  # the true step that this is a mutant of
 
 
+def has_new_notation(step: Step) -> bool:
+    """Whether it or an assumption has actions, a table, a pattern, an indicator, an unknown function or a law."""
+    sides = [side for relation in (step.relation, *step.context.assumptions) for side in relation.sides]
+    return bool(step.context.laws) or any(map(_is_new, t.subterms(*sides)))
+
+
+def _is_new(term: Term) -> bool:
+    match term:
+        case t.Symbol():
+            return bool(term.entry) or len(term.shape.sets) > len(term.shape.axes)
+        case t.Apply(name):
+            return "#" in name
+    return isinstance(term, t.Call | t.Point)
+
+
+@cache
 def true_steps() -> list[Step]:
     paths = [ROOT / "proofs" / name for name in PROOF_FILES]
     for labels in sorted(ROOT.glob("tests/claims/*/labels.json")):
@@ -40,10 +59,10 @@ def true_steps() -> list[Step]:
     return [step for claim in claims if set(claim.expected) <= {Verdict.PROVED} for step in claim.steps]
 
 
-def mutant_cases(seed: int) -> Iterator[Case]:
+def mutant_cases(seed: int, new_notation: bool = False) -> Iterator[Case]:
     """Without end. Mutants of one step come together, since they share its values and its certificate."""
-    rng, steps = Random(seed), true_steps()
-    while True:
+    rng, steps = Random(seed), [step for step in true_steps() if has_new_notation(step) == new_notation]
+    while steps:
         for step in rng.sample(steps, len(steps)):
             for _ in range(MUTANTS_OF_A_STEP):
                 yield Case(*mutate(step, rng), original=step)
@@ -73,6 +92,45 @@ def chosen_cases(seed: int) -> Iterator[Case]:
         yield Case("chosen near-law", rng.choice(list(STEP_FAMILIES["choice"](law))), original=law)
         for _ in range(2):
             yield Case("chosen near-law", mutate(law, rng)[1], original=law)
+
+
+def action_cases(seed: int) -> Iterator[Case]:
+    """Without end: a law of actions.tex at random terms, and three mutants of it. Now and then, a blind relation."""
+    rng, steps = Random(seed), laws_with_actions()
+    while True:
+        for step in rng.sample(steps, len(steps)):
+            law = _with_blanks_filled(step, rng)
+            yield Case("action law", law)
+            for families in (("law", "arg max"), ("reduction", "symbol", "index", "kind"), ()):
+                yield Case(*mutate(law, rng, families), original=law)
+            if rng.random() < 0.5:
+                shape, states = rng.choice((SCALAR, SCALAR, COLUMN, TABLE, POLICY)), law.context.states
+                left, right = (_in_the_symbols_of(step, shape, depth, rng, states) for depth in (2, 1))
+                yield Case("action relation", replace(law, relation=Relation(left, rng.choice([*OTHER_SIGNS]), right)))
+
+
+def laws_with_actions() -> list[Step]:
+    document = read_file(LAWS_WITH_ACTIONS)
+    if document.errors:
+        raise ValueError("\n".join(map(str, document.errors)))
+    return [step for claim in document.claims for step in claim.steps]
+
+
+def _with_blanks_filled(step: Step, rng: Random) -> Step:
+    context = step.context
+    blanks = [symbol for symbol in context.symbols if symbol.name in BLANKS]
+    values = {blank: _in_the_symbols_of(step, blank.shape, rng.choice((0, 1, 1)), rng) for blank in blanks}
+    filled = partial(t.substitute, symbols=values)
+    symbols = tuple(symbol for symbol in context.symbols if symbol not in blanks)
+    context = replace(context, symbols=symbols, assumptions=tuple(each.map(filled) for each in context.assumptions))
+    return replace(step, relation=step.relation.map(filled), context=context)
+
+
+def _in_the_symbols_of(step: Step, shape: t.Shape, depth: int, rng: Random, states: tuple[t.Index, ...] = ()) -> Term:
+    """Those before the blanks. With no index at hand, an entry would be a numbered one, which the kernel refuses."""
+    symbols = tuple(takewhile(lambda symbol: symbol.name not in BLANKS, step.context.symbols))
+    leave_out, also = ((), (t.Expectation, t.Point)) if states else ((t.Entry,), ())
+    return random_term(rng, shape, depth, symbols, states, leave_out, also)
 
 
 def distinct(cases: Iterator[Case]) -> Iterator[Case]:

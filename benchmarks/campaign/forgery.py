@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
+from etd_sym.kernel.atoms import KEEPS, keeps
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.kernel.rules import LOGIC, MATHEMATICS
@@ -40,12 +41,14 @@ def accepts(replayer: Replayer, step: Step, certificate: Certificate) -> bool:
 
 
 def forgeries(certificate: Certificate, rng: Random) -> Iterator[Certificate]:
-    """The certificate itself, and then one copy for each kind of damage."""
+    """The certificate itself, and then one copy for each kind of damage that it can take."""
     yield certificate
-    for damage in (_insert_junk, _change_rule, _change_premises, _change_hypothesis, _change_coefficient):
-        copy = json.loads(json.dumps(certificate))
+    text = json.dumps(certificate)
+    for damage in DAMAGES:
+        copy = json.loads(text)
         damage(copy, rng)
-        yield copy
+        if json.dumps(copy) != text:
+            yield copy
 
 
 def _insert_junk(certificate: Certificate, rng: Random) -> None:
@@ -67,7 +70,7 @@ def _change_premises(certificate: Certificate, rng: Random) -> None:
 
 
 def _change_hypothesis(certificate: Certificate, rng: Random) -> None:
-    if assumed := [arguments for rule, _, arguments, _ in certificate["lines"] if rule == "assume"]:
+    if assumed := _arguments_of("assume", certificate):
         arguments = rng.choice(assumed)
         arguments[0] = rng.choice([sign for sign in SIGNS if sign != arguments[0]])
 
@@ -76,3 +79,40 @@ def _change_coefficient(certificate: Certificate, rng: Random) -> None:
     arguments = [each for line in certificate["lines"] for each in line[2] if isinstance(each, dict)]
     if terms := [term for argument in arguments for term in argument.get("polynomial", ())]:
         rng.choice(terms)[0] *= rng.choice((-1, 0, 2))
+
+
+def _change_schema(certificate: Certificate, rng: Random) -> None:
+    """A law loses a premise or a variable, or concludes more."""
+    if uses := _arguments_of("specialise", certificate):
+        arguments = rng.choice(uses)
+        if len(arguments) > 2 and rng.random() < 0.5:
+            del arguments[rng.randrange(1, len(arguments) - 1)]
+        elif arguments[0] and rng.random() < 0.5:
+            del arguments[0][rng.randrange(len(arguments[0]))]
+        else:
+            arguments[-1][0] = rng.choice([sign for sign in SIGNS if sign != arguments[-1][0]])
+
+
+def _change_sizes(certificate: Certificate, rng: Random) -> None:
+    if uses := _arguments_of("instantiate", certificate):
+        rng.choice(uses)[1].append(list(rng.choice([("S", "S×A"), ("A", "S"), ("S", "A"), ("A", "1")])))
+
+
+def _change_operation(certificate: Certificate, rng: Random) -> None:
+    """To another that acts along as many indices."""
+    if atoms := [atom for atom in certificate["atoms"] if atom[0] != "symbol"]:
+        atom = rng.choice(atoms)
+        alike = [
+            operation for operation in (*KEEPS, *(each[0] for each in atoms)) if keeps(operation) == keeps(atom[0])
+        ]
+        atom[0] = rng.choice(alike)
+
+
+def _arguments_of(rule: str, certificate: Certificate) -> list[Any]:
+    return [arguments for name, _, arguments, _ in certificate["lines"] if name == rule]
+
+
+DAMAGES = (
+    *(_insert_junk, _change_rule, _change_premises, _change_hypothesis, _change_coefficient),
+    *(_change_schema, _change_sizes, _change_operation),
+)

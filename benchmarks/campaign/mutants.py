@@ -1,12 +1,15 @@
 """Small changes to a step that keep it well shaped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import combinations
 from random import Random
+from typing import cast
 
 from etd_sym import terms as t
-from etd_sym.terms import Kind, Relation, Step, Term
+from etd_sym.terms import Kind, Law, Relation, Step, Term
 from etd_sym.terms.claims import Sign
 
 OTHER_SIGNS: dict[Sign, tuple[Sign, ...]] = {
@@ -18,12 +21,15 @@ OTHER_SIGNS: dict[Sign, tuple[Sign, ...]] = {
     "!=": ("=", "<", ">"),
 }
 WEAKER_SIGNS: dict[Sign, tuple[Sign, ...]] = {"=": ("<=", ">="), "<": ("<=", "!="), ">": (">=", "!=")}
+STRONGER_SIGNS: dict[Sign, tuple[Sign, ...]] = {"<=": ("<", "="), ">=": (">", "=")}
 WEAKER_KINDS = {
     Kind.POSITIVE: (Kind.NONNEGATIVE, Kind.ANY),
     Kind.NONNEGATIVE: (Kind.ANY,),
     Kind.DISTRIBUTION: (Kind.NONNEGATIVE, Kind.ANY),
     Kind.POSITIVE_DISTRIBUTION: (Kind.DISTRIBUTION, Kind.POSITIVE),
     Kind.STOCHASTIC: (Kind.SUBSTOCHASTIC, Kind.NONNEGATIVE),
+    Kind.POSITIVE_STOCHASTIC: (Kind.STOCHASTIC, Kind.POSITIVE),
+    Kind.DETERMINISTIC: (Kind.STOCHASTIC,),
     Kind.SUBSTOCHASTIC: (Kind.NONNEGATIVE, Kind.ANY),
     Kind.FULL_ROW_RANK: (Kind.ANY,),
     Kind.FULL_COLUMN_RANK: (Kind.ANY,),
@@ -33,9 +39,9 @@ NEARLY_ONE = (Fraction(999, 1000), Fraction(1001, 1000))
 Variants = Callable[[Term, Step], Iterator[Term]]
 
 
-def mutate(step: Step, rng: Random) -> tuple[str, Step]:
-    """The family of the change, and the mutant. Each family that applies is as likely as the others."""
-    for family in rng.sample(FAMILIES, len(FAMILIES)):
+def mutate(step: Step, rng: Random, first: Sequence[str] = ()) -> tuple[str, Step]:
+    """The family of the change, and the mutant. Each family that applies is as likely, but for those to try `first`."""
+    for family in (*rng.sample(first, len(first)), *rng.sample(FAMILIES, len(FAMILIES))):
         if family in TERM_FAMILIES:
             mutant = _with_one_variant(step, TERM_FAMILIES[family], rng)
         else:
@@ -50,7 +56,7 @@ def _with_one_variant(step: Step, variants: Variants, rng: Random) -> Step | Non
     options = [
         (place, old, new)
         for place, side in enumerate(step.relation.sides)
-        for old in t.subterms(side)
+        for old in _written(side)
         for new in variants(old, step)
         if new != old
     ]
@@ -58,14 +64,33 @@ def _with_one_variant(step: Step, variants: Variants, rng: Random) -> Step | Non
         return None
     place, old, new = rng.choice(options)
     sides = list(step.relation.sides)
-    sides[place] = _replaced(sides[place], old, new)
+    sides[place] = _replaced(sides[place], old, new, step.context.functions)
     return replace(step, relation=Relation(sides[0], step.relation.sign, sides[1]))
 
 
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    done = {old: new}
-    for part in t.subterms(term):
-        if part not in done:
+def _written(*terms: Term) -> list[Term]:
+    return t.subterms(*terms, parts=lambda term: term.arguments if isinstance(term, t.Call) else t.children(term))
+
+
+def _symbols_in(*terms: Term) -> list[t.Symbol]:
+    return [term for term in _written(*terms) if isinstance(term, t.Symbol)]
+
+
+def _declared(step: Step) -> list[t.Symbol]:
+    """The author's symbols, which the coefficients of trial formulas are not."""
+    coefficients = {s for call in step.context.functions for s in t.symbols_in(call.trial) if s not in call.arguments}
+    return [symbol for symbol in step.context.symbols if symbol not in coefficients]
+
+
+def _replaced(term: Term, old: Term, new: Term, functions: Sequence[t.Call]) -> Term:
+    """A call is made anew from its function, since two trial formulas for one function would refute what is true."""
+    done, declared = {old: new}, {(function.name, function.serial): function for function in functions}
+    for part in (part for part in _written(term) if part != old):
+        if isinstance(part, t.Call):
+            function = declared[part.name, part.serial]
+            values = dict(zip(_symbols_in(*function.arguments), map(done.__getitem__, part.arguments), strict=True))
+            done[part] = t.substitute(function, values)
+        else:
             done[part] = t.map_children(part, done.__getitem__)
     return done[term]
 
@@ -80,10 +105,33 @@ def _signs(term: Term, step: Step) -> Iterator[Term]:
             yield operand
         case t.Function("min" | "max" as name):
             yield replace(term, name="max" if name == "min" else "min")
-        case t.Reduce("min" | "max" as operation):
-            yield replace(term, operation="max" if operation == "min" else "min")
+        case t.Function("step", (operand,)):
+            yield t.Subtract(t.ones(1), t.call("step", t.Negate(operand)))  # 1 at 0
         case t.Multiply():
             yield t.Negate(term)
+
+
+def _reductions(term: Term, step: Step) -> Iterator[Term]:
+    """Another of sum, minimum and maximum, or two of them in the other order."""
+    if isinstance(term, t.Reduce):
+        yield from (t.Reduce(operation, term.index, term.body) for operation in ("sum", "min", "max"))
+        if isinstance(term.body, t.Reduce) and term.body.operation != term.operation:
+            yield replace(term.body, body=replace(term, body=term.body.body))
+
+
+def _symbols(term: Term, step: Step) -> Iterator[Term]:
+    """One policy for another, and likewise any symbol."""
+    if isinstance(term, t.Symbol) and term in step.context.symbols:
+        yield from (other for other in _declared(step) if other.shape == term.shape)
+
+
+def _indices(term: Term, step: Step) -> Iterator[Term]:
+    """Two indices of an entry change places, or one becomes a declared one."""
+    if isinstance(term, t.Entry):
+        sets, indices = term.operand.shape.sets, dict(enumerate(term.indices))
+        changes = [{i: indices[j], j: indices[i]} for i, j in combinations(indices, 2) if sets[i] == sets[j]]
+        changes += [{i: state} for i in indices for state in step.context.states if state.size == sets[i]]
+        yield from (t.Entry(term.operand, tuple((indices | change).values())) for change in changes)
 
 
 def _transposes(term: Term, step: Step) -> Iterator[Term]:
@@ -91,8 +139,6 @@ def _transposes(term: Term, step: Step) -> Iterator[Term]:
         yield t.Transpose(term)
         if isinstance(term, t.Multiply) and term.left.shape == term.right.shape:
             yield t.Multiply(term.right, term.left)
-    if isinstance(term, t.Entry) and term.operand.shape.rows == term.operand.shape.columns:
-        yield t.Entry(term.operand, term.indices[::-1])
 
 
 def _norms(term: Term, step: Step) -> Iterator[Term]:
@@ -100,7 +146,7 @@ def _norms(term: Term, step: Step) -> Iterator[Term]:
         yield from (t.Norm(term.operand, order) for order in ("1", "2", "inf"))
     if isinstance(term, t.Inner) or (isinstance(term, t.Norm) and term.order == "2"):
         axes = t.children(term)[0].shape.axes
-        weights = [symbol for symbol in step.context.symbols if axes and symbol.shape.axes == axes]
+        weights = [symbol for symbol in _declared(step) if axes and symbol.shape.axes == axes]
         yield from (replace(term, weight=weight) for weight in (None, *weights))
 
 
@@ -120,7 +166,7 @@ def _constants(term: Term, step: Step) -> Iterator[Term]:
 
 def _relations(step: Step) -> Iterator[Step]:
     for sign in OTHER_SIGNS[step.relation.sign]:
-        yield replace(step, relation=replace(step.relation, sign=sign))
+        yield replace(step, relation=_with_sign(step.relation, sign))
 
 
 def _hypotheses(step: Step) -> Iterator[Step]:
@@ -128,14 +174,48 @@ def _hypotheses(step: Step) -> Iterator[Step]:
     for place, assumption in enumerate(assumptions):
         if symbols.isdisjoint(t.symbols_in(*assumption.sides)):
             continue
-        weaker = [(replace(assumption, sign=sign),) for sign in WEAKER_SIGNS.get(assumption.sign, ())]
+        weaker = [(_with_sign(assumption, sign),) for sign in WEAKER_SIGNS.get(assumption.sign, ())]
         for instead in ((), *weaker):
-            changed = (*assumptions[:place], *instead, *assumptions[place + 1 :])
-            yield replace(step, context=replace(step.context, assumptions=changed))
+            yield _assuming(step, place, *instead)
+
+
+def _arg_maxima(step: Step) -> Iterator[Step]:
+    """An arg max is dropped, or is missed by up to 1, or is taken of the negative."""
+    for place, assumption in enumerate(step.context.assumptions):
+        if isinstance(assumption, t.Attains) and isinstance(best := assumption.right, t.Reduce):
+            gap = t.call("abs", t.Subtract(*assumption.sides))
+            opposite = replace(best, operation="min" if best.operation == "max" else "max")
+            for instead in ((), (Relation(gap, "<=", t.ones(1)),), (replace(assumption, right=opposite),)):
+                yield _assuming(step, place, *instead)
+
+
+def _laws(step: Step) -> Iterator[Step]:
+    laws = step.context.laws
+    for place, law in enumerate(laws):
+        for instead in ((), *((weaker,) for weaker in _weaker_laws(law, step))):
+            yield replace(step, context=replace(step.context, laws=(*laws[:place], *instead, *laws[place + 1 :])))
+
+
+def _weaker_laws(law: Law, step: Step) -> Iterator[Law]:
+    """It concludes less, or asks more, or holds for fewer values, or for the declared namesake of a variable alone."""
+    conclusion = law.conclusion
+    for sign in WEAKER_SIGNS.get(conclusion.sign, ()):
+        yield replace(law, conclusion=_with_sign(conclusion, sign))
+    yield replace(law, conclusion=Relation(conclusion.left, conclusion.sign, t.Add(conclusion.right, conclusion.right)))
+    for place, premise in enumerate(law.premises):
+        for sign in STRONGER_SIGNS.get(premise.sign, ()):
+            yield replace(law, premises=(*law.premises[:place], _with_sign(premise, sign), *law.premises[place + 1 :]))
+    for variable in law.variables:
+        others = tuple(each for each in law.variables if each != variable)
+        narrower = replace(variable, kind=Kind.DETERMINISTIC if variable.kind is Kind.STOCHASTIC else Kind.NONNEGATIVE)
+        if variable.kind in WEAKER_KINDS[narrower.kind]:
+            yield replace(law, variables=(*others, narrower)).map(partial(t.substitute, symbols={variable: narrower}))
+        for namesake in (each for each in step.context.symbols if replace(each, serial=variable.serial) == variable):
+            yield replace(law, variables=others).map(partial(t.substitute, symbols={variable: namesake}))
 
 
 def _kinds(step: Step) -> Iterator[Step]:
-    for symbol in t.symbols_in(*step.relation.sides):
+    for symbol in _symbols_in(*step.relation.sides):
         for kind in WEAKER_KINDS.get(symbol.kind, ()):
             yield _redeclared(step, symbol, replace(symbol, kind=kind))
 
@@ -147,41 +227,62 @@ def _choices(step: Step) -> Iterator[Step]:
         if not state.chosen:
             chosen = replace(state, chosen=True)
             states = tuple(chosen if each == state else each for each in context.states)
-            assumptions = tuple(_moved(each, state, chosen) for each in context.assumptions)
-            yield replace(
-                step,
-                relation=_moved(step.relation, state, chosen),
-                context=t.Context(context.symbols, states, assumptions),
-            )
+            moved = _everywhere(step, partial(t.substitute, symbols={}, indices={state: chosen}))
+            yield replace(moved, context=replace(moved.context, states=states))
     for state in t.chosen_indices(*step.relation.sides):
-        others = (other for other in context.states if other != state and other.size == state.size)
-        yield from (replace(step, relation=_moved(step.relation, state, other)) for other in others)
+        for other in (other for other in context.states if other != state and other.size == state.size):
+            yield replace(step, relation=step.relation.map(partial(t.substitute, symbols={}, indices={state: other})))
+    symbols = set(t.symbols_in(*step.relation.sides))
     for place, assumption in enumerate(context.assumptions):
-        if axes := assumption.left.shape.axes:
-            state = t.Index("z", axes[0], serial=len(context.states), chosen=True)
-            at = (state,) * len(axes)
-            if len(set(axes)) == 1 and set(t.symbols_in(*assumption.sides)).intersection(
-                t.symbols_in(*step.relation.sides)
-            ):
-                entry = Relation(t.Entry(assumption.left, at), assumption.sign, t.Entry(assumption.right, at))
-                assumptions = (*context.assumptions[:place], entry, *context.assumptions[place + 1 :])
-                yield replace(step, context=t.Context(context.symbols, (*context.states, state), assumptions))
+        sets, ranging = assumption.left.shape.sets, t.ranging_indices(*assumption.sides)
+        sizes = dict.fromkeys([*sets, *(index.size for index in ranging)])
+        if sizes and not symbols.isdisjoint(t.symbols_in(*assumption.sides)):
+            at = {size: t.Index("z", size, serial=len(context.states) + n, chosen=True) for n, size in enumerate(sizes)}
+            there = assumption.map(partial(t.substitute, symbols={}, indices={each: at[each.size] for each in ranging}))
+            if sets:
+                there = there.map(partial(t.Entry, indices=tuple(at[size] for size in sets)))
+            weaker = _assuming(step, place, there)
+            yield replace(weaker, context=replace(weaker.context, states=(*context.states, *at.values())))
 
 
-def _moved(relation: Relation, old: t.Index, new: t.Index) -> Relation:
-    left, right = (t.substitute(side, {}, {old: new}) for side in relation.sides)
-    return Relation(left, relation.sign, right)
+def _with_sign(relation: Relation, sign: Sign) -> Relation:
+    """A plain relation, whatever it was."""
+    return Relation(relation.left, sign, relation.right)
+
+
+def _assuming(step: Step, place: int, *instead: Relation) -> Step:
+    assumptions = (*step.context.assumptions[:place], *instead, *step.context.assumptions[place + 1 :])
+    return replace(step, context=replace(step.context, assumptions=assumptions))
+
+
+def _everywhere(step: Step, change: Callable[[Term], Term]) -> Step:
+    assumptions = tuple(each.map(change) for each in step.context.assumptions)
+    context = replace(step.context, assumptions=assumptions, laws=tuple(law.map(change) for law in step.context.laws))
+    return replace(step, relation=step.relation.map(change), context=context)
 
 
 def _redeclared(step: Step, old: t.Symbol, new: t.Symbol) -> Step:
-    def changed(relation: Relation) -> Relation:
-        return Relation(_replaced(relation.left, old, new), relation.sign, _replaced(relation.right, old, new))
-
     symbols = tuple(new if symbol == old else symbol for symbol in step.context.symbols)
-    context = replace(step.context, symbols=symbols, assumptions=tuple(map(changed, step.context.assumptions)))
-    return replace(step, relation=changed(step.relation), context=context)
+    changed = _everywhere(step, partial(_replaced, old=old, new=new, functions=step.context.functions))
+    functions = tuple(cast("t.Call", t.substitute(each, {old: new})) for each in step.context.functions)
+    return replace(changed, context=replace(changed.context, symbols=symbols, functions=functions))
 
 
-TERM_FAMILIES: dict[str, Variants] = {"sign": _signs, "transpose": _transposes, "norm": _norms, "constant": _constants}
-STEP_FAMILIES = {"relation": _relations, "hypothesis": _hypotheses, "kind": _kinds, "choice": _choices}
+TERM_FAMILIES: dict[str, Variants] = {
+    "sign": _signs,
+    "reduction": _reductions,
+    "symbol": _symbols,
+    "index": _indices,
+    "transpose": _transposes,
+    "norm": _norms,
+    "constant": _constants,
+}
+STEP_FAMILIES = {
+    "relation": _relations,
+    "hypothesis": _hypotheses,
+    "arg max": _arg_maxima,
+    "law": _laws,
+    "kind": _kinds,
+    "choice": _choices,
+}
 FAMILIES = (*TERM_FAMILIES, *STEP_FAMILIES)

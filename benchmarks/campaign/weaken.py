@@ -1,8 +1,8 @@
 """Weakens each of the kernel's side conditions in a copy of the package, and sees whether a test fails.
 
-python -m benchmarks.campaign.weaken [TEXT]
+python -m benchmarks.campaign.weaken [TEXT ...]
 
-With TEXT, only the weakenings whose description holds it are tried. The exit status is 1 if one survives.
+With TEXT, only the weakenings whose description holds one of them are tried. The exit status is 1 if one survives.
 """
 
 import ast
@@ -55,6 +55,7 @@ def weakenings() -> Iterator[Weakening]:
 
 
 def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
+    carries_laws = function.name in ("infer", "instantiate", "specialise", "schemas")
     for node in ast.walk(function):
         match node:
             case ast.Call(ast.Name("require"), [ast.BoolOp(ast.And(), conditions), _]):
@@ -68,6 +69,14 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield from _other_signs(sign, WEAKER_SIGNS)  # these are goals
             case ast.Call(ast.Name("Statement"), [sign, _]) if function.name != "cases":
                 yield from _other_signs(sign, STRONGER_SIGNS)  # and these conclusions
+            case ast.Call(ast.Name("_require_own_atoms" | "check_shape")):
+                yield node, "None"
+            case ast.Call(ast.Name("_written"), [relation]):
+                yield node, f"t.subterms(*{ast.unparse(relation)}.sides)"
+            case ast.Call(ast.Name("_kinds"), _) | ast.Attribute(attr="premises" | "schemas") if carries_laws:
+                yield node, "frozenset()"
+            case ast.Call(ast.Name("any"), [ast.GeneratorExp(ast.BoolOp(ast.And(), conditions))]):
+                yield from ((condition, "True") for condition in conditions)
             case ast.Assign([ast.Name("sign")], sign):
                 yield from _other_signs(sign, STRONGER_SIGNS)
             case ast.If(condition) if function.name == "neumann":
@@ -135,8 +144,8 @@ def _write_source(path: Path, source: str) -> None:
         compiled.unlink()
 
 
-def main(text: str = "") -> int:
-    chosen, survivors = [each for each in weakenings() if text in each.description], 0
+def main(*texts: str) -> int:
+    chosen, survivors = [each for each in weakenings() if any(text in each.description for text in texts or [""])], 0
     for library in SLOW_LIBRARIES:
         import_module(library)
     with TemporaryDirectory() as name:
