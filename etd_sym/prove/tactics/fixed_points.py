@@ -108,7 +108,7 @@ def _rates(task: Task, goal: Polynomial) -> list[Polynomial]:
     facts = _facts(task, goal)
     facts = [each for each in facts if not all(map(is_number_like, atoms_in(each)))]
     found += [of_atom(atom) for atom in task.atoms(goal, *facts) if is_number_like(atom) and atom.operation == "symbol"]
-    found += [constant(abs(number)) for fact in facts for number in fact.terms.values() if abs(number) < 1]
+    found += [constant(n) for fact in facts for n in map(abs, map(Fraction, fact.terms.values())) if n < 1]
     fitting = (
         each for each in dict.fromkeys(found) if theory.plausible(">=", each) and theory.plausible(">", ONE - each)
     )
