@@ -17,6 +17,11 @@ from etd_sym.tex.patterns import depends_by_its_look, items_of
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import Token
 
+_WHICH_SCOPE = (
+    "this quantifier has two readings: it may cover the premise, or the whole. For the whole, end the directive in "
+    "`for all`"
+)
+
 
 def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[Items] = ()) -> list[Relation | Law]:
     environment = Environment.of(scope)
@@ -33,6 +38,10 @@ def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[It
     premises = (*bounds.conditions, *(relation for own in relations[:count] for relation in own))
     conclusions = [relation for own in relations[count:] for relation in own]
     sign = formula.chains[0].signs[0]
+    if count and any(aside.signs_before == 0 for aside in formula.asides):
+        concluded = symbols_in(*(side for each in conclusions for side in each.sides))
+        if any(each not in concluded and each not in listed for each in bounds.variables):
+            raise sign.failure(_WHICH_SCOPE)
     return [_law(variables, premises, each, sign, environment) for each in conclusions]
 
 
@@ -53,14 +62,7 @@ def _chains_before_the_arrow(formula: Formula, has_quantifier: bool) -> int:
     signs = sum(len(chain.signs) for chain in formula.chains[:count])
     inner = [aside for aside in formula.asides if aside.signs_before == signs and not aside.leads]
     if has_quantifier and inner:
-        raise (
-            inner[0]
-            .items[0]
-            .failure(
-                "this quantifier has two readings: it may cover the premise, or the whole. For the whole, end the "
-                "directive in `for all`"
-            )
-        )
+        raise inner[0].items[0].failure(_WHICH_SCOPE)
     return count
 
 

@@ -38,6 +38,7 @@ Approach = tuple[Symbol, Fraction]
 """A variable and the number that it tends to."""
 
 _BELOW_INFINITY = {("<", r"\infty"), ("<", r"+\infty"), (">", r"-\infty")}
+_ONE_SIGN = "a relation between actions, or with an arg max, has one sign; state the rest by itself"
 _TURNED = {"<": ">", ">": "<"}
 
 
@@ -144,11 +145,15 @@ def _read_piece(
     chain: Chain, positions: range, environment: Environment, limit: Approach | None, start: Term | None, sizes: Sizes
 ) -> tuple[list[Relation | None], Term | None]:
     parser = Parser(environment, sizes)
-    if len(positions) == len(chain.sides) == 2 and chain.sides[0] and chain.sides[1][0].text in ARGUMENTS:
+    if len(positions) > 1 and (first := chain.sides[positions[0]]):
+        sign, second = chain.signs[positions[0]], chain.sides[positions[1]]
         try:
-            return [_attains(parser, chain.sides[0], chain.signs[0], chain.sides[1])], None
+            if relation := _of_members(parser, first, sign, second):
+                if len(positions) == 2:
+                    return [relation], None
+                raise _Break(chain.signs[positions[1]].failure(_ONE_SIGN), positions[1], positions[-1] + 1)
         except ReadFailure as failure:
-            raise _Break(failure, -1, 2) from None
+            raise _Break(failure, -1, positions[-1] + 1) from None
     sides: list[Part | None] = []
     relations: list[Relation | None] = []
     for position in positions:
@@ -166,6 +171,24 @@ def _read_piece(
             raise _Break(failure, position - 1, position) from None
     final = relations[-1] if relations else None
     return relations, final.right if final and sides[-1] else sides[-1] and sides[-1].term
+
+
+def _of_members(parser: Parser, left: Items, sign: Item, right: Items) -> Relation | None:
+    """An arg max, or an equation such as \\pi(s) = a that has a policy's action on a side."""
+    if right[0].text in ARGUMENTS:
+        return _attains(parser, left, sign, right)
+    if (
+        not parser.environment.deterministic
+        or sign.text not in ("=", r"\ne")
+        or any(item.fault for item in (*left, *right))
+    ):
+        return None
+    places = [entries.place(parser, side) for side in (left, right)]
+    action = next((each for each in places if isinstance(each, Term)), None)
+    if action is None:
+        return None
+    first, second = (entries.member_of(parser, side, action.shape.rows) for side in (left, right))
+    return Relation(first, SIGNS[sign.text], second) if first and second else None
 
 
 def _attains(parser: Parser, left: Items, sign: Item, right: Items) -> Relation:

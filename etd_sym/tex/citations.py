@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from etd_sym.terms import Binding, Claim, Location, Number, Purpose, Relation, Step, Symbol, Term, Zero, symbols_in
 from etd_sym.tex.directives import Passage, suggestion
 from etd_sym.tex.formula import read_term
-from etd_sym.tex.names import Name, as_name, name_of
+from etd_sym.tex.names import CLOSERS, OPENERS, Name, as_name, name_of
+from etd_sym.tex.parser.entries import reshaped
 from etd_sym.tex.patterns import items_of
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token
@@ -36,10 +37,12 @@ def read_bindings(lemmas: Passage, instance: int, tokens: Sequence[Token], scope
     """A value may have commas of its own, so it ends at the last one before the next `=`."""
     if len(lemmas.items()) != 1:
         raise ReadFailure(lemmas.location, "`with` speaks of one lemma; give each a `by` of its own")
-    signs = [position for position, token in enumerate(tokens) if token.text == "="]
+    depths = accumulate((token.text in OPENERS) - (token.text in CLOSERS) for token in tokens)
+    outermost = [token.text if depth <= 0 else "" for token, depth in zip(tokens, depths, strict=True)]
+    signs = [position for position, text in enumerate(outermost) if text == "="]
     ends = []
     for sign, following in pairwise(signs):
-        commas = [position for position in range(sign, following) if tokens[position].text == ","]
+        commas = [position for position in range(sign, following) if outermost[position] == ","]
         if not commas:
             raise ReadFailure(tokens[following].location, "a comma is missing: write `with x = u, y = v`")
         ends.append(commas[-1])
@@ -61,6 +64,8 @@ def bind(written: WrittenBinding, lemma: Claim) -> Binding:
         advice = suggestion(str(written.name), [each.name for each in symbols.values()])
         raise ReadFailure(written.location, f"`{lemma.id}` has no symbol `{written.name}` from a `let`; {advice}")
     value = _zero_like(symbol, written.value)
+    if value.shape != symbol.shape and value.shape.sets == symbol.shape.sets and len({*value.shape.sets}) > 1:
+        value = reshaped(value, symbol.shape)  # a table may be laid out as a column or as a matrix
     wanted, given = len(symbol.shape.axes), len(value.shape.axes)
     if wanted != given:
         message = f"in `{lemma.id}`, `{symbol.name}` is {_SHAPES[wanted]}, and this value is {_SHAPES[given]}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import prod
 from pathlib import Path
 
 from etd_sym.terms import (
@@ -25,19 +26,25 @@ from etd_sym.terms import (
 )
 from etd_sym.tex import tables
 from etd_sym.tex.directives import Passage
+from etd_sym.tex.formula import read_term
 from etd_sym.tex.kinds import Declared, Member, SetOf, parse_kind
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.names import as_name, name_of
 from etd_sym.tex.notation import Notation, Pattern
 from etd_sym.tex.parser.items import Items, closed_up, quote, show
-from etd_sym.tex.parser.limits import MAX_FIXED_SIZE
+from etd_sym.tex.parser.limits import MAX_FIXED_SIZE, MAX_TABLE_ENTRIES
 from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.parser.vocabulary import DECORATIONS, GREEK
+from etd_sym.tex.patterns import units
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
 
 MAX_BLOCKS = 100
 MAX_ASSUMPTIONS = 500
 
+_FREE_SIZE = 4
+_ENTRY_OF_A_POLICY = r"(#2 \mid #1)"
+_BEFORE_A_QUANTITY = (r"\Delta", r"\delta")
 _BEGIN = Stated("begin")
 _BEFORE_A_NAME = (",", ";", "\\\\", r"\quad", r"\qquad")
 _AFTER_A_NAME = ("=", r"\doteq", r"\coloneqq", r"\triangleq", r"\equiv")
@@ -113,12 +120,16 @@ class Declarations:
         if len(context.assumptions) + len(context.laws) >= MAX_ASSUMPTIONS:
             raise ReadFailure(location, f"{MAX_ASSUMPTIONS} assumptions may be in force; use `begin` and `end`")
         self.scope.assume(hypothesis)
+        if fixed:
+            self._check_sizes(location)
 
     def declare(
         self, names: Sequence[Sequence[Token]], written_kind: Passage, listed: Sequence[Items], chosen: bool
     ) -> ReadFailure | None:
         """Gives what is wrong, if that costs only these names. They are marked, so that none falls back to another."""
         written = [closed_up(nest(name)) for name in names]
+        for items in written:
+            _check_commas(items, listed, self.scope)
         patterns = [tables.pattern_of(items, listed, self.scope, items[0]) for items in map(_not_empty, written, names)]
         try:
             if lost := next((name for name in listed if all(tables.missing_hole(p, [name]) for p in patterns)), None):
@@ -135,6 +146,7 @@ class Declarations:
                 else:
                     self.scope.add_notation(Notation(pattern, None, failure.location))
             return failure
+        self._check_sizes(written_kind.location)
         return None
 
     def _declare(
@@ -146,29 +158,68 @@ class Declarations:
         listed: Sequence[Items],
         chosen: bool,
     ) -> None:
-        scope, head = self.scope, pattern.parts.head
-        if isinstance(kind, SetOf):
-            is_by_state = kind.size == ACTIONS and pattern.name is not None
-            scope.declare_set(
-                pattern.name if is_by_state and pattern.name else name_of(name), kind.size, name[0].location
-            )
-        elif isinstance(kind, Member) and pattern.parts.bracket and as_name(head) == pattern.name and not chosen:
-            # One member for each value of the indices, as a deterministic policy has.
-            rows = product_of(pattern.indices[number].size for number in pattern.in_order(list(pattern.indices)))
-            scope.declare(tokenize(show(head), name[0].location), Shape(rows, kind.size), Kind.DETERMINISTIC)
-        elif isinstance(kind, Member):
-            scope.declare_state(name, chosen, kind.size)
-        elif tables.is_plain(items, pattern, listed) and not kind.over:
-            entry = spell(name) + r"(#2 \mid #1)" if kind.is_policy else ""
-            scope.declare(name, kind.shape, kind.kind, entry)
-        else:
-            tables.declare(pattern, kind, scope)
+        scope, location = self.scope, name[0].location
+        head = tokenize(show(pattern.parts.head), location)
+        has_a_plain_head = bool(pattern.parts.bracket) and as_name(pattern.parts.head) == pattern.name is not None
+        sets = [pattern.indices[number].size for number in pattern.in_order(list(pattern.indices))]
+        match kind:
+            case SetOf(size):  # every action is allowed in every state, so A(s) is A
+                scope.declare_set(pattern.name if size == ACTIONS and pattern.name else name_of(name), size, location)
+            case Member(size) if has_a_plain_head and not chosen:  # one member for each value of the indices
+                scope.declare(head, Shape(product_of(sets), size), Kind.DETERMINISTIC)
+            case Member(size):
+                scope.declare_state(name, chosen, size)
+            case Declared(is_policy=True) if has_a_plain_head and sets in ([STATES], [STATES, ACTIONS]):
+                scope.declare(head, kind.shape, kind.kind, spell(head) + _ENTRY_OF_A_POLICY)
+            case Declared() if tables.is_plain(items, pattern, listed) and not kind.over:
+                scope.declare(name, kind.shape, kind.kind, spell(name) + _ENTRY_OF_A_POLICY if kind.is_policy else "")
+            case Declared():
+                if not pattern.holes:
+                    _check_quantity(name, items, scope)
+                tables.declare(pattern, kind, scope)
+
+    def _check_sizes(self, location: Location) -> None:
+        context = self.scope.context()
+        fixed = context.fixed_sizes
+        for symbol in context.symbols:
+            lengths = (size if isinstance(size, int) else fixed.get(size, _FREE_SIZE) for size in symbol.shape.sets)
+            if prod(lengths) > MAX_TABLE_ENTRIES:
+                raise ReadFailure(
+                    location,
+                    f"`{symbol.name}` would have over {MAX_TABLE_ENTRIES:,} entries, "
+                    f"where a size that is not fixed counts as {_FREE_SIZE}",
+                )
 
     def abandon_definition(self, tokens: Sequence[Token], location: Location) -> None:
         """Mark the names that an unreadable definition was to give."""
         for head in _heads(tokens):
             name = _AFTER_A_DEFINED_NAME.sub("", spell(head))
             self.scope.mark_broken(tokenize(name, location), location)
+
+
+def _check_commas(items: Items, listed: Sequence[Items], scope: Scope) -> None:
+    """Names with only a space between them are one quantity only if a new operator acts on something known."""
+    parts = units(items)
+    names = [as_name(unit.items) for unit in parts]
+    if listed or len(parts) < 2 or not all(names) or not all(unit.base.spaced for unit in parts[1:]):
+        return
+    first, meanings = parts[0].base.text, scope.meanings()
+    is_a_letter = len(first) == 1 or first in GREEK | DECORATIONS
+    is_applied = names[0] not in meanings and (first in _BEFORE_A_QUANTITY or names[-1] in meanings)
+    if is_a_letter and not is_applied:
+        raise items[0].failure(f"{quote(items)} is not a name; put commas between names, and a word in \\mathrm{{...}}")
+
+
+def _check_quantity(name: Sequence[Token], items: Items, scope: Scope) -> None:
+    warnings = dict(scope.warnings)
+    try:
+        read_term(name, scope)
+    except ReadFailure:
+        return
+    finally:
+        scope.warnings = warnings
+    message = f"{quote(items)} is now a quantity of its own, which has nothing to do with its parts"
+    scope.warnings[name[0].location, f"{message}; to say something of the formula, use `assume`"] = None
 
 
 def _not_empty(items: Items, tokens: Sequence[Token]) -> Items:

@@ -22,7 +22,9 @@ _PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|draw|note|purpose|section
 _REMARK = re.compile(r"(?<!\\)%.*")
 _ID = re.compile(r"[A-Za-z0-9-]+")
 _CLAIM_HEAD = re.compile(r"(?P<id>.*?)(?:(?:^|\s)as\s(?P<limit>.*))?", re.IGNORECASE)
-_KIND_AT_END = re.compile(r"(?<!\\):\s*(?P<kind>[A-Za-z]{3,}[A-Za-z\s-]*(?:\([^()]*\))?)[\s.]*$")
+_KIND_AT_END = re.compile(
+    r"(?<!\\):\s*(?P<kind>[A-Za-z]{3,}[A-Za-z\s-]*(?:\([^()]*\))?|[A-Za-z ]*distribution over\s[^:]*?)[\s.]*$"
+)
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 
-from etd_sym.terms import Index, Location, Relation, Symbol, Term
+from etd_sym.terms import SCALAR, Index, Location, Reduce, Relation, Symbol, Term, free_indices, ones, substitute, zero
 from etd_sym.tex.chains import Approach
 from etd_sym.tex.kinds import Declared, parse_kind, relations_of_kind
 from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser import expectations
 from etd_sym.tex.parser.definitions import read_body, read_head, whole_of
 from etd_sym.tex.parser.english import Role
+from etd_sym.tex.parser.entries import reshaped
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, mentions, quote, split
@@ -21,7 +23,7 @@ from etd_sym.tex.parser.quantifiers import Range, check_restatement
 from etd_sym.tex.parser.remarks import trailing_number
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import LINE_BREAK
-from etd_sym.tex.scope import Scope
+from etd_sym.tex.scope import Draw, Scope
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 
@@ -76,17 +78,17 @@ def read_draws(tokens: Sequence[Token], scope: Scope) -> None:
     environment, head = Environment.of(scope), _start(tokens)
     items = closed_up(nest(tokens))
 
-    def read(sizes: Sizes) -> list[expectations.Draw]:
+    def read(sizes: Sizes) -> list[Draw]:
         parser = Parser(environment, sizes)
-        draws = expectations.draws_in(parser, items, head)
+        draws = expectations.draws_in(parser, items, head) if holds(items, [r"\sim"]) else []
+        if not draws:
+            raise head.failure("a distribution is missing: write `draw s' \\sim P(\\cdot|s, a)`")
         for draw in draws:
             expectations.distribution(parser, draw.source, draw.names, head)
         return draws
 
-    for names, source in environment.with_sizes(read):
-        if len(names) > 1:
-            raise head.failure("`draw` gives each index its own distribution, as in `draw s' \\sim P(\\cdot|s, a)`")
-        scope.add_draw(names[0], source)
+    for draw in environment.with_sizes(read):
+        scope.add_draw(draw)
 
 
 def read_kind_assumption(tokens: Sequence[Token], kind: str, location: Location, scope: Scope) -> list[Relation]:
@@ -96,13 +98,30 @@ def read_kind_assumption(tokens: Sequence[Token], kind: str, location: Location,
     for items in split(closed_up(nest(tokens)), ","):
         term = _term(items, _start(tokens), environment)
         wanted = parse_kind(kind, location, term.shape, scope)
-        if not isinstance(wanted, Declared) or wanted.over:
-            raise ReadFailure(location, "a state is declared, with `let` or `choose`, and not assumed")
+        if not isinstance(wanted, Declared):
+            raise ReadFailure(location, "an index or a set is declared, with `let` or `choose`, and not assumed")
+        if wanted.over:
+            relations += _distribution_over(term, wanted, items[0], environment)
+            continue
+        if wanted.is_policy and term.shape.sets == wanted.shape.sets and term.shape != wanted.shape:
+            term = reshaped(term, wanted.shape)
         sizes = Sizes(environment.context.fixed_sizes)
-        if len(wanted[0].axes) != len(term.shape.axes) or not sizes.fit(wanted[0].axes, term.shape.axes):
+        if len(wanted.shape.axes) != len(term.shape.axes) or not sizes.fit(wanted.shape.axes, term.shape.axes):
             raise items[0].failure(f"{quote(items)} is {sizes.describe(term.shape)}, and cannot be a `{kind}`")
-        relations += relations_of_kind(term, wanted[1])
+        relations += relations_of_kind(term, wanted.kind)
     return relations
+
+
+def _distribution_over(entry: Term, wanted: Declared, owner: Item, environment: Environment) -> list[Relation]:
+    over = [environment.meaning_of(written) for written in wanted.over]
+    indices = [index for index in free_indices(entry) if index in over and not index.chosen]
+    if entry.shape != SCALAR or len(indices) != len(over) or wanted.kind.sign is None:
+        raise owner.failure("a distribution is over indices of one entry, as in `q(s, a) : distribution over a`")
+    total = entry
+    for index in indices:
+        bound = replace(index, bound=True)
+        total = Reduce("sum", bound, substitute(total, {}, {index: bound}))
+    return [Relation(entry, wanted.kind.sign, zero(SCALAR)), Relation(total, "=", ones(1))]
 
 
 def read_limit(tokens: Sequence[Token], scope: Scope) -> Approach:
@@ -117,6 +136,7 @@ def read_definition(tokens: Sequence[Token], scope: Scope, listed: Sequence[Item
     After a failure, the names that were not defined are marked as broken, lest an outer namesake stand in for them.
     """
     definitions: list[tuple[Term, bool]] = []
+    tokens = [replace(token, text=r"\doteq") if token.text == r"\equiv" else token for token in tokens]
     try:
         formula = chains_of(tokens, Environment.of(scope))
     except ReadFailure as failure:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 from etd_sym.terms import (
@@ -26,10 +27,11 @@ from etd_sym.terms import (
     map_children,
     place_in_a_tuple,
     substitute,
+    subterms,
 )
 from etd_sym.tex.names import Name, as_name
-from etd_sym.tex.parser.items import Item, Items, holds, show, split
-from etd_sym.tex.patterns import Parts, holds_only, holes_in, parts_of, spelled
+from etd_sym.tex.parser.items import Item, Items, holds, show, split, texts
+from etd_sym.tex.patterns import PLACEHOLDER, Parts, holds_only, hole_number, holes_in, parts_of, spelled
 
 Hole = Index | Symbol
 Arguments = Mapping[int, Term | None]
@@ -82,6 +84,27 @@ class Pattern:
         return tuple(number for number in before if number in self.indices)
 
     @cached_property
+    def columns(self) -> tuple[int, ...]:
+        """Those that its look sets apart from the rows: before a bar, or last in P_{(s, a), (s', a')}."""
+        halves = (split(item.inside, ",") for item in self.items if holds_only(item, self.indices))
+        last = next((half[1] for half in halves if len(half) == 2 and texts(half[0]) == ["("]), [])
+        return self.before_the_bar or tuple(holes_in(last))
+
+    @cached_property
+    def in_scripts(self) -> list[int]:
+        return holes_in([item for item in self.items if item.text in ("_", "^")])
+
+    @cached_property
+    def is_infix(self) -> bool:
+        """As x \\wedge y is. How tightly that binds is not known."""
+        return len(self.items) > 2 and all(hole_number(self.items[end]) for end in (0, -1))
+
+    @cached_property
+    def is_a_product(self) -> bool:
+        inside = self.items[0].inside
+        return texts(inside)[1:2] == [r"\cdot"] and len(inside) == 3 and len(holes_in(inside)) == 2
+
+    @cached_property
     def written(self) -> str:
         return spelled(show(self.items), {number: f"{{{hole.name}}}" for number, hole in enumerate(self.holes, 1)})
 
@@ -94,13 +117,13 @@ class Pattern:
         """Which of these open indices pick the row of a table of numbers, and which the column."""
         ordered = self.in_order(numbers)
         if len(ordered) == 2 and not self.drawn and all(self.indices[each].size == STATES for each in ordered):
-            ordered.sort(key=lambda number: number in self.before_the_bar)
             return ordered[:1], ordered[1:]
         rows = [number for number in ordered if number not in self.drawn]
         return (rows, [number for number in ordered if number in self.drawn]) if rows else (ordered, [])
 
     def in_order(self, numbers: Sequence[int]) -> list[int]:
-        return sorted(sorted(numbers), key=lambda number: place_in_a_tuple(self.indices[number].size))
+        written = sorted(numbers, key=lambda number: (number in self.before_the_bar, number))
+        return sorted(written, key=lambda number: place_in_a_tuple(self.indices[number].size))
 
     def template(self, items: Items) -> str:
         """The name of an `Apply` for a form. The operand goes into a bracket."""
@@ -125,6 +148,7 @@ class Notation:
     location: Location
     whole: Term | None = None
     layer: int = 0
+    literals: tuple[tuple[Name, object], ...] = ()  # the names in it that are no holes, and what they meant
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -136,8 +160,13 @@ class Notation:
             forms.append(Form(head))
         if pattern.stem and len(pattern.stem) < len(head) and has_whole:
             forms.append(Form(pattern.stem))
+        if pattern.stem and len(pattern.stem) + 2 == len(head) and has_whole:  # the P^a of P_{ss'}^a
+            forms.append(Form([item for item in head if item in pattern.stem or item.text == "^"]))
+        if bracket and texts(head) == ["("] and has_whole:  # the d \times \pi of (d \times \pi)(s, a)
+            forms += [Form(head[0].inside)] * pattern.is_a_product
         # The plain name is bound like any other.
-        return [form for form in forms if not (pattern.name and as_name(form.items) == pattern.name)]
+        forms = [form for form in forms if not (pattern.name and as_name(form.items) == pattern.name)]
+        return [form for form in forms if len(form.items) > 1 or not hole_number(form.items[0])]
 
     def at(self, form: Form | None, arguments: Arguments) -> Term:
         """Holes that the arguments lack are left open too. With no form, the term is named as the whole table."""
@@ -206,3 +235,15 @@ def _at_member(body: Term, index: Index, member: Term) -> Term:
 
 def as_hole(declared: Hole) -> Hole:
     return replace(declared, bound=True, serial=0, chosen=False) if isinstance(declared, Index) else declared
+
+
+def turned(array: Term) -> Symbol | None:
+    """A table of its shape in it, such as the distribution p(s', s) over s', whose first state picks the column."""
+    for part in subterms(array) if len(array.shape.axes) == 2 else ():
+        if isinstance(part, Symbol) and part.shape == array.shape and r"\mid" not in part.entry:
+            order = [int(number) - 1 for number in PLACEHOLDER.findall(part.entry)]
+            if any(
+                one > other and part.shape.sets[one] == part.shape.sets[other] for one, other in combinations(order, 2)
+            ):
+                return part
+    return None

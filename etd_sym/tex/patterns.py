@@ -145,6 +145,32 @@ def depends_by_its_look(name: str, variables: Collection[Name]) -> Name | None:
     return next(iter(marker.found), None)
 
 
+def literals_in(pattern: Items) -> list[Name]:
+    """The names in its brackets and scripts, but for the letters of a word and the indices that it binds."""
+    found: list[Name | None] = []
+
+    def visit(items: Items, is_outermost: bool, is_script: bool) -> None:
+        for is_word, group in groupby(units(items), lambda unit: is_script and _is_a_letter(unit.base)):
+            word = list(group)
+            for unit in word if not is_word or len(word) == 1 else ():
+                found.append(None if is_outermost else as_name(unit.items))
+                for item in (item for item in unit.items if item.text not in _OF_WORDS | DECORATIONS):
+                    for argument in item.arguments:
+                        visit(argument, False, item.text in SCRIPTS)
+
+    visit(pattern, True, False)
+    bound = bound_in(pattern)
+    return [name for name in dict.fromkeys(found) if name and name not in bound]
+
+
+def names_shown(items: Items) -> set[Name]:
+    """Those at any depth. Here the letters of a script count one by one."""
+    inside = (
+        names_shown(each) for item in items if item.text not in _OF_WORDS | DECORATIONS for each in item.arguments
+    )
+    return set(filter(None, (as_name(unit.items) for unit in units(items)))).union(*inside)
+
+
 def bound_in(items: Items) -> set[Name]:
     """The indices of its sums, extrema and draws."""
     names: list[Items] = []
@@ -191,21 +217,24 @@ class Parts(NamedTuple):
 
 def parts_of(pattern: Items, indices: Collection[int]) -> Parts:
     head, bracket, operand = list(pattern), None, None
-    is_enclosed = texts(head[:-1]) in (["("], ["["])
+    is_enclosed = texts(head[:-1]) in (["("], ["["]) and bool(head[0].inside)
     closes = head[-1].text in ("(", "[") or (is_enclosed and head[-1].text == "_")
     if len(head) > 1 and closes and holds_only(head[-1], indices):
         bracket = head.pop()
-        head = list(head[0].inside) if is_enclosed and not holds(head[0].inside, INFIXES - {r"\cdot"}) else head
+        is_applied = is_enclosed and not holds(head[0].inside, INFIXES - {r"\cdot"})
+        head = list(head[0].inside) if is_applied and not hole_number(head[0].inside[0]) else head
     last = head[-1].inside if head[-1].text == "(" else head[-1:]
     number = hole_number(last[0]) if len(head) > 1 and len(last) == 1 else None
-    if number and number not in (*indices, *holes_in(head[:-1])):
+    if number and number not in (*indices, *holes_in(head[:-1])) and not hole_number(head[0]):
         head, operand = head[:-2] if head[-2].text == r"\cdot" else head[:-1], number
     return Parts(head, operand, bracket)
 
 
 def holds_only(item: Item, holes: Collection[int]) -> bool:
     inside = [each for each in item.inside if each.text not in (",", ";", r"\mid")]
-    return bool(inside) and all(hole_number(each) in holes for each in inside)
+    return bool(inside) and all(
+        hole_number(each) in holes or (each.text == "(" and holds_only(each, holes)) for each in inside
+    )
 
 
 def spelled(template: str, fillings: Mapping[int, str]) -> str:
@@ -219,21 +248,35 @@ def spelled(template: str, fillings: Mapping[int, str]) -> str:
 
 
 def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
-    """At `start`. A hole that stands in no bracket or script takes one unit."""
+    """At `start`. A hole that stands in no bracket or script takes one unit, and its bracket."""
     if pattern[0].text != items[start].text and not hole_number(pattern[0]):
         return
     wanted, end = units(pattern), start
-    for _ in wanted:
-        end += 1
-        while end < len(items) and items[end].text in SCRIPTS:
-            end += 1
-    written = units(items[start:end])
-    if len(written) < len(wanted):
-        return
+    written: list[Unit] = []
+    filled: Filling = {}
+    for position, own in enumerate(wanted):
+        if end >= len(items):
+            return
+        first, end = end, _end_of_unit(items, end)
+        number = None if own.scripts else hole_number(own.base)
+        if number and texts(items[end : end + 1]) == ["("] and not _opens_bracket(wanted[position + 1 :]):
+            end = _end_of_unit(items, end)
+            if items[first].text in INFIXES or not _fill(number, items[first:end], filled):
+                return
+            written.append(own)
+        else:
+            written += units(items[first:end])
     for last, left in _cuts(written[-1], wanted[-1]):
-        filling: Filling = {}
-        if all(_unit(own, other, filling) for own, other in zip(wanted, [*written[:-1], last], strict=True)):
+        filling, pairs = dict(filled), zip(wanted, [*written[:-1], last], strict=True)
+        if all(own is other or _unit(own, other, filling) for own, other in pairs):
             yield Match(filling, end - start, left)
+
+
+def _end_of_unit(items: Items, start: int) -> int:
+    end = start + 1
+    while end < len(items) and items[end].text in SCRIPTS:
+        end += 1
+    return end
 
 
 def _cuts(written: Unit, wanted: Unit) -> Iterator[tuple[Unit, list[Item]]]:
@@ -246,6 +289,8 @@ def _cuts(written: Unit, wanted: Unit) -> Iterator[tuple[Unit, list[Item]]]:
         if script.text == "'" or (holds(wanted.scripts, [script.text]) and not holds(own, [script.text])):
             own.append(script)
     left = [script for script in written.scripts if script not in own]
+    if wanted.base.text in (r"\lVert", r"\langle") and holds(left, "_"):  # another norm, and no entry of this one
+        return
     yield Unit(written.base, tuple(own)), left
     for script in own:
         if script.text == "^" and len(script.inside) > 1 and show(script.inside[-1:]) in TRANSPOSES:  # V^{\pi\top}

@@ -56,6 +56,7 @@ from etd_sym.terms import (
     subterms,
 )
 from etd_sym.tex.names import as_name
+from etd_sym.tex.notation import turned
 from etd_sym.tex.parser.items import holds, join
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
 from etd_sym.tex.patterns import PLACEHOLDER, items_of
@@ -67,6 +68,9 @@ _SAFER_COMMANDS = {
     r"\mathds": r"\mathbb",
     r"\mathbbm": r"\mathbb",
     r"\mathscr": r"\mathcal",
+    r"\argmax": r"\arg\max",
+    r"\argmin": r"\arg\min",
+    r"\diag": r"\operatorname{diag}",
 }
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 
@@ -124,6 +128,8 @@ class _Printer:
         parts = subterms(subject) if isinstance(subject, Term) else subterms(*subject.sides)
         sizes = {size for part in parts for size in (*part.shape.axes, *(index.size for index in bound_by(part)))}
         has_states = any(isinstance(part, Symbol) and STATES in part.shape for part in parts)
+        has_own_norm = any(isinstance(part, Apply | Call) and part.name == r"\lVert#1\rVert" for part in parts)
+        self.two = "2" if has_own_norm else ""  # the subscript of the Euclidean norm
         self.only_states = has_states and sizes == {STATES}  # so no size needs to be written
 
     def text(self, subject: Term | Relation | Law) -> str:
@@ -214,7 +220,7 @@ class _Printer:
             case Diag(operand):
                 return _Text(r"\operatorname{diag}" + _arguments([self.text(operand)]))
             case Norm(operand, order, weight):
-                subscript = self.text(weight) if weight else {"1": "1", "2": "", "inf": r"\infty"}[order]
+                subscript = self.text(weight) if weight else {"1": "1", "2": self.two, "inf": r"\infty"}[order]
                 return _Text(_enclose(r"\|", self.text(operand), r"\|") + _script("_", subscript))
             case Inner(left, right, weight):
                 pair = _enclose(r"\langle ", f"{self.text(left)}, {self.text(right)}", r" \rangle")
@@ -263,6 +269,9 @@ class _Printer:
     def _entry(self, operand: Term, places: list[str]) -> _Text:
         if isinstance(operand, Symbol) and operand.entry:
             return _named_text(operand.entry, _filled(operand.entry, places))
+        count = len(sets_of(operand.shape.rows))
+        if count < len(places) and (count > 1 or turned(operand)):
+            return _Text(rf"{self._array(operand)}({', '.join(places[count:])} \mid {', '.join(places[:count])})")
         return _Text(f"{self._array(operand)}({', '.join(places)})")
 
     def _array(self, term: Term) -> str:

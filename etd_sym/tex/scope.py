@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from etd_sym.terms import (
     ACTIONS,
@@ -24,7 +25,7 @@ from etd_sym.tex.names import Name, as_name, name_of
 from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser.items import Items
 from etd_sym.tex.parser.limits import MAX_PATTERNS
-from etd_sym.tex.patterns import items_of
+from etd_sym.tex.patterns import items_of, literals_in
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 SETS: dict[str, Size] = {
@@ -41,6 +42,13 @@ class Broken:
     why: str = "cannot be read"
 
 
+class Draw(NamedTuple):
+    """The names are drawn together."""
+
+    names: list[Name]
+    source: Items
+
+
 Meaning = Symbol | Index | Defined | Apply | Broken
 """An `Apply` is an operator, with its parameters as the arguments."""
 
@@ -52,7 +60,7 @@ class _Block:
     layers: dict[Name, int] = field(default_factory=dict)
     sets: dict[Name, Size] = field(default_factory=dict)
     notations: list[Notation] = field(default_factory=list)
-    draws: dict[Name, Items] = field(default_factory=dict)
+    draws: dict[Name, Draw] = field(default_factory=dict)
     declared_at: dict[Name, Location] = field(default_factory=dict)  # the names that may not be declared again
     symbols: list[Symbol] = field(default_factory=list)
     states: list[Index] = field(default_factory=list)
@@ -131,7 +139,9 @@ class Scope:
         beside = [each for each in block.notations if each.layer == block.layer and each.body is not None]
         for other in (each for each in beside if each.pattern.signature == pattern.signature and notation.body):
             raise _declared_twice(pattern.written, other.location, notation.location)
-        block.notations.append(replace(notation, layer=block.layer))
+        meanings = self.meanings()
+        literals = tuple((name, meanings.get(name)) for name in literals_in(pattern.items))
+        block.notations.append(replace(notation, layer=block.layer, literals=literals))
         if pattern.name and pattern.name not in block.declared_at:
             if any(each.pattern.name == pattern.name for each in beside):
                 whole = Broken(notation.location, "gives that name to a second table; write its indices")
@@ -141,8 +151,8 @@ class Scope:
         self._blocks[-1].functions.append(function)
         self._blocks[-1].laws += laws
 
-    def add_draw(self, name: Name, source: Items) -> None:
-        self._blocks[-1].draws[name] = source
+    def add_draw(self, draw: Draw) -> None:
+        self._blocks[-1].draws |= dict.fromkeys(draw.names, draw)
 
     def assume(self, hypothesis: Relation | Law) -> None:
         if isinstance(hypothesis, Law):
@@ -192,8 +202,8 @@ class Scope:
     def sets(self) -> dict[Name, Size]:
         return {name: size for block in self._blocks for name, size in block.sets.items()}
 
-    def draws(self) -> dict[Name, Items]:
-        return {name: source for block in self._blocks for name, source in block.draws.items()}
+    def draws(self) -> dict[Name, Draw]:
+        return {name: draw for block in self._blocks for name, draw in block.draws.items()}
 
     @property
     def has_sets(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from etd_sym.terms import (
+    ACTIONS,
     SCALAR,
     STATES,
     Add,
@@ -70,8 +71,16 @@ def is_plain(items: Items, pattern: Pattern, listed: Sequence[Items]) -> bool:
 
 def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
     head = pattern.items[0]
-    if declared.over:
+    actions = [number for number, index in pattern.indices.items() if index.size == ACTIONS]
+    if declared.is_policy and actions:  # as in \pi(a | s, \theta), whose entries are numbers
+        if declared.kind is Kind.DETERMINISTIC or len(actions) > 1:
+            raise head.failure("write `distribution over a` here, or declare the policy by its name alone")
+        kind = next(kind for kind, of_rows in AS_ROWS.items() if of_rows is declared.kind)
+        declared, pattern = Declared(SCALAR, kind), replace(pattern, drawn=tuple(actions))
+    elif declared.over:
         pattern = replace(pattern, drawn=_drawn(pattern, declared))
+    elif declared.shape == SCALAR and not pattern.before_the_bar:
+        pattern = replace(pattern, drawn=pattern.columns)
     shape, kind, order = _layout(pattern, declared)
     own = fresh_indices(declared.shape.sets if not pattern.drawn else (), list(pattern.indices.values()))
     name = pattern.whole_template

@@ -2,6 +2,7 @@
 
 import pytest
 
+from etd_sym.tex.printing import latex
 from tests.tex.helpers import read, steps
 
 
@@ -177,9 +178,13 @@ def test_a_range_may_not_be_wider_than_the_assumptions():
     assert steps(r"x \le y \quad \forall x \in [0, 1]", narrow[0])
 
 
-def test_an_assumption_cannot_range_over_a_value():
-    for aside in (r"\forall x", r"\forall \gamma \in [0, 1)", r"\text{for all } \gamma < 1"):
-        assert "not for every value" in read("x = y", rf"assume y \le x \quad {aside}").errors[0].message
+@pytest.mark.parametrize(
+    ("aside", "bounds"),
+    [(r"\forall x", []), (r"\forall x \in [0, 1)", [r"0 \le x", "x < 1"]), (r"\text{for all } x < 1", ["x < 1"])],
+)
+def test_an_assumption_that_ranges_over_a_value_is_a_law(aside, bounds):
+    (law,) = read("x = y", rf"assume y \le x \quad {aside}").claims[0].steps[0].context.laws
+    assert (list(map(latex, law.variables)), list(map(latex, law.premises))) == (["x"], bounds)
 
 
 def test_a_chosen_state_that_is_constrained_does_not_take_every_value():

@@ -178,7 +178,8 @@ def test_a_statement_that_goes_on_in_the_text(directive, text, message):
     assert [message in warning.message for warning in document.warnings] == [True] * bool(message)
 
 
-def test_an_arrow_between_rows_cannot_be_assumed():
+def test_an_arrow_between_rows_is_assumed_as_an_implication():
     assert steps(r"x &> 0 \intertext{implies} x^3 &> 0", "premises 1") == ["x^3 > 0"]
     document = read("x = y", r"assume x > 0 \intertext{implies} y > 0")
-    assert "implication cannot be assumed" in document.errors[0].message
+    (law,) = document.claims[0].steps[0].context.laws
+    assert (law.variables, len(law.premises), law.conclusion.left.name) == ((), 1, "y")

@@ -192,7 +192,7 @@ def test_links_are_located_at_their_signs(scope):
         (r"a \approx b", "check ID as"),
         (r"\beta = a", r"% etd: let \\beta : real"),
         (r"\hat{P} = A", "did you mean `P`"),
-        (r"v_s = a", r"v\(s\)"),
+        (r"v_{s s} = a", "one index"),
         (r"v \le 1", r"\\mathbf\{1\}"),
         (r"\Phi v = v", r"S by k.*S by 1"),
         (r"v \mathbf{1} = v", "do not fit"),
@@ -206,8 +206,8 @@ def test_links_are_located_at_their_signs(scope):
         (r"T A = A", "takes a column"),
         (r"\mathbb{E}[v] = a", "expectations"),
         (r"\int v = a", "integrals"),
-        (r"\max_{a \in \mathcal{A}} v(a) = b", "actions"),
-        (r"\max_x x^2 = b", "not over actions or values"),
+        (r"\max_{a \in \mathcal{A}} v(a) = b", "runs up to A"),
+        (r"\max_x x^2 = b", "not over values"),
         (r"A \succeq 0", "semidefinite"),
         (r"\lim_{x \to 0^+} x = 0", "assume x > 0"),
         ("(" * 500 + "a" + ")" * 500 + " = a", "nested"),
@@ -226,7 +226,7 @@ def test_refusals(scope, written, message):
         claims(written, scope)
 
 
-@pytest.mark.parametrize("written", [r"a > 0 \Rightarrow b > 0", r"v^\top A v \ge 0 \quad \forall v"])
+@pytest.mark.parametrize("written", [r"a > 0 \Rightarrow b > 0 \Rightarrow a > b", r"a > 0 \text{, hence } b > 0"])
 def test_an_assumption_is_not_read_like_a_claim(scope, written):
     assert claims(written, scope)
     with pytest.raises(ReadFailure, match="assum"):

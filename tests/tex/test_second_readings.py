@@ -194,7 +194,7 @@ def test_advice_is_true(formula, message):
     ("kind", "advice"),
     [
         ("stochastc matrix", "did you mean `stochastic matrix`"),
-        *((kind, "the kinds are") for kind in ("positive definite matrix", "symmetric matrix", "row distribution")),
+        *((kind, "the kinds are") for kind in ("positive definite matrix", "symmetric matrix", "row matrix")),
         *((kind, "the kinds are") for kind in ("negative real", "nonpositive vector", "bistochastic matrix")),
     ],
 )
@@ -202,5 +202,5 @@ def test_a_kind_is_suggested_only_for_a_slip_of_the_fingers(kind, advice):
     assert advice in read_text(f"% etd: let G : {kind}").errors[0].message
 
 
-def test_a_name_with_arguments_is_called_that():
-    assert "cannot have arguments" in read_text(r"% etd: let \Gamma(M,B) : real").errors[0].message
+def test_an_index_with_arguments_is_called_that():
+    assert "cannot have arguments" in read_text(r"% etd: let \Gamma(M,B) : state").errors[0].message

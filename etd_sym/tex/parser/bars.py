@@ -1,7 +1,8 @@
 """Pairing the bars of |x| and \\|x\\|, which look the same at both ends."""
 
-from etd_sym.tex.parser.items import Item, Items, closed_up, ends_an_operand, holds, texts
+from etd_sym.tex.parser.items import Item, Items, closed_up, ends_an_operand, holds, texts, unreadable
 from etd_sym.tex.parser.vocabulary import OPENING_FORMS, OTHER_EXPECTATIONS
+from etd_sym.tex.tokens import ReadFailure
 
 
 def is_bar(item: Item) -> bool:
@@ -39,3 +40,20 @@ def _pair(opening: Item, inside: Items, closing: Item, before: Items) -> Item:
     if form == r"\lvert" and texts(inside) == [form] and not inside[0].spaced and not closing.spaced:
         return Item(r"\lVert", opening.location, opening.spaced, inside[0].arguments)  # ||x||
     return Item(form, opening.location, opening.spaced, (inside,))
+
+
+def with_lone_bar(items: Items) -> list[Item]:
+    """As in P(s' | s) and D(p \\| q), where it parts two things."""
+    bars = [position for position, item in enumerate(items) if is_bar(item)]
+    is_double = len(bars) == 2 and texts(items[bars[0] : bars[0] + 2]) == ["|", "|"]
+    if len(bars) != 1 and not is_double:
+        return list(items)
+    text = r"\parallel" if is_double or items[bars[0]].text.endswith(r"\|") else r"\mid"
+    return [*items[: bars[0]], Item(text, items[bars[0]].location), *items[bars[-1] + 1 :]]
+
+
+def paired(items: Items) -> list[Item]:
+    try:
+        return pair_bars(items)
+    except ReadFailure as failure:
+        return [unreadable(failure)]

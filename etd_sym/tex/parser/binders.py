@@ -3,15 +3,32 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from etd_sym.terms import Index, Limit, Reduce, Size, Term, sets_of
+from etd_sym.terms import (
+    Divide,
+    Expectation,
+    Function,
+    Index,
+    Limit,
+    Multiply,
+    Norm,
+    Power,
+    Reduce,
+    Series,
+    Size,
+    Term,
+    free_indices,
+    sets_of,
+    subterms,
+)
 from etd_sym.tex.names import Name, as_name, require_name
-from etd_sym.tex.parser import counting, doubts
+from etd_sym.tex.parser import counting, doubts, indicators
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import ARGUMENTS, RELATIONS
-from etd_sym.tex.patterns import units
+from etd_sym.tex.patterns import names_shown, units
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
@@ -37,7 +54,19 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
             return Limit(variable, point, parser.reach_of(head, [name], cursor).term)
     if head.text == r"\sum" and counting.is_counted(by_sign["_"], by_sign.get("^"), cursor):
         return counting.read(parser, head, by_sign["_"], by_sign.get("^"), cursor)
-    return _reduce(parser, head, _ranges(parser, head, by_sign["_"], by_sign.get("^")), cursor)
+    lower, condition = (
+        _without_condition(by_sign["_"]) if texts([head, *scripts]) == [r"\sum", "_"] else (by_sign["_"], [])
+    )
+    return _reduce(parser, head, _ranges(parser, head, lower, by_sign.get("^")), cursor, condition)
+
+
+def _without_condition(lower: Item) -> tuple[Item, Items]:
+    """The parts of _{a \\ne b} and _{s : v(s) > 0}."""
+    if len(parts := split(lower.inside, ":")) == 2 and all(parts):
+        return replace(lower, arguments=(parts[0],)), parts[1]
+    if len(parts := split(lower.inside, r"\ne")) == 2 and as_name(parts[0]) and parts[1]:
+        return replace(lower, arguments=(parts[0],)), lower.inside
+    return lower, []
 
 
 def extremum_of(parser: Parser, head: Item, items: Items) -> Reduce:
@@ -56,8 +85,11 @@ def extremum_of(parser: Parser, head: Item, items: Items) -> Reduce:
 
 def _ranges(parser: Parser, head: Item, lower: Item, upper: Item | None) -> list[tuple[Name, Size | None]]:
     """Each index with its set, where one is written."""
+    ranges: list[tuple[list[Item], Size | None]]
     size: Size | None
-    if upper is None:
+    if upper is None and (counted := _from_one(lower.inside)):
+        ranges = [(counted[0], parser.environment.size(counted[1], lower))]
+    elif upper is None:
         ranges = _members(parser, head, lower)
     else:
         names, *start = split(lower.inside, "=")
@@ -72,6 +104,18 @@ def _ranges(parser: Parser, head: Item, lower: Item, upper: Item | None) -> list
     if len(dict(named)) < len(named):
         raise lower.failure(f"{quote(lower.inside)} names an index twice")
     return named
+
+
+def _from_one(items: Items) -> tuple[list[Item], list[Item]] | None:
+    """The index and the size in i = 1, ..., n, in 1 \\le i \\le n, and in i \\in [n]."""
+    if len(parts := split(items, r"\le")) == 3 and texts(parts[0]) == ["1"]:
+        return parts[1], parts[2]
+    if len(parts := split(items, "=", r"\in")) != 2:
+        return None
+    if texts(parts[1]) == ["["] and not holds(parts[1][0].inside, ","):
+        return parts[0], list(parts[1][0].inside)
+    *first, last = split(parts[1][0].inside if texts(parts[1]) == [r"\{"] else parts[1], ",")
+    return (parts[0], last) if list(map(show, first)) in (["1", r"\dots"], ["1", "2", r"\dots"]) else None
 
 
 def _members(parser: Parser, head: Item, lower: Item) -> list[tuple[list[Item], Size | None]]:
@@ -95,7 +139,9 @@ def _members(parser: Parser, head: Item, lower: Item) -> list[tuple[list[Item], 
     return ranges + [(written, None) for written in waiting]
 
 
-def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], cursor: Cursor) -> Term:
+def _reduce(
+    parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], cursor: Cursor, condition: Items = ()
+) -> Term:
     indices = []
     with ExitStack() as bindings:
         for name, size in ranges:
@@ -105,13 +151,38 @@ def _reduce(parser: Parser, head: Item, ranges: list[tuple[Name, Size | None]], 
             indices.append(Index(str(name), size or parser.sizes.at((head, name)), bound=True))
             bindings.enter_context(parser.binding(name, indices[-1]))
         body = parser.reach_of(head, [name for name, _ in ranges], cursor)
-    term = body.term
+        term = _restricted(parser, head, indices, condition, body) if condition else body.term
     for index in reversed(indices):
         doubts.check_index_is_used(head, index, body.term, parser.environment)
         if head.text in _EXTREMA:
             doubts.check_reach(head, index, body, parser.environment)
         term = Reduce(_EXTREMA.get(head.text, "sum"), index, term)
     return term
+
+
+def _restricted(parser: Parser, head: Item, indices: list[Index], condition: Items, body: Part) -> Term:
+    """The terms that are left out count as 0 times themselves, so they need a value too."""
+    for part in subterms(body.term):
+        if _may_have_no_value(part) and not set(indices).isdisjoint(free_indices(part)):
+            raise head.failure("a sum over a part of a set is not supported where a term may have no value")
+    indicator = indicators.of_condition(parser, condition, head)
+    others = [index for index in free_indices(indicator) if not index.bound and not index.chosen]
+    is_a_pair = len(others) == 1 and as_name(split(condition, r"\ne")[-1]) == parser.environment.name_of(others[0])
+    outside = [item for item in parser.side if item not in body.items and not {*condition} & {*item.inside}]
+    if is_a_pair and parser.environment.name_of(others[0]) not in names_shown(outside):
+        raise head.failure(f"this sum has two readings: it may run over `{others[0].name}` too; use an indicator")
+    return Multiply(indicator, body.term)
+
+
+def _may_have_no_value(term: Term) -> bool:
+    match term:
+        case Power(_, exponent):
+            return exponent < 0
+        case Function():
+            return term.signature.domain != "all"
+        case Norm():
+            return term.weight is not None
+    return isinstance(term, Divide | Expectation | Series | Limit)
 
 
 def _check_is_an_index(parser: Parser, head: Item, name: Name, size: Size | None, cursor: Cursor) -> None:

@@ -23,7 +23,8 @@ _INFINITIES = ([r"\infty"], ["+", r"\infty"])
 def is_counted(lower: Item, upper: Item | None, cursor: Cursor) -> bool:
     """Whether a sum runs over a counter. \\sum_{s=1}^3 runs over three states, unless s is in an exponent."""
     if upper is None:
-        return any(len(split(lower.inside, sign)) == 2 for sign in (r"\ge", ">")) and lower.inside[-1].is_number
+        is_bounded = any(len(split(lower.inside, sign)) == 2 for sign in (r"\ge", ">"))
+        return is_bounded and lower.inside[-1].is_number and ":" not in texts(lower.inside)
     written, *start = split(lower.inside, "=")
     name = as_name(written)
     if name is None or len(start) != 1:

@@ -33,7 +33,7 @@ from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import SCRIPTS
 from etd_sym.tex.patterns import depends_by_its_look, items_of
-from etd_sym.tex.scope import Scope
+from etd_sym.tex.scope import Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure, tokenize
 
 _FORMS = ("column", "scalar", "matrix", "row")
@@ -68,16 +68,20 @@ def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
     is_applied = len(items) > 1 and items[-1].text in ("(", "[")
     name, parts = (items[:-1], split(items[-1].inside, ",", r"\mid")) if is_applied else (bare, [])
     meanings = [scope.meanings().get(as_name(part) or Name("")) for part in parts]
-    states = [each for each in meanings if isinstance(each, Index)]
-    if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)):
-        has_tables = any(isinstance(each, Symbol) and each.entry for each in meanings)
-        are_plain = all(each.size == STATES for each in states) and len(states) == len(parts) <= 2
-        if are_plain or not (states or has_tables):
-            return _plain_head(items)._replace(pattern=pattern if states else None)
+    if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)) and _are_plain(meanings):
+        has_states = any(isinstance(each, Index) for each in meanings)
+        return _plain_head(items)._replace(pattern=pattern if has_states else None)
     if not listed and as_name(name) and all(isinstance(each, Symbol) for each in meanings):
         # An operator of a table or a policy, or one with an action in its name.
         pattern = tables.pattern_of(bare, parts, scope, items[0])
     return Head(Name(""), [], is_transposed, items[0], pattern)
+
+
+def _are_plain(meanings: Sequence[Meaning | None]) -> bool:
+    """Whether the names in a bracket are one or two states, or else parameters that are no tables."""
+    if any(isinstance(each, Index) for each in meanings):
+        return len(meanings) <= 2 and all(isinstance(each, Index) and each.size == STATES for each in meanings)
+    return not any(isinstance(each, Symbol) and each.entry for each in meanings)
 
 
 def _plain_head(items: Items) -> Head:
@@ -145,7 +149,7 @@ def _table(head: Head, chain: Chain, environment: Environment, sizes: Sizes) -> 
 
 def _notation(head: Head, pattern: Pattern, chain: Chain, environment: Environment) -> Reading:
     """The symbols among the holes count as hidden, since no earlier definition changes with them."""
-    pattern = replace(pattern, drawn=pattern.before_the_bar)
+    pattern = replace(pattern, drawn=pattern.columns)
     symbols, location = tuple(pattern.symbols.values()), head.start.location
     itself = Notation(pattern, None, location, layer=max((each.layer for each in environment.notations), default=0) + 1)
     inner = replace(environment, notations=(*environment.notations, itself), defined_at=location, parameters=symbols)

@@ -12,6 +12,7 @@ from etd_sym.terms import (
     SCALAR,
     Add,
     Apply,
+    Attains,
     Call,
     Defined,
     Divide,
@@ -234,7 +235,8 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
     while isinstance(term, Multiply | Divide) and index not in free_indices(term.right):
         is_signed |= not _is_plainly_nonnegative(term.right)
         term = term.left
-    goes_on = len(body.items) > 1 and (body.items[1].text in SCRIPTS or term is body.term)
+    rest = body.items[2:] if texts(body.items[1:2]) == ["_"] else body.items[1:]  # [v]_s is an entry
+    goes_on = bool(rest) and (rest[0].text in SCRIPTS or term is body.term)
     is_bracketed = len(body.items) == 1
     if (is_signed and index in free_indices(term) and not is_bracketed) or (
         body.items[0].text in ("[", r"\{") and goes_on
@@ -276,6 +278,7 @@ def check_index_is_used(head: Item, index: Index, body: Term, environment: Envir
 def check_relation(relation: Relation, sign: Item, environment: Environment) -> None:
     """For a step or an assumption."""
     _check_size_names(relation, sign, environment)
+    _check_namesakes(relation, sign, environment)
     rows, columns = relation.left.shape
     if rows != columns or rows == 1:
         return
@@ -287,6 +290,18 @@ def check_relation(relation: Relation, sign: Item, environment: Environment) -> 
             "these matrices are compared entry by entry; for the semidefinite order write x^\\top A x, "
             "and otherwise compare the entries A(s, s')",
         )
+
+
+def _check_namesakes(relation: Relation, sign: Item, environment: Environment) -> None:
+    """After `use mdp`, a new \\gamma or r(s, a) is not that of V^\\pi."""
+    seen: dict[tuple[str, str], Symbol] = {}
+    for symbol in symbols_in(*relation.sides) if environment.scope.has_sets else ():
+        if symbol in environment.context.symbols and seen.setdefault((symbol.name, symbol.entry), symbol) != symbol:
+            environment.warn(
+                sign,
+                f"this holds two different `{symbol.name}`, as a definition in it is older than the last `let` of that "
+                "name; to say more of the older one, use `assume`",
+            )
 
 
 def _may_be_a_determinant(term: Term) -> bool:
@@ -333,6 +348,7 @@ def check_hypothesis(
         is_special = (
             is_marked
             or is_hidden
+            or (isinstance(relation, Attains) and index not in free_indices(relation.chooser))
             or _attains(relation, index, environment)
             or (name is not None and is_singled_out(name))
         )

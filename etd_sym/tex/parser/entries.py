@@ -23,7 +23,7 @@ from etd_sym.terms import (
     free_indices,
     sets_of,
 )
-from etd_sym.tex.notation import filled, fresh_indices
+from etd_sym.tex.notation import filled, fresh_indices, turned
 from etd_sym.tex.parser.building import Part, advice_on_sizes
 from etd_sym.tex.parser.items import Item, Items, holds, quote, split, texts
 from etd_sym.tex.patterns import spelled, units
@@ -61,7 +61,7 @@ def place(parser: Parser, items: Items) -> Place | None:
 
 
 def _action(parser: Parser, items: Items) -> Term | None:
-    if len(items) < 2 or items[-1].text not in ("(", "[") or not parser.environment.has_deterministic_policies:
+    if len(items) < 2 or items[-1].text not in ("(", "[") or not parser.environment.deterministic:
         return None
     if len(units(items)) > 2 and not parser.environment.notations:
         return None
@@ -71,19 +71,26 @@ def _action(parser: Parser, items: Items) -> Term | None:
     try:
         with parser.attempt():
             policy = parser.one_factor(items[:-1])
+            if not _is_deterministic(parser, policy.term) or len(places) != len(sets_of(policy.term.shape.rows)):
+                raise policy.failure("this is no deterministic policy")
     except ReadFailure:
-        return None
-    if kind_of(policy.term) is not Kind.DETERMINISTIC or len(places) != len(sets_of(policy.term.shape.rows)):
         return None
     row = entry(parser, policy, [*places, Dot()], items[-1])
     members = _as_terms(places, sets_of(policy.term.shape.rows))
     return Apply(_template(len(places)), (policy.term, *members), row.body if isinstance(row, Apply) else row)
 
 
+def _is_deterministic(parser: Parser, term: Term) -> bool:
+    if isinstance(term, Defined | Apply) and _is_deterministic(parser, term.body):
+        return True
+    return kind_of(term) is Kind.DETERMINISTIC or term in parser.environment.deterministic
+
+
 def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
     """What is behind a bar comes first, as it picks the row. In a script, the letters need no commas."""
     halves = split(bracket.inside, r"\mid")
     parts = [part for half in reversed(halves) for part in split(half, ",")]
+    parts = [each for part in parts for each in _members_of_a_tuple(part)]
     if bracket.text == "_":
         parts = [each for part in parts for each in _letters(part)]
     places = []
@@ -92,6 +99,10 @@ def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
             return None
         places.append(found)
     return places
+
+
+def _members_of_a_tuple(items: list[Item]) -> list[list[Item]]:
+    return split(items[0].inside, ",") if texts(items) == ["("] and holds(items[0].inside, ",") else [items]
 
 
 def _letters(items: list[Item]) -> list[list[Item]]:
@@ -133,13 +144,22 @@ def _as_terms(places: Sequence[Place], sets: Sequence[Size]) -> list[Term]:
     return [each if isinstance(each, Term) else Point(each, size) for each, size in pairs if not isinstance(each, Dot)]
 
 
-def _template(count: int) -> str:
-    return f"#1({', '.join(f'#{number + 2}' for number in range(count))})"
+def _template(count: int, conditions: int = 0) -> str:
+    holes = [f"#{number + 2}" for number in range(count)]
+    halves = (", ".join(half) for half in (holes[conditions:], holes[:conditions]) if half)
+    return "#1(" + r" \mid ".join(halves) + ")"
 
 
 def entry(parser: Parser, operand: Part, places: Sequence[Place], bracket: Item) -> Term:
     """With dots, the column over the indices that they leave open."""
     shape = parser.sizes.shape(operand.term)
+    if _picks_a_distribution(parser, operand.term, places):
+        places = [*places, *[Dot()] * len(sets_of(shape.columns))]
+    elif len(shape.sets) == len(places) and not holds(bracket.inside, [r"\mid"]) and (table := turned(operand.term)):
+        raise bracket.failure(
+            f"the entry {quote([bracket])} has two readings, as `{table.name}` is not written with its conditions "
+            "first; write it as it was declared, or with a bar before the conditions"
+        )
     if len(shape.sets) != len(places):
         takes = ("no index", "one index", "two indices", f"{len(shape.sets)} indices")[min(len(shape.sets), 3)]
         advice = "; its action can stand only for an index" if kind_of(operand.term) is Kind.DETERMINISTIC else ""
@@ -159,12 +179,22 @@ def entry(parser: Parser, operand: Part, places: Sequence[Place], bracket: Item)
         zip((hole for hole in holes if hole not in left_open), members, strict=True)
     )
     body = filled(Tabulate(left_open, body, len(left_open)) if left_open else body, given)
-    template = _template(len(places))
-    if isinstance(operand.term, Symbol) and operand.term.entry and holds([bracket], ("(", "[")):
+    is_fixed = operand.term not in parser.environment.parameters
+    if isinstance(operand.term, Symbol) and operand.term.entry and is_fixed:
         dots = {number: r"\cdot" for number, each in enumerate(places, 1) if isinstance(each, Dot)}
         return Apply(spelled(operand.term.entry, dots), tuple(members), body)
     dots = {number: r"\cdot" for number, each in enumerate(places, 2) if isinstance(each, Dot)}
+    template = _template(len(places), count if holds(bracket.inside, [r"\mid"]) or turned(operand.term) else 0)
     return Apply(spelled(template, dots), (operand.term, *members), body)
+
+
+def _picks_a_distribution(parser: Parser, term: Term, places: Sequence[Place]) -> bool:
+    """As P(s, a) and \\pi(s) do, which stand for P(\\cdot | s, a) and \\pi(\\cdot | s)."""
+    rows, columns = parser.sizes.shape(term)
+    if columns == 1 or len(places) != len(sets_of(rows)) or not parser.environment.scope.has_sets:
+        return False
+    is_stochastic = kind_of(term) in (Kind.STOCHASTIC, Kind.POSITIVE_STOCHASTIC) and not _is_deterministic(parser, term)
+    return is_stochastic and all(not isinstance(each, Dot) for each in places)
 
 
 def _ordered(parser: Parser, places: Sequence[Place], axis: Size) -> list[Place]:

@@ -13,8 +13,10 @@ from etd_sym.terms import (
     SCALAR,
     STATES,
     Apply,
+    Call,
     Context,
     Defined,
+    Hadamard,
     Index,
     Kind,
     Location,
@@ -23,6 +25,7 @@ from etd_sym.terms import (
     Size,
     Symbol,
     Term,
+    conditions_of_kind,
     free_indices,
     place_in_a_tuple,
     product_of,
@@ -34,7 +37,6 @@ from etd_sym.tex.parser.advice import on_undeclared
 from etd_sym.tex.parser.items import Item, Items, holds, mentions, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.patterns import depends_by_its_look
 from etd_sym.tex.scope import SETS, Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
 
@@ -76,8 +78,15 @@ class Environment:
         return {name.letter for name in (*self.meanings, *self.scope.sets())}.union(of_patterns)
 
     @cached_property
-    def has_deterministic_policies(self) -> bool:
-        return any(symbol.kind is Kind.DETERMINISTIC for symbol in self.context.symbols)
+    def deterministic(self) -> list[Term]:
+        """The policies that take one action in each state, by their kind or by assumption."""
+        facts = self.context.assumptions
+        assumed = (fact.right for fact in facts if fact.left == Hadamard(fact.right, fact.right))
+        declared: tuple[Symbol | Call, ...] = (*self.context.symbols, *self.context.functions)
+        return [
+            *(each for each in declared if each.kind is Kind.DETERMINISTIC),
+            *(each for each in assumed if all(own in facts for own in conditions_of_kind(each, Kind.DETERMINISTIC))),
+        ]
 
     def set_of(self, name: Name | None) -> Size | None:
         """That of a declared index. Where no other set is declared, a state may also run over any size."""
@@ -109,7 +118,10 @@ class Environment:
                 is_a_state = name.letter == "s" or isinstance(self.meanings.get(name), Index)
             case _:
                 return STATES
-        near = {sizes.resolve(size) for size in sizes.seen if not sizes.is_open(size)} - {1} or self.scope.sizes()
+        near = {sizes.resolve(size) for size in sizes.seen if not sizes.is_open(size)} - {1}
+        near = near or self.scope.sizes() - (
+            {ACTIONS} if self.scope.has_sets and STATES in self.scope.sizes() else set()
+        )
         others = sorted(str(size) for size in near if not sizes.fit((size,), (STATES,)))
         message = (
             f"nothing gives {subject} a size, and {' or '.join(others)} may be meant; write it out, as in {example}"
@@ -181,24 +193,26 @@ class Environment:
                         f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
                     )
 
-    def check_pattern_varies(self, notation: Notation, head: Item) -> None:
-        """Only its holes change with what is bound here."""
+    def fault_in_pattern(self, notation: Notation) -> str | None:
+        """Only its holes change with what is bound here, or has been declared since."""
         assert notation.body is not None
-        written, holes = show(notation.pattern.items), notation.pattern.holes
-        bound = [name for name in self.meanings if str(name) in self.varying]
-        if bound and (name := depends_by_its_look(written, bound)) and name != as_name(notation.pattern.items[:1]):
-            raise head.failure(
-                f"`{name}` is no hole of the pattern at {notation.location}, which so does not vary with it; "
-                f"declare `{name}` before the pattern, or list it after `for`"
-            )
+        for name, meant in notation.literals:
+            meaning = self.meanings.get(name)
+            is_new = isinstance(meaning, Symbol | Index) and meaning != meant and meaning not in self.parameters
+            if str(name) in self.varying or (is_new and (meant or (isinstance(meaning, Index) and not meaning.chosen))):
+                return (
+                    f"`{name}` is no hole of the pattern at {notation.location}, which so does not vary with it; "
+                    f"declare `{name}` before the pattern, or list it after `for`"
+                )
         used = [*symbols_in(notation.body), *free_indices(notation.body)] if self.hidden else []
         for outer in self.hidden:
             is_its_table = outer == notation.whole and outer in self.parameters
-            if outer in used and outer not in holes and not is_its_table:
-                raise head.failure(
+            if outer in used and outer not in notation.pattern.holes and not is_its_table:
+                return (
                     f"this has two readings: its pattern at {notation.location} is defined with the declared "
                     f"`{outer.name}`, and here `{outer.name}` is bound. List it after `for` there, or rename one"
                 )
+        return None
 
     def _doubt_decoration(self, items: Items) -> None:
         """Beside A and v, the names A^{-1} and v_s look like an inverse and an entry, and are neither."""
@@ -247,7 +261,8 @@ class Environment:
             return None
         if size := (name and self.scope.sets().get(name)) or SETS.get(show(items)):
             return size
-        if texts(items[-1:]) in (["("], ["_"]) and isinstance(self.meaning_of(items[-1].inside), Index):
+        of = as_name(items[-1].inside) if texts(items[-1:]) in (["("], ["_"]) else None
+        if of and not isinstance(self.meanings.get(of), Term):
             return ACTIONS if self._set_named(items[:-1]) == ACTIONS else None  # each is allowed in every state
         return show(items) if show(items) in self.scope.size_names() else None
 

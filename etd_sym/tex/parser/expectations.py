@@ -4,114 +4,199 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from etd_sym.terms import Expectation, Index, Size, Term, free_indices, sets_of
 from etd_sym.tex.names import Name, as_name
 from etd_sym.tex.parser import doubts, entries
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, split, texts
+from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import EXPECTATIONS, OTHER_EXPECTATIONS, SCRIPTS
+from etd_sym.tex.patterns import names_shown
+from etd_sym.tex.scope import Draw
 from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
 _POLICIES_AND_ACTIONS = (r"\pi", r"\tau", "a", "A")
+_BRACKETS = ("[", "(", r"\{")
 
-
-class Draw(NamedTuple):
-    """The names are drawn together."""
-
-    names: list[Name]
-    source: Items
+Ancestry = dict[Index, set[Index]]
+"""The indices drawn so far under one sign, each with those that its distribution depends on."""
 
 
 def starts(parser: Parser, letter: Item, scripts: Items) -> bool:
     if str(letter) not in EXPECTATIONS or any(holds(script.inside, [r"\sim"]) for script in scripts):
         return str(letter) in EXPECTATIONS
-    names = [as_name(part) for script in scripts if script.text == "_" for part in split(script.inside, ",")]
-    is_declared = as_name([letter, *scripts]) in parser.environment.meanings
-    return bool(names) and not is_declared and all(name in parser.environment.scope.draws() for name in names)
+    if texts(scripts) != ["_"] or as_name([letter, *scripts]) in parser.environment.meanings:
+        return False
+    drawn = split(scripts[0].inside, r"\mid")[0]
+    names = [name for part in split(drawn, ",") for name in _names_in(part)]
+    return all(name in parser.environment.scope.draws() for name in names) or bool(_drawn_from(parser, drawn))
 
 
 def read(parser: Parser, head: Item, scripts: Items, cursor: Cursor) -> Term:
     if texts(scripts) != ["_"]:
         raise head.failure(f"{quote([head, *scripts])}: {OTHER_EXPECTATIONS}")
-    return _nested(parser, head, draws_in(parser, scripts[0].inside, head), [], cursor)
+    drawn, *given = split(scripts[0].inside, r"\mid")
+    draws = _drawn_from(parser, drawn) or draws_in(parser, drawn, head)
+    if cursor.peek() in _BRACKETS:
+        given += split(cursor.current.inside, r"\mid")[1:]
+    _check_given(parser, given, draws, head)
+    return _nested(parser, head, _in_order(parser, draws, head), {}, cursor)
+
+
+def _names_in(items: Items) -> list[Name | None]:
+    """One name, or those of a tuple."""
+    return list(map(as_name, split(items[0].inside, ",") if texts(items) == ["("] else [items]))
+
+
+def _drawn_from(parser: Parser, source: Items) -> list[Draw]:
+    """For the P of \\mathbb{E}_P, the one `draw` that is from it."""
+    known = {tuple(draw.names): draw for draw in parser.environment.scope.draws().values()}
+    found = [draw for draw in known.values() if _is_short_for(source, draw)]
+    return found if len(found) == 1 else []
+
+
+def _is_short_for(source: Items, draw: Draw) -> bool:
+    has_conditions = len(draw.source) > 1 and draw.source[-1].text == "("
+    return show(source) == show(draw.source[:-1] if has_conditions else draw.source)
+
+
+def _check_given(parser: Parser, given: list[list[Item]], draws: list[Draw], head: Item) -> None:
+    """To condition on an index that the distributions are given anyway changes nothing."""
+    drawn = [name for draw in draws for name in draw.names]
+    for part in (part for conditions in given for part in split(conditions, ",")):
+        is_an_index = isinstance(parser.environment.meaning_of(part), Index) and as_name(part) not in drawn
+        if not is_an_index or not any(as_name(part) in names_shown(draw.source) for draw in draws):
+            raise head.failure(f"the condition {quote(part)}: {OTHER_EXPECTATIONS}")
 
 
 def draws_in(parser: Parser, items: Items, head: Item) -> list[Draw]:
     """A name with no distribution has that of its `draw`, or else is drawn together with the next."""
-    draws, known = [], parser.environment.scope.draws()
+    draws: list[Draw] = []
     waiting: list[Name] = []
     for part in split(items, ","):
         written, *sources = split(part, r"\sim")
-        listed = split(written[0].inside, ",") if texts(written) == ["("] else [written]
-        names = [name for name in map(as_name, listed) if name]
-        if len(names) < len(listed) or len(sources) > 1 or not all(sources):
+        names = list(filter(None, _names_in(written)))
+        is_a_draw = len(names) == len(_names_in(written)) and len(sources) <= 1 and all(sources)
+        if not is_a_draw or (sources and _is_of_a_run(parser, names[0], sources[0])):
             raise head.failure(f"{quote(part)}: {OTHER_EXPECTATIONS}")
-        if not sources and not waiting and len(names) == 1 and names[0] in known:
-            draws.append(Draw(names, known[names[0]]))
-        elif not sources:
-            waiting += names
-        elif _is_of_a_run(parser, names[0], sources[0]):
-            raise head.failure(f"{quote(part)}: {OTHER_EXPECTATIONS}")
-        else:
-            draws.append(Draw(waiting + names, sources[0]))
-            waiting = []
+        waiting += names
+        known = parser.environment.scope.draws().get(waiting[0])
+        if not sources and known and known.names == waiting:
+            draws, waiting = [*draws, known], []
+        elif sources:
+            draws, waiting = [*draws, Draw(waiting, sources[0])], []
     if waiting:
         raise head.failure(f"`{waiting[0]}` has no distribution: {OTHER_EXPECTATIONS}")
     return draws
+
+
+def _in_order(parser: Parser, draws: list[Draw], head: Item) -> list[Draw]:
+    """In a \\sim \\pi(s), s \\sim d, the state is drawn first. Draws that need each other stay as written."""
+    waiting, ordered = list(draws), list[Draw]()
+    while waiting:
+        drawn = {name for draw in ordered for name in draw.names}
+        needs = [names_shown(draw.source) - drawn - {*draw.names} for draw in waiting]
+        ready = [at for at, own in enumerate(needs) if all(own.isdisjoint(draw.names) for draw in waiting)]
+        if not ready:
+            return draws
+        ordered.append(waiting.pop(ready[0]))
+    environment = parser.environment
+    early = [
+        name
+        for at, draw in enumerate(draws)
+        for later in draws[at + 1 :]
+        for name in later.names
+        if name in names_shown(draw.source) and name in environment.meanings
+    ]
+    if ordered != draws and early and not environment.scope.has_sets:
+        environment.warn(head, f"`{early[0]}` is used before it is drawn, and has its outer meaning there")
+        return draws
+    return ordered
 
 
 def _is_of_a_run(parser: Parser, name: Name, source: Items) -> bool:
     letter, is_an_index = str(source[0]), isinstance(parser.environment.meanings.get(name), Index)
     if name.letter == r"\tau" and not is_an_index and letter in _POLICIES_AND_ACTIONS:
         return True
-    is_declared = letter in parser.environment.letters
+    is_declared = letter in parser.environment.letters or source[-1].text == "("
     return not is_declared and (letter in _POLICIES_AND_ACTIONS or name.letter in _POLICIES_AND_ACTIONS)
 
 
-def _nested(parser: Parser, head: Item, draws: list[Draw], earlier: list[Index], cursor: Cursor) -> Term:
+def _nested(parser: Parser, head: Item, draws: list[Draw], earlier: Ancestry, cursor: Cursor) -> Term:
     """The source is read before the indices are bound, as it cannot depend on them."""
     draw, *others = draws
     source = distribution(parser, draw.source, draw.names, head)
+    if draw in parser.environment.scope.draws().values():
+        _doubt_conditions(parser, source, head)
     indices = _indices(parser, draw, source, [*free_indices(source.term), *earlier])
+    own, outer = list(indices.values()), parser.environment
+    rows = sets_of(parser.sizes.shape(source.term).rows) if len(parser.sizes.shape(source.term).axes) == 2 else ()
+    given = [_last_drawn(parser, size, earlier, source) for size in rows]
+    parents = {*free_indices(source.term), *filter(None, given)}
+    earlier = {**earlier, **dict.fromkeys(own, parents.union(*(earlier.get(each, ()) for each in parents)))}
     with ExitStack() as bindings:
         for name in draw.names:
             parser.environment.check_room_for_index(head)
             bindings.enter_context(parser.binding(name, indices[name]))
-        own = list(indices.values())
-        body = _nested(parser, head, others, earlier + own, cursor) if others else _body(parser, head, draw, cursor)
+        body = _nested(parser, head, others, earlier, cursor) if others else _body(parser, head, draw, cursor)
     for index in own:
-        doubts.check_index_is_used(head, index, body, parser.environment)
-    if len(parser.sizes.shape(source.term).axes) == 2:
-        given = _conditions(parser, source, earlier, [each for each in free_indices(body) if each not in own])
-        weight = entries.entry(parser, source, [*given, *own], source.items[0])
-    else:
-        weight = entries.at_indices(source.term, own)
-    return Expectation(own[0], weight, body, tuple(own[1:]))
+        doubts.check_index_is_used(head, index, body, outer)
+    if not rows:
+        return Expectation(own[0], entries.at_indices(source.term, own), body, tuple(own[1:]))
+    in_body = [index for index in free_indices(body) if index not in own]
+    drawn = {name for each in draws for name in each.names}
+    conditions = [
+        index or _only_index(parser, size, in_body, drawn, source) for index, size in zip(given, rows, strict=True)
+    ]
+    if len(set(rows)) < len(rows):
+        raise _which_row(parser, source)
+    row = Item("(", head.location, arguments=([Item(r"\mid", head.location)],))
+    return Expectation(own[0], entries.entry(parser, source, [*conditions, *own], row), body, tuple(own[1:]))
+
+
+def _doubt_conditions(parser: Parser, source: Part, head: Item) -> None:
+    """Under \\max_b, a `draw` from P(\\cdot | s, a) still speaks of a."""
+    bound = [each for each in parser.environment.meanings.values() if isinstance(each, Index) and each.bound]
+    for index in (each for each in free_indices(source.term) if not each.bound):
+        for other in (each for each in bound if each.size == index.size):
+            message = f"by its `draw`, this expectation is given `{index.name}`, and not `{other.name}`"
+            parser.environment.warn(head, f"{message}; write its distribution out")
 
 
 def distribution(parser: Parser, source: Items, names: list[Name], head: Item) -> Part:
     """A row, a column, or a matrix whose row is yet to be said. In P(s, a) and P(s' | s), a dot is meant."""
-    last = source[-1]
-    if len(source) == 1 or last.text not in ("(", "["):
+    if len(source) == 1 or source[-1].text not in ("(", "["):
         return parser.expression(source, head)
-    parts = split(last.inside, ",", r"\mid")
-    if not any(texts(part) == [r"\cdot"] for part in parts):
-        last = _with_dots(last, names)
-    conditions = [each for each in entries.in_bracket(parser, last) or () if not isinstance(each, entries.Dot)]
-    is_barred = holds(last.inside, [r"\mid"]) or len(conditions) == len(parts)
-    if conditions and is_barred and (whole := _matrix(parser, source[:-1])):
-        rows, columns = parser.sizes.shape(whole.term)
-        if len(sets_of(rows)) == len(conditions) and len(parts) - len(conditions) < len(sets_of(columns)):
-            places = [*conditions, *[entries.Dot()] * len(sets_of(columns))]
-            return Part(entries.entry(parser, whole, places, last), source)
-    if len(conditions) < len(parts) and any(texts(part) == [r"\cdot"] for part in split(last.inside, ",", r"\mid")):
-        return parser.one_factor([*source[:-1], last])
-    return parser.expression(source, head)
+    *array, bracket = source
+    bracket = bracket if _has_a_dot(bracket) else _with_dots(bracket, names)
+    if (row := _row(parser, array, bracket)) is not None:
+        return Part(row, source)
+    for part in split(bracket.inside, ",", r"\mid") if _has_a_dot(bracket) else ():
+        if as_name(part) and as_name(part) not in parser.environment.meanings and not parser.environment.notations:
+            raise parser.environment.undeclared(part[0], part[1:], None)
+    return parser.one_factor([*array, bracket]) if _has_a_dot(bracket) else parser.expression(source, head)
+
+
+def _has_a_dot(bracket: Item) -> bool:
+    return any(texts(part) == [r"\cdot"] for part in split(bracket.inside, ",", r"\mid"))
+
+
+def _row(parser: Parser, array: Items, bracket: Item) -> Term | None:
+    """That which the bracket picks, if it has all conditions, and fewer dots than there are indices to draw."""
+    places = entries.in_bracket(parser, bracket) or []
+    conditions = [each for each in places if not isinstance(each, entries.Dot)]
+    dots = len(places) - len(conditions)
+    if not conditions or (dots and not holds(bracket.inside, [r"\mid"])) or not (whole := _matrix(parser, array)):
+        return None
+    rows, columns = map(sets_of, parser.sizes.shape(whole.term))
+    if len(rows) != len(conditions) or dots >= len(columns):
+        return None
+    barred = replace(bracket, arguments=([Item(r"\mid", bracket.location), *bracket.inside],))
+    return entries.entry(parser, whole, [*conditions, *[entries.Dot()] * len(columns)], barred)
 
 
 def _with_dots(bracket: Item, names: list[Name]) -> Item:
@@ -158,27 +243,39 @@ def _indices(parser: Parser, draw: Draw, source: Part, taken: list[Index]) -> di
     return indices
 
 
-def _conditions(parser: Parser, matrix: Part, earlier: list[Index], in_body: list[Index]) -> list[Index]:
-    """For each set of its rows, the last draw from that set; failing that, the body's only index of it."""
-    sets, conditions = sets_of(parser.sizes.shape(matrix.term).rows), []
-    for size in sets:
-        drawn, free = ([i for i in some if parser.sizes.resolve(i.size) == size] for some in (earlier, in_body))
-        if (not drawn and (len(free) != 1 or not parser.environment.scope.has_sets)) or sets.count(size) > 1:
-            raise matrix.failure(
-                f"a state is drawn from a row or a column, such as d or P(\\cdot|s), but "
-                f"{parser.build.describe(matrix)}, and it is not clear which row is meant"
-            )
-        conditions.append((drawn or free)[-1])
-    return conditions
+def _last_drawn(parser: Parser, size: Size, earlier: Ancestry, matrix: Part) -> Index | None:
+    """The last draw from a set, if it came of all the others from that set, as the next state of a run does."""
+    drawn = [index for index in earlier if parser.sizes.resolve(index.size) == size]
+    if drawn and not earlier[drawn[-1]].issuperset(drawn[:-1]):
+        raise _which_row(parser, matrix)
+    return drawn[-1] if drawn else None
+
+
+def _only_index(parser: Parser, size: Size, in_body: list[Index], drawn: set[Name], matrix: Part) -> Index:
+    """The only one of a set in the body, or failing that in the whole side. No other may be bound closer by."""
+    meanings = parser.environment.meanings
+    known = {name: each for name, each in meanings.items() if isinstance(each, Index) and name not in drawn}
+    known = {name: index for name, index in known.items() if parser.sizes.resolve(index.size) == size}
+    bound, shown = [index for index in known.values() if index.bound], names_shown(parser.side)
+    found = [index for index in in_body if parser.sizes.resolve(index.size) == size]
+    found = found or [index for name, index in known.items() if name in shown or index.bound]
+    if len(found) != 1 or (bound and found[0] not in bound) or not parser.environment.scope.has_sets:
+        raise _which_row(parser, matrix)
+    return found[0]
+
+
+def _which_row(parser: Parser, matrix: Part) -> ReadFailure:
+    return matrix.failure(
+        f"a state is drawn from a row or a column, such as d or P(\\cdot|s), but "
+        f"{parser.build.describe(matrix)}, and it is not clear which row is meant"
+    )
 
 
 def _body(parser: Parser, head: Item, draw: Draw, cursor: Cursor) -> Term:
     """The bracket that follows or, with none, as much as a sum would take."""
-    if cursor.peek() not in ("[", "(", r"\{"):
+    if cursor.peek() not in _BRACKETS:
         return parser.reach_of(head, draw.names, cursor).term
     bracket = cursor.take()
-    if holds(bracket.inside, [r"\mid"]):
-        raise bracket.failure(f"{quote([bracket])}: {OTHER_EXPECTATIONS}")
     rest = split(cursor.items[cursor.position :], "+", "-")[0]
     later = next((name for name in draw.names if mentions(rest, name.letter)), None)
     if bracket.text == "(" and (cursor.peek() in SCRIPTS or later):
@@ -190,4 +287,4 @@ def _body(parser: Parser, head: Item, draw: Draw, cursor: Cursor) -> Term:
         parser.environment.warn(
             head, f"this expectation ends after {quote([bracket])}, and does not bind the later `{later}`"
         )
-    return parser.expression(bracket.inside, bracket).term
+    return parser.expression(split(bracket.inside, r"\mid")[0], bracket).term

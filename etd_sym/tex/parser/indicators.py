@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from etd_sym.terms import Apply, Entry, Index, Inner, Multiply, Number, Point, Subtract, Term, call
 from etd_sym.tex.parser import entries
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, split, texts
-from etd_sym.tex.parser.vocabulary import INDICATORS, RELATIONS, SIGNS
+from etd_sym.tex.parser.vocabulary import ARGUMENTS, INDICATORS, RELATIONS, SIGNS
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
@@ -25,14 +25,14 @@ def read(parser: Parser, head: Item, scripts: list[Item], cursor: Cursor) -> Ter
     if texts(scripts[:1]) == ["_"]:
         inside = scripts[0].inside
         condition = inside[0].inside if len(inside) == 1 and inside[0].text in _BRACKETS else inside
-        return _of_all(parser, condition, scripts.pop(0)) if holds(condition, RELATIONS) else None
+        return of_condition(parser, condition, scripts.pop(0)) if holds(condition, RELATIONS) else None
     if not scripts and cursor.peek() in _BRACKETS and holds(cursor.current.inside, RELATIONS):
         bracket = cursor.take()
-        return _of_all(parser, bracket.inside, bracket)
+        return of_condition(parser, bracket.inside, bracket)
     return None
 
 
-def _of_all(parser: Parser, condition: Items, owner: Item) -> Term:
+def of_condition(parser: Parser, condition: Items, owner: Item) -> Term:
     """The links of a chain, and chains between commas, all have to hold."""
     factors = []
     for chain in split(condition, ","):
@@ -44,6 +44,8 @@ def _of_all(parser: Parser, condition: Items, owner: Item) -> Term:
 
 
 def _of_one(parser: Parser, left: Items, sign: Item, right: Items) -> Term:
+    if right[0].text in ARGUMENTS:
+        raise sign.failure("an arg max is no value; write the condition as Q(s, a) = \\max_b Q(s, b)")
     places = [entries.place(parser, side) for side in (left, right)]
     if members := [each for each in places if isinstance(each, Index | Term)]:
         size = parser.sizes.resolve(members[0].size if isinstance(members[0], Index) else members[0].shape.rows)

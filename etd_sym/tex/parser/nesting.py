@@ -7,7 +7,7 @@ from string import digits
 
 from etd_sym.tex.parser import layout
 from etd_sym.tex.parser import vocabulary as known
-from etd_sym.tex.parser.bars import is_bar, pair_bars
+from etd_sym.tex.parser.bars import pair_bars, paired, with_lone_bar
 from etd_sym.tex.parser.items import (
     MATRIX,
     Aside,
@@ -19,6 +19,7 @@ from etd_sym.tex.parser.items import (
     holds,
     quote,
     show,
+    split,
     starts_an_operand,
     texts,
     unreadable,
@@ -180,7 +181,7 @@ class _Nester:
             self._skip(r"\*")
             self.space += layout.width_of("".join(texts(self._raw_argument(head))))
         elif head.text in layout.STACKS:
-            return [Item(",", each.location) if _is_a_break(each) else each for each in _stacked(self._argument(head))]
+            return _stacked(self._argument(head))
         elif head.text == r"\MoveEqLeft":  # it is for the first row of a chain
             self._option(head, is_needed=False)
             return [Item(known.AND, head.location)]
@@ -404,7 +405,7 @@ class _Nester:
         font = known.FONT_SWITCHES.get(self._peek())
         if font is None:
             inside = self._until(opening, "}")
-            return _paired(_with_lone_bar(inside) if is_script else inside)
+            return paired(with_lone_bar(inside) if is_script else inside)
         switch = Item(font, self._take(opening).location)
         if font == r"\text":
             return self._text(switch, self._raw_until(opening, "}"))
@@ -429,9 +430,9 @@ class _Nester:
         if found != closer and not holds(inside, ","):
             raise opening.failure(f"this `{opening.text}` is closed by `{found}`; write `{closer}`")
         if opening.text in ("(", "["):
-            inside = _with_lone_bar(inside)
+            inside = with_lone_bar(inside)
         text = opening.text if found == closer else opening.text + found
-        return Item(text, opening.location, opening.spaced, (closed_up(_paired(inside), in_brackets=True),))
+        return Item(text, opening.location, opening.spaced, (closed_up(paired(inside), in_brackets=True),))
 
     def _group(self, opening: Item, inside: list[Item]) -> list[Item]:
         """Braces are invisible in print, so they are dropped unless they would change the reading."""
@@ -446,7 +447,8 @@ class _Nester:
     def _labelled_sign(self, head: Item) -> list[Item]:
         label = self._raw_argument(head)
         sign = without_marks(self._argument(head))
-        if len(sign) == 1 and sign[0].text in known.BINDERS and head.text == r"\underset":
+        takes_a_range = len(sign) == 1 and (sign[0].text in known.BINDERS or str(sign[0]) in known.EXPECTATIONS)
+        if takes_a_range and head.text == r"\underset":
             return [*sign, Item("_", head.location, arguments=(closed_up(nest_items(label)),))]
         if len(sign) == 1 and (sign[0].text in known.RELATIONS | known.LOGIC or sign[0].text == known.ARROW):
             self._set_aside(head, label, Place.ON_A_SIGN)
@@ -465,13 +467,15 @@ class _Nester:
         )
         if name != written or name in known.LAYOUT_ENVIRONMENTS - {"split"}:
             self._skip(rf"(\[[tbclr]\])?(\[{layout.LENGTH}\])?")
-        if name in ("array", "alignedat"):
+        if name in ("array", "alignedat", "subarray"):
             self._raw_argument(head)
         inside = self._until(head, r"\end")
         if "".join(texts(self._raw_argument(head))) != written:
             raise head.failure(f"`\\begin{{{written}}}` is never closed; add `\\end{{{written}}}`")
         if name == "multlined":  # all its rows are one chain, which an indent says
             inside = [new for item in inside for new in (item, *[Item(known.GAP, item.location)] * _is_a_break(item))]
+        if name == "subarray":
+            return _stacked(inside)
         if is_matrix:
             return [Item(MATRIX, head.location, head.spaced, (inside,))]
         if name not in known.LAYOUT_ENVIRONMENTS:
@@ -491,34 +495,15 @@ def _is_a_break(item: Item) -> bool:
 
 
 def _stacked(items: Items) -> list[Item]:
-    """Without the commas that end its rows."""
-    after = [*items[1:], None]
-    return [
-        one for one, other in zip(items, after, strict=True) if not (one.text == "," and other and _is_a_break(other))
-    ]
+    """The rows, with one comma between them."""
+    rows = [row[:-1] if texts(row[-1:]) == [","] else row for row in split(items, known.LINE_BREAK)]
+    return [item for row in rows if row for item in (Item(",", row[0].location), *row)][1:]
 
 
 def _as_equation(items: Items) -> None:
     """\\in before \\arg\\max says what = does."""
     for sign in without_marks(items)[-1:]:
         sign.text = "=" if sign.text == r"\in" else sign.text
-
-
-def _with_lone_bar(items: Items) -> list[Item]:
-    """As in P(s' | s) and D(p \\| q), where it parts two things."""
-    bars = [position for position, item in enumerate(items) if is_bar(item)]
-    is_double = len(bars) == 2 and texts(items[bars[0] : bars[0] + 2]) == ["|", "|"]
-    if len(bars) != 1 and not is_double:
-        return list(items)
-    text = r"\parallel" if is_double or items[bars[0]].text.endswith(r"\|") else r"\mid"
-    return [*items[: bars[0]], Item(text, items[bars[0]].location), *items[bars[-1] + 1 :]]
-
-
-def _paired(items: Items) -> list[Item]:
-    try:
-        return pair_bars(items)
-    except ReadFailure as failure:
-        return [unreadable(failure)]
 
 
 def _is_one_formula(flat: Items) -> bool:

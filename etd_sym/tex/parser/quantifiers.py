@@ -174,7 +174,9 @@ class _Restatement:
                 waiting = []
             elif domains:
                 names, sets = [*waiting, subject], split(domains[0], r"\cdot")
-                sets = sets if len(sets) == len(names) else [domains[0]] * len(names)
+                if len(sets) != len(names):  # in "for all s, a \in A", the set is not meant for the state
+                    names = [name for name in names[:-1] if not self._is_of_another_set(name, domains[0])] + names[-1:]
+                    sets = [domains[0]] * len(names)
                 if len(domains) > 1 or not all(map(self._takes_member, names, sets)):
                     return False
                 if self.condition.kind and not all(map(self._is_of_the_kind, [*waiting, subject])):
@@ -188,6 +190,10 @@ class _Restatement:
         plain = [each for each in self.condition.formulas if not holds(each, RELATIONS | {r"\in"})]
         is_bare = self.condition.role is not Role.EVERY and not self.condition.kind and bool(waiting)
         return not is_bare and not (plain and self.ranged and self._shares_a_bound())
+
+    def _is_of_another_set(self, name: Items, domain: Items) -> bool:
+        index = self.environment.meaning_of(name)
+        return isinstance(index, Index) and self.environment.size_named(domain) not in (None, index.size)
 
     def _shares_a_bound(self) -> bool:
         return any(
@@ -256,6 +262,9 @@ class _Restatement:
         return shape is not None and Sizes(self.environment.context.fixed_sizes).fit(shape, variable.shape)
 
     def _real_space(self, domain: Items) -> tuple[Shape | None, Kind]:
+        if texts(domain) in ([r"\Delta", "("], [r"\Delta", "_"]):  # the simplex
+            size = self.environment.size_named(domain[1].inside)
+            return Shape(size, 1) if size else None, Kind.DISTRIBUTION
         scripts = {script.text: script for script in domain[1:]}
         below = show(scripts.pop("_").inside).replace(" ", "") if "_" in scripts else ""
         kinds = {"": Kind.ANY, "+": Kind.NONNEGATIVE, r"\ge0": Kind.NONNEGATIVE, ">0": Kind.POSITIVE}

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from etd_sym.terms import Apply, Index, Symbol, Term
-from etd_sym.tex.names import TRANSPOSES, as_name, can_start_name, readings
+from etd_sym.terms import Apply, Defined, Function, Index, Norm, Symbol, Term, subterms
+from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name, readings
 from etd_sym.tex.notation import Form, Notation
 from etd_sym.tex.parser import entries, operators
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, show, split
-from etd_sym.tex.parser.limits import MAX_PATTERN_TRIES
+from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
-from etd_sym.tex.patterns import Match, matches, units
+from etd_sym.tex.patterns import Match, holds_only, matches, units
 from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
+
+_ENDS_A_PRODUCT = ("", "+", "-")
 
 Reading = tuple[Term, list[Item]]
 """A term, and the scripts that are left to act on it."""
@@ -30,10 +31,11 @@ class _Candidate(NamedTuple):
     match: Match
 
     @property
-    def rank(self) -> tuple[int, int, int]:
-        """The longest wins; then the innermost; then the one with the fewest holes."""
+    def rank(self) -> tuple[int, int, bool, int]:
+        """The longest wins; then the innermost; then one that is written in full; then that with the fewest holes."""
         length = self.match.length - len(self.match.left) + bool(self.notation.pattern.parts.operand)
-        return length, self.notation.layer, -len(self.match.filling)
+        is_in_full = len(self.form.items) == len(self.notation.pattern.items)
+        return length, self.notation.layer, is_in_full, -len(self.match.filling)
 
 
 class NoFit(Exception):
@@ -41,6 +43,10 @@ class NoFit(Exception):
 
     def __init__(self, failure: ReadFailure):
         self.failure = failure
+
+
+class _Unusable(ReadFailure):
+    """The pattern fits, so no other reading may stand in for it."""
 
 
 def read(parser: Parser, cursor: Cursor, takes_entry: bool) -> Reading | None:
@@ -56,7 +62,7 @@ def read(parser: Parser, cursor: Cursor, takes_entry: bool) -> Reading | None:
                     results.append((candidate, _read(parser, candidate, cursor), cursor.position))
             except NoFit as misfit:
                 failure = failure or misfit.failure
-        if results:
+        if results := [each for each in results if not _is_laid_out_anew(each[1][0])] or results:
             _check_one_reading([(candidate, term) for candidate, (term, _), _ in results], cursor.items[start])
             _, reading, cursor.position = results[0]
             return reading
@@ -91,18 +97,27 @@ def _candidates(parser: Parser, cursor: Cursor) -> Iterator[_Candidate]:
 
 
 def _yields_to_a_name(parser: Parser, candidate: _Candidate, written: Items) -> bool:
-    """To a longer one, or to one that is as long and no older. A later table also takes over the entries."""
+    """To a longer one, or to one that is as long and no older. A later name also takes over what follows it."""
     environment, first = parser.environment, units(written)[0]
     if not can_start_name(first.base):
         return False
     for items, _ in readings(first.base, first.scripts):
         if (name := as_name(items)) in environment.meanings and name is not None:
             meaning, layer = environment.meanings[name], environment.scope.layer_of(name)
-            length = len(items) + isinstance(meaning, Apply)
-            if layer > candidate.notation.layer and isinstance(meaning, Term) and len(written) == len(items) + 1:
-                length += len(split(written[-1].inside, ",", r"\mid")) == len(meaning.shape.sets)
+            length, is_later = len(items) + isinstance(meaning, Apply), layer > candidate.notation.layer
+            if is_later and isinstance(meaning, Term) and not isinstance(meaning, Apply):
+                rest = written[len(items) :]
+                is_an_entry = texts(rest) in (["("], ["["]) and len(meaning.shape.sets) == len(
+                    split(rest[0].inside, ",", r"\mid")
+                )
+                length += is_an_entry or bool(candidate.notation.pattern.parts.operand)
             return (length, layer) >= candidate.rank[:2]
     return False
+
+
+def _is_laid_out_anew(term: Term) -> bool:
+    """Whether a hole took a table in its other layout."""
+    return isinstance(term, Apply) and any(isinstance(each, Apply) and each.name == "#1" for each in term.arguments)
 
 
 def _check_one_reading(results: list[tuple[_Candidate, Term]], item: Item) -> None:
@@ -119,35 +134,52 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     notation, form, match = candidate
     head = cursor.current
     arguments = _arguments(parser, candidate)
+    follows_a_factor = cursor.peek(-1) not in _ENDS_A_PRODUCT
     cursor.position += match.length
+    if notation.pattern.is_infix and (follows_a_factor or match.left or cursor.peek() not in _ENDS_A_PRODUCT):
+        raise head.failure(f"it is not clear how much {notation.pattern.written} takes here; put brackets round it")
     if not notation.pattern.parts.operand:
         _check_use(parser, notation, head)
         _check_reach(form, match, cursor, head)
         if None in arguments.values() and notation.body and len(notation.body.shape.axes) == 2:
             raise head.failure("a dot cannot stand in a table of matrices")
-        return notation.at(form, arguments), match.left
+        term = notation.at(form, arguments)
+        is_of_a_hole = isinstance(term, Apply) and notation.whole in parser.environment.parameters
+        # Its name would not change with the table that is put in.
+        return term.body if isinstance(term, Apply) and is_of_a_hole else term, match.left
     operator = _operator(parser, candidate, arguments, head)
     is_bracketed = cursor.peek() in BRACKETS
     try:
-        term = operators.applied(parser, operators.repeated(operator, match.left), head, cursor)
+        if not is_bracketed and _needs_its_bracket(parser, candidate):
+            raise head.failure(f"this takes its argument in a bracket, as in {notation.pattern.written}")
+        term = operators.applied(parser, operators.repeated([operator], match.left), head, cursor)
+    except _Unusable:
+        raise
     except ReadFailure as failure:
         raise NoFit(failure) from None
-    if holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_bracketed and cursor.peek() not in ("", "+", "-"):
+    if holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_bracketed and cursor.peek() not in _ENDS_A_PRODUCT:
         raise head.failure(f"it is not clear how far `{head.text}` reaches; add brackets")
     return term, []
+
+
+def _needs_its_bracket(parser: Parser, candidate: _Candidate) -> bool:
+    """Beside a real c, the function c(x) leaves c x a product."""
+    namesake = parser.environment.meanings.get(as_name(candidate.form.items) or Name(""))
+    return isinstance(namesake, Symbol | Defined) and candidate.notation.pattern.items[-1].text == "("
 
 
 def _operator(
     parser: Parser, candidate: _Candidate, arguments: dict[int, Term | None], head: Item
 ) -> operators.Operator:
     notation, form, _ = candidate
-    _check_use(parser, notation, head)
     number = notation.pattern.parts.operand
     assert number is not None
     hole = notation.pattern.symbols[number]
 
     def apply(operands: list[Part]) -> Term:
-        return notation.at(form, {**arguments, number: _as_sort(parser, operands[0], hole)})
+        operand = _as_sort(parser, operands[0], hole)
+        _check_use(parser, notation, head)
+        return notation.at(form, {**arguments, number: operand})
 
     return operators.Operator(str(head), (hole,), apply)
 
@@ -155,13 +187,12 @@ def _operator(
 def _arguments(parser: Parser, candidate: _Candidate) -> dict[int, Term | None]:
     holes, arguments = candidate.notation.pattern.holes, {}
     for number, items in candidate.match.filling.items():
-        parser.tries += 1
-        if parser.tries > MAX_PATTERN_TRIES:
-            raise items[0].failure("the patterns in this formula can be tried in too many ways; name a part of it")
         hole = holes[number - 1]
         try:
             if isinstance(hole, Index):
                 arguments[number] = entries.member_of(parser, items, hole.size)
+            elif texts(items) == ["0"] and hole.shape.axes and number in candidate.notation.pattern.in_scripts:
+                raise items[0].failure(f"in a script, 0 is a part of a name, and no value for `{hole.name}`")
             else:
                 arguments[number] = _as_sort(parser, parser.expression(items, items[0]), hole)
         except ReadFailure as failure:
@@ -181,13 +212,43 @@ def _as_sort(parser: Parser, part: Part, hole: Symbol) -> Term:
 
 
 def _check_use(parser: Parser, notation: Notation, head: Item) -> None:
-    if notation.body is None:
-        if notation.location == parser.environment.defined_at:
-            raise head.failure(
-                "this definition uses itself; for a fixed point, declare the name with `let` and `assume` the equation"
+    if notation.body is not None:
+        complaint = parser.environment.fault_in_pattern(notation)
+    elif notation.location == parser.environment.defined_at:
+        complaint = (
+            "this definition uses itself; for a fixed point, declare the name with `let` and `assume` the equation"
+        )
+    else:
+        complaint = f"this has no meaning, as its declaration at {notation.location} cannot be read"
+    if complaint:
+        raise _Unusable(head.location, complaint)
+
+
+def check_built_in_norm(parser: Parser, factor: Part) -> None:
+    """Where an author has a norm of that look for other vectors, the Euclidean one may not be meant."""
+    bars, *scripts = factor.items
+    below = next((script.inside for script in scripts if script.text == "_"), [])
+    norm = next((each for each in reversed(subterms(factor.term)) if isinstance(each, Norm | Function)), None)
+    if not isinstance(norm, Norm) or norm.order != "2" or (below and norm.weight is None):
+        return
+    for notation in parser.environment.notations:
+        own, *own_scripts = notation.pattern.items
+        if own.text != bars.text or not holds_only(own, notation.pattern.symbols) or notation.body is None:
+            continue
+        own_below = next((script.inside for script in own_scripts if script.text == "_"), [])
+        is_alike = bool(below) == bool(own_below) and len(split(below, ",")) == len(split(own_below, ","))
+        if is_alike and show(own_below) not in ("1", "2", r"\infty") and not _is_euclidean(notation):
+            raise bars.failure(
+                f"{quote(factor.items)} has two readings: the norm at {notation.location} does not take it, and the "
+                "Euclidean one may not be meant. Define it for this as well"
             )
-        raise head.failure(f"this has no meaning, as its declaration at {notation.location} cannot be read")
-    parser.environment.check_pattern_varies(notation, head)
+
+
+def _is_euclidean(notation: Notation) -> bool:
+    """As far as its form shows: it is a root or a Euclidean norm, or its pattern is a square."""
+    body = notation.body
+    is_a_root = (isinstance(body, Function) and body.name == "sqrt") or (isinstance(body, Norm) and body.order == "2")
+    return is_a_root or holds(notation.pattern.items, "^")
 
 
 def _check_reach(form: Form, match: Match, cursor: Cursor, head: Item) -> None:
@@ -196,7 +257,7 @@ def _check_reach(form: Form, match: Match, cursor: Cursor, head: Item) -> None:
     is_closed = len(own) == 1 or own[-1].base.text in BRACKETS
     has_power = any(each.text == "^" and show(each.inside) not in TRANSPOSES for each in match.left)
     reaches = holds(form.items, BINDERS) or (holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_closed)
-    if (reaches and cursor.peek() not in ("", "+", "-")) or (has_power and (reaches or not is_closed)):
+    if (reaches and cursor.peek() not in _ENDS_A_PRODUCT) or (has_power and (reaches or not is_closed)):
         raise head.failure(
             "this has two readings: the declared pattern may end here, or take what follows; put brackets round it"
         )
