@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
-from itertools import islice, permutations, product
+from itertools import permutations, product
 from typing import NamedTuple
 
-from etd_sym.kernel.polynomial import DELTA, Atom
+from etd_sym.kernel.polynomial import DELTA, Atom, Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
 from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, operation_of, ranging, symbols_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
-from etd_sym.prove.lemmas.laws import MAX_INSTANCES, as_lemmas, at_their_arguments
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
+from etd_sym.prove.setting import Setting
 from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, linearly, prove_statement
-from etd_sym.prove.tactics.fixed_points import with_inventions
+from etd_sym.prove.tactics.inventions import with_inventions
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.terms import Binding, Purpose, Relation, Step
@@ -28,8 +29,6 @@ from etd_sym.terms import Binding, Purpose, Relation, Step
 # The budgets count facts and not their size. Past these limits they would not bound the time.
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
-
-_ROUNDS_OF_LAWS = 2  # the premise of one instance may be the conclusion of another
 
 
 class Matching(Enum):
@@ -89,12 +88,9 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
     """A proof of each of the kernel's goals, the relation's last."""
     relation = step.relation
     *needs, goal = translator.goals(relation)
-    material, laws = Material(step, translator, theory.generic), as_lemmas(step, translator)
-    for _ in range(_ROUNDS_OF_LAWS if laws else 0):
-        found = (each for law in laws for each in at_their_arguments(theory.task(), material, law))
-        if instances := list(islice(found, MAX_INSTANCES)):
-            theory = theory.assuming(*instances)
-    attempts = _Attempts(translator, material, library, tuple(laws))
+    setting = Setting(step, theory, translator).with_instances()
+    theory = setting.theory
+    attempts = _Attempts(setting, library)
     proofs = []
     for need in dict.fromkeys(needs):
         proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
@@ -114,36 +110,49 @@ def _is_too_large(goal: Statement) -> bool:
 
 @dataclass(frozen=True)
 class _Attempts:
-    translator: Translator
-    material: Material
+    setting: Setting
     library: Library
-    laws: tuple[Lemma, ...]
+
+    @property
+    def material(self) -> Material:
+        return self.setting.material
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
-        assumptions = tuple(_assumptions_about(theory, goal))
-        for effort, lemmas, matching, invents in self.library.plan():
-            task = replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
-            proof = None
-            if matching is Matching.AS_THEY_STAND:
-                facts = [fact.as_hint() for fact in _as_they_stand(task, goal, lemmas)]
-                if facts and goal.sign != "=" and not _is_too_large(goal):
-                    proof = maybe(linearly, task.supposing(*facts), goal)
-            elif matching is not Matching.NONE:
-                proof = maybe(self._by_lemmas, task, lemmas, matching, goal, tactic)
-            elif not _is_too_large(goal):
-                task = replace(task, lemmas=lemmas + task.lemmas)
-                way = with_inventions if invents else tactic
-                proof = maybe(way, task.supposing(*_as_they_stand(task, goal, lemmas)), goal)
-            if proof:
-                return proof
+        for stage in self.library.plan():
+            with suppress(NoProof, Rejected):  # the kernel refuses what grows too large
+                return self._at(stage, theory, goal, tactic)
         raise NoProof
+
+    def _at(self, stage: Stage, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
+        task, lemmas = self._task(theory, goal, stage.effort), stage.lemmas
+        if stage.matching not in (Matching.NONE, Matching.AS_THEY_STAND):
+            return self._by_lemmas(task, lemmas, stage.matching, goal, tactic)
+        if _is_too_large(goal):
+            raise NoProof
+        facts = list(_as_they_stand(task, goal, lemmas))
+        if stage.matching is Matching.AS_THEY_STAND:
+            if not facts or goal.sign == "=":
+                raise NoProof
+            return linearly(task.supposing(*(fact.as_hint() for fact in facts)), goal)
+        task = replace(task, lemmas=lemmas + task.lemmas).supposing(*facts)
+        if not stage.invents:
+            return tactic(task, goal)
+        for recast in self.setting.recast() if goal == self.setting.goal else ():
+            own = self._task(recast.theory, recast.goal, stage.effort)
+            if proof := maybe(prove_statement, own, recast.goal) or maybe(with_inventions, own, recast.goal):
+                return recast.back(proof)
+        return with_inventions(task, goal)
+
+    def _task(self, theory: LearningTheory, goal: Statement, effort: Effort) -> Task:
+        assumptions = tuple(_assumptions_about(theory, goal))
+        return replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
 
     def _by_lemmas(
         self, task: Task, lemmas: Sequence[Lemma], matching: Matching, goal: Statement, tactic: Tactic
     ) -> Proof:
         named = {lemma: self._given(lemma) for lemma in self.library.hinted}
         if matching is Matching.FULL:
-            named |= {law: [self._all_but_its_variables(law)] for law in self.laws}
+            named |= {law: [self._all_but_its_variables(law)] for law in self.setting.laws}
         matcher = Matcher(task.theory, self.material, goal.polynomial)
         matches = find_matches(matcher, lemmas, named) if matching is Matching.FULL else first_look(matcher, named)
         citations = Citations(task, goal, matches)

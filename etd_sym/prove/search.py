@@ -15,9 +15,9 @@ from etd_sym.prove.certificate import certificate_of
 from etd_sym.prove.core.algebra import atoms_in
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.model import FloatModel, is_moderate, moderate_values
-from etd_sym.prove.core.proof import NoProof, Proof, by
+from etd_sym.prove.core.proof import NoProof, Proof
 from etd_sym.prove.method import Method, method_of
-from etd_sym.prove.tactics.knowledge import LearningTheory
+from etd_sym.prove.tactics.knowledge import LearningTheory, assumed_in
 from etd_sym.sample.dependence import subject_of
 from etd_sym.sample.sampling import generic_assignment, is_allowed, witnesses
 from etd_sym.sample.sizes import facts_of, without_idle_subjects
@@ -132,12 +132,7 @@ class Prover:
         models += [
             FloatModel.at(values, translator, context.functions) for values in witnesses(context) if is_moderate(values)
         ]
-        hypotheses = {each: by("assume", each.sign, each.polynomial) for each in translator.hypotheses(context)}
-        written = []
-        for assumption in context.assumptions:
-            with suppress(Rejected, KeyError):
-                written.append(hypotheses[translator.goals(assumption)[-1]])
-        return LearningTheory(list(hypotheses.values()), written, moderate_model, models)
+        return LearningTheory(*assumed_in(context, translator), moderate_model, models)
 
     def _labels_in(self, step: Step) -> dict[str, str]:
         """The author's names for atoms."""

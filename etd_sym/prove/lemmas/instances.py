@@ -25,24 +25,26 @@ def instance(
     resizing = {old: new for old, new in sizes.items() if old != new}
     changes = {atom: value for atom, value in binding.items() if value != of_atom(atom)}
 
-    def harder(premise: Statement) -> Proof:
-        return prove_premise(premise) if prove_premise else task.prove(premise.sign, premise.polynomial)
-
     def build() -> Proof:
         proof = _of_a_law(lemma, lemma.schema, changes) if lemma.schema else lemma.prove()
         if not lemma.schema and (changes or resizing):
             proof = by(
                 "instantiate", proof, [list(pair) for pair in changes.items()], list(map(list, resizing.items()))
             )
-        for premise in sorted(
-            proof.fact.assumptions, key=lambda each: (each.sign, sorted(each.polynomial.terms.items()))
-        ):
-            if not any(hypothesis.fact.assumptions == {premise} for hypothesis in task.theory.hypotheses):
-                light = maybe(task.theory.prove, premise.sign, premise.polynomial)
-                proof = by("discharge", proof, light or harder(premise))
+        proof = discharged(task, proof, prove_premise)
         return replace(proof.because(lemma.words, lemma.step_id), instance=Instance(lemma, changes, resizing))
 
     return Candidate(lemma.statement.sign, Substitution(changes, resizing)(lemma.statement.polynomial), build)
+
+
+def discharged(task: Task, proof: Proof, prove_premise: Callable[[Statement], Proof] | None = None) -> Proof:
+    """With no assumption left but the hypotheses. `prove_premise` is for those that a light attempt does not prove."""
+    for premise in sorted(proof.fact.assumptions, key=lambda each: (each.sign, sorted(each.polynomial.terms.items()))):
+        if not any(each.rule == "assume" and each.statement == premise for each in task.theory.hypotheses):
+            shown = maybe(task.theory.prove, premise.sign, premise.polynomial)
+            shown = shown or (prove_premise(premise) if prove_premise else task.prove(premise.sign, premise.polynomial))
+            proof = by("discharge", proof, shown)
+    return proof
 
 
 def _of_a_law(law: Lemma, schema: Schema, changes: Binding) -> Proof:

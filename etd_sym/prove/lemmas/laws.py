@@ -1,11 +1,12 @@
-"""Assumptions with `for all`: at the arguments that the unknown functions have in the step, and as lemmas."""
+"""Assumptions with `for all`: as lemmas, and at the arguments that the unknown functions have in the step."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
 
 from etd_sym import terms as t
-from etd_sym.kernel.polynomial import Atom, Polynomial, Rejected
+from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of
 from etd_sym.prove.core.lemma import LAW, Lemma
 from etd_sym.prove.core.proof import NoProof, Proof, maybe
@@ -13,8 +14,11 @@ from etd_sym.prove.core.task import Task
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.material import Material, places_of_arguments
 
-MAX_TRIED = 64  # ways to give the variables of one law their values
-MAX_INSTANCES = 16
+MAX_TRIED = 100  # ways to give the variables of one law their values
+MAX_INSTANCES = 16  # of one law, in one round
+MAX_SCALARS = 3
+
+Values = Mapping[t.Symbol, t.Term]
 
 
 def as_lemmas(step: t.Step, translator: Translator) -> list[Lemma]:
@@ -24,45 +28,52 @@ def as_lemmas(step: t.Step, translator: Translator) -> list[Lemma]:
             own = t.Step(LAW, law.conclusion, t.Context(law.variables, (), law.premises), step.location)
             claim = t.Claim(LAW, (own,), step.location, note=LAW)
             premises = sorted(schema.premises, key=lambda each: (each.sign, sorted(each.polynomial.terms.items())))
-            lemmas.append(Lemma(claim, own, True, schema.conclusion, premises, _unproved, schema))
+            lemmas.append(Lemma(claim, own, True, schema.conclusion, premises, _no_proof, schema))
     return lemmas
 
 
-def _unproved() -> Proof:
+def _no_proof(*_: object) -> Proof:
     raise NoProof
 
 
-def at_their_arguments(task: Task, material: Material, law: Lemma) -> Iterator[Proof]:
-    """The instances whose premises are easy to prove."""
+def instances(task: Task, material: Material, laws: Sequence[Lemma], boldly: bool) -> list[tuple[Proof, t.Relation]]:
+    """Those that are new, and whose premises are easy to prove.
+
+    If done `boldly`, a function may get an argument that it does not have in the step, such as v + |u - v| 1.
+    """
     known = {each.statement for each in task.theory.hypotheses}
-
-    def easy(premise: Statement) -> Proof:
-        raise NoProof
-
-    for binding in islice(_bindings(material, law), MAX_TRIED):
-        with suppress(Rejected):
-            fact = instance(task, law, binding, {}, easy)
-            statement = Statement(fact.sign, fact.polynomial)
-            if fact.polynomial and statement not in known and _says_something(task, statement):
-                known.add(statement)
-                yield from filter(None, [maybe(fact.proof)])
+    found: list[tuple[Proof, t.Relation]] = []
+    for law in laws:
+        tried = (_instance(task, material, law, values, known) for values in _values(material, law, boldly))
+        found += islice(filter(None, islice(tried, MAX_TRIED)), MAX_INSTANCES)
+    return found
 
 
-def _says_something(task: Task, statement: Statement) -> bool:
-    """A contraction says nothing of two equal arguments."""
-    return statement.sign == "=" or not task.theory.seems_zero(statement.polynomial)
+def _instance(
+    task: Task, material: Material, law: Lemma, values: Values, known: set[Statement]
+) -> tuple[Proof, t.Relation] | None:
+    parts = {atom_of(variable): material.at_each_member(value) for variable, value in values.items()}
+    with suppress(Rejected):
+        fact = instance(task, law, {atom: part.polynomial for atom, part in parts.items() if part}, {}, _no_proof)
+        statement = Statement(fact.sign, fact.polynomial)
+        # A contraction says nothing of two equal arguments.
+        if not fact.polynomial or statement in known or (fact.sign != "=" and task.theory.seems_zero(fact.polynomial)):
+            return None
+        if proof := maybe(fact.proof):
+            known.add(statement)
+            return proof, law.step.relation.map(partial(t.substitute, symbols=values))
+    return None
 
 
-def _bindings(material: Material, law: Lemma) -> Iterator[Mapping[Atom, Polynomial]]:
-    terms = t.subterms(*law.step.relation.sides)
-    options = {
-        atom_of(variable): {
-            part.polynomial: None
-            for term in terms
-            for place, argument in places_of_arguments(term)
-            if argument == variable and isinstance(term, t.Call)
-            for part in material.arguments_of(place)
-        }
-        for variable in law.step.context.symbols
-    }
+def _values(material: Material, law: Lemma, boldly: bool) -> Iterator[Values]:
+    own = t.subterms(*law.step.relation.sides)
+    placed = [pair for term in own if isinstance(term, t.Call) for pair in places_of_arguments(term)]
+    options = {}
+    for variable in law.step.context.symbols:
+        terms = [term for place, argument in placed if argument == variable for term in material.written_at(place)]
+        if boldly and variable.shape == t.SCALAR and not terms:
+            terms = [term for term in material.amounts() if term not in own][:MAX_SCALARS]
+        elif boldly and terms and law.step.context.assumptions:  # its premise may be one of the step's assumptions
+            terms += [side for side in material.compared() if side.shape == variable.shape]
+        options[variable] = list(dict.fromkeys(terms))
     return (dict(zip(options, values, strict=True)) for values in product(*options.values()))

@@ -149,16 +149,29 @@ class Material:
                 found |= marks(argument) | marks(argument, atom.operation) | marks(self.model.atom(atom))
         return found
 
+    def written_at(self, place: str) -> list[t.Term]:
+        return [argument for term in self._written for own, argument in places_of_arguments(term) if own == place]
+
     def arguments_of(self, place: str) -> list[Part]:
-        """Of an unknown function, an argument with an index in it stands at each member in turn."""
-        placed = [(term, each) for term in self._written for own, each in places_of_arguments(term) if own == place]
-        parts = [(term, argument, part) for term, argument in placed if (part := self.part(argument))]
-        if any(isinstance(term, t.Call) for term, _, _ in parts):
-            return list(
-                _distinct(part.holding(range(len(each.shape.sets), len(part.sizes))) for _, each, part in parts)
-            )
-        whole = list(_distinct(part for _, _, part in parts))
+        whole = list(_distinct(filter(None, map(self.part, self.written_at(place)))))
         return whole + [each for part in whole for each in part.slices()]
+
+    def amounts(self) -> list[t.Term]:
+        """The norms, extrema and real symbols, which a vector might be shifted by."""
+        scalars = [term for term in self._written if term.shape == t.SCALAR and not t.free_indices(term)]
+        scalars = [term for term in scalars if isinstance(term, t.Norm | t.Reduce | t.Symbol)]
+        return sorted(scalars, key=lambda term: any(isinstance(part, t.Call) for part in t.subterms(term)))
+
+    def compared(self) -> list[t.Term]:
+        """The sides of the assumed inequalities."""
+        return [
+            side for each in self._assumptions if each.sign != "=" for side in each.sides if not t.free_indices(side)
+        ]
+
+    def at_each_member(self, term: t.Term) -> Part | None:
+        """A term with an index in it, such as v(s), stands for a symbol at each state in turn."""
+        part, count = self.part(term), len(term.shape.sets)
+        return part.holding(range(count, len(part.sizes))) if part and count < len(part.sizes) else part
 
     def part(self, term: t.Term) -> Part | None:
         with suppress(Rejected):
@@ -176,14 +189,9 @@ class Material:
         return len(t.ranging_indices(term)) == 2 and self.has_tables
 
     def standing_for(self, binding: t.Binding) -> Part | None:
-        """A value with a state in it, such as v(s), stands for a symbol at each state in turn."""
-        part = self.part(binding.value)
-        count = len(binding.value.shape.sets)
-        if part and count < len(part.sizes):
-            return part.holding(range(count, len(part.sizes)))
-        if part and count != len(binding.symbol.shape.sets):
-            return part.merged([str(size) for size in binding.value.shape.axes])
-        return part
+        part, shape = self.at_each_member(binding.value), binding.value.shape
+        is_over_tuples = len(shape.sets) != len(binding.symbol.shape.sets)
+        return part.merged([str(size) for size in shape.axes]) if part and is_over_tuples else part
 
     def itself(self, symbol: Atom) -> Part | None:
         """For a symbol of a lemma that the step can speak of too."""

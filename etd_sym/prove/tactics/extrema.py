@@ -31,9 +31,9 @@ def _minima(polynomial: Polynomial) -> list[Factor]:
 def where_attained(task: Task, goal: Statement) -> Proof:
     """If the goal holds with any entry e(s) in place of the minimum of e, it holds."""
     under_roots = Splitting.for_goal(goal.polynomial).minima
-    for factor in _minima(goal.polynomial):
-        if factor[0] in under_roots or gains_from(task.theory, goal.polynomial, factor[0]) < 0:
-            continue
+    minima = [factor for factor in _minima(goal.polynomial) if factor[0] not in under_roots]
+    # Where a larger minimum harms the goal, the entries prove it only if it is as good as a sign.
+    for factor in [each for each in minima if gains_from(task.theory, goal.polynomial, each[0]) >= 0] or minima:
         # A ratio of weights beside a squared norm is there to be used state by state, not at one state.
         if any(squared_in(goal.polynomial)) and not under_bars(atoms_in(factor[0].argument)):
             continue

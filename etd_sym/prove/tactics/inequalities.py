@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
-from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial
+from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Monomial, Polynomial, entry
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core import cone
 from etd_sym.prove.core.algebra import (
@@ -158,11 +158,11 @@ def _squares_of_pairs(theory: Theory, goal: Polynomial, splitting: Splitting) ->
     for structure in splitting.structures(goal):
         factors = network(structure)
         for factor in dict.fromkeys(factors):
-            if len(factor[1]) == 1 and factors.count(factor) == 2 and not is_signed(theory, factor):
+            if factor[1] and factors.count(factor) == 2 and not is_signed(theory, factor):
                 found.append((factor, [other for other in factors if other != factor], frozenset(bound_in(factors))))
     for (first, rest, summed), (second, _, _) in combinations(found, 2):
-        if first[0] != second[0] and first[1][0].size == second[1][0].size:
-            x, y = (of_atom(atom).rename({atom.slots[-1]: opened(first[1][0])}) for atom in (first[0], second[0]))
+        if first[0] != second[0] and [index.size for index in first[1]] == [index.size for index in second[1]]:
+            x, y = (entry(atom, *map(opened, first[1])) for atom in (first[0], second[0]))
             for base in (x - y, x + y):
                 yield from weighted_square(theory, base, rest, summed)
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import numpy as np
 
 from etd_sym.kernel.atoms import apply, visible_slots
-from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, constant, delta, fresh
+from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, Rejected, constant, delta, fresh
+from etd_sym.kernel.statements import Translator
 from etd_sym.prove.core.algebra import along, atoms_in, factors_of, is_scalar, of_atom, operation_of, ranging
 from etd_sym.prove.core.equations import express
 from etd_sym.prove.core.majorants import Majorant
@@ -16,6 +18,7 @@ from etd_sym.prove.core.task import LIGHT, Effort, Task
 from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
 from etd_sym.prove.tactics.inverses import inverse_facts
 from etd_sym.prove.tactics.reductions import reduce_goal
+from etd_sym.terms import Context
 
 
 class LearningTheory(Theory):
@@ -35,6 +38,16 @@ class LearningTheory(Theory):
 
     def _learn_at(self, atom: Atom, at: Mapping[Index, Index], about: AtomFacts) -> None:
         _learn_at_chosen_states(self, atom, at, about)
+
+
+def assumed_in(context: Context, translator: Translator) -> tuple[list[Proof], list[Proof]]:
+    """All hypotheses, and those of them that the author wrote as relations."""
+    hypotheses = {each: by("assume", each.sign, each.polynomial) for each in translator.hypotheses(context)}
+    written = []
+    for assumption in context.assumptions:
+        with suppress(Rejected, KeyError):
+            written.append(hypotheses[translator.goals(assumption)[-1]])
+    return list(hypotheses.values()), written
 
 
 def _learn_at_chosen_states(theory: LearningTheory, atom: Atom, at: Mapping[Index, Index], about: AtomFacts) -> None:

@@ -116,7 +116,7 @@ def _seems_invertible(theory: Theory, atom: Atom, matrix: Polynomial, assumed: s
 
 def _images(theory: Theory, squared_length: Candidate, goal: Polynomial) -> Iterator[Candidate]:
     match factors_of(next(iter(squared_length.polynomial.terms))):
-        case [(atom, (index,)), second] if second == (atom, (index,)) and index.bound:
+        case [(atom, (index,)), second] if second == (atom, (index,)) and index.bound and atom.slots:
             layer = [(squared_length, of_atom(atom).rename({atom.slots[-1]: column(index.size)}))]
         case _:
             return
