@@ -10,7 +10,7 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.formatting import format_value, latex_value
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.numbers.surds import Real, Surd
-from etd_sym.sample.sizes import facts_of, relevant_context
+from etd_sym.sample.sizes import facts_of, has_tables, relevant_context
 from etd_sym.sample.trials import Coefficients
 from etd_sym.terms import (
     SCALAR,
@@ -55,7 +55,7 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
         elif isinstance(declared, Call):
             values[name] = tables.formula(declared, evaluator).text
             rows[name] = (tables.function_row(declared, evaluator),)
-        elif tables.is_a_table(declared):
+        elif tables.has_rows(declared):
             values[name] = tables.table_value(declared, evaluator.value(declared), sizes)
             rows[name] = tables.table_rows(declared, evaluator.value(declared), sizes)
         else:
@@ -78,23 +78,18 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
     )
 
 
-def _has_tables(context: Context) -> bool:
-    has_other_sets = any(index.size != STATES for index in context.states)
-    return has_other_sets or bool(context.functions) or any(map(tables.is_a_table, context.symbols))
-
-
 def _used(step: Step) -> set[Declared]:
     """An optimal value or a greedy policy means nothing without its MDP, so there the assumptions lead on."""
     sides = step.relation.sides
     used: set[Declared] = {*symbols_in(*sides), *free_indices(sides[0]), *free_indices(sides[1])}
-    if _has_tables(step.context):
+    if has_tables(step.context):
         bearing = relevant_context(step)
         used.update(bearing.symbols, bearing.states)
     return used | {function for function in step.context.functions if Coefficients.of(function).offset in used}
 
 
 def _sizes_to_show(step: Step) -> list[str]:
-    if not _has_tables(step.context):
+    if not has_tables(step.context):
         return []
     bearing = relevant_context(step)
     facts = (side for fact in facts_of(bearing) if symbols_in(*fact.sides) for side in fact.sides)

@@ -12,6 +12,7 @@ from etd_sym.checking.results import Value, Written
 from etd_sym.evaluate.exact import ExactEvaluator, ExactValue
 from etd_sym.evaluate.formatting import latex_number, latex_value, number_text
 from etd_sym.numbers.surds import Real
+from etd_sym.sample.dependence import is_a_table
 from etd_sym.sample.trials import Coefficients
 from etd_sym.sample.values import Sizes
 from etd_sym.terms import (
@@ -43,8 +44,8 @@ def is_over_tuples(shape: Shape) -> bool:
     return len(shape.sets) > len(shape.axes)
 
 
-def is_a_table(symbol: Symbol) -> bool:
-    return bool(symbol.entry) or _takes_actions(symbol) or is_over_tuples(symbol.shape)
+def has_rows(symbol: Symbol) -> bool:
+    return is_a_table(symbol) or _takes_actions(symbol)
 
 
 def _takes_actions(symbol: Symbol) -> bool:

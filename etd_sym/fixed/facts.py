@@ -6,7 +6,7 @@ from math import ceil, floor
 from flint import fmpq
 
 from etd_sym.fixed.signs import SignAlgebra
-from etd_sym.numbers.conditions import AllOf, AnyOf, Condition, HasSign, negation, variables_in
+from etd_sym.numbers.conditions import AllOf, AnyOf, Condition, HasSign, negation, pulls_on, variables_in
 from etd_sym.numbers.nlsat import Nlsat, SolverAnswer
 from etd_sym.numbers.polynomials import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, CountedRing, Signs
 from etd_sym.numbers.ratios import Polynomial, Ratio
@@ -31,6 +31,8 @@ class Facts:
         """False once a fact was left out, after which values that the solver finds may not be allowed."""
         self._facts: list[Condition] = []
         self._definitions: dict[int, Condition] = {}
+        self._halves: dict[int, dict[int, Condition]] = {}
+        """What keeps a maximum from rising, and from falling. z3 is far quicker with only what a question needs."""
         self._named: dict[str, Polynomial] = {}
 
     def assume(self, condition: Condition) -> None:
@@ -97,9 +99,13 @@ class Facts:
         return self.solver.ask(self._with_definitions(conditions))
 
     def _with_definitions(self, conditions: list[Condition]) -> list[Condition]:
-        variables, needed = variables_in(*conditions), []
+        variables = variables_in(*conditions)
+        needed: list[Condition] = []
         for root, definition in reversed(self._definitions.items()):
             if root in variables:
+                if root in self._halves:
+                    pulls = pulls_on(root, *conditions, *needed)
+                    definition = AllOf(tuple(self._halves[root][pull] for pull in sorted(pulls)))
                 needed.append(definition)
                 variables |= variables_in(definition)
         return conditions + needed
@@ -149,8 +155,10 @@ class Facts:
         if key not in self._named:
             variable = self.ring.new_variable()
             larger = self._named[key] = self.ring.generators[variable]
-            is_one = AnyOf(tuple(HasSign(larger - each, ZERO) for each in pair))
-            self._definitions[variable] = AllOf((*(HasSign(larger - each, NONNEGATIVE) for each in pair), is_one))
+            is_one = AnyOf(tuple(HasSign(larger - each, NONPOSITIVE) for each in pair))
+            is_above = AllOf(tuple(HasSign(larger - each, NONNEGATIVE) for each in pair))
+            self._halves[variable] = {1: is_one, -1: is_above}
+            self._definitions[variable] = AllOf((is_above, is_one))
             if any(self.algebra.signs(each) <= NONNEGATIVE for each in (*pair, left + right)):
                 self.note(HasSign(larger, NONNEGATIVE))
         return scale * self._named[key]

@@ -46,6 +46,20 @@ def negation(condition: Condition) -> Condition:
     return not condition
 
 
+def pulls_on(variable: int, *conditions: Condition) -> set[int]:
+    """1 if raising the variable may help to meet them, and -1 if lowering it may."""
+    pulls: set[int] = set()
+    for condition in conditions:
+        if isinstance(condition, HasSign):
+            slope, wanted = condition.polynomial.derivative(variable), condition.signs - {0}
+            if not slope.is_zero():
+                is_plain = slope.is_constant() and len(wanted) == 1
+                pulls |= {min(wanted) * (1 if slope.leading_coefficient() > 0 else -1)} if is_plain else {1, -1}
+        elif not isinstance(condition, bool):
+            pulls |= pulls_on(variable, *condition.parts)
+    return pulls
+
+
 def polynomials_in(*conditions: Condition) -> list[Polynomial]:
     found = []
     for condition in conditions:

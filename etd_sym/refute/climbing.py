@@ -48,10 +48,11 @@ def climb_from_fresh_starts(search: SearchState, budget: Budget) -> None:
     for course in courses():
         if not search.goes_on(budget):
             return
-        if start := best_start(search, course, search.visit, budget):
-            summit = climb(search, start, course, search.visit, budget.part(effort))
-            if search.free_sizes:
-                grow(search, summit, budget)
+        with search.next_yardstick():
+            if start := best_start(search, course, search.visit, budget):
+                summit = climb(search, start, course, search.visit, budget.part(effort))
+                if search.free_sizes:
+                    grow(search, summit, budget.part(effort / 4) if search.has_tables else budget)
 
 
 def best_start(search: SearchState, course: Course, visit: Visit, budget: Budget) -> Trial | None:

@@ -1,25 +1,46 @@
 """Maximises the violation in floats, with many climbers at once, and rounds what they reach to rationals."""
 
 from fractions import Fraction
+from itertools import cycle
 from math import prod
 
 import numpy as np
 
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk, every_state
+from etd_sym.refute.following import Followers
 from etd_sym.refute.state import SearchState, violations
+from etd_sym.refute.surveying import STYLES
+from etd_sym.refute.yardsticks import violations_against
 from etd_sym.sample.budget import SECOND, Budget, evaluation_cost
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.domains import domain_of
+from etd_sym.sample.probes import worst_excesses
 from etd_sym.sample.simpler import rounded
+from etd_sym.sample.sizes import allows_sizes
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values, array_shape
-from etd_sym.terms import Array, Number, Ones, Relation, Symbol, Term, Zero, zero
+from etd_sym.terms import (
+    ACTIONS,
+    Array,
+    Context,
+    Entry,
+    Kind,
+    Number,
+    Ones,
+    Relation,
+    Symbol,
+    Term,
+    Zero,
+    ranging_indices,
+    zero,
+)
 
 MAX_VARIABLES = 200
 """With more, random steps get nowhere within the budget."""
 
 _SIZES = (2, 3, 2, 4, 3, 2, 6, 3)
+_MDP_SIZES = ((2, 2), (2, 2), (3, 2))
 _MIN_EFFORT = SECOND / 10  # for one size; with less the climbers do not settle
 _CLIMBERS = 128  # numpy takes hardly longer for so many than for one
 _INSIDE = 1e-4
@@ -44,6 +65,7 @@ _FINE_STEPS = (-4, 0.3)
 _ROUND_COST = 25
 _PENALTY_COST = 8
 _BATCH_FACTOR = 1.5  # against one evaluation
+_PROBING_FACTOR = 20
 
 
 def optimise_at_small_sizes(search: SearchState, budget: Budget) -> None:
@@ -53,6 +75,20 @@ def optimise_at_small_sizes(search: SearchState, budget: Budget) -> None:
             optimise(search, sizes, budget.part(effort))
 
 
+def optimise_small_mdps(search: SearchState, budget: Budget) -> None:
+    """A round takes long with tables, so there are fewer sizes. Two states and two actions show most faults."""
+    effort = max(budget.left / len(_MDP_SIZES), _MIN_EFFORT)
+    for states, actions in cycle(_MDP_SIZES):
+        if not search.goes_on(budget):
+            return
+        if sizes := search.sizes(states):
+            wished = {**sizes, ACTIONS: actions} if ACTIONS in search.free_sizes else sizes
+            with search.next_yardstick():
+                optimise(search, wished if allows_sizes(search.step.context, wished) else sizes, budget.part(effort))
+        else:
+            return
+
+
 def optimise(search: SearchState, sizes: Sizes, budget: Budget) -> None:
     """First each climber is on its own and keeps its scalars; then the better ones take over, and all may move.
 
@@ -60,12 +96,13 @@ def optimise(search: SearchState, sizes: Sizes, budget: Budget) -> None:
     """
     landscape = _Landscape(search, sizes)
     if len(landscape.low) > MAX_VARIABLES:
+        search.budget.spend(landscape.cost * search.has_tables)
         return
     random = np.random.default_rng(search.rng.getrandbits(32))
     points, whole = landscape.scatter(random), budget.left
     try:
         heights = landscape.heights(points)
-        while search.goes_on(budget):
+        while search.goes_on(budget) and (np.isfinite(heights).any() or not search.has_tables):
             progress = 1 - budget.left / whole
             moved = landscape.step(points, random, move_scalars=progress > _SCALARS_MOVE_FROM)
             new_heights = landscape.heights(moved)
@@ -95,23 +132,37 @@ class _Landscape:
     def __init__(self, search: SearchState, sizes: Sizes):
         self.search, self.sizes = search, sizes
         self.symbols = search.context.symbols
+        self.held = _held_values(search, sizes)
+        self.laws = [law for law in search.context.laws if not set(symbols_of(law)) <= set(self.held)]
+        self.followers = Followers(
+            search.context if search.has_tables else Context(), sizes, set(self.held), search.budget
+        )
+        unmoved = {*self.held, *self.followers.symbols}
         bounds = {symbol: self._bounds(symbol) for symbol in self.symbols}
         self.low, self.high = np.array([bound for each in bounds.values() for bound in each]).T
         self.is_scalar = np.array([not symbol.shape.axes for symbol, each in bounds.items() for _ in each])
-        self.penalised = [each for each in search.context.assumptions if each.sign != "!=" and not _is_bound(each)]
+        self.moves = np.array([symbol not in unmoved for symbol, each in bounds.items() for _ in each])
+        self.penalised = [
+            each
+            for each in search.context.assumptions
+            if each.sign != "!="
+            and each not in self.followers.met
+            and (not _is_bound(each) or symbols_of(each)[0] in unmoved)
+        ]
         relation = search.step.relation
         # Against zero, shrinking the vectors would always seem a gain.
         self.on_sphere = zero(relation.left.shape) in relation.sides and search.rng.random() < _CHANCE_OF_A_SPHERE
         sides = tuple(side for each in (relation, *self.penalised) for side in each.sides)
         overhead = _ROUND_COST + len(self.low) + _PENALTY_COST * len(self.penalised)
         self.cost = overhead + _BATCH_FACTOR * evaluation_cost(sides, sizes)
+        self.cost += sum(_PROBING_FACTOR * evaluation_cost(law.sides, sizes) for law in self.laws)
 
     def _bounds(self, symbol: Symbol) -> list[tuple[float, float]]:
         domain = domain_of(symbol.kind)
         lows, highs = [max(domain.low + _INSIDE * domain.excludes_low, -_REACH)], [min(domain.high, _REACH)]
         for assumption in self.search.context.assumptions:
-            if _is_bound(assumption) and symbol in assumption.sides:
-                is_left = assumption.left == symbol
+            if _is_bound(assumption) and symbol in symbols_of(assumption):
+                is_left = _whole(assumption.left) == symbol
                 limit = float(FloatEvaluator(self.sizes, {}).value(assumption.sides[is_left]).flat[0])
                 margin = _INSIDE * (assumption.sign in ("<", ">"))
                 if is_left == (assumption.sign in ("<", "<=")):
@@ -130,6 +181,7 @@ class _Landscape:
         """Each climber moves an entry or two, about a third of them, or all."""
         count = points.shape[1]
         chosen = random.random(points.shape) < random.choice((1.5 / count, 0.3, 1), (_CLIMBERS, 1))
+        chosen &= self.moves
         if not (move_scalars or self.is_scalar.all()):
             chosen &= ~self.is_scalar
         reach = 10 ** random.uniform(*(_FINE_STEPS if move_scalars else _COARSE_STEPS), (_CLIMBERS, 1))
@@ -140,10 +192,16 @@ class _Landscape:
         self.search.budget.spend(self.cost)
         relation = self.search.step.relation
         with np.errstate(all="ignore"):
-            walk = Walk(BatchArithmetic(self._arrays(points)), self.sizes)
-            heights = violations(relation, *self._sides(relation, walk))
+            arrays = self._arrays(points)
+            walk = Walk(BatchArithmetic(arrays), self.sizes)
+            if (yardstick := self.search.yardstick) is None:
+                heights = violations(relation, *self._sides(relation, walk))
+            else:
+                heights = violations_against(self._rows(yardstick, relation, walk), *self._sides(relation, walk))
             for assumption in self.penalised:
                 heights = heights - _PENALTY * np.maximum(self._shortfall(assumption, walk), 0)
+            for law in self.laws:
+                heights = heights - _PENALTY * worst_excesses(law, self.sizes, arrays)
         return np.where(np.isnan(heights), -np.inf, heights)
 
     def _shortfall(self, assumption: Relation, walk: Walk[np.ndarray]) -> np.ndarray:
@@ -155,22 +213,29 @@ class _Landscape:
 
     def _sides(self, relation: Relation, walk: Walk[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """A row for each climber; of an inequality, the side that claims to be smaller comes first."""
-        states = list(every_state(relation.sides, self.sizes))
-        stacks = (
-            np.concatenate(np.broadcast_arrays(*(walk.value(side, at) for at in states)), 1) for side in relation.sides
-        )
-        left, right = (np.broadcast_to(stack.reshape(len(stack), -1), (_CLIMBERS, stack[0].size)) for stack in stacks)
+        left, right = (self._rows(side, relation, walk) for side in relation.sides)
         return (right, left) if relation.sign in (">", ">=") else (left, right)
 
+    def _rows(self, term: Term, relation: Relation, walk: Walk[np.ndarray]) -> np.ndarray:
+        values = (walk.value(term, at) for at in every_state(relation.sides, self.sizes))
+        stack = np.concatenate(np.broadcast_arrays(*values), 1)
+        return np.broadcast_to(stack.reshape(len(stack), -1), (_CLIMBERS, stack[0].size))
+
     def _arrays(self, points: np.ndarray) -> dict[Symbol, np.ndarray]:
-        arrays, offset = {}, 0
+        """The followers' values are written back to the points, for the next round to start from."""
+        arrays, places, offset = {}, {}, 0
         for symbol in self.symbols:
             shape, domain = array_shape(symbol, self.sizes), domain_of(symbol.kind)
             stack = domain.normalise(points[:, offset : offset + prod(shape)].reshape(-1, *shape))
             if self.on_sphere and domain.low < 0 and symbol.shape.axes:
                 stack = stack / np.linalg.norm(stack, axis=(-2, -1), keepdims=True)
-            arrays[symbol] = stack
+            if symbol in self.held:
+                stack = np.broadcast_to(np.array(self.held[symbol].rows, dtype=float), stack.shape)
+            arrays[symbol], places[symbol] = stack, slice(offset, offset + prod(shape))
             offset += prod(shape)
+        arrays = self.followers.follow(arrays)
+        for symbol in self.followers.symbols:
+            points[:, places[symbol]] = np.nan_to_num(arrays[symbol].reshape(len(points), -1))
         return arrays
 
     def rounded(self, point: np.ndarray, denominator: int) -> Values:
@@ -179,7 +244,7 @@ class _Landscape:
         return {
             symbol: rounded(Array(array.shape, tuple(map(Fraction, array.flat))), denominator)
             for symbol, array in arrays.items()
-        }
+        } | self.held
 
 
 def _is_bound(assumption: Relation) -> bool:
@@ -187,9 +252,25 @@ def _is_bound(assumption: Relation) -> bool:
     if assumption.sign in ("=", "!=") or len(symbols_of(assumption)) != 1:
         return False
     return any(
-        isinstance(side, Symbol) and (isinstance(other, Ones | Zero) or _is_moderate(other))
+        isinstance(_whole(side), Symbol) and (isinstance(other, Ones | Zero) or _is_moderate(other))
         for side, other in (assumption.sides, assumption.sides[::-1])
     )
+
+
+def _whole(term: Term) -> Term:
+    """The table, if the term ranges over all its entries."""
+    if isinstance(term, Entry) and isinstance(term.operand, Symbol) and term.operand.entry:
+        return term.operand if len(ranging_indices(term)) == len(term.indices) else term
+    return term
+
+
+def _held_values(search: SearchState, sizes: Sizes) -> Values:
+    """The symbols of a law that is an equation stay as drawn, as no penalty would lead to it. So do the bends."""
+    laws = search.context.laws
+    values = search.draw(sizes, search.rng.choice(STYLES)) if laws else None
+    held = [symbol for law in laws if law.conclusion.sign == "=" for symbol in symbols_of(law)]
+    held += [symbol for law in laws for symbol in symbols_of(law) if symbol.kind is Kind.BEND]
+    return {symbol: values[symbol] for symbol in held} if values else {}
 
 
 def _is_moderate(term: Term) -> bool:

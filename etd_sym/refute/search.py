@@ -8,7 +8,7 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.climbing import climb_from_fresh_starts
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.growing import grow_surveyed
-from etd_sym.refute.optimising import optimise_at_small_sizes
+from etd_sym.refute.optimising import optimise_at_small_sizes, optimise_small_mdps
 from etd_sym.refute.shrinking import shrink
 from etd_sym.refute.spectra import climb_spectra, survey_spectra
 from etd_sym.refute.state import SearchState
@@ -17,6 +17,7 @@ from etd_sym.refute.surveying import survey_large_sizes, survey_sizes_alone, sur
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
 from etd_sym.sample.sampling import AssignmentSampler, Request, Seed, distinct, witnesses
+from etd_sym.sample.sizes import has_tables
 from etd_sym.sample.styles import Style
 from etd_sym.terms import Context, Step
 
@@ -66,6 +67,17 @@ _LONG_SCHEDULE = (
     _Turn(optimise_at_small_sizes, share=0.55),
     _Turn(climb_from_fresh_starts, share=1.0),
 )
+# Tables grow so fast that small sizes get nearly all.
+_SCHEDULE_FOR_TABLES = (
+    _Turn(survey_small_sizes, share=0.08),
+    _Turn(optimise_small_mdps, share=0.45),
+    _Turn(climb_from_fresh_starts, share=0.45),
+    _Turn(survey_spectra, share=0.15),
+    _Turn(cross_surfaces, share=0.15),
+    _Turn(grow_surveyed, share=0.25),
+    _Turn(survey_large_sizes, share=0.25),
+    _Turn(climb_from_fresh_starts, share=1.0),
+)
 
 
 def quick_search(step: Step) -> Finding | None:
@@ -100,7 +112,8 @@ def long_search(step: Step, light: bool = False) -> Finding | None:
     """Tries larger sizes, thin surfaces, and ways of maximising the violation. A light search stays small."""
     if not witnesses(step.context):
         return None
-    schedule, effort = (_LIGHT_SCHEDULE, LIGHT_EFFORT) if light else (_LONG_SCHEDULE, LONG_EFFORT)
+    full = _SCHEDULE_FOR_TABLES if has_tables(step.context) else _LONG_SCHEDULE
+    schedule, effort = (_LIGHT_SCHEDULE, LIGHT_EFFORT) if light else (full, LONG_EFFORT)
     if not choice_bearing_on(step, witnesses(step.context)[0]):
         return _run(schedule, step, effort)
     # The choices that are known to be allowed share the effort, those with the most different states first.

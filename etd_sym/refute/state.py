@@ -1,5 +1,8 @@
 """What the strategies of the long search share: a step, a budget, a measure of violation, and the worst finding."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
 from math import inf
 from typing import NamedTuple
 
@@ -9,13 +12,14 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
+from etd_sym.refute.yardsticks import violations_against, yardsticks
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.sampling import AssignmentSampler, Seed, witnesses
-from etd_sym.sample.sizes import choose_sizes, facts_of, relevant_context
+from etd_sym.sample.sizes import choose_sizes, facts_of, has_tables, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import Assignment, Relation, Step, Verdict, sizes_in
+from etd_sym.terms import Assignment, Relation, Step, Term, Verdict, sizes_in
 
 TIE = 1e-9
 """Sides that differ by less than this share are left to exact arithmetic."""
@@ -65,6 +69,12 @@ def violations(relation: Relation, smaller: np.ndarray, larger: np.ndarray) -> n
         return (excess / size).max(axis=-1)
 
 
+def _in_turn(likeliest_first: list[Term]) -> list[Term | None]:
+    """The first gets every other turn. With None, the violation is a share of the sides' size."""
+    first, *others = [*likeliest_first, None]
+    return [each for other in others for each in (first, other)] or [first]
+
+
 class SearchState:
     """Its context is the part of the step's that bears on the relation."""
 
@@ -76,6 +86,9 @@ class SearchState:
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
         self.finding: Finding | None = None
         self.surveyed: list[Trial] = []
+        self.has_tables = has_tables(step.context)
+        self.yardstick: Term | None = None
+        self._yardsticks = cycle(_in_turn(yardsticks(step.relation)) if self.has_tables else [None])
         sides = [*step.relation.sides, *(side for fact in facts_of(self.context) for side in fact.sides)]
         self.free_sizes = [name for name in sizes_in(*sides) if name not in step.context.fixed_sizes]
         self.solver.max_probing = _MAX_PROBING_AT_FREE_SIZES if self.free_sizes else _MAX_PROBING_AT_FIXED_SIZES
@@ -83,6 +96,13 @@ class SearchState:
     def goes_on(self, part: Budget | None = None) -> bool:
         """Whether the step is not yet refuted, and the budget lasts, or this part of it."""
         return bool(self.budget if part is None else part) and not is_refutation(self.finding)
+
+    @contextmanager
+    def next_yardstick(self) -> Iterator[None]:
+        """For one climb, as only violations with the same one can be compared."""
+        self.yardstick = next(self._yardsticks)
+        yield
+        self.yardstick = None
 
     def sizes(self, largest: int) -> Sizes | None:
         self.budget.spend(_SIZES_COST)
@@ -105,13 +125,17 @@ class SearchState:
         relation, assignment = self.step.relation, Assignment(sizes, values)
         self.budget.spend(_VISIT_COST + self.cost(sizes))
         try:
-            sides = _sides_in_floats(relation, FloatEvaluator.from_assignment(assignment), sizes)
+            floats = FloatEvaluator.from_assignment(assignment)
+            sides = _sides_in_floats(relation, floats, sizes)
         except (NoValue, Undecided):
             self.examine(assignment)
             return Trial(sizes, values, -inf)
         measured = float(violations(relation, *sides))
         if measured > -TIE or self.rng.random() < _CHANCE_OF_A_SPOT_CHECK:
             self.examine(assignment)
+        if self.yardstick is not None:
+            lengths = [floats.value(self.yardstick, at).ravel() for at in every_state(relation.sides, sizes)]
+            measured = float(violations_against(np.concatenate(lengths), *sides))
         # A violation that was not confirmed is rounding, and following it would lead to more rounding.
         return Trial(sizes, values, measured if measured < TIE else -inf)
 

@@ -9,9 +9,11 @@ from typing import NamedTuple, assert_never
 from etd_sym import terms
 from etd_sym.terms import (
     Attains,
+    Kind,
     Law,
     Node,
     Relation,
+    Size,
     Symbol,
     Term,
     as_node,
@@ -37,6 +39,8 @@ class Stage(NamedTuple):
 
 
 Plan = tuple[Stage, ...]
+
+_TYPICAL_SIZE = 3  # of a set, for comparing numbers of entries before the sizes are known
 
 
 def dependence(relation: Relation, symbol: Symbol) -> Dependence:
@@ -104,17 +108,55 @@ def subject_of(assumption: Relation) -> Symbol | None:
         return _policy_read_by(assumption.chooser)
     if assumption.sign != "=":
         return None
-    ranging = (index.size for index in ranging_indices(*assumption.sides))
-    sets = Counter((*assumption.left.shape.sets, *ranging))
-    fixed = [
-        symbol
-        for symbol in symbols_of(assumption)
-        if all(depends_on(side, symbol) for side in assumption.sides)
-        and dependence(assumption, symbol) is Dependence.PIECEWISE
-        and Counter(symbol.shape.sets) == sets
-        and not symbol.kind.sums
-    ]
-    return fixed[0] if len(fixed) == 1 else None
+    for side, other in (assumption.sides, assumption.sides[::-1]):
+        symbol = _standing_alone(side)
+        if symbol is None or not _is_square(assumption, symbol) or not _is_damped(other, symbol):
+            continue
+        # Between vectors and matrices an affine equation is cheap, and solving it for any symbol gives more variety.
+        if dependence(assumption, symbol) is Dependence.PIECEWISE or holds_a_table(assumption):
+            return symbol
+    return None
+
+
+def _is_square(equation: Relation, symbol: Symbol) -> bool:
+    """Whether it is piecewise linear in the symbol and has as many entries, so that Newton's method applies."""
+    has_as_many = Counter(_sets_of(equation)) == Counter(symbol.shape.sets)
+    is_linear = dependence(equation, symbol) is not Dependence.CURVED
+    return equation.sign == "=" and has_as_many and is_linear
+
+
+def _sets_of(relation: Relation) -> tuple[Size, ...]:
+    """It says one thing for each tuple of their members."""
+    return *relation.left.shape.sets, *(index.size for index in ranging_indices(*relation.sides))
+
+
+def is_a_table(symbol: Symbol) -> bool:
+    """Whether it was declared by its entries, or is over tuples."""
+    return bool(symbol.entry) or len(symbol.shape.sets) > len(symbol.shape.axes)
+
+
+def holds_a_table(relation: Relation) -> bool:
+    return any(is_a_table(symbol) or symbol.kind is Kind.SLOPE for symbol in symbols_of(relation))
+
+
+def _standing_alone(side: Term) -> Symbol | None:
+    match side:
+        case terms.Defined(body=inner) | terms.Apply(body=inner) | terms.Entry(operand=inner):
+            return _standing_alone(inner)
+    return side if isinstance(side, Symbol) else None
+
+
+def _is_damped(image: Term, symbol: Symbol) -> bool:
+    """Whether something like a discount multiplies it. Without one, as for average rewards, a fixed point is rare."""
+
+    def may_damp(term: Term) -> bool:
+        if isinstance(term, Symbol):
+            return not term.shape.axes or term.kind in (Kind.SUBSTOCHASTIC, Kind.SLOPE)
+        return isinstance(term, terms.Number)
+
+    products = [term for term in subterms(image) if isinstance(term, terms.Multiply) and depends_on(term, symbol)]
+    factors = [factor for term in products for factor in children(term) if not depends_on(factor, symbol)]
+    return any(map(may_damp, subterms(*factors)))
 
 
 def _policy_read_by(chooser: Term) -> Symbol | None:
@@ -176,10 +218,12 @@ def _plan(symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite:
 def _difficulty(stage: Stage, favourite: Symbol | None) -> tuple[int, ...]:
     symbol = stage.symbol
     shared = [each for each in stage.assumptions if len(symbols_of(each)) > 1 and each.sign != "!="]
+    equations = [_sets_of(each) for each in shared if each.sign == "=" and holds_a_table(each)]
     shared = [each for each in shared if not (isinstance(each, Attains) and subject_of(each) == symbol)]
     hardest = max((dependence(assumption, symbol) for assumption in shared), default=Dependence.NONE)
     axes = len(symbol.shape.axes)
     too_few_entries = any(each.sign == "=" and each.left.shape.axes and not axes for each in shared)
+    too_few_entries |= sum(_TYPICAL_SIZE ** len(sets) for sets in equations) > _TYPICAL_SIZE ** len(symbol.shape.sets)
     is_curved = hardest is Dependence.CURVED
     intrudes = symbol != favourite and _takes_over(stage)
     is_coefficient = not symbol.kind.axes  # the laws leave those little room

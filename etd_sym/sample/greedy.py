@@ -34,7 +34,7 @@ def greedy_policy(
             return None
         evaluator, weights = ExactEvaluator(assignment, Context()), list(policy.flat)
         for demand in demands:
-            for states, positions in _choices(demand, symbol, tuple(sizes.items())):
+            for states, positions in choices_made(demand, symbol, tuple(sizes.items())):
                 best = [positions[member] for member in _maximisers(demand, evaluator, states)]
                 if not any(weights[position] for position in best):
                     mixes = not symbol.kind.zero_or_one and rng.random() < _CHANCE_OF_A_MIXTURE
@@ -83,7 +83,7 @@ def _maximisers(demand: Attains, evaluator: ExactEvaluator, states: Indices) -> 
 
 
 @lru_cache(maxsize=256)
-def _choices(
+def choices_made(
     demand: Attains, symbol: Symbol, size_items: tuple[tuple[str, int], ...]
 ) -> list[tuple[Indices, list[int]]]:
     """In each state, the entries of the policy that the chooser reads. It shows them when each holds its position."""

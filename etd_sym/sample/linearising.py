@@ -1,13 +1,15 @@
 """Assumptions and kinds as linear constraints in the entries of one symbol, found by evaluating them."""
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
-from etd_sym.evaluate.walk import every_state
-from etd_sym.sample.dependence import Dependence, dependence
+from etd_sym.evaluate.walk import Undecided, every_state
+from etd_sym.sample.dependence import Dependence, dependence, holds_a_table
+from etd_sym.sample.newton import tangents
 from etd_sym.sample.simplex import Constraint
 from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Assignment, Context, Relation, Subtract, Symbol, Term
@@ -43,21 +45,13 @@ def numbers_of(term: Term, sizes: Sizes, values: Values) -> list[Fraction]:
 def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) -> list[Constraint]:
     """The relation itself if it is affine in the symbol, and otherwise its tangent at the values."""
     form = dependence(relation, symbol)
-    step, term = _STEPS[form], excess(relation)
     if form is Dependence.AFFINE:
         # Any point gives the same constraints, and the origin has the shortest numbers.
         values = values | {symbol: Array.tabulate(array_shape(symbol, sizes), lambda row, column: 0)}
     point = values[symbol].flat
-    base = numbers_of(term, sizes, values)
-    slopes: list[dict[int, Fraction]] = [{} for _ in base]
-    for position, number in enumerate(point):
-        moved = numbers_of(term, sizes, values | {symbol: values[symbol].with_entry(position, number + step)})
-        for gradient, before, after in zip(slopes, base, moved, strict=True):
-            if after != before and (slope := _tidy((after - before) / step, form)):
-                gradient[position] = slope
     sign: Literal["=", "<", "<="] = "=" if relation.sign == "=" else "<" if relation.sign in ("<", ">") else "<="
     constraints = []
-    for gradient, value in zip(slopes, base, strict=True):
+    for value, gradient in _values_and_slopes(relation, symbol, sizes, values):
         bound = sum(slope * point[position] for position, slope in gradient.items() if point[position]) - value
         if form is Dependence.CURVED:
             # A tangent touches a convex set from outside, so only a point strictly behind it can get in.
@@ -65,6 +59,28 @@ def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) 
         else:
             constraints.append(Constraint(gradient, sign, bound))
     return constraints
+
+
+def takes_one_walk(relation: Relation, symbol: Symbol) -> bool:
+    """Tables have many entries to move, and sums over them are dear to evaluate."""
+    return holds_a_table(relation) and dependence(relation, symbol) is not Dependence.CURVED
+
+
+def _values_and_slopes(
+    relation: Relation, symbol: Symbol, sizes: Sizes, values: Values
+) -> list[tuple[Fraction, dict[int, Fraction]]]:
+    form, term = dependence(relation, symbol), excess(relation)
+    if takes_one_walk(relation, symbol):
+        with suppress(Undecided):
+            return tangents(term, symbol, sizes, values)
+    step, base = _STEPS[form], numbers_of(term, sizes, values)
+    slopes: list[dict[int, Fraction]] = [{} for _ in base]
+    for position, number in enumerate(values[symbol].flat):
+        moved = numbers_of(term, sizes, values | {symbol: values[symbol].with_entry(position, number + step)})
+        for gradient, before, after in zip(slopes, base, moved, strict=True):
+            if after != before and (slope := _tidy((after - before) / step, form)):
+                gradient[position] = slope
+    return list(zip(base, slopes, strict=True))
 
 
 def _tidy(number: Fraction, form: Dependence) -> Fraction:

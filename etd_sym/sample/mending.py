@@ -1,24 +1,31 @@
 """Moves values until the laws hold at all probes. Whether they hold everywhere is left to `laws`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
 from operator import mul, neg
 
-from etd_sym.sample.dependence import Dependence, dependence, symbols_of
+from etd_sym.evaluate.walk import NoValue, Undecided
+from etd_sym.sample.budget import evaluation_cost
+from etd_sym.sample.dependence import Dependence, dependence, depends_on, symbols_of
 from etd_sym.sample.domains import domain_of
+from etd_sym.sample.linearising import numbers_of
 from etd_sym.sample.probes import Breach, Probing
+from etd_sym.sample.roots import stationary_point
 from etd_sym.sample.simpler import rounded
 from etd_sym.sample.solving import AssumptionSolver
 from etd_sym.sample.styles import Style, resolve
-from etd_sym.sample.trials import Coefficients, plain_trials, varied_trials, with_gradient
+from etd_sym.sample.trials import Coefficients, as_steep_as, plain_trials, varied_trials, with_gradient
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import SCALAR, Array, Context, Index, Law, Relation, Symbol, substitute
+from etd_sym.terms import SCALAR, Array, Context, Index, Law, Norm, Power, Relation, Symbol, substitute
 
 _ROUNDS = 3  # mending a law may break an assumption, and the other way round
 _CUTS = 4  # instances of a law, each where it failed worst, that one symbol is solved for
 _DESCENTS = 8
+_MOST_IN_A_QUADRATIC = 8
 _DENOMINATORS = (2, 12, 100)  # to round to, as a minimiser is met exactly or not at all
 _CHANCE_OF_KEEPING_FUNCTIONS = 0.25  # and trying the other symbols first
 
@@ -81,6 +88,9 @@ class _Mender:
             for curvature in (None, *self.rng.sample(curvatures, len(curvatures))):
                 if changes := with_gradient(*pair, values, curvature):
                     yield values | changes
+        for function, model in permutations(functions[::-1], 2):
+            if changes := as_steep_as(function, model, values):
+                yield from self._moving([*movable, Coefficients.of(function).offset], law, values | changes)
         # Each function by itself, and then all at once.
         for group in [[each] for each in functions] + [functions] * (len(functions) > 1):
             trials = (varied_trials(each, values, others, self.style, self.rng) for each in group)
@@ -102,11 +112,31 @@ class _Mender:
     def _moving(self, symbols: Sequence[Symbol], law: Law, values: Values) -> Iterator[Values]:
         for symbol in symbols:
             variable = next((each for each in law.variables if each.shape == symbol.shape), None)
-            if variable is not None and len(law.variables) == 1:
+            if variable is not None and symbol.kind.axes and len(law.variables) == 1:
+                yield from self._least_squares(symbol, variable, law, values)
                 yield from self._descend(symbol, variable, law, values)
             if symbol.kind.is_free and symbol.shape.rows == symbol.shape.columns != 1:
                 yield from (values | {symbol: each} for each in _definite(values[symbol]))
             yield from self._cut(symbol, law, values)
+
+    def _least_squares(self, symbol: Symbol, variable: Symbol, law: Law, values: Values) -> Iterator[Values]:
+        """The exact minimiser, where the law says that the symbol is one, of a quadratic or of the root of one."""
+        if not variable.kind.is_free or dependence(law.conclusion, variable) is not Dependence.CURVED:
+            return
+        side = next(each for each in law.conclusion.sides[::-1] if depends_on(each, variable))
+        objective = Power(side, 2) if isinstance(side, Norm) else side
+        cost = evaluation_cost((objective,), self.sizes)
+
+        def at(point: Sequence[Fraction]) -> Fraction:
+            self.budget.spend(cost)
+            return sum(
+                numbers_of(objective, self.sizes, values | {variable: values[symbol].with_flat(point)}), Fraction(0)
+            )
+
+        with suppress(NoValue, Undecided):
+            if len(values[symbol].flat) <= _MOST_IN_A_QUADRATIC:
+                point = values[symbol].with_flat(stationary_point(at, len(values[symbol].flat)))
+                yield values | {symbol: domain_of(symbol.kind).project(point)}
 
     def _descend(self, symbol: Symbol, variable: Symbol, law: Law, values: Values) -> Iterator[Values]:
         """Where the law says that no value of the variable beats the symbol, it takes the place of one that does."""

@@ -1,11 +1,12 @@
 """Fixed points of piecewise linear maps by Newton's method, which on Bellman's equation is policy iteration."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
 from etd_sym.evaluate.entrywise import Rows
-from etd_sym.evaluate.series import OrderedArithmetic
+from etd_sym.evaluate.series import OrderedArithmetic, Powers
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
     NEGATIVE_WEIGHT,
@@ -36,9 +37,7 @@ def fixed_point(equation: Relation, symbol: Symbol, sizes: Sizes, values: Values
         budget.spend(_ROUND_COST + cost)
         visited.append(arithmetic.point)
         try:
-            entries = [
-                each for at in every_state([residual], sizes) for row in walk.value(residual, at) for each in row
-            ]
+            entries = _entries(residual, walk)
             if not any(entry[0] for entry in entries):
                 return start.with_flat(map(from_flint, arithmetic.point))
             slopes = fmpq_mat([[entry[1 + place] for place in range(len(entries))] for entry in entries])
@@ -48,6 +47,19 @@ def fixed_point(equation: Relation, symbol: Symbol, sizes: Sizes, values: Values
         arithmetic.point = [number - move for number, move in zip(arithmetic.point, moves, strict=True)]
         walk.forget(lambda term: depends_on(term, symbol))
     return None
+
+
+def tangents(term: Term, symbol: Symbol, sizes: Sizes, values: Values) -> list[tuple[Fraction, dict[int, Fraction]]]:
+    """For each entry of a piecewise linear term in every state, its value and its slope in each entry of the symbol."""
+    entries = _entries(term, Walk(_Tangents(symbol, values), sizes))
+    return [
+        (from_flint(entry[0]), {place: from_flint(slope) for place, slope in enumerate(entry.coeffs()[1:]) if slope})
+        for entry in entries
+    ]
+
+
+def _entries(term: Term, walk: Walk[Rows[fmpq_poly]]) -> list[fmpq_poly]:
+    return [entry for at in every_state([term], walk.sizes) for row in walk.value(term, at) for entry in row]
 
 
 class _Tangents(OrderedArithmetic[fmpq_poly]):
@@ -102,6 +114,13 @@ class _Tangents(OrderedArithmetic[fmpq_poly]):
             if candidate[0]:
                 return position
         raise NoValue(term, SINGULAR_MATRIX)
+
+    def series(
+        self, ratio: Rows[fmpq_poly], around: Callable[[Rows[fmpq_poly]], Rows[fmpq_poly]], term: Term
+    ) -> Rows[fmpq_poly]:
+        if not Powers(self, lambda number: number[0] > 0, ratio).vanish(term):
+            raise Undecided("a series may converge at this point alone")
+        return around(self.resolvent(ratio, term))
 
     def square_root(self, number: fmpq_poly, term: Term) -> fmpq_poly:
         raise Undecided("a root may be irrational")

@@ -17,6 +17,7 @@ from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Law, Lines, Relation, Symbol
 
 _COUNT = 192  # numpy takes hardly longer for so many than for one
+_FEW = 64
 _ROUNDING = 1e-10  # as a share of the sides' size
 _SCALES = (1, 1, 1, 1, 1, 1 / 8, 1 / 512, 8, 512)  # slopes show at large values, and tangents at small ones
 _SHARE_OF_CORNERS = 0.75  # among policies and distributions
@@ -42,9 +43,8 @@ class Probing:
             with np.errstate(all="ignore"):
                 arithmetic = BatchArithmetic({})
                 known = {symbol: arithmetic.constant(values[symbol].rows) for symbol in symbols_of(law)}
-                self._probes = _probes(law, sizes, known)
-                walk = Walk(BatchArithmetic(known | self._probes), sizes)
-                self._excesses = np.array([_breaches(law, walk, states) for states in self._states])
+                self._probes = _probes(law, sizes, known, _COUNT)
+                self._excesses = _excesses(law, sizes, known | self._probes)[..., 0]
         except Undecided:
             self._excesses = np.zeros((1, 1))  # it is left to the proof
 
@@ -61,8 +61,20 @@ class Probing:
         values = {}
         for variable, stack in self._probes.items():
             numbers = (Fraction(number).limit_denominator(_DENOMINATOR) for number in stack[probe].flat)
-            values[variable] = domain_of(variable.kind).project(Array(stack.shape[1:], tuple(numbers)))
+            values[variable] = domain_of(variable.kind).project(Array(stack.shape[-2:], tuple(numbers)))
         return Breach(values, self._states[place])
+
+
+def worst_excesses(law: Law, sizes: Sizes, stacks: Mapping[Symbol, np.ndarray]) -> np.ndarray:
+    """For each of many assignments, at fewer probes."""
+    known = {symbol: stacks[symbol] for symbol in symbols_of(law)}
+    return _excesses(law, sizes, known | _probes(law, sizes, known, _FEW)).max(axis=(0, 1))
+
+
+def _excesses(law: Law, sizes: Sizes, stacks: Mapping[Symbol, np.ndarray]) -> np.ndarray:
+    """By state, probe and assignment."""
+    walk = Walk(BatchArithmetic(stacks), sizes)
+    return np.array(np.broadcast_arrays(*(_breaches(law, walk, at) for at in every_state(law.sides, sizes))))
 
 
 def _breaches(law: Law, walk: Walk[np.ndarray], states: Indices) -> np.ndarray:
@@ -83,14 +95,18 @@ def _excess(relation: Relation, walk: Walk[np.ndarray], states: Indices) -> np.n
         gap = abs(gap) if relation.sign == "=" else gap
         breaks = gap >= 0 if relation.sign in ("<", ">") else gap > _ROUNDING * size
         excess = (breaks * (gap / size + _ROUNDING)).sum(axis=(-2, -1))
-    return np.broadcast_to(np.where(np.isfinite(gap).all(axis=(-2, -1)), excess, _ROUNDING), (_COUNT,))
+    return np.atleast_2d(np.where(np.isfinite(gap).all(axis=(-2, -1)), excess, _ROUNDING))
 
 
-def _probes(law: Law, sizes: Sizes, known: Mapping[Symbol, np.ndarray]) -> dict[Symbol, np.ndarray]:
-    """Some are scaled by a weight in the law, and some lie beside one of its symbols or an earlier variable."""
+def _probes(law: Law, sizes: Sizes, known: Mapping[Symbol, np.ndarray], count: int) -> dict[Symbol, np.ndarray]:
+    """Some are scaled by a weight in the law, and some lie beside one of its symbols or an earlier variable.
+
+    They have an axis of their own, before that of the assignments.
+    """
     probes: dict[Symbol, np.ndarray] = {}
     for place, variable in enumerate(law.variables):
         stack, turns = _patterns(variable, array_shape(variable, sizes), place)
+        stack, turns = stack[:count, None], turns[:, :count]
         if variable.kind.independent:
             raise Undecided("floats cannot tell the rank")
         if variable.kind.is_free:
@@ -108,7 +124,7 @@ def _is_tame(value: np.ndarray) -> bool:
 
 
 def _in_turn(options: list[np.ndarray], turns: np.ndarray) -> np.ndarray:
-    return np.stack(np.broadcast_arrays(*options))[turns % len(options), np.arange(_COUNT)]
+    return np.stack(np.broadcast_arrays(*options))[turns % len(options), np.arange(len(turns))]
 
 
 @lru_cache(maxsize=256)

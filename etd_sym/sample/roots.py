@@ -1,7 +1,8 @@
 """Zeros and turning points of a function that can only be evaluated. They are suggestions, to be tried exactly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,21 @@ class RationalFunction(NamedTuple):
 def rational_roots(function: ExactFunction) -> list[Fraction]:
     quotient = fit_rational_function(function)
     return quotient.rational_roots() if quotient else []
+
+
+def stationary_point(quadratic: Callable[[Sequence[Fraction]], Fraction], count: int) -> list[Fraction]:
+    """One at which a quadratic in so many numbers has no slope, if it has any such point."""
+
+    @cache
+    def at(*places: int) -> Fraction:
+        return quadratic([Fraction(places.count(place)) for place in range(count)])
+
+    curvature = [[at(*sorted((i, j))) - at(i) - at(j) + at() for j in range(count)] for i in range(count)]
+    reduced, rank = to_flint([[*row, row[i] / 2 + at() - at(i)] for i, row in enumerate(curvature)]).rref()
+    point = [Fraction(0)] * (count + 1)
+    for row in reduced.tolist()[:rank]:
+        point[row.index(1)] = from_flint(row[-1])
+    return point[:count]
 
 
 def fit_rational_function(function: ExactFunction) -> RationalFunction | None:

@@ -202,7 +202,10 @@ def generic_assignment(context: Context) -> Assignment | None:
                 break
         if len(candidates) == _GENERIC_ENOUGH or not sampler.budget:
             break
-    return min(candidates, key=_accidents) if candidates else max(known, key=lambda each: len(set(_numbers(each))))
+    if not candidates:
+        return max(known, key=lambda each: len(set(_numbers(each))))
+    candidates.sort(key=_accidents)
+    return next((each for each in candidates if laws_are_proved(each, context)), candidates[0])
 
 
 def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]:

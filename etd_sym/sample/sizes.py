@@ -5,13 +5,15 @@ from random import Random
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Undecided
-from etd_sym.sample.dependence import subject_of, symbols_of
+from etd_sym.sample.dependence import is_a_table, subject_of, symbols_of
 from etd_sym.sample.domains import domain_of
+from etd_sym.sample.pairs import untangled
 from etd_sym.sample.values import Sizes, array_shape
 from etd_sym.terms import (
     ACTIONS,
     STATES,
     Assignment,
+    Attains,
     Context,
     Law,
     Relation,
@@ -79,7 +81,7 @@ def relevant_context(step: Step) -> Context:
     """The step's symbols, those that assumptions and laws tie to them, and what is said of them and of the sizes."""
     context = step.context
     needed = set(symbols_in(*step.relation.sides))
-    facts = without_idle_subjects(facts_of(context), needed)
+    facts = without_idle_subjects([*untangled(context.assumptions), *context.laws], needed)
     needed.update(*map(symbols_of, connected(facts, needed, symbols_of)))
     facts = [fact for fact in facts if needed.issuperset(symbols_of(fact))]
     states = [index for side in step.relation.sides for index in free_indices(side)]
@@ -93,6 +95,12 @@ def relevant_context(step: Step) -> Context:
     )
 
 
+def has_tables(context: Context) -> bool:
+    """Whether it goes beyond vectors and matrices over states, as an MDP with actions or an unknown function does."""
+    has_other_sets = any(index.size != STATES for index in context.states)
+    return has_other_sets or bool(context.laws or context.functions) or any(map(is_a_table, context.symbols))
+
+
 def facts_of(context: Context) -> list[Relation | Law]:
     return [*context.assumptions, *context.laws]
 
@@ -104,7 +112,6 @@ def without_idle_subjects(facts: list[Relation | Law], needed: set[Symbol]) -> l
         others = [each for each in facts if each is not fact]
         if subject is None or subject in needed or any(subject in symbols_of(each) for each in others):
             continue
-        always_exists = subject.kind.is_free or (subject.kind.sums and subject.kind.sign == ">=")
-        if always_exists:
+        if subject.kind.sign == ">=" if isinstance(fact, Attains) else subject.kind.is_free:  # so that there is one
             return without_idle_subjects(others, needed)
     return facts

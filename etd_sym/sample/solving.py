@@ -15,8 +15,9 @@ from etd_sym.sample.dependence import Dependence, Plan, Stage, dependence, is_ro
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.forms import forms_for
 from etd_sym.sample.greedy import greedy_policy, numbered_member, with_maximiser_numbered
-from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of
+from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of, takes_one_walk
 from etd_sym.sample.newton import fixed_point
+from etd_sym.sample.pairs import untangled
 from etd_sym.sample.roots import rational_roots
 from etd_sym.sample.simplex import Box, Constraint, feasible_point
 from etd_sym.sample.styles import Style, draw_between, resolve, tiny
@@ -36,6 +37,7 @@ _CHANCE_OF_ANOTHER_ORDER = 0.3  # each order of solving reaches values that the 
 # What an operation costs beside its entries and the evaluation of its terms.
 _DRAW_COST = 4
 _PROBE_COST = 8
+_SLOPES_IN_A_WALK = 24  # so many double its cost
 _BOUND_COST = 2
 _ASSUMPTION_COST = 6
 _PASSED_OVER_COST = SECOND / 10  # of a value that is too dear to test, so that few more like it are drawn
@@ -111,7 +113,7 @@ class AssumptionSolver:
 @lru_cache(maxsize=256)
 def _plans_for(context: Context) -> tuple[list[Plan], list[Plan]]:
     """The direct ones, and the roundabout ones."""
-    first, *others = plans(context.symbols, context.assumptions)
+    first, *others = plans(context.symbols, untangled(context.assumptions))
     return [first, *(each for each in others if not is_roundabout(each))], list(filter(is_roundabout, others))
 
 
@@ -285,7 +287,8 @@ class _Unknown:
 
     def _probing_cost(self, relation: Relation) -> float:
         others = {each: self.values[each] for each in symbols_of(relation) if each != self.symbol}
-        return (self.count + 1) * (_PROBE_COST + 1.5 * exact_cost(relation.sides, Assignment(self.sizes, others)))
+        walks = 1 + self.count / _SLOPES_IN_A_WALK if takes_one_walk(relation, self.symbol) else self.count + 1
+        return walks * (_PROBE_COST + 1.5 * exact_cost(relation.sides, Assignment(self.sizes, others)))
 
     def _meets(self, value: Array, assumptions: Sequence[Relation]) -> bool:
         """Bounds on a scalar are the usual case, and need no evaluator."""

@@ -13,6 +13,7 @@ from etd_sym.sample.styles import Style, proportion
 from etd_sym.sample.values import Values
 from etd_sym.terms import SCALAR, Array, Call, Kind, Symbol, symbols_in
 
+_FLATTENING = (Fraction(9, 10), Fraction(1, 2))
 _RANDOM_FORMS = 5  # of all pairs of a matrix and a factor
 _CHANCE_OF_KEEPING_BENDS = 0.5
 
@@ -35,8 +36,9 @@ def varied_trials(
     """Some that keep as much as may be of the present one. The `others` in the law lend their numbers and matrices."""
     _, slopes, bends = Coefficients.of(function)
     straight = {bend: _times(0, values[bend]) for bend in bends}
-    if any(any(values[bend].flat) for bend in bends):
-        yield straight
+    for factor in _FLATTENING if style is not Style.GENERIC else ():
+        yield {each: _times(factor, values[each]) for each in (*slopes, *bends)}
+    yield straight
     factors = _factors(values, others)
     factors = [factor * proportion(style, rng) for factor in factors[:2]] + factors
     matrices = {slope: _matrices(values[slope], [values[each] for each in others]) for slope in slopes}
@@ -51,14 +53,24 @@ def varied_trials(
 
 
 def plain_trials(function: Call, values: Values, others: Sequence[Symbol]) -> Iterator[Values]:
-    """Multiples of the identity, and at last constants."""
+    """Multiples of the identity, one of the 1-norm, which bounds any mean, and at last constants."""
     offset, slopes, bends = Coefficients.of(function)
     constant = {each: _times(0, values[each]) for each in (*slopes, *bends)}
     through_zero = {offset: domain_of(offset.kind).project(_times(0, values[offset]))}
-    for factor in (*_factors(values, others), Fraction(0)):
-        trial = constant | {slopes[0]: _times(factor, _identity(values[slopes[0]].shape))}
+    factors, shape = _factors(values, others), values[slopes[0]].shape
+    above_all = constant | {bends[0]: Array.tabulate(shape, lambda row, column: factors[0])}
+    scalings = [constant | {slopes[0]: _times(factor, _identity(shape))} for factor in factors]
+    for trial in (*scalings, above_all, constant):
         yield trial
         yield trial | through_zero
+
+
+def as_steep_as(function: Call, model: Call, values: Values) -> Values | None:
+    """The model's slopes and bends, if they fit, so that the two differ by a constant."""
+    own, lent = ([*slopes, *bends] for _, slopes, bends in map(Coefficients.of, (function, model)))
+    if [each.shape for each in own] != [each.shape for each in lent]:
+        return None
+    return {each: values[other] for each, other in zip(own, lent, strict=True)}
 
 
 def with_gradient(function: Call, gradient: Call, values: Values, curvature: Fraction | None) -> Values | None:

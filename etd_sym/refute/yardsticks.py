@@ -1,0 +1,36 @@
+"""Measures a violation against one summand, which asks what constant would have to stand in front of that.
+
+Against the sides' size, a bound on the loss of a policy seems nearest to failing where the policy loses nothing.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from etd_sym.terms import Add, Negate, Relation, Subtract, Term, zero
+
+_NEGLIGIBLE = 1e-7  # beside the sides; a smaller summand would measure their rounding
+
+
+def yardsticks(relation: Relation) -> list[Term]:
+    """The likeliest first: an error term tends to stand last."""
+    summands = [each for side in relation.sides for each in _summands(side) if each != zero(each.shape)]
+    return summands[::-1] if len(summands) > 1 and relation.sign not in ("=", "!=") else []
+
+
+def _summands(term: Term) -> Iterator[Term]:
+    match term:
+        case Add(left, right) | Subtract(left, right):
+            yield from (*_summands(left), *_summands(right))
+        case Negate(operand):
+            yield from _summands(operand)
+        case _:
+            yield term
+
+
+def violations_against(yardstick: np.ndarray, smaller: np.ndarray, larger: np.ndarray) -> np.ndarray:
+    """In each row the worst, from -1 to 1. A tie at which the yardstick vanishes too counts as -1."""
+    with np.errstate(all="ignore"):
+        excess, size = smaller - larger, abs(yardstick) + abs(smaller - larger)
+        noise = _NEGLIGIBLE * (_NEGLIGIBLE**0.5 + abs(smaller) + abs(larger))
+        return np.where(size <= noise, -1, excess / size).max(axis=-1)
