@@ -5,9 +5,11 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Monomial, Polynomial, constant, flatten
-from etd_sym.prove.core.algebra import Splitting, factors_of, of_term, ranging, rigid
+from etd_sym.prove.core.algebra import Splitting, factors_of, leading, of_term, ranging, rigid
 from etd_sym.prove.core.networks import Place, network, places
 from etd_sym.prove.core.proof import Candidate
 from etd_sym.prove.core.task import Task
@@ -26,6 +28,13 @@ class _Pattern:
     atoms: frozenset[Atom]
 
 
+class _Need(NamedTuple):
+    """A monomial, and the sign with which some fact has to supply it: 0 if either will do."""
+
+    structure: Monomial
+    sign: int
+
+
 class Pool:
     """Grows nearest first. A step to a shorter monomial is short, and one to a longer monomial is long."""
 
@@ -36,6 +45,7 @@ class Pool:
         facts: Iterable[Candidate],
         suggest: Suggest = lambda _: (),
         sum_is_positive: SumIsPositive | None = None,
+        directed: bool = False,
     ):
         self.task, self.splitting, self.suggest, self.sum_is_positive = task, splitting, suggest, sum_is_positive
         self.candidates: list[Candidate] = []
@@ -44,28 +54,52 @@ class Pool:
         self._facts = list(facts)
         self._patterns = [pattern for fact in self._facts for pattern in self._patterns_of(fact)]
         self._statements: set[tuple[str, Polynomial]] = set()
-        self._distances: dict[Monomial, int] = {}
-        self._waiting: list[tuple[int, int, int, Monomial]] = []
+        self._distances: dict[_Need, int] = {}
+        self._waiting: list[tuple[int, int, int, _Need]] = []
+        self._is_directed = directed
 
     def aim_at(self, polynomial: Polynomial) -> None:
         self._make_room_for(polynomial)
-        for structure in self.splitting.structures(polynomial):
-            self._reach(structure, 0)
+        for structure, sign in self._signs(polynomial).items():
+            self._reach(_Need(structure, sign), 0)
 
-    def offer(self, candidate: Candidate, distance: int = _STEP, length: int | None = None) -> None:
-        """`distance` and `length` are those of the monomial that suggested the candidate."""
+    def offer(
+        self, candidate: Candidate, distance: int = _STEP, length: int | None = None, need: _Need | None = None
+    ) -> None:
+        """`distance`, `length` and `need` are those of the monomial that suggested the candidate."""
+        signs, turn = self._signs(candidate.polynomial), 1
+        if need and need.sign:
+            turn = need.sign * signs.get(need.structure, 0)
+            if not turn or (turn < 0 and candidate.sign != "="):
+                return
+        elif candidate.sign == "=":
+            turn = 0
         statement = (candidate.sign, candidate.polynomial)
-        if not candidate.polynomial or statement in self._statements:
+        if not candidate.polynomial or (statement in self._statements and not self._is_directed):
             return
-        self._statements.add(statement)
-        self.candidates.append(candidate)
-        self.task.spent.candidates += 1
+        if statement not in self._statements:
+            self._statements.add(statement)
+            self.candidates.append(candidate)
+            self.task.spent.candidates += 1
         if candidate.is_hint and distance == 0:
             self._make_room_for(candidate.polynomial)
-        for structure in self.splitting.structures(candidate.polynomial):
+        for structure, sign in signs.items():
             growth = 0 if length is None else _length(structure) - length
             step = 1 if growth < 0 or candidate.is_hint else _STEP + (growth + 1) // 2
-            self._reach(structure, distance + step)
+            if not (need and need.sign and structure == need.structure):
+                self._reach(_Need(structure, -turn * sign), distance + step)
+
+    def _signs(self, polynomial: Polynomial) -> dict[Monomial, int]:
+        """That of each structure's coefficient in the generic model, or 0 where it does not matter."""
+        if not self._is_directed:
+            return dict.fromkeys(self.splitting.structures(polynomial), 0)
+        generic = self.task.theory.generic
+        totals: dict[Monomial, float] = {}
+        for term, number in polynomial.terms.items():
+            scalars, structure = self.splitting.split(term)
+            value = float(number) * prod(float(generic.atom(leading(each).atom)) for each in scalars)
+            totals[structure] = totals.get(structure, 0.0) + value
+        return {structure: (value > 0) - (value < 0) for structure, value in totals.items()}
 
     def offer_facts_at_chosen_states(self) -> None:
         """The goal need not speak of the state, as max v > 0 does not where v(s) > 0. So these are never matched."""
@@ -77,22 +111,22 @@ class Pool:
         """Expands monomials until `limit` of them have been. Says whether there was any left to expand."""
         before = self.expanded
         while self._waiting and self.expanded < limit and self.task.can_go_on:
-            distance, length, _, structure = heapq.heappop(self._waiting)
-            if distance == self._distances[structure]:
+            distance, length, _, need = heapq.heappop(self._waiting)
+            if distance == self._distances[need]:
                 self.expanded += 1
-                self._distances[structure] = -1  # done with
-                for candidate in (*self._instances(structure), *self.suggest(structure)):
-                    self.offer(candidate, distance, length)
+                self._distances[need] = -1  # done with
+                for candidate in (*self._instances(need.structure), *self.suggest(need.structure)):
+                    self.offer(candidate, distance, length, need)
         return self.expanded > before
 
     def _make_room_for(self, polynomial: Polynomial) -> None:
         self._longest = max([self._longest, *(_length(term) + _MAX_GROWTH for term in polynomial.terms)])
 
-    def _reach(self, structure: Monomial, distance: int) -> None:
-        length = _length(structure)
-        if length <= self._longest and distance < self._distances.get(structure, distance + 1):
-            self._distances[structure] = distance
-            heapq.heappush(self._waiting, (distance, length, len(self._distances), structure))
+    def _reach(self, need: _Need, distance: int) -> None:
+        length = _length(need.structure)
+        if length <= self._longest and distance < self._distances.get(need, distance + 1):
+            self._distances[need] = distance
+            heapq.heappush(self._waiting, (distance, length, len(self._distances), need))
 
     def _patterns_of(self, fact: Candidate) -> Iterator[_Pattern]:
         for structure, coefficient in self.splitting.rows(fact.polynomial).items():

@@ -26,10 +26,12 @@ class Effort:
     candidates: int  # in all pools together
     hints: bool = False  # whether vectors are decomposed and lemmas tried
     wide: bool = False  # whether less likely squares and products are tried
+    directed: bool = False  # whether a fact is used only where its term has the sign that is wanted there
 
 
 LIGHT = Effort(rounds=(3, 12, 40), equation_monomials=120, goals=24, candidates=2500)
 NORMAL = Effort(rounds=(4, 15, 45, 100), equation_monomials=300, goals=30, candidates=5000, hints=True)
+DIRECTED = replace(NORMAL, rounds=(6, 20, 60, 180), directed=True)
 DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, candidates=10_000, hints=True, wide=True)
 
 

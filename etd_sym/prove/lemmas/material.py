@@ -50,10 +50,12 @@ class Part:
         return whole.reshape([model.length(Index(False, "", size)) for size in self.sizes])
 
     def slices(self) -> Iterator["Part"]:
-        """With one axis held, or all but the last, or all."""
+        """With one axis held, or all but one, or all."""
         count = len(self.sizes)
         if len(self.slots) == count and not self.parameters:
-            for held in dict.fromkeys([*combinations(range(count), 1), (*range(count - 1),), (*range(count),)]):
+            for held in dict.fromkeys(
+                each for n in (1, max(count - 1, 0), count) for each in combinations(range(count), n)
+            ):
                 if held and any(self.slots[axis] in self.polynomial.free for axis in held):
                     yield self.holding(held)
 

@@ -87,7 +87,14 @@ def by_combination(task: Task, goal: Statement) -> Proof:
     roots = (atom for atom in task.atoms(polynomial) if atom.operation == "sqrt" and not is_number_like(atom))
     laws = [Candidate.of(law) for atom in roots if (law := theory.about(atom).law)]
     facts = [fact for fact in task.facts(polynomial) if fact.sign == "=" or len(fact.polynomial.terms) > 1]
-    pool = Pool(task, Splitting.for_goal(polynomial), facts + laws, lambda term: own_sign(theory, term, None))
+    pool = Pool(
+        task,
+        Splitting.for_goal(polynomial),
+        facts + laws,
+        lambda term: own_sign(theory, term, None),
+        None,
+        task.effort.directed,
+    )
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
     return _grow_and_combine(task, goal, pool)
@@ -120,7 +127,7 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     splitting = Splitting.for_goal(polynomial)
     # A fact with one term is a sign, and signs are suggested where they apply, if the goal leads there.
     usable = [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1 or rigid(fact.polynomial)]
-    pool = Pool(task, splitting, usable, suggest, sum_is_positive)
+    pool = Pool(task, splitting, usable, suggest, sum_is_positive, task.effort.directed)
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
     pool.offer_facts_at_chosen_states()

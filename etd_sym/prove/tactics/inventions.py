@@ -6,10 +6,13 @@ Each way gets a whole budget, and so is tried on a step, and never on a subgoal.
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
+
+import numpy as np
 
 from etd_sym.kernel.polynomial import Atom, Polynomial, constant
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.core.algebra import along, atoms_in, closure, lone_factors, of_atom, ranging, rigid
+from etd_sym.prove.core.algebra import along, atoms_in, closure, is_number_like, lone_factors, of_atom, ranging, rigid
 from etd_sym.prove.core.proof import (
     Candidate,
     NoProof,
@@ -23,13 +26,15 @@ from etd_sym.prove.core.proof import (
     total,
 )
 from etd_sym.prove.core.rewriting import simplify
-from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.task import DIRECTED, Task
+from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.tactics import fixed_points
 from etd_sym.prove.tactics.inequalities import by_combination
 from etd_sym.prove.tactics.triangles import triangles
 from etd_sym.prove.tactics.vectors import gains_from, where_largest
+from etd_sym.terms import place_in_a_tuple
 
-MAX_SIGNS = 3
+MAX_SIGNS = 4
 
 
 def with_inventions(task: Task, goal: Statement) -> Proof:
@@ -48,8 +53,12 @@ def _plainly(task: Task, goal: Statement) -> Proof:
     return task.afresh().prove(goal.sign, goal.polynomial)
 
 
+def _directly(task: Task, goal: Statement) -> Proof:
+    return _plainly(replace(task, effort=DIRECTED), goal)
+
+
 def _linearly(task: Task, goal: Statement) -> Proof:
-    return by_combination(task.afresh(), goal)
+    return by_combination(replace(task.afresh(), effort=DIRECTED), goal)
 
 
 def _either_way(task: Task, goal: Statement) -> Proof:
@@ -57,15 +66,23 @@ def _either_way(task: Task, goal: Statement) -> Proof:
 
 
 def _hard_signs(task: Task, goal: Polynomial) -> Iterator[Proof]:
-    """Of what stands between bars, or is a maximum over actions, as V* - V and the best advantage have one."""
-    theory, wanted = task.theory, []
+    """Of what stands between bars, of a maximum over actions, and of the difference of two fixed points."""
+    theory, values = task.theory, []
     for atom in closure(goal):
         if (atom.operation == "abs" and atom.slots) or (atom.operation == "min" and len(atom.slots) > 1):
-            value = atom.argument if atom.operation == "abs" else of_atom(atom)
-            value *= constant(theory.orientation(value))
-            if value != goal and theory.plausible(">=", value) and not maybe(theory.prove, ">=", value):
-                wanted.append(Statement(">=", value))
-    return filter(None, (maybe(_either_way, task, each) for each in wanted[:MAX_SIGNS]))
+            values.append(atom.argument if atom.operation == "abs" else of_atom(atom))
+    tables = [atom for atom in closure(goal) if atom.operation == "symbol" and atom.slots]
+    tables = [atom for atom in tables if fixed_points.may_recur(task, of_atom(atom))]
+    values += [of_atom(one) - of_atom(other) for one, other in combinations(tables, 2) if one.slots == other.slots]
+    signed = dict.fromkeys(value * constant(theory.orientation(value)) for value in values)
+    wanted = [value for value in signed if theory.plausible(">=", value) and not _is_like(theory, value, goal)]
+    wanted = [value for value in wanted if not maybe(theory.prove, ">=", value)]
+    return filter(None, (maybe(_either_way, task, Statement(">=", value)) for value in wanted[:MAX_SIGNS]))
+
+
+def _is_like(theory: Theory, value: Polynomial, goal: Polynomial) -> bool:
+    own, other = theory.generic.value(value), theory.generic.value(goal)
+    return own.shape == other.shape and bool(np.allclose(own, other))
 
 
 def _inequality(task: Task, goal: Statement) -> Proof:
@@ -85,9 +102,9 @@ def _ways(task: Task, goal: Statement) -> Iterator[Callable[[], Proof]]:
     for factor in lone_factors(polynomial):
         if factor[0].operation == "min" and gains_from(task.theory, polynomial, factor[0]) > 0:
             for rate in rates:
-                yield partial(fixed_points.by_its_own_bound, bounded, goal, factor, rate, _plainly)
+                yield partial(fixed_points.by_its_own_bound, bounded, goal, factor, rate, _directly)
     if bounds or choices:
-        yield partial(_plainly, bounded, goal)
+        yield partial(_directly, bounded, goal)
     if ranging(polynomial) and goal.sign == ">=" and fixed_points.may_recur(task, polynomial):
         for rate in rates:
             yield partial(fixed_points.by_the_maximum_principle, task, polynomial, rate, _linearly)
@@ -109,7 +126,16 @@ def _choices(task: Task, goal: Polynomial) -> list[Candidate]:
         if atom.operation == "min" and atom not in idle:
             found += [where_largest(atom), conclusions("minimum", atom.argument, *along(atom))[2]]
             found += _means(task, goal, atom)
-    return [Candidate.of(each) for each in found]
+    return [*map(Candidate.of, found), *(each for atom in left_over for each in _same_number(task, goal, atom))]
+
+
+def _same_number(task: Task, goal: Polynomial, atom: Atom) -> Iterator[Candidate]:
+    """A norm that a fact brings in may be a number or a norm that is there already, as the norm of c 1 is c."""
+    for other in task.atoms(goal):
+        is_a_number = is_number_like(other) or (other.operation == "min" and len(other.slots) == 1)
+        for same in (of_atom(atom) - of_atom(other), of_atom(atom) + of_atom(other)) if is_a_number else ():
+            if other != atom and task.theory.seems_zero(same):
+                yield Candidate("=", same, partial(_plainly, task, Statement("=", same)))
 
 
 def _nested_in(atom: Atom) -> Iterator[Atom]:
@@ -126,6 +152,10 @@ def _means(task: Task, goal: Polynomial, atom: Atom) -> Iterator[Proof]:
     for index in rigid(goal):
         if index.size == slot.size:
             yield rename(gap, {slot: index})
+    for bound in task.theory.assumptions:  # as in \pi >= \epsilon / |A|
+        own = sorted(ranging(bound.polynomial), key=lambda index: place_in_a_tuple(index.size))
+        if bound.sign != "=" and [each.size for each in own] == [each.size for each in atom.slots] and own[1:]:
+            yield total(multiply(gap, rename(bound, dict(zip(own, atom.slots, strict=True)))), [slot])
     for weights in task.atoms(goal):
         fits = [each.size for each in weights.slots] == [each.size for each in atom.slots]
         sign = task.theory.about(weights).sign if weights.operation == "symbol" and fits and atom.slots[1:] else None

@@ -9,8 +9,8 @@ import numpy as np
 
 from etd_sym.kernel.atoms import apply, visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, Rejected, constant, delta, fresh
-from etd_sym.kernel.statements import Translator
-from etd_sym.prove.core.algebra import along, atoms_in, factors_of, is_scalar, of_atom, operation_of, ranging
+from etd_sym.kernel.statements import Translator, axes
+from etd_sym.prove.core.algebra import along, factors_of, is_scalar, of_atom, operation_of, ranging
 from etd_sym.prove.core.equations import express
 from etd_sym.prove.core.majorants import Majorant
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
@@ -18,7 +18,7 @@ from etd_sym.prove.core.task import LIGHT, Effort, Task
 from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
 from etd_sym.prove.tactics.inverses import inverse_facts
 from etd_sym.prove.tactics.reductions import reduce_goal
-from etd_sym.terms import Context
+from etd_sym.terms import Context, Symbol, conditions_of_kind, sets_of
 
 
 class LearningTheory(Theory):
@@ -47,7 +47,26 @@ def assumed_in(context: Context, translator: Translator) -> tuple[list[Proof], l
     for assumption in context.assumptions:
         with suppress(Rejected, KeyError):
             written.append(hypotheses[translator.goals(assumption)[-1]])
-    return list(hypotheses.values()), written
+    choices = [_one_choice(each, translator) for each in context.symbols if _chooses(each)]
+    return [*hypotheses.values(), *choices], written
+
+
+def _chooses(symbol: Symbol) -> bool:
+    return symbol.kind.zero_or_one and symbol.kind.sums is not None and len(sets_of(symbol.shape.columns)) == 1
+
+
+def _one_choice(policy: Symbol, translator: Translator) -> Proof:
+    """A row of zeros and ones that sums to 1 has a single 1, so p(a) p(b) is p(a) where a = b, and else 0."""
+    stated = (translator.goals(condition)[-1] for condition in conditions_of_kind(policy, policy.kind))
+    sign, sums_to_one, idempotent = (by("assume", each.sign, each.polynomial) for each in stated)
+    first = axes(policy.shape)[-1]
+    second = fresh(first.size, ())
+    third = fresh(first.size, [second])
+    apart = multiply(sign, rename(sign, {first: second}), by("square", ONE - delta(first, second)))
+    vanishes = add(scale(sums_to_one, -sign.polynomial), idempotent)
+    rest = total(multiply(rename(apart, {second: third}), by("square", ONE - delta(second, third))), [third])
+    exclusive = by("squeeze", apart, add(rest, vanishes))
+    return add(exclusive, scale(idempotent, delta(first, second))).because("the policy's single action")
 
 
 def _learn_at_chosen_states(theory: LearningTheory, atom: Atom, at: Mapping[Index, Index], about: AtomFacts) -> None:
@@ -110,26 +129,6 @@ def _proved_sign(theory: LearningTheory, polynomial: Polynomial) -> KnownSign | 
 
 def _symbol(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
-    if about.sign and len(atom.slots) > 1:
-        about.facts += filter(None, [maybe(_one_choice, theory, atom)])
-
-
-def _one_choice(theory: LearningTheory, atom: Atom) -> Proof:
-    """A row of zeros and ones that sums to 1 has a single 1, so p(a) p(b) is p(a) where a = b, and else 0."""
-    entries, first = of_atom(atom), atom.slots[-1]
-    if not theory.seems_zero(entries * entries - entries):
-        raise NoProof
-    stated = (each for each in theory.hypotheses if each.sign == "=" and atoms_in(each.polynomial) == [atom])
-    if not any(len(factors_of(term)) == 2 for each in stated for term in each.polynomial.terms):
-        raise NoProof
-    second = fresh(first.size, atom.slots)
-    third = fresh(first.size, (*atom.slots, second))
-    sign, idempotent = theory.signed((atom, atom.slots)).proof, theory.prove("=", entries * entries - entries)
-    apart = multiply(sign, rename(sign, {first: second}), by("square", ONE - delta(first, second)))
-    vanishes = add(scale(theory.prove("=", entries.total(first) - ONE), -entries), idempotent)
-    rest = total(multiply(rename(apart, {second: third}), by("square", ONE - delta(second, third))), [third])
-    exclusive = by("squeeze", apart, add(rest, vanishes))
-    return add(exclusive, scale(idempotent, delta(first, second))).because("the policy's single action")
 
 
 def _step(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
