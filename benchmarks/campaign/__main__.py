@@ -48,7 +48,7 @@ class Entry(NamedTuple):
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--claims", type=int, default=3000, help="in all the groups together")
+    parser.add_argument("--claims", type=int, default=2400, help="in all the groups together")
     parser.add_argument("--only", choices=GROUPS, help="run one group's share")
     parser.add_argument("--jobs", type=int, choices=range(1, 65), metavar="N", default=2, help="processes")
     parser.add_argument("--seed", type=int, default=0)

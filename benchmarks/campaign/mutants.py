@@ -182,11 +182,17 @@ def _hypotheses(step: Step) -> Iterator[Step]:
 def _arg_maxima(step: Step) -> Iterator[Step]:
     """An arg max is dropped, or is missed by up to 1, or is taken of the negative."""
     for place, assumption in enumerate(step.context.assumptions):
-        if isinstance(assumption, t.Attains) and isinstance(best := assumption.right, t.Reduce):
+        if not isinstance(assumption, t.Attains) or not isinstance(best := assumption.right, t.Reduce):
+            continue
+        if _choosers(assumption.chooser) & _choosers(*step.relation.sides):
             gap = t.call("abs", t.Subtract(*assumption.sides))
             opposite = replace(best, operation="min" if best.operation == "max" else "max")
             for instead in ((), (Relation(gap, "<=", t.ones(1)),), (replace(assumption, right=opposite),)):
                 yield _assuming(step, place, *instead)
+
+
+def _choosers(*terms: Term) -> set[t.Symbol | t.Index]:
+    return {*_symbols_in(*terms), *t.chosen_indices(*terms)}
 
 
 def _laws(step: Step) -> Iterator[Step]:

@@ -40,7 +40,7 @@ class Outcome:
 
 
 def try_case(case: Case, blind: bool = False, lemmas: bool = False) -> Outcome:
-    """A blind search has no float models to tell it that a goal is false. With `lemmas` it goes on to those."""
+    """A blind search has no float models to tell it that a goal is false. With `lemmas` it tries those too."""
     outcome, step = Outcome(), case.step
     with _noting_exceptions(outcome):
         if certificate := _search(step, blind, lemmas):
@@ -105,8 +105,9 @@ class _OneAttempt(Library):
 
 class _WithLemmas(Library):
     def plan(self) -> Iterator[Stage]:
-        yield Stage(EFFORT)
-        yield from (stage._replace(effort=EFFORT) for stage in super().plan() if stage.lemmas or stage.invents)
+        """The lemmas come first, since few claims that one attempt cannot prove would get a proof from them."""
+        stages = [stage._replace(effort=EFFORT) for stage in super().plan() if stage.lemmas or stage.invents]
+        yield from sorted([Stage(EFFORT), *stages], key=lambda stage: not stage.lemmas)
 
 
 class _BlindTheory(LearningTheory):

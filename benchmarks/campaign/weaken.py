@@ -22,7 +22,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 KERNEL = Path("etd_sym/kernel")
-SLOW = "exercises or edge_models or same_domain"
+SLOW = "exercises or edge_models or same_domain or keeps_every_value or conclusion_at_the_values"
 SELECTIONS = (
     ("tests/kernel", "--ignore=tests/kernel/test_kernel_is_small.py", "-k", f"not ({SLOW})"),
     ("tests/test_certificates.py",),
@@ -75,7 +75,7 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield node, f"t.subterms(*{ast.unparse(relation)}.sides)"
             case ast.Call(ast.Name("_kinds"), _) | ast.Attribute(attr="premises" | "schemas") if carries_laws:
                 yield node, "frozenset()"
-            case ast.Call(ast.Name("any"), [ast.GeneratorExp(ast.BoolOp(ast.And(), conditions))]):
+            case ast.Call(ast.Name("any"), [ast.GeneratorExp(ast.BoolOp(_, conditions))]) if file == "replay.py":
                 yield from ((condition, "True") for condition in conditions)
             case ast.Assign([ast.Name("sign")], sign):
                 yield from _other_signs(sign, STRONGER_SIGNS)
