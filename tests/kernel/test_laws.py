@@ -156,6 +156,8 @@ def test_the_trial_formula_plays_no_part():
     """Nor does what it takes for that to have a value, which an assumption would otherwise give."""
     tried = t.Relation(replace(f(X), trial=t.Divide(C, X)), ">=", NOUGHT)
     assert Translator().goals(tried) == Translator().goals(t.Relation(f(X), ">=", NOUGHT))
+    summed = t.Relation(replace(f(X), trial=t.Series(None, C, X)), ">=", NOUGHT)
+    assert Translator().hypotheses(t.Context(assumptions=(summed,))) == Translator().goals(tried)
     assert Translator().goals(t.Relation(f(t.Divide(C, X)), ">=", NOUGHT))[0] == Statement(">", x * x)
 
 
