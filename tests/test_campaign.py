@@ -51,7 +51,7 @@ WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_with_actions()
         (chosen_cases, 24, False),
         (partial(mutant_cases, new_notation=True), 16, False),
         (action_cases, 32, False),
-        (action_cases, 16, True),
+        (action_cases, 24, True),
     ],
 )
 def test_no_claim_is_both_proved_and_refuted(cases, number, blind):

@@ -90,7 +90,7 @@ FORMULAS = {
 }
 BEYOND_THE_KERNEL = {t.Limit, t.MatrixLiteral}
 BEYOND_FLOATS = {t.Limit}
-BEYOND_FIXED_SIZES = {t.Call, "step"}
+BEYOND_FIXED_SIZES = {t.Call}  # where a proof could only be about the trial formula
 SIZES = {"S": 2, "A": 3}
 BY_CONSTRUCT = pytest.mark.parametrize(
     "construct", [*get_args(t.Node), *t.FUNCTIONS], ids=lambda each: getattr(each, "__name__", each)
@@ -226,7 +226,7 @@ def test_the_fixed_sizes_agree(construct):
 
     def literal(entries):
         numbers = tuple(tuple(map(t.Number, line)) for line in entries)
-        return t.MatrixLiteral(numbers) if len(entries) > 1 else numbers[0][0]
+        return t.MatrixLiteral(numbers) if entries[1:] or entries[0][1:] else numbers[0][0]
 
     for term in examples(construct):
         point = next(point for point in points()[1:] if exact(term, point) is not None)
