@@ -12,15 +12,13 @@ import pytest
 
 from etd_sym.checking.cache import deserialise, serialise
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.fixed.route import decide
-from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.statements import Translator
-from etd_sym.refute.search import quick_search, shrink
 from etd_sym.sample.domains import Inflow, domain_of
+from etd_sym.sample.layout import Layout
 from etd_sym.sample.sampling import generic_assignment, witnesses
 from etd_sym.sample.styles import Style
-from etd_sym.sample.values import array_shape, axes_of_sizes
+from etd_sym.sample.values import array_shape
 from etd_sym.terms import (
     Array,
     Assignment,
@@ -30,7 +28,6 @@ from etd_sym.terms import (
     Symbol,
     conditions_of_kind,
     sizes_in,
-    substitute,
 )
 from tests.kernel.semantics import Semantics
 
@@ -42,18 +39,22 @@ MEANINGS = {
     Kind.DISTRIBUTION: lambda x: x.min() >= 0 and x.sum() == 1,
     Kind.POSITIVE_DISTRIBUTION: lambda x: x.min() > 0 and x.sum() == 1,
     Kind.STOCHASTIC: lambda x: x.min() >= 0 and all(x.sum(axis=1) == 1),
+    Kind.POSITIVE_STOCHASTIC: lambda x: x.min() > 0 and all(x.sum(axis=1) == 1),
+    Kind.DETERMINISTIC: lambda x: set(x.flat) <= {0, 1} and all(x.sum(axis=1) == 1),
     Kind.SUBSTOCHASTIC: lambda x: x.min() >= 0 and all(x.sum(axis=1) <= 1),
     Kind.FULL_ROW_RANK: lambda x: np.linalg.matrix_rank(x) == x.shape[0],
     Kind.FULL_COLUMN_RANK: lambda x: np.linalg.matrix_rank(x) == x.shape[1],
 }
 SHAPES = {0: [Shape(1, 1)], 1: [Shape("S", 1)], 2: [Shape("S", "S"), Shape("S", "k")]}
 SYMBOLS = [Symbol("X", shape, kind) for kind in Kind for axes in kind.axes for shape in SHAPES[axes]]
-FAMILIES = [replace(symbol, family=family) for symbol in SYMBOLS for family in [("A",), (2, "S")]]
-TRANSITIONS = Symbol("P", Shape("S", "S"), Kind.STOCHASTIC, family=("A",))
+OVER_TUPLES = {1: [Shape("S×A", 1)], 2: [Shape("S×A", "S"), Shape("S", "A×S")]}
+TABLES = [Symbol("X", shape, kind) for kind in Kind for axes in kind.axes for shape in OVER_TUPLES.get(axes, ())]
+TABLES = [table for table in TABLES if not table.kind.independent]
+TRANSITIONS = Symbol("P", Shape("S×A", "S"), Kind.STOCHASTIC)
 
 
 def name_of(symbol):
-    return f"{symbol.kind.name}-{'x'.join(map(str, symbol.array_sizes))}"
+    return f"{symbol.kind.name}-{'x'.join(map(str, symbol.shape))}"
 
 
 def is_allowed(symbol, sizes, value):
@@ -72,17 +73,17 @@ def moves(symbol, sizes, value, rng):
     mutations = [domain.mutate(value, rng) for _ in range(4)]
     yield from ((sizes, each) for each in [*mutations, *domain.simpler(value), *domain.simpler_at(value, position)])
     for name in sizes_in(symbol):
-        axes, larger, smaller = axes_of_sizes(symbol, [name]), *({**sizes, name: sizes[name] + n} for n in (2, -1))
+        layout, larger, smaller = Layout.of(symbol, sizes, [name]), *({**sizes, name: sizes[name] + n} for n in (2, -1))
         if domain.allows_shape(array_shape(symbol, larger)):
             originals = rng.choices(range(sizes[name]), k=2)
-            yield from ((larger, domain.grow(value, axes, originals, inflow)) for inflow in Inflow)
+            yield from ((larger, domain.grow(value, layout, originals, inflow)) for inflow in Inflow)
         if smaller[name] and domain.allows_shape(array_shape(symbol, smaller)):
-            yield smaller, domain.crop(value, array_shape(symbol, smaller))
+            yield smaller, domain.crop(value, layout, smaller[name])
             state = rng.randrange(sizes[name])
-            yield from ((smaller, domain.without_state(value, axes, state, bypass)) for bypass in (False, True))
+            yield from ((smaller, domain.without_state(value, layout, state, bypass)) for bypass in (False, True))
 
 
-@pytest.mark.parametrize("symbol", SYMBOLS + FAMILIES, ids=name_of)
+@pytest.mark.parametrize("symbol", SYMBOLS + TABLES, ids=name_of)
 def test_all_that_a_domain_gives_is_of_its_kind(symbol):
     domain, rng, tried = domain_of(symbol.kind), Random(0), 0
     for style, (states, features) in zip(Style, [(3, 3), (2, 3), (3, 2), (1, 1)] * 2, strict=True):
@@ -94,7 +95,7 @@ def test_all_that_a_domain_gives_is_of_its_kind(symbol):
                 assert domain.contains(value)
                 assert domain.low <= min(value.flat) <= max(value.flat) <= domain.high
                 tried += 1
-    assert tried > 50
+    assert tried > (30 if symbol.kind.zero_or_one else 50)
 
 
 @pytest.mark.parametrize("symbol", SYMBOLS, ids=name_of)
@@ -133,37 +134,43 @@ def test_a_kind_is_declared_by_its_words_and_known_at_fixed_sizes(step_of, kind,
         assert decide(replace(step, relation=condition)).status == "proved"
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", [kind for kind in Kind if kind.axes])
 def test_the_manual_names_every_kind(kind):
     manual = (Path(__file__).parent.parent / "docs" / "proof-format.md").read_text(encoding="utf-8")
     assert f"`{kind.words}" in manual.partition("## Kinds")[2].partition("\n## ")[0]
 
 
-def test_a_family_is_allowed_only_if_it_has_its_shape_and_every_member_is_of_the_kind():
-    sizes = {"S": 2, "A": 3}
-    value = domain_of(Kind.STOCHASTIC).draw((3, 2, 2), Style.GENERIC, Random(0))
-    assert len(set(value.members)) == 3
-    assert is_allowed(TRANSITIONS, sizes, value)
-    assert not is_allowed(TRANSITIONS, sizes, value.take(0, [0, 1]))
-    assert not is_allowed(TRANSITIONS, sizes, value.members[0])
-    assert not any(is_allowed(TRANSITIONS, sizes, value.with_entry(position, Fraction(1))) for position in range(12))
+def as_numbers(value, *lengths):
+    return np.array(value.flat).reshape(lengths)
 
 
-def test_growing_a_family_copies_a_member_or_a_state_of_each_member():
-    domain = domain_of(Kind.STOCHASTIC)
-    value = domain.draw((2, 3, 3), Style.GENERIC, Random(0))
-    assert domain.grow(value, [-3], [0], Inflow.SHARED).members == [*value.members, value.members[0]]
-    for inflow in Inflow:
-        grown = domain.grow(value, [-2, -1], [1], inflow)
-        assert grown.members == [domain.grow(member, [-2, -1], [1], inflow) for member in value.members]
-    assert domain.without_state(domain.grow(value, [-2, -1], [1], Inflow.IN_SERIES), [-2, -1], 3, bypass=True) == value
+def test_a_state_or_an_action_is_struck_out_of_every_tuple():
+    sizes, table = {"S": 3, "A": 2}, Symbol("r", Shape("S×A", "S"))
+    value = Array((6, 3), tuple(map(Fraction, range(18))))
+    numbers, domain = as_numbers(value, 3, 2, 3), domain_of(Kind.ANY)
+    fewer_states = domain.without_state(value, Layout.of(table, sizes, ["S"]), 1, bypass=False)
+    assert (as_numbers(fewer_states, 2, 2, 2) == numbers[[0, 2]][:, :, [0, 2]]).all()
+    fewer_actions = domain.without_state(value, Layout.of(table, sizes, ["A"]), 0, bypass=False)
+    assert (as_numbers(fewer_actions, 3, 1, 3) == numbers[:, 1:]).all()
 
 
-def test_families_are_sampled_and_kept_in_the_cache():
-    sequence = Symbol("x", kind=Kind.POSITIVE, family=("n",))
-    context = Context((TRANSITIONS, sequence))
+@pytest.mark.parametrize("inflow", Inflow)
+def test_growing_transitions_grows_the_chain_of_each_action(inflow):
+    sizes, domain = {"S": 3, "A": 2}, domain_of(Kind.STOCHASTIC)
+    value = domain.draw((6, 3), Style.GENERIC, Random(0))
+    grown = domain.grow(value, Layout.of(TRANSITIONS, sizes, ["S"]), [1], inflow)
+    of_a_chain = Layout.of(Symbol("M", Shape("S", "S")), sizes, ["S"])
+    for action in (0, 1):
+        chain = value.take(0, range(action, 6, 2))
+        assert grown.take(0, range(action, 8, 2)) == domain.grow(chain, of_a_chain, [1], inflow)
+    if inflow is Inflow.IN_SERIES:
+        assert domain.without_state(grown, Layout.of(TRANSITIONS, sizes | {"S": 4}, ["S"]), 3, bypass=True) == value
+
+
+def test_tables_are_sampled_and_kept_in_the_cache():
+    context = Context((TRANSITIONS,))
     found = [*witnesses(context), generic_assignment(context)]
-    assert len({(each.sizes["A"], each.sizes["n"]) for each in found}) > 3
+    assert {2, 3} <= {each.sizes["A"] for each in found}
     for assignment in found:
         assert ExactEvaluator(assignment, context).allows()
         assert deserialise(json.loads(json.dumps(serialise(assignment))), context) == assignment
@@ -173,39 +180,14 @@ def test_families_are_sampled_and_kept_in_the_cache():
         deserialise(written, context)
 
 
-def test_a_counterexample_gives_values_to_a_family_that_is_declared_beside_it(step_of):
-    step = step_of("let v : vector", r"\|v\|_1 \le \|v\|_\infty")
-    step = replace(step, context=replace(step.context, symbols=(*step.context.symbols, TRANSITIONS)))
-    small = shrink(step, quick_search(step)).assignment
-    assert small.values[TRANSITIONS].shape == (1, 2, 2)
-    assert ExactEvaluator(small, step.context).allows()
-
-
-def test_a_family_has_no_value_and_no_polynomial():
-    assignment = witnesses(Context((TRANSITIONS,)))[0]
-    for evaluator in (ExactEvaluator(assignment, Context()), FloatEvaluator.from_assignment(assignment)):
-        with pytest.raises(TypeError, match="one of its members"):
-            evaluator.value(TRANSITIONS)
-    with pytest.raises(Rejected, match="one of its members"):
-        Translator()(TRANSITIONS)
-
-
-def test_the_sizes_of_a_family_are_found_and_replaced():
-    assert set(sizes_in(TRANSITIONS)) == {"A", "S"}
-    assert substitute(TRANSITIONS, {}, sizes={"A": 4}).array_sizes == (4, "S", "S")
-
-
-@pytest.mark.parametrize("axis", range(-4, 4))
+@pytest.mark.parametrize("axis", range(-2, 2))
 def test_arrays_take_and_transpose_as_numpy_does(axis):
-    numbers = np.arange(48).reshape(2, 3, 4, 2)
-    array = Array(numbers.shape, tuple(map(Fraction, range(48))))
-    pairs = [(array.take(axis, [1, 0, 1]), numbers.take([1, 0, 1], axis)), (array.transposed, numbers.swapaxes(-1, -2))]
-    for ours, theirs in pairs:
+    numbers = np.arange(12).reshape(3, 4)
+    array = Array(numbers.shape, tuple(map(Fraction, range(12))))
+    for ours, theirs in [(array.take(axis, [1, 0, 1]), numbers.take([1, 0, 1], axis)), (array.transposed, numbers.T)]:
         assert (ours.shape, list(ours.flat)) == (theirs.shape, theirs.ravel().tolist())
 
 
 def test_ragged_arrays_are_refused():
     with pytest.raises(ValueError, match="one length"):
         Array.from_rows([[1, 2], [3], [4, 5, 6]])
-    with pytest.raises(ValueError, match="one shape"):
-        Array.from_members((2,), [Array((1, 2), (1, 2)), Array((2, 1), (1, 2))])

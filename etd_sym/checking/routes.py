@@ -170,9 +170,7 @@ class _Routes:
         fixed, numeric = self._decide_fixed(), self.numeric
         if fixed.status == "proved":
             return Decision(Verdict.PROVED, fixed.method)
-        # z3 is told nothing of laws and unknown functions, so there its values need not be allowed.
-        is_told_all = not self.step.context.laws and not self.step.context.functions
-        if fixed.status in ("irrational", "candidate") and is_told_all:
+        if fixed.status in ("irrational", "candidate"):
             return Decision(Verdict.UNKNOWN, f"{fixed.method}; no counterexample in rationals was confirmed")
         if "fails" in (numeric.mpmath.status, numeric.numpy.status):
             return Decision(

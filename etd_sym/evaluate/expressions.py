@@ -76,6 +76,9 @@ class SympyEvaluator(EntrywiseArithmetic[Expr]):
     def magnitude(self, number: Expr) -> Expr:
         return sympy.Abs(number)
 
+    def step(self, scalar: Rows[Expr]) -> Rows[Expr]:
+        return [[sympy.Heaviside(scalar[0][0], 0)]]
+
     def extremum(self, operation: str, left: Rows[Expr], right: Rows[Expr]) -> Rows[Expr]:
         # Left to itself, sympy spends long on comparing formulas.
         pick = sympy.Min if operation == "min" else sympy.Max

@@ -123,6 +123,10 @@ class Arithmetic(ABC, Generic[Value]):
     @abstractmethod
     def limit(self, term: terms.Limit, indices: Indices) -> Value: ...
 
+    def call(self, function: terms.Call, arguments: Sequence[Value]) -> Value:
+        """A value that stands for that of any function."""
+        raise Undecided("it holds an unknown function")
+
     def subtract(self, left: Value, right: Value) -> Value:
         return self.add(left, self.negate(right))
 
@@ -206,9 +210,9 @@ class Walk(Generic[Value]):
                         visit(argument, at)  # it must have a value even if the body does not use it
                 return visit(body, at)
             case terms.Call():
-                if not arithmetic.tries_functions:
-                    raise Undecided("it holds an unknown function")
-                return visit(term.trial, at)
+                if arithmetic.tries_functions:
+                    return visit(term.trial, at)
+                return arithmetic.call(term, [visit(argument, at) for argument in term.arguments])
             case terms.Point(index, size):
                 member = index if isinstance(index, int) else at[index]
                 return arithmetic.constant([[Fraction(row + 1 == member)] for row in range(self.size(size))])

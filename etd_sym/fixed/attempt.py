@@ -1,6 +1,6 @@
 """One step, at one choice of sizes, under one choice of assumptions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from math import prod
@@ -11,7 +11,7 @@ from etd_sym.evaluate.symbolic import SymbolicArithmetic
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk, every_state, every_value
 from etd_sym.fixed.facts import Case, Facts
 from etd_sym.fixed.near_point import NearPoint
-from etd_sym.fixed.scope import sides_of
+from etd_sym.fixed.scope import is_told_all, sides_of
 from etd_sym.fixed.unknowns import declare, dimensions, entries_at
 from etd_sym.numbers.budget import Budget
 from etd_sym.numbers.conditions import Condition, any_of
@@ -21,6 +21,7 @@ from etd_sym.numbers.ratios import Ratio
 from etd_sym.terms import (
     Array,
     Assignment,
+    Call,
     Context,
     Limit,
     Relation,
@@ -67,7 +68,7 @@ def attempt(
     for _ in range(MAX_CASES * len(choices)):
         choice, case = cases.pop()
         facts = Facts(CountedRing(entries + SPARE_VARIABLES, budget), solver, case)
-        facts.complete = not step.context.laws
+        facts.complete = is_told_all(step.context)
         try:
             one_case = _OneCase(step.context, sizes, choice, facts, outcome)
             one_case.assume(symbols, assumptions)
@@ -119,6 +120,7 @@ class _OneCase(SymbolicArithmetic):
         self.outcome = outcome
         self.walk = Walk(self, sizes, choice)
         self.unknowns: dict[Symbol, Rows[Ratio]] = {}
+        self._calls: dict[tuple[str, ...], Rows[Ratio]] = {}
         self.assuming = True
         self.states: Indices = {}
 
@@ -191,6 +193,14 @@ class _OneCase(SymbolicArithmetic):
 
     def symbol(self, symbol: Symbol) -> Rows[Ratio]:
         return self.unknowns[symbol]
+
+    def call(self, function: Call, arguments: Sequence[Rows[Ratio]]) -> Rows[Ratio]:
+        """New unknowns for each new argument. That it may equal an earlier one at some values is left out."""
+        parts = (part for rows in arguments for row in rows for entry in row for part in entry.parts)
+        key = (function.name, str(function.serial), *map(self.ring.key, parts))
+        if key not in self._calls:
+            self._calls[key] = declare(Symbol(function.name, function.shape, function.kind), self.sizes, self.facts)
+        return self._calls[key]
 
     def magnitude(self, number: Ratio) -> Ratio:
         return self.facts.magnitude(number)

@@ -6,7 +6,7 @@ from itertools import islice, product
 from typing import Literal, NamedTuple
 
 from etd_sym.fixed.attempt import AttemptResult, attempt
-from etd_sym.fixed.scope import has_fixed_sizes, open_sizes, selections
+from etd_sym.fixed.scope import has_fixed_sizes, is_told_all, open_sizes, selections
 from etd_sym.numbers.budget import Budget
 from etd_sym.numbers.nlsat import Nlsat
 from etd_sym.terms import STATES, Assignment, Relation, Step
@@ -50,7 +50,11 @@ def decide(step: Step, effort: Literal["light", "full"] = "full") -> FixedResult
         result = _decide_under(step, assumptions, budget, solver, search=False)
         if result.status in ("proved", "proved-for-sizes"):
             return result
-    return _decide_under(step, connected, budget, solver, search=True)
+    result = _decide_under(step, connected, budget, solver, search=True)
+    if result.status == "candidate" and not is_told_all(step.context):
+        method = "no proof by polynomial algebra or z3, which use no assumption with `for all`"
+        return FixedResult("open", method, candidates=result.candidates)
+    return result
 
 
 def _decide_under(step: Step, assumptions: list[Relation], budget: Budget, solver: Nlsat, search: bool) -> FixedResult:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from etd_sym.terms import (
+    Context,
     Index,
     Limit,
     Relation,
@@ -20,6 +21,11 @@ from etd_sym.terms import (
 def has_fixed_sizes(step: Step) -> bool:
     """Whether the step, as written, has no size that is left open."""
     return not open_sizes(step, ())
+
+
+def is_told_all(context: Context) -> bool:
+    """An attempt leaves the laws out, and most of what it means to be a function, so its values may not be allowed."""
+    return not context.laws and not context.functions
 
 
 def open_sizes(step: Step, assumptions: Iterable[Relation]) -> list[str]:

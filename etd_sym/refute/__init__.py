@@ -11,7 +11,9 @@ Read in this order:
     surfaces      roots of denominators, of determinants, and of the gap between the sides
     spectra       the worst vectors as an eigenvector, where the sides are quadratic forms
     optimising    an evolution strategy in floats
+    following     for that strategy, the optimal values, greedy policies and tight bounds that the rest determine
+    yardsticks    with tables, the violation as a share of one summand
     shrinking     from a finding to one that can be checked by hand
 
-Allowed values come from `etd_sym.sample`. No code here knows one kind from another.
+Allowed values come from `etd_sym.sample`. The strategies change them through the domain of each kind.
 """

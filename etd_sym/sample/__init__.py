@@ -9,7 +9,11 @@ Read in this order:
     styles        the ways to draw a number; `patterns` has cycles, shifts, unit vectors and the like;
                   `simpler` has what a value may shrink to
     solving       meets the assumptions, one symbol after another, in an order from `dependence`
+    mending       meets the laws, as far as `probes` can tell in floats; `trials` has forms for unknown functions
+    laws          has the laws proved at given values, without which none are allowed
 
-`solving` draws on the rest: `linearising` makes linear constraints, `simplex` finds a point that meets them, and
+`solving` draws on the rest: `newton` finds fixed points, which `pairs` makes of two equations, and `greedy` finds
+maximisers. `layout` says where a member lies among tuples.
+`linearising` makes linear constraints, `simplex` finds a point that meets them, and
 `roots`, `forms` and `anchors` suggest values where the assumptions are not linear.
 """
