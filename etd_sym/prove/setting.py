@@ -9,9 +9,11 @@ from functools import cached_property
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import slots_for
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
+from etd_sym.prove.core.congruence import prove_zero
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.model import FloatModel
-from etd_sym.prove.core.proof import NoProof, Proof, by
+from etd_sym.prove.core.proof import Proof, add, by
+from etd_sym.prove.core.task import NORMAL
 from etd_sym.prove.lemmas import laws
 from etd_sym.prove.lemmas.instances import discharged
 from etd_sym.prove.lemmas.material import Material
@@ -97,10 +99,10 @@ class Setting:
             return model.with_values({atom: model.value(value, atom.slots) for atom, value in values.items()})
 
         def back(proof: Proof) -> Proof:
-            special = by("instantiate", proof, [list(pair) for pair in values.items()], [])
-            if not special.statement.implies(self.goal):
-                raise NoProof
-            return discharged(self.theory.task(), special)
+            task = self.theory.task(NORMAL)
+            special = discharged(task, by("instantiate", proof, [list(pair) for pair in values.items()], []))
+            gap = self.goal.polynomial - special.polynomial  # where the original keeps a solution under a name
+            return add(special, prove_zero(task, gap)) if gap else special
 
         models = [extended(model) for model in self.theory.models]
         theory = LearningTheory(*assumed_in(context, translator), extended(self.theory.generic), models)

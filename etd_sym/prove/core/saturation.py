@@ -16,7 +16,7 @@ from etd_sym.prove.core.task import Task
 from etd_sym.prove.core.weights import SumIsPositive, weight_of
 
 _STEP = 2
-_MAX_GROWTH = 8  # in indices, beyond the goal's longest monomial
+_MAX_GROWTH = 4  # in matrices or tables, beyond the goal's longest monomial
 
 Suggest = Callable[[Monomial], Iterable[Candidate]]
 
@@ -53,6 +53,8 @@ class Pool:
         self._longest = 0
         self._facts = list(facts)
         self._patterns = [pattern for fact in self._facts for pattern in self._patterns_of(fact)]
+        tables = (atom for pattern in self._patterns for atom in pattern.atoms if atom.operation == "symbol")
+        self._growth = _MAX_GROWTH * max([2, *(len(atom.slots) for atom in tables)])
         self._statements: set[tuple[str, Polynomial]] = set()
         self._distances: dict[_Need, int] = {}
         self._waiting: list[tuple[int, int, int, _Need]] = []
@@ -120,7 +122,7 @@ class Pool:
         return self.expanded > before
 
     def _make_room_for(self, polynomial: Polynomial) -> None:
-        self._longest = max([self._longest, *(_length(term) + _MAX_GROWTH for term in polynomial.terms)])
+        self._longest = max([self._longest, *(_length(term) + self._growth for term in polynomial.terms)])
 
     def _reach(self, need: _Need, distance: int) -> None:
         length = _length(need.structure)
@@ -132,6 +134,9 @@ class Pool:
         for structure, coefficient in self.splitting.rows(fact.polynomial).items():
             # A hinted bound is for replacing what it bounds. Used backwards, it would feed itself without end.
             if fact.is_hint and fact.sign != "=" and self._is_nonnegative(coefficient * of_term(structure)):
+                continue
+            # Used backwards, p^2 = p would too.
+            if fact.sign == "=" and structure * 2 in fact.polynomial.terms and len(fact.polynomial.terms) == 2:
                 continue
             atoms = frozenset(atom for atom, _ in factors_of(structure))
             # A match must say where every index of the fact goes.

@@ -56,13 +56,17 @@ def _instance(
     with suppress(Rejected):
         fact = instance(task, law, {atom: part.polynomial for atom, part in parts.items() if part}, {}, _no_proof)
         statement = Statement(fact.sign, fact.polynomial)
-        # A contraction says nothing of two equal arguments.
-        if not fact.polynomial or statement in known or (fact.sign != "=" and task.theory.seems_zero(fact.polynomial)):
+        if not fact.polynomial or statement in known or _is_trivial(values, fact.sign):
             return None
         if proof := maybe(fact.proof):
             known.add(statement)
             return proof, law.step.relation.map(partial(t.substitute, symbols=values))
     return None
+
+
+def _is_trivial(values: Values, sign: str) -> bool:
+    """A contraction says nothing of two equal arguments."""
+    return sign != "=" and len(set(values.values())) == 1 < len(values)
 
 
 def _values(material: Material, law: Lemma, boldly: bool) -> Iterator[Values]:

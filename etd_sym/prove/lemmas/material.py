@@ -162,6 +162,11 @@ class Material:
         """The norms, extrema and real symbols, which a vector might be shifted by."""
         scalars = [term for term in self._written if term.shape == t.SCALAR and not t.free_indices(term)]
         scalars = [term for term in scalars if isinstance(term, t.Norm | t.Reduce | t.Symbol)]
+        left, right = self._step.relation.sides
+        if len(left.shape.sets) == 1:  # by how much the step fails at worst
+            index = t.Index("s", left.shape.sets[0], bound=True)
+            pairs = {"<=": [(left, right)], ">=": [(right, left)]}.get(self._step.relation.sign, [])
+            scalars[:0] = [t.Reduce("max", index, t.Entry(t.Subtract(*pair), (index,))) for pair in pairs]
         return sorted(scalars, key=lambda term: any(isinstance(part, t.Call) for part in t.subterms(term)))
 
     def compared(self) -> list[t.Term]:

@@ -113,15 +113,12 @@ def _ways(task: Task, goal: Statement) -> Iterator[Callable[[], Proof]]:
 def _choices(task: Task, goal: Polynomial) -> list[Candidate]:
     """Each minimum that the tactics cannot take apart, as the value of a greedy choice, and below that of any other."""
     theory, found = task.theory, []
-    outermost = [
-        atom for atom, _ in lone_factors(goal) if atom.operation == "min" and gains_from(theory, goal, atom) > 0
-    ]
     facts = [fact.polynomial for fact in task.extra if fact.sign != "="]
     norms = [atom for atom in task.atoms(goal) if atom.operation == "min" and len(atom.slots) == 1]
     left_over = [
         atom for atom in norms if atom not in atoms_in(goal) and any(gains_from(theory, f, atom) < 0 for f in facts)
     ]
-    idle = {each for atom in (*norms, *outermost) if atom not in left_over for each in _nested_in(atom)}
+    idle = {each for atom in norms if atom not in left_over for each in _nested_in(atom)}
     for atom in task.atoms(goal):
         if atom.operation == "min" and atom not in idle:
             found += [where_largest(atom), conclusions("minimum", atom.argument, *along(atom))[2]]
@@ -149,7 +146,7 @@ def _nested_in(atom: Atom) -> Iterator[Atom]:
 def _means(task: Task, goal: Polynomial, atom: Atom) -> Iterator[Proof]:
     (slot,) = along(atom)
     gap = by("minimum", atom.argument, slot).because("extremum", atom)
-    for index in rigid(goal):
+    for index in dict.fromkeys(index for each in (goal, *(f.polynomial for f in task.extra)) for index in rigid(each)):
         if index.size == slot.size:
             yield rename(gap, {slot: index})
     for bound in task.theory.assumptions:  # as in \pi >= \epsilon / |A|
