@@ -49,7 +49,7 @@ WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_with_actions()
         (random_cases, 60, False),
         (random_cases, 24, True),
         (chosen_cases, 24, False),
-        (partial(mutant_cases, new_notation=True), 16, False),
+        (partial(mutant_cases, new_notation=True), 24, False),
         (action_cases, 32, False),
         (action_cases, 24, True),
     ],

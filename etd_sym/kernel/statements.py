@@ -48,7 +48,6 @@ def axes(shape: t.Shape) -> list[Index]:
 
 
 def atom_of(declared: t.Symbol) -> Atom:
-    require(not declared.family, "a family stands where one of its members is needed")
     return symbol(f"{declared.serial} {declared.name}", [index.size for index in axes(declared.shape)])
 
 

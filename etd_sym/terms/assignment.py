@@ -13,17 +13,13 @@ from etd_sym.terms.tree import Index, Symbol
 
 @dataclass(frozen=True, slots=True)
 class Array:
-    """Rational entries, in row-major order.
-
-    The last two axes are rows and columns, so a scalar has the shape (1, 1) and a column (n, 1). Any axes before them
-    are those of a family, and each matrix along them is a member.
-    """
+    """A matrix of rationals, in row-major order. A scalar has the shape (1, 1), and a column (n, 1)."""
 
     shape: tuple[int, ...]
     flat: tuple[Fraction, ...]
 
     def __post_init__(self) -> None:
-        if len(self.shape) < 2 or min(self.shape) < 1 or prod(self.shape) != len(self.flat):
+        if len(self.shape) != 2 or min(self.shape) < 1 or prod(self.shape) != len(self.flat):
             raise ValueError(f"{len(self.flat)} entries do not make an array of the shape {self.shape}")
 
     @staticmethod
@@ -37,39 +33,21 @@ class Array:
         return Array((len(rows), len(rows[0])), tuple(entry for row in rows for entry in row))
 
     @staticmethod
-    def from_members(family: tuple[int, ...], members: Sequence[Array]) -> Array:
-        if len({member.shape for member in members}) != 1:
-            raise ValueError("the members are not of one shape")
-        return Array((*family, *members[0].shape), tuple(entry for member in members for entry in member.flat))
-
-    @staticmethod
     def tabulate(shape: tuple[int, ...], entry: Callable[[int, int], Fraction | int]) -> Array:
         """From a function of the row and the column, which count from 0."""
-        places = product(range(prod(shape[:-2])), range(shape[-2]), range(shape[-1]))
-        return Array(shape, tuple(Fraction(entry(row, column)) for _, row, column in places))
+        return Array(shape, tuple(Fraction(entry(row, column)) for row, column in product(*map(range, shape))))
 
     @property
     def rows(self) -> tuple[tuple[Fraction, ...], ...]:
-        """Of one member after another."""
         width = self.shape[-1]
         return tuple([self.flat[start : start + width] for start in range(0, len(self.flat), width)])
 
     @property
-    def members(self) -> list[Array]:
-        shape = self.shape[-2:]
-        count = prod(shape)
-        return [Array(shape, self.flat[start : start + count]) for start in range(0, len(self.flat), count)]
-
-    @property
     def transposed(self) -> Array:
-        return self.map_members(lambda member: Array.from_rows(list(zip(*member.rows, strict=True))))
+        return Array.from_rows(list(zip(*self.rows, strict=True)))
 
     def map(self, change: Callable[[Fraction], Fraction]) -> Array:
         return self.with_flat(map(change, self.flat))
-
-    def map_members(self, change: Callable[[Array], Array]) -> Array:
-        family = self.shape[:-2]
-        return Array.from_members(family, [change(member) for member in self.members]) if family else change(self)
 
     def with_flat(self, entries: Iterable[Fraction]) -> Array:
         return Array(self.shape, tuple(entries))

@@ -114,8 +114,7 @@ class _Substitution:
         if isinstance(term, Symbol):
             if term in self.symbols:
                 return self.symbols[term]
-            family = tuple(map(self._size, term.family))
-            return replace(term, declared_shape=Shape(*map(self._size, term.shape)), family=family)
+            return replace(term, declared_shape=Shape(*map(self._size, term.shape)))
         if any(symbol in self.symbols for symbol in term.own.bound_symbols):
             rest = {symbol: value for symbol, value in self.symbols.items() if symbol not in term.own.bound_symbols}
             return _Substitution(rest, self.indices, self.sizes)(term)

@@ -7,7 +7,7 @@ message, and the kernel does again.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, assert_never, cast
@@ -102,28 +102,13 @@ class Number(Term):
 
 @dataclass(frozen=True, eq=False)
 class Symbol(Term):
-    """A name from `let`, spelled as it was declared. `serial` counts the earlier declarations of that name.
-
-    A `family` has one member of the shape and kind for each value of its leading indices, whose sizes these are: P[a]
-    is a stochastic matrix for each action. No term takes a member yet, so a family has no value and no polynomial.
-    """
+    """A name from `let`, spelled as it was declared. `serial` counts the earlier declarations of that name."""
 
     name: str
     declared_shape: Shape = SCALAR
     kind: Kind = Kind.ANY
     serial: int = 0
-    family: tuple[Size, ...] = ()
     entry: str = ""  # how the author writes an entry of this table, with #1, #2 ... for the indices of its shape
-
-    @property
-    def array_sizes(self) -> tuple[Size, ...]:
-        """One for each axis of its value."""
-        return (*self.family, *self.declared_shape)
-
-    @property
-    def member(self) -> Symbol:
-        """A symbol that stands for any one member."""
-        return replace(self, family=()) if self.family else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -447,11 +432,10 @@ def _own_names(term: Node) -> OwnNames:
             return OwnNames(used_indices=tuple(index for index in term.indices if isinstance(index, Index)))
         case SizeOf() | Identity() | Ones() | Zero():
             return OwnNames(sizes=term.parts)
-        case Symbol():
-            return OwnNames(sizes=term.family)
         case (
-            Number() | Defined() | Apply() | Call() | MatrixLiteral() | Negate() | Add() | Subtract() | Multiply()
-            | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner() | Series()
+            Number() | Symbol() | Defined() | Apply() | Call() | MatrixLiteral() | Negate() | Add() | Subtract()
+            | Multiply() | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner()
+            | Series()
         ):  # fmt: skip
             return _NO_NAMES
     assert_never(term)
