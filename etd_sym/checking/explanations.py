@@ -132,7 +132,8 @@ class Author:
         return explained
 
     def directives(self, claim: Claim, steps: Sequence[Step]) -> list[str]:
-        from etd_sym.explaining.directives import Preamble, claims_behind
+        from etd_sym.explaining.directives import Preamble, claims_behind, replayed
+        from etd_sym.explaining.notation import has_own_notation
 
         lines = [line for step in steps for line in self._lines.get(id(step), ())]
         cited = [each for step in steps if id(step) in self._lines for each in self._cited_by(step)]
@@ -145,9 +146,10 @@ class Author:
         relations += [
             Relation(value, "=", value) for line in lines for each in line.cites for value in each.values.values()
         ]
-        return Preamble(self._document.definitions).write(
-            [each for each in before if each.steps], steps[0].context, relations
-        )
+        before = [each for each in before if each.steps]
+        if any(map(has_own_notation, [steps[0], *(each.steps[0] for each in before)])):
+            return replayed(before, steps[0], relations)
+        return Preamble(self._document.definitions).write(before, steps[0].context, relations)
 
     def _cited_by(self, step: Step) -> Iterator[Step]:
         return self._explainer.steps_cited_by(step)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from etd_sym.checking.counterexamples import describe
 from etd_sym.checking.decisions import Decision
-from etd_sym.confirm.instances import truth_at
+from etd_sym.confirm.instances import obstacle_to_numbers, truth_at
 from etd_sym.confirm.route import Confirmer
 from etd_sym.explaining.explainer import Explainer
-from etd_sym.prove.search import Prover
+from etd_sym.prove.search import Prover, without_idle_assumptions
 from etd_sym.sample.sampling import generic_at, witnesses
 from etd_sym.terms import Assignment, Step, Verdict
 
@@ -31,7 +31,9 @@ class SecondOpinion:
     def __call__(self, step: Step, decision: Decision) -> Opinion:
         if decision.counterexample:
             return _on_counterexample(step, decision.counterexample)
-        found = self._confirmer.confirm(step, lambda: self._explainer.argument(step) if decision.certificate else None)
+        found = self._confirmer.confirm(
+            without_idle_assumptions(step), lambda: self._explainer.argument(step) if decision.certificate else None
+        )
         for values in () if found.sizes else _small(witnesses(step.context)):
             if (truth := truth_at(step, values)) in ("false", "no value"):
                 at = f"{truth} at {describe(step, values).to_json()['values']}"
@@ -42,6 +44,8 @@ class SecondOpinion:
 
 
 def _on_counterexample(step: Step, values: Assignment) -> Opinion:
+    if obstacle := obstacle_to_numbers(step):
+        return Opinion(f"not tried at the counterexample: {obstacle}")
     truth = truth_at(step, values)
     if truth == "holds":
         at = describe(step, values).to_json()

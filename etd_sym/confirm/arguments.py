@@ -5,15 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from etd_sym.confirm.cases import Cases
 from etd_sym.confirm.scene import FAILURES, Scene, is_strict, larger_first
 from etd_sym.confirm.scope import assumptions_for, sides_of
-from etd_sym.explaining.argument import Argument, Citation, Ground
+from etd_sym.explaining.argument import TRIANGLE, Argument, Citation, Ground, LawInstance
+from etd_sym.explaining.resizing import instantiated
 from etd_sym.terms import (
+    Call,
     Index,
     Limit,
     Number,
     Relation,
     Shape,
+    Size,
+    Step,
+    Symbol,
     Term,
     chosen_indices,
     conditions_of_kind,
@@ -24,6 +30,7 @@ from etd_sym.terms import (
     subterms,
     symbols_in,
 )
+from etd_sym.terms.sizes import resized
 
 Cited = Callable[[Citation, Mapping[str, int]], bool]
 """Whether the cited step is confirmed in its own context at these sizes, where its sides have a value."""
@@ -67,22 +74,29 @@ class Follower:
         relation, scene = argument.relation, self.scene
         if argument.citation:
             return self._cite(argument.citation) and scene.shows(relation)
+        if argument.instance:
+            return self._specialise(argument.instance) and scene.shows(relation)
         if relation.sign == "=":
             return all(scene.shows(Relation(relation.left, sign, relation.right)) for sign in ("<=", ">="))
         if relation.sign != "!=" and argument.ground is Ground.GAP:
             return self._by_gap(relation, argument.multiplier or Number(Fraction(1)), argument.summands)
         if relation.sign != "!=" and argument.ground is Ground.SQUARES:
             return self._by_squares(relation)
+        if relation.sign != "!=" and argument.ground in (Ground.ATTAINED, Ground.BOTH_SIGNS):
+            return self._by_cases(relation, argument.facts)
+        if relation.sign in ("<=", ">=") and argument.reason.startswith(TRIANGLE):
+            return all(map(Cases(scene.knowledge).is_a_triangle, scene.gaps(relation)))
         return scene.shows(relation)
 
     def _by_gap(self, relation: Relation, multiplier: Term, summands: Sequence[Term]) -> bool:
         quantities, knowledge = self.scene.quantities, self.scene.knowledge
         for larger, smaller, factor, *parts in self.scene.entries(*larger_first(relation), multiplier, *summands):
             total = quantities.total(parts)
+            is_plain = not is_strict(relation) and knowledge.is_plainly_nonnegative(total)
             if not (
                 knowledge.are_equal(quantities.times(factor, quantities.minus(larger, smaller)), total)
                 and knowledge.has_sign(factor, 1, True)
-                and knowledge.has_sign(total, 1, is_strict(relation))
+                and (is_plain or knowledge.has_sign(total, 1, is_strict(relation)))
             ):
                 return False
         return True
@@ -95,45 +109,78 @@ class Follower:
                 return False
         return True
 
+    def _by_cases(self, relation: Relation, facts: Sequence[Argument]) -> bool:
+        shown = (each.relation for each in facts if self._done.get(each) and each.relation.sign != "!=")
+        known = [gap for each in shown if is_strict(each) or not is_strict(relation) for gap in self.scene.gaps(each)]
+        return all(Cases(self.scene.knowledge).is_always_one_of(gap, known) for gap in self.scene.gaps(relation))
+
+    def _specialise(self, instance: LawInstance) -> bool:
+        """Learns the instance, if the law is assumed here and its premises hold at every member."""
+        scene, law, values = self.scene, instance.law, instance.values
+        if law not in scene.context.laws or values.keys() != set(law.variables):
+            return False
+        if any(value.shape != variable.shape for variable, value in values.items()):
+            return False
+        apart = _apart(law.sides, values, {})
+        law = law.map(lambda term: substitute(term, values, apart))
+        kinds = [each for variable, value in values.items() for each in conditions_of_kind(value, variable.kind)]
+        if not all(map(scene.shows, (*kinds, *law.premises))):
+            return False
+        scene.learn(law.conclusion)
+        return True
+
     def _cite(self, citation: Citation) -> bool:
         """Learns the instance. Its premises are made here from the cited step, and not taken from the citation."""
-        scene, step = self.scene, citation.step
+        scene, step = self.scene, self._as_far_as_it_carries(citation)
         assumptions = assumptions_for(step)
         terms = sides_of(step.relation, *assumptions)
         if any(isinstance(term, Limit) for term in subterms(*terms)):  # its meaning depends on the context
             return False
         if any(isinstance(size, int) for size in citation.sizes):
             return False
+        if citation.sizes and any(isinstance(term, Call) for term in subterms(*terms)):
+            return False
         if any(index.size in citation.sizes for index in chosen_indices(*terms)):
             return False
-        apart = _apart(terms, citation)
+        apart = _apart(terms, citation.values, citation.sizes)
 
         def instance(term: Term) -> Term:
-            return substitute(term, citation.values, apart, citation.sizes)
+            return instantiated(term, citation.values, apart, citation.sizes)
 
-        def instance_of(relation: Relation) -> Relation:
-            return Relation(instance(relation.left), relation.sign, instance(relation.right))
-
-        premises = list(map(instance_of, assumptions))
+        premises = [each.map(instance) for each in assumptions]
         for symbol in symbols_in(*terms):
             if (value := instance(symbol)) != symbol:
-                if value.shape != Shape(*(citation.sizes.get(size, size) for size in symbol.shape)):
+                if value.shape != Shape(*(resized(size, citation.sizes) for size in symbol.shape)):
                     return False
                 premises += conditions_of_kind(value, symbol.kind)
-        if not self.cited(citation, {size: scene.size(citation.sizes.get(size, size)) for size in sizes_in(*terms)}):
+        sizes = {size: scene.size(citation.sizes.get(size, size)) for size in sizes_in(*terms)}
+        if not self.cited(replace(citation, step=step), sizes):
             return False
         if not all(premise in scene.assumptions or scene.shows(premise) for premise in premises):
             return False
-        scene.learn(instance_of(step.relation))
+        scene.learn(step.relation.map(instance))
         return True
 
+    def _as_far_as_it_carries(self, citation: Citation) -> Step:
+        """The cited step, with no idle assumption, and with only the laws that hold here just as they stand."""
+        theirs, ours = citation.step.context, self.scene.context
+        changed = {symbol for symbol, value in citation.values.items() if value != symbol}
+        laws = (law for law in theirs.laws if law in ours.laws and changed.isdisjoint(symbols_in(*law.sides)))
+        context = replace(
+            theirs,
+            assumptions=tuple(each for each in theirs.assumptions if each not in citation.idle),
+            laws=() if citation.sizes else tuple(laws),
+            functions=tuple(each for each in theirs.functions if each in ours.functions),
+        )
+        return replace(citation.step, context=context)
 
-def _apart(terms: Sequence[Term], citation: Citation) -> dict[Index, Index]:
-    """New names for the step's free indices, which range whatever those in the values are."""
-    taken = [index for value in citation.values.values() for index in free_indices(value)]
+
+def _apart(terms: Sequence[Term], values: Mapping[Symbol, Term], sizes: Mapping[Size, Size]) -> dict[Index, Index]:
+    """New names for the terms' free indices, which range whatever those in the values are."""
+    taken = [index for value in values.values() for index in free_indices(value)]
     own = ranging_indices(*terms)
     first = 1 + max((index.serial for index in (*taken, *own)), default=0)
     return {
-        index: replace(index, size=citation.sizes.get(index.size, index.size), serial=serial)
+        index: replace(index, size=sizes.get(index.size, index.size), serial=serial)
         for serial, index in enumerate(own, first)
     }

@@ -73,6 +73,12 @@ class Knowledge:
         self._shown.update({key, (quantity, sign, False)})
         return True
 
+    def is_plainly_nonnegative(self, quantity: Quantity) -> bool:
+        """As a sum of products of what is known to be. This takes no algebra, even where the estimate is 0."""
+        if (quantity, 1, False) in self._shown or quantity.form is Form.CONSTANT:
+            return self.has_sign(quantity)
+        return quantity.form in (Form.SUM, Form.PRODUCT) and all(map(self.is_plainly_nonnegative, quantity.parts))
+
     def _by_fact(self, quantity: Quantity, sign: int, strictly: bool) -> bool:
         if not strictly and self.is_zero(quantity):
             return True

@@ -124,6 +124,18 @@ class Quantities:
     def maximum(self, left: Quantity, right: Quantity) -> Quantity:
         return self._make(Form.MAXIMUM, (left, right), max(left.estimate, right.estimate), max(left.scale, right.scale))
 
+    def replaced(self, whole: Quantity, old: Quantity, new: Quantity) -> Quantity:
+        """Wherever it stands under sums, products and names alone."""
+        done = {old: new}
+
+        def visit(each: Quantity) -> Quantity:
+            if each not in done and each.serial > old.serial and each.form in (Form.SUM, Form.PRODUCT, Form.NAME):
+                make = {Form.SUM: self.plus, Form.PRODUCT: self.times, Form.NAME: self.name}[each.form]
+                done[each] = make(*map(visit, each.parts))  # type: ignore[operator]
+            return done.get(each, each)
+
+        return visit(whole)
+
     def determinant(self, rows: list[list[Quantity]]) -> Quantity:
         if not rows:
             return self.one

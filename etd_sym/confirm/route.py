@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from itertools import groupby, product
+from itertools import groupby, islice, product
 from typing import NamedTuple
 
 from etd_sym.confirm.arguments import Follower
@@ -11,7 +11,8 @@ from etd_sym.confirm.scope import assumptions_for, sides_of, with_extrema_attain
 from etd_sym.evaluate.walk import Indices, every_value
 from etd_sym.explaining.argument import Argument, Citation
 from etd_sym.numbers.budget import Budget, Undecided
-from etd_sym.terms import STATES, Assignment, Context, Step, chosen_indices, sizes_in
+from etd_sym.terms import ACTIONS, STATES, Assignment, Context, Step, chosen_indices, sizes_in
+from etd_sym.tex.printing import plain_name
 
 FIRST_BUDGET = 300_000
 FURTHER_BUDGET = 40_000
@@ -96,7 +97,7 @@ class Confirmer:
         for case, point in zip(cases, points, strict=True):
             # A case for which no values were found may have some all the same.
             point = point or some
-            scene = Scene(assumptions, Assignment({**point.sizes, **sizes}, point.values, case), budget)
+            scene = Scene(assumptions, Assignment({**point.sizes, **sizes}, point.values, case), budget, step.context)
             with scene.trusting(effort.trust):
                 scene.gaps(step.relation)
             at_sight = step.relation.sign == "=" and scene.shows(step.relation)
@@ -113,7 +114,10 @@ def _obstacle(step: Step, scene: Scene) -> str:
 
 
 def _sizes_to_try(step: Step) -> Iterator[Sizes]:
-    """Any other size goes from 1 to the number of states; where there are no states, it is 2 and then 3."""
+    """Any other size goes up to the number of states; where there are no states, it is 2 and then 3.
+
+    It starts from 1, but from 2 for the actions, as with one action there is nothing to choose.
+    """
     terms = sides_of(step.relation, *assumptions_for(step))
     names = dict.fromkeys([*sizes_in(*terms), *(index.size for index in chosen_indices(*terms))])
     fixed = {name: size for name, size in step.context.fixed_sizes.items() if name in names}
@@ -122,8 +126,12 @@ def _sizes_to_try(step: Step) -> Iterator[Sizes]:
         yield from (fixed | dict.fromkeys(others, size) for size in ((2, 3) if others else (2,)))
         return
     for states in (2, 3):
-        for values in list(product(range(1, states + 1), repeat=len(others)))[:MAX_SIZES]:
+        for values in islice(product(*(range(1 + (name == ACTIONS), states + 1) for name in others)), MAX_SIZES):
             yield {STATES: states} | fixed | dict(zip(others, values, strict=True))
+
+
+def _size(name: str, number: int) -> str:
+    return f"{number} action{'s' * (number != 1)}" if name == ACTIONS else f"{plain_name(name)} = {number}"
 
 
 def _at(all_sizes: list[Sizes]) -> str:
@@ -132,9 +140,8 @@ def _at(all_sizes: list[Sizes]) -> str:
         return "for all values"
     parts = []
     for states, group in groupby(all_sizes, lambda sizes: sizes.get(STATES)):
-        rest = "; ".join(
-            filter(None, (", ".join(f"{name} = {n}" for name, n in each.items() if name != STATES) for each in group))
-        )
+        others = (", ".join(_size(name, n) for name, n in each.items() if name != STATES) for each in group)
+        rest = "; ".join(filter(None, others))
         count = f"{states} state{'s' * (states != 1)}"
         parts.append(rest if states is None else f"{count} ({rest})" if rest else count)
     return "at " + " and ".join(parts)

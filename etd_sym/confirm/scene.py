@@ -4,16 +4,34 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
 
 from etd_sym.confirm.knowledge import Knowledge
 from etd_sym.confirm.limits import limit_of
 from etd_sym.confirm.quantities import Quantities, Quantity
 from etd_sym.confirm.unknowns import Unknowns, bound_in
 from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.series import Powers
 from etd_sym.evaluate.walk import Indices, NoValue, Walk, every_state
+from etd_sym.explaining.entries import entry_by_entry
 from etd_sym.numbers.budget import Budget, Undecided
-from etd_sym.terms import Assignment, Defined, Limit, Node, Norm, Relation, Symbol, Term, symbols_in
+from etd_sym.terms import (
+    Assignment,
+    Call,
+    Context,
+    Defined,
+    Kind,
+    Limit,
+    Node,
+    Norm,
+    Relation,
+    Symbol,
+    Term,
+    conditions_of_kind,
+    symbols_in,
+)
 
 FAILURES = (Undecided, NoValue, LookupError, OverflowError, RecursionError)
 """What evaluation may raise. A hint may speak of a size or a state that is not there."""
@@ -27,11 +45,22 @@ class Trust(Enum):
     ALWAYS = auto()
 
 
-class Scene(EntrywiseArithmetic[Quantity]):
-    """`point` gives the sizes, the chosen states, and estimates. Nothing that is shown rests on its values."""
+class _Value(NamedTuple):
+    """Of an unknown function, at the entries of its arguments."""
 
-    def __init__(self, assumptions: Sequence[Relation], point: Assignment, budget: Budget):
-        self.assumptions, self.point = assumptions, point
+    function: tuple[object, ...]
+    arguments: list[Quantity]
+    rows: Rows[Quantity]
+
+
+class Scene(EntrywiseArithmetic[Quantity]):
+    """`point` gives the sizes, the chosen states, and estimates. Nothing that is shown rests on its values.
+
+    Of the `context` it takes only the kinds of the unknown functions. A law is known only where an instance is learnt.
+    """
+
+    def __init__(self, assumptions: Sequence[Relation], point: Assignment, budget: Budget, context: Context):
+        self.assumptions, self.point, self.context = assumptions, point, context
         self.quantities = Quantities(budget)
         self.knowledge = Knowledge(self.quantities)
         self.took_values_on_trust = False
@@ -40,6 +69,8 @@ class Scene(EntrywiseArithmetic[Quantity]):
         self._trust = Trust.NEVER
         self._roots: list[Quantity] = []
         self._measured: list[Quantity] = []
+        self._steps: list[tuple[Quantity, Quantity]] = []
+        self._calls: list[_Value] = []
         with self.trusting(Trust.ALWAYS):
             for assumption in assumptions:
                 with suppress(*FAILURES):  # to know less does no harm
@@ -106,6 +137,45 @@ class Scene(EntrywiseArithmetic[Quantity]):
         if (len(estimates), len(estimates[0])) != tuple(map(self.size, symbol.shape)):
             raise Undecided(f"the estimates of {symbol.name} have another shape")
         return self._unknowns.entries(symbol, estimates)
+
+    def unknown_value(self, term: Call, at: Indices) -> Rows[Quantity]:
+        """New variables, unless the function has had arguments that are shown to be the same."""
+        function = (term.name, term.serial, term.shape, *(each.shape for each in term.arguments))
+        arguments = [entry for each in term.arguments for row in self._walk.value(each, at) for entry in row]
+        for known in self._calls:
+            if known.function == function and all(map(self.knowledge.are_equal, arguments, known.arguments)):
+                return known.rows
+        estimates = self._floats.value(term, at).tolist()
+        unknown = Symbol("", term.shape, term.kind if self._has_its_kind(term) else Kind.ANY)
+        self._calls.append(_Value(function, arguments, self._unknowns.entries(unknown, estimates)))
+        return self._calls[-1].rows
+
+    @cached_property
+    def _floats(self) -> FloatEvaluator:
+        return FloatEvaluator.from_assignment(self.point)
+
+    def _has_its_kind(self, term: Call) -> bool:
+        """It has that only at arguments of its parameters' kinds."""
+        for function in self.context.functions:
+            if (function.name, function.serial) == (term.name, term.serial) and not term.kind.is_free:
+                pairs = zip(term.arguments, function.arguments, strict=True)
+                kinds = ((given, own.kind) for given, own in pairs if isinstance(own, Symbol))
+                return all(self.shows(each) for given, kind in kinds for each in conditions_of_kind(given, kind))
+        return False
+
+    def step(self, scalar: Rows[Quantity]) -> Rows[Quantity]:
+        quantities, knowledge, number = self.quantities, self.knowledge, scalar[0][0]
+        if knowledge.has_sign(number, 1, True):
+            return [[quantities.one]]
+        if knowledge.has_sign(number, -1):
+            return [[quantities.zero]]
+        for known, height in self._steps:
+            if knowledge.are_equal(number, known):
+                return [[height]]
+        height = self._unknowns.height(float(number.seems > 0))
+        self._steps.append((number, height))
+        knowledge.learn_zero(quantities.minus(self.larger(number, quantities.zero), self.times(height, number)))
+        return [[height]]
 
     def number(self, value: Fraction) -> Quantity:
         return self.quantities.number(value)
@@ -215,8 +285,16 @@ class _NamingWalk(Walk[Rows[Quantity]]):
         self._scene = scene
 
     def _evaluate(self, term: Node, at: Indices) -> Rows[Quantity]:
+        if isinstance(term, Call):
+            return self._scene.unknown_value(term, at)
         value = super()._evaluate(term, at)
         return map_entries(self._scene.quantities.name, value) if isinstance(term, Defined) else value
+
+    def _norm(self, term: Norm, at: Indices) -> Rows[Quantity]:
+        """Over tuples, the largest entry is sought one index at a time, as an argument does it."""
+        if term.order == "inf" and len(term.operand.shape.sets) > 1:
+            return self._visit(entry_by_entry(term), at)
+        return super()._norm(term, at)
 
     def _squared_norm(self, term: Norm, at: Indices) -> Rows[Quantity]:
         scene = self._scene

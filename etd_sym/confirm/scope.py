@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from etd_sym.terms import (
     SCALAR,
-    Context,
+    Law,
     Reduce,
     Relation,
     Step,
@@ -17,15 +17,18 @@ from etd_sym.terms import (
 )
 
 
-def sides_of(*relations: Relation) -> list[Term]:
+def sides_of(*relations: Relation | Law) -> list[Term]:
     return [side for relation in relations for side in relation.sides]
 
 
-def assumptions_for(step: Step) -> list[Relation]:
-    def names(relation: Relation) -> list[object]:
-        return [*symbols_in(*relation.sides), *chosen_indices(*relation.sides)]
+def _names(hypothesis: Relation | Law) -> list[object]:
+    return [*symbols_in(*hypothesis.sides), *chosen_indices(*hypothesis.sides)]
 
-    return connected(dict.fromkeys(step.context.assumptions), names(step.relation), names)
+
+def assumptions_for(step: Step) -> list[Relation]:
+    """A law leads on to others, but is not among them."""
+    hypotheses: list[Relation | Law] = [*dict.fromkeys(step.context.assumptions), *step.context.laws]
+    return [each for each in connected(hypotheses, _names(step.relation), _names) if isinstance(each, Relation)]
 
 
 def with_extrema_attained(step: Step) -> Step:
@@ -39,4 +42,4 @@ def with_extrema_attained(step: Step) -> Step:
                 serial = 1 + max((state.serial for state in states), default=0)
                 states.append(replace(extremum.index, bound=False, chosen=True, serial=serial))
                 assumptions.append(Relation(substitute(extremum.body, {}, {extremum.index: states[-1]}), "=", other))
-    return replace(step, context=Context(context.symbols, tuple(states), tuple(assumptions)))
+    return replace(step, context=replace(context, states=tuple(states), assumptions=tuple(assumptions)))

@@ -60,6 +60,8 @@ class Unknowns:
         if kind.sums and kind.sign:
             has_slack, strict = kind.sums.sign == "<=", kind.sign == ">"
             lines = [self._line(line, has_slack, strict) for line in _along(kind.sums.lines, estimates)]
+            for line in lines if kind.zero_or_one else ():
+                self._learn_one_is_one(line)
             return _along(kind.sums.lines, lines)
         if kind.independent:
             rows = [list(map(self.quantities.variable, row)) for row in estimates]
@@ -71,6 +73,17 @@ class Unknowns:
             return rows
         low, high = self.range_of(symbol)
         return [[self._between(low, high, estimate) for estimate in row] for row in estimates]
+
+    def height(self, estimate: float) -> Quantity:
+        """A number that is 0 or 1."""
+        line = self._simplex([estimate], [False, False])
+        self._learn_one_is_one(line)
+        return line[0]
+
+    def _learn_one_is_one(self, line: list[Quantity]) -> None:
+        """Of numbers with the sum 1, one is 1 just if every product of two is 0."""
+        for pair in combinations(line, 2):
+            self.knowledge.learn_zero(self.quantities.times(*pair))
 
     def _line(self, estimates: list[float], has_slack: bool, strict: bool) -> list[Quantity]:
         count = len(estimates) - (not has_slack)

@@ -6,17 +6,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from etd_sym.terms import Relation, Size, Step, Symbol, Term
+from etd_sym.terms import Law, Relation, Size, Step, Symbol, Term
+
+TRIANGLE = "the triangle inequality"  # where a tactic applies it entry by entry, its squares explain nothing
 
 
 class Ground(Enum):
-    ASSUMED = auto()  # an assumption, or what a kind says
+    ASSUMED = auto()  # an assumption, an instance of a law, or what a kind says
     IDENTITY = auto()  # an equation that follows from the definitions and the assumed equations
     EXTREMUM = auto()  # an entry lies between the least and the largest, or a number between -|x| and |x|
     SIGN = auto()  # a bound that takes no idea of its own, such as 1 - gamma > 0 or f >= 0
     CITED = auto()  # an instance of a lemma or of an earlier step
     GAP = auto()  # the larger side exceeds the smaller by a sum of nonnegative terms
     SQUARES = auto()  # the larger side is nonnegative, and the one fact is this relation with both sides squared
+    ATTAINED = auto()  # the one fact is this relation with any entry in the place of a minimum or maximum
+    ENTRIES = auto()  # the one fact is this relation at any indices
+    BOTH_SIGNS = auto()  # a bound on |x|, of which the facts are those on x and on -x
     BOTH_WAYS = auto()  # an equation, of which the facts are the two inequalities
     UNWRITTEN = auto()  # it follows from the facts, in a way that the notation cannot show
 
@@ -33,6 +38,13 @@ class Citation:
     sizes: Mapping[Size, Size]
     premises: tuple[Relation, ...]
     argument: Callable[[], Argument | None]  # for `step` itself, in its own context
+    idle: frozenset[Relation] = frozenset()  # assumptions of `step` about symbols that play no part in its proof
+
+
+@dataclass(frozen=True, eq=False)
+class LawInstance:
+    law: Law
+    values: Mapping[Symbol, Term]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +53,8 @@ class Argument:
 
     For a GAP, `multiplier` * (larger side - smaller side) is the sum of `summands`, which have the sides' shape. The
     multiplier is positive, or None for 1. A summand is made by products and sums from squares, from quantities with a
-    plain sign, and from the gaps (larger side - smaller side) of the `facts`, or entries of those.
+    plain sign, and from the gaps (larger side - smaller side) of the `facts`, or entries of those. The facts of
+    an instance, of a lemma or of a law, are those of its premises that take an argument.
     """
 
     relation: Relation
@@ -51,4 +64,7 @@ class Argument:
     multiplier: Term | None = None
     summands: tuple[Term, ...] = ()
     citation: Citation | None = None
+    instance: LawInstance | None = None
+    sources: tuple[tuple[Argument, ...], ...] = ()  # for each summand, the facts whose gaps are in it
+    extremum: str = ""  # that is ATTAINED, as in "the maximum over $a$"
     equalities: Sequence[str] = ()  # words for what the identity of a GAP rests on

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 
 from etd_sym import terms as t
+from etd_sym.shipped import CHAPTERS, PROOFS
+from etd_sym.tex.document import read_text
 from etd_sym.tex.printing import latex, latex_sides
+
+_MEMBERS: dict[t.Size, str] = {t.STATES: "state", t.ACTIONS: "action"}
 
 
 class Preamble:
-    """Declares only what the relations need. Cited claims stand before the lines, each block in its own scope."""
+    """For vectors and matrices. It declares only what the relations need.
+
+    Cited claims stand before the lines, each block in its own scope.
+    """
 
     def __init__(self, definitions: Sequence[t.Definition]):
         self._operators = [each.name for each in definitions if isinstance(each.name, t.Apply)]
@@ -33,28 +41,12 @@ class Preamble:
             self.directives += ["begin"] * is_apart
             self._declare(own, [each for claim in claims for each in _relations_of(claim)])
             for claim in claims:
-                self._restate(claim, [each.id for each in cited])
+                self.directives += _restated(claim, [each.id for each in cited])
             if is_apart:
                 self.directives.append("end")
                 self._declared = outside
         self._declare(context, relations)
         return self.directives
-
-    def _restate(self, claim: t.Claim, known: Sequence[str]) -> None:
-        parts = (
-            f" {latex_sides(step.relation).sign} {latex_sides(step.relation).right}"
-            if step.continues
-            else rf", \qquad {latex(step.relation)}"
-            for step in claim.steps
-        )
-        self.directives.append(f"claim {claim.id} : " + "".join(parts).removeprefix(r", \qquad ").strip())
-        for name in (name for name in claim.hints if name in known[: known.index(claim.id)]):
-            own = (binding for binding in claim.bindings if binding.lemma == name)
-            values = [
-                ", ".join(f"{latex(each.symbol)} = {latex(each.value)}" for each in line)
-                for _, line in groupby(own, lambda each: each.instance)
-            ]
-            self.directives += [f"by {name} with {each}" for each in values] or [f"by {name}"]
 
     def _declare(self, context: t.Context, relations: Iterable[t.Relation]) -> None:
         sides = [side for relation in (*relations, *context.assumptions) for side in relation.sides]
@@ -84,6 +76,68 @@ class Preamble:
         if key not in self._declared:
             self._declared.add(key)
             self.directives.append(directive)
+
+
+def replayed(cited: Sequence[t.Claim], step: t.Step, relations: Sequence[t.Relation]) -> list[str]:
+    """The author's own directives, since no term says how a pattern was declared. Blocks are left open."""
+    directives: list[str] = []
+    in_force: list[str] = []
+    for claim in (*cited, None):
+        own = claim.steps[0] if claim else step
+        wanted = [*_stated(own), *_local(own, _relations_of(claim) if claim else relations)]
+        shared = len(_common([tuple(in_force), tuple(wanted)]))
+        while len(in_force) > shared:
+            directives.append("end")
+            del in_force[max(place for place, each in enumerate(in_force) if each == "begin") :]
+        directives += wanted[len(in_force) :]
+        in_force = wanted
+        directives += _restated(claim, [each.id for each in cited]) if claim else []
+    return directives
+
+
+def _stated(step: t.Step) -> list[str]:
+    texts = [each.text for each in step.directives]
+    for name in CHAPTERS if "begin" in texts else ():
+        if texts[: len(chapter := _of_a_chapter(name))] == chapter:
+            return [f"use {name}", *texts[len(chapter) :]]
+    return texts
+
+
+@cache
+def _of_a_chapter(name: str) -> list[str]:
+    claims = read_text(f"% etd: use {name}\n% etd: claim loaded : 0 = 0", folder=PROOFS).claims
+    return [each.text for step in claims[-1].steps for each in step.directives]
+
+
+def _local(step: t.Step, relations: Iterable[t.Relation]) -> list[str]:
+    """A block with the formula's own premises, and with the indices that only the lines have."""
+    given = {each for directive in step.directives for each in directive.gives}
+    sides = [side for relation in (*relations, *step.premises) for side in relation.sides]
+    indices = {index.name: index for side in sides for index in t.free_indices(side) if index not in given}
+    directives = [
+        f"{'choose' if index.chosen else 'let'} {latex(t.Symbol(index.name))} : {_MEMBERS.get(index.size, index.size)}"
+        for index in indices.values()
+    ]
+    directives += [f"assume {latex(premise)}" for premise in step.premises]
+    return ["begin", *directives] if directives else []
+
+
+def _restated(claim: t.Claim, known: Sequence[str]) -> list[str]:
+    parts = (
+        f" {latex_sides(step.relation).sign} {latex_sides(step.relation).right}"
+        if step.continues and position
+        else rf", \qquad {latex(step.relation)}"
+        for position, step in enumerate(claim.steps)
+    )
+    directives = [f"claim {claim.id} : " + "".join(parts).removeprefix(r", \qquad ").strip()]
+    for name in (name for name in claim.hints if name in known[: known.index(claim.id)]):
+        own = (binding for binding in claim.bindings if binding.lemma == name)
+        values = [
+            ", ".join(f"{latex(each.symbol)} = {latex(each.value)}" for each in line)
+            for _, line in groupby(own, lambda each: each.instance)
+        ]
+        directives += [f"by {name} with {each}" for each in values] or [f"by {name}"]
+    return directives
 
 
 def claims_behind(

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Argument, Citation
+from etd_sym.explaining.declared import of_entries
 from etd_sym.explaining.extraction import Extractor
+from etd_sym.explaining.folding import opened, rewritten
 from etd_sym.explaining.lexicon import length, transposed
-from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike, written
+from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike
+from etd_sym.explaining.notation import bare_name, is_policy, meant, shows_a_table, written
 from etd_sym.explaining.writing import Unwritable, summed, times
 from etd_sym.kernel.atoms import apply
 from etd_sym.kernel.polynomial import ZERO, Polynomial, Rejected, flatten
@@ -28,6 +31,8 @@ def equation_lines(extractor: Extractor, argument: Argument) -> list[Line]:
     whole = argument.relation
     if extractor.is_algebra(*whole.sides):
         return [Line(whole, by_algebra(*whole.sides))]
+    if extractor.lexicon.is_entrywise:
+        return _with_tables(extractor, argument)
     part = _differing_part(extractor, *whole.sides)
     lines = []
     with suppress(Unwritable, Rejected):
@@ -54,14 +59,15 @@ def _by_rewriting(extractor: Extractor, relation: t.Relation, argument: Argument
         return []
     start, end = sorted(relation.sides, key=lambda side: -length(side))
     rules = [
-        (translator(t.Subtract(*fact.relation.sides)), _name_of(fact), citations_of(fact)) for fact in argument.facts
+        (translator(t.Subtract(*fact.relation.sides)), name_of(extractor, fact), citations_of(fact))
+        for fact in argument.facts
     ]
     before, more = _row_sums(extractor, start, rules)
     current = translator(start)
     links: list[tuple[t.Sign, t.Term, str, tuple[Citation, ...]]] = []
     for polynomial, reason, cites in [*rules, *more]:
-        if (rewritten := _rewritten(current, polynomial)) != current:
-            current = rewritten
+        if (new := _rewritten(current, polynomial)) != current:
+            current = new
             term = _spelled(extractor, current, start.shape)
             if length(term) > MAX_GROWTH * length(start):
                 return []
@@ -76,8 +82,81 @@ def _by_rewriting(extractor: Extractor, relation: t.Relation, argument: Argument
     return [*(before if is_used else []), *chain(start, links)]
 
 
-def _name_of(fact: Argument) -> str:
-    return citing(fact) if fact.citation else f"${latex(fact.relation)}$"
+def name_of(extractor: Extractor, fact: Argument) -> str:
+    """Of an equation."""
+    if fact.citation or fact.instance:
+        return citing(fact)
+    owner = next((each.owner for each in extractor.hypotheses.values() if each.relation == fact.relation), None)
+    if owner and (owner.entry or is_policy(owner)):
+        return of_entries(fact.relation, owner, extractor.step.context.states)
+    return f"${latex(fact.relation)}$"
+
+
+def _with_tables(extractor: Extractor, argument: Argument) -> list[Line]:
+    """Where rewriting does not bring the sides together, the instances that were used stand before the step."""
+    whole = argument.relation
+    with suppress(Unwritable, Rejected):
+        if lines := _by_meeting(extractor, argument):
+            return lines
+    instances = (fact for fact in argument.facts if fact.citation or fact.instance)
+    before = [Line(fact.relation, citing(fact), cites=citations_of(fact)) for fact in instances]
+    before = [line for line in before if latex(line.relation) != latex(whole)]
+    return [*before, Line(whole, argument.reason, cites=citations_of(*argument.facts))]
+
+
+def _by_meeting(extractor: Extractor, argument: Argument) -> list[Line]:
+    """Each side is written out, and shortened by the equations and by the laws of its inverses."""
+    relation, translator = argument.relation, extractor.translator
+    if any(fact.citation or fact.instance for fact in argument.facts):
+        return []
+    rules = [(translator(t.Subtract(*fact.relation.sides)), name_of(extractor, fact)) for fact in argument.facts]
+    rules += [rule for each in meant(*relation.sides) for rule in _laws_of_an_inverse(extractor, each)]
+    first, second = sorted(relation.sides, key=lambda side: -length(side))
+    (forth, end), (back, other_end) = (
+        _shortened(extractor, relation, *pair, rules) for pair in ((first, second), (second, first))
+    )
+    if extractor.plain(end - other_end):
+        return []
+    terms = [first, *(term for term, _ in forth), *(term for term, _ in reversed(back)), second]
+    reasons = [*(reason for _, reason in forth), "algebra", *(reason for _, reason in reversed(back))]
+    links: list[tuple[t.Sign, t.Term, str, tuple[Citation, ...]]] = []
+    for before, term, reason in zip(terms, terms[1:], reasons, strict=False):
+        if reason != "algebra":
+            links.append(("=", term, reason, ()))
+        elif links:
+            links[-1] = ("=", term, *links[-1][2:])
+        elif not look_alike(before, term):
+            links.append(("=", term, by_algebra(before, term), ()))
+    return [] if shows_a_table(*terms) else chain(first, links)
+
+
+def _shortened(
+    extractor: Extractor, relation: t.Relation, side: t.Term, other: t.Term, rules: Sequence[tuple[Polynomial, str]]
+) -> tuple[list[tuple[t.Term, str]], Polynomial]:
+    """What the side becomes, step by step. The names that only it has are opened first, as far as there are steps."""
+    current = extractor.plain(opened(extractor.translator(side)))
+    steps: list[tuple[Polynomial, str]] = []
+    start = current
+    for equation, reason in [*rules] * 2:
+        if (new := extractor.plain(rewritten(current, opened(equation)))) != current:
+            steps.append((current := new, reason))
+    if not steps:
+        return [], current
+    there = {bare_name(each) for each in meant(other) if isinstance(each, t.Defined | t.Apply)}
+    named = [each for each in meant(side) if isinstance(each, t.Defined | t.Apply) and bare_name(each) not in there]
+    own = [each for each in named if each in written(side) or t.ACTIONS in [i.size for i in t.free_indices(each)]]
+    with extractor.lexicon.without(own):
+        spelled = extractor.beside(relation, start)
+        found = [(extractor.beside(relation, polynomial), reason) for polynomial, reason in steps]
+    opening = [(spelled, by_algebra(side, spelled))] if by_algebra(side, spelled) != "algebra" else []
+    return [*opening, *found], current
+
+
+def _laws_of_an_inverse(extractor: Extractor, term: t.Term) -> Iterator[tuple[Polynomial, str]]:
+    if isinstance(term, t.Power) and term.exponent == -1 and term.shape != t.SCALAR:
+        for product in (t.Multiply(term, term.base), t.Multiply(term.base, term)):
+            law = t.Relation(product, "=", t.Identity(term.shape.rows))
+            yield extractor.translator(t.Subtract(*law.sides)), f"${latex(law)}$"
 
 
 def _row_sums(extractor: Extractor, term: t.Term, rules: Sequence[_Rule]) -> tuple[list[Line], list[_Rule]]:

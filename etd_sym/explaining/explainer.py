@@ -7,7 +7,7 @@ from typing import NamedTuple
 from etd_sym.explaining.argument import Argument
 from etd_sym.explaining.extraction import Extractor
 from etd_sym.prove.core.proof import Proof, in_order
-from etd_sym.prove.search import Prover, standard_prover
+from etd_sym.prove.search import Prover, standard_prover, without_idle_assumptions
 from etd_sym.terms import Step
 
 
@@ -42,8 +42,9 @@ class Explainer:
         if id(step) not in self._extracted:
             self._extracted[id(step)] = None
             if proofs := self._prover.proofs(step):
-                theory = self._prover.theory(step.context)
-                extractor = Extractor(step, self._prover.translator, theory, self.argument)
+                searched = without_idle_assumptions(step)
+                theory = self._prover.theory(searched.context)
+                extractor = Extractor(searched, self._prover.translator, theory, self.argument)
                 self._extracted[id(step)] = Extracted(extractor.argument(proofs[-1]), extractor, proofs)
         return self._extracted[id(step)]
 

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Argument, Citation, Ground
-from etd_sym.explaining.equations import equation_lines
+from etd_sym.explaining.bounding import bounds
+from etd_sym.explaining.equations import equation_lines, name_of
 from etd_sym.explaining.extraction import Extractor, gap_of
 from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike
 from etd_sym.explaining.writing import times
 from etd_sym.prove.lemmas.material import factors, summands
 from etd_sym.prove.method import listed
 from etd_sym.tex.printing import latex
+
+MAX_DEPTH = 8
 
 _Link = tuple[t.Sign, t.Term, str, tuple[Citation, ...]]
 
@@ -27,28 +30,135 @@ class _Use(NamedTuple):
     summand: t.Term
 
 
-def lines_of(extractor: Extractor, argument: Argument) -> list[Line]:
+def lines_of(extractor: Extractor, argument: Argument, depth: int = MAX_DEPTH) -> list[Line]:
+    """A fact that lies deeper than that is only stated, with the words for its proof."""
     relation = argument.relation
+    if depth < 0:
+        return [Line(relation, citing(argument), cites=citations_of(argument, *argument.facts))]
     match argument.ground:
         case Ground.IDENTITY:
             return equation_lines(extractor, argument)
+        case Ground.GAP if extractor.lexicon.is_entrywise:
+            ways = (way(extractor, argument, depth) for way in (_from_one_fact, _after_its_facts, _with_its_gap))
+            return next(filter(None, ways))
         case Ground.GAP:
-            return _as_a_chain(extractor, argument) or _with_its_gap(extractor, argument)
+            return _as_a_chain(extractor, argument) or _with_its_gap(extractor, argument, depth)
         case Ground.SQUARES:
-            return [*lines_of(extractor, argument.facts[0]), Line(relation, "taking roots")]
+            return [*lines_of(extractor, argument.facts[0], depth - 1), Line(relation, "taking roots")]
+        case Ground.ATTAINED:
+            return [*lines_of(extractor, argument.facts[0], depth - 1), Line(relation, f"taking {argument.extremum}")]
+        case Ground.ENTRIES:
+            return [*lines_of(extractor, argument.facts[0], depth), Line(relation, "the above, in every entry")]
+        case Ground.BOTH_SIGNS:
+            first, second = (lines_of(extractor, fact, depth - 1) for fact in argument.facts)
+            if len(first) > 1 and sorted(line.reason for line in first) == sorted(line.reason for line in second):
+                second = [Line(argument.facts[1].relation, "the same argument", cites=_cites_in(second))]
+            return [*first, *second, Line(relation, "the bounds on both sides")]
         case Ground.BOTH_WAYS:
-            return [*_facts(extractor, argument), Line(relation, "the two inequalities")]
+            if all(_is_no_gap(fact) for fact in argument.facts):
+                return [Line(relation, argument.reason, cites=_equations(argument.facts[0]))]
+            return [*_facts(extractor, argument, depth), Line(relation, "the two inequalities")]
         case Ground.UNWRITTEN:
-            before = _facts(extractor, argument)
+            before = _facts(extractor, argument, depth)
             reason = f"combining the above, with {argument.reason}" if before else argument.reason
             return [*before, Line(relation, reason, cites=citations_of(*argument.facts))]
         case Ground.ASSUMED | Ground.CITED | Ground.EXTREMUM | Ground.SIGN:
-            return [Line(relation, citing(argument), cites=citations_of(argument))]
+            premises = _premises(extractor, [argument], depth)
+            return [*premises, Line(relation, citing(argument), cites=citations_of(argument))]
 
 
-def _facts(extractor: Extractor, argument: Argument) -> list[Line]:
+def _cites_in(lines: Sequence[Line]) -> tuple[Citation, ...]:
+    return tuple(each for line in lines for each in line.cites)
+
+
+def _is_no_gap(argument: Argument) -> bool:
+    if argument.ground is Ground.SQUARES:
+        return _is_no_gap(argument.facts[0])
+    return argument.ground is Ground.GAP and not argument.summands
+
+
+def _premises(extractor: Extractor, instances: Sequence[Argument], depth: int) -> list[Line]:
+    premises = (premise for each in instances for premise in each.facts if premise.ground is not Ground.ASSUMED)
+    return [line for premise in premises for line in lines_of(extractor, premise, depth - 1)]
+
+
+def _facts(extractor: Extractor, argument: Argument, depth: int) -> list[Line]:
     shown = (fact for fact in argument.facts if _is_an_idea(extractor, fact) or argument.ground is Ground.BOTH_WAYS)
-    return [line for fact in shown for line in lines_of(extractor, fact)]
+    return [line for fact in shown for line in lines_of(extractor, fact, depth - 1)]
+
+
+def _from_one_fact(extractor: Extractor, argument: Argument, depth: int) -> list[Line] | None:
+    """Its gap is a number times that of the fact."""
+    if [len(own) for own in argument.sources] != [1]:
+        return None
+    relation, translator, ((fact,),), (summand,) = (
+        argument.relation,
+        extractor.translator,
+        argument.sources,
+        argument.summands,
+    )
+    numbers = (each for each in factors(summand)[0] if extractor.is_numeric(translator(each)))
+    weight = times(*numbers)
+    if translator(summand) != translator(weight) * translator(gap_of(fact.relation)):
+        return None
+    *before, last = lines = lines_of(extractor, fact, depth)
+    pairs = zip(fact.relation.sides, relation.sides, strict=True)
+    if not last.continues and all(
+        own.shape == other.shape and extractor.is_algebra(own, other) for own, other in pairs
+    ):
+        return [*before, last._replace(relation=relation)]
+    why = _why_equal(extractor, argument, gap_of(relation), _over(extractor, summand, argument.multiplier))
+    if argument.multiplier:
+        why = f"{'rearranging' if why == 'algebra' else why}, and ${latex(argument.multiplier)} > 0$"
+    elif weight != t.ones(1):
+        why = f"multiplying by ${latex(weight)}$" + f", and {why}" * (why != "algebra")
+    return [*lines, Line(relation, "rearranging" if why == "algebra" else why, cites=_equations(argument))]
+
+
+def _after_its_facts(extractor: Extractor, argument: Argument, depth: int) -> list[Line] | None:
+    """A chain. The facts that take an argument of their own stand before it."""
+    ideas = [fact for fact in argument.facts if _is_an_idea(extractor, fact)]
+    # With one summand, its weights are the idea, and the gap shows them.
+    lines = _as_a_chain(extractor, argument) or (_by_bounds(extractor, argument) if argument.summands[1:] else None)
+    if not lines:
+        return None
+    before = _premises(extractor, [fact for fact in ideas if _goes_in_a_chain(fact)], depth)
+    before += [line for fact in ideas if not _goes_in_a_chain(fact) for line in lines_of(extractor, fact, depth - 1)]
+    return [*before, *lines]
+
+
+def _goes_in_a_chain(fact: Argument) -> bool:
+    return fact.ground in (Ground.CITED, Ground.ASSUMED, Ground.EXTREMUM, Ground.UNWRITTEN) and (
+        fact.ground is not Ground.UNWRITTEN or not fact.facts
+    )
+
+
+def _by_bounds(extractor: Extractor, argument: Argument) -> list[Line] | None:
+    relation, multiplier = argument.relation, argument.multiplier
+    divided = [_over(extractor, each, multiplier) for each in argument.summands]
+    found = bounds(extractor, argument, divided)
+    is_solved_for = not found and multiplier is not None
+    if relation.sign in ("<", ">") or not (found := found or bounds(extractor, argument, argument.summands)):
+        return None
+    links: list[_Link] = []
+    for term, fact, equations in found:
+        reasons = [_as_a_reason(fact), *(name_of(extractor, each) for each in equations)]
+        reason, cites = listed(list(dict.fromkeys(reasons))), citations_of(fact, *equations)
+        cites += links.pop()[3] if links and links[-1][2] == reason else ()
+        links.append((relation.sign, term, reason, cites))
+    if is_solved_for and multiplier:
+        return [*chain(relation.left, links), Line(relation, f"rearranging, and ${latex(multiplier)} > 0$")]
+    if extractor.translator(links[-1][1]) == extractor.translator(relation.right):
+        links[-1] = (relation.sign, relation.right, *links[-1][2:])
+    else:
+        _lead_to(extractor, argument, links, relation.right)
+    return chain(relation.left, links)
+
+
+def _as_a_reason(fact: Argument) -> str:
+    if not _goes_in_a_chain(fact):
+        return "the above"
+    return f"${latex(fact.relation)}$" if fact.ground is Ground.ASSUMED and not fact.instance else citing(fact)
 
 
 def _is_an_idea(extractor: Extractor, fact: Argument) -> bool:
@@ -59,14 +169,14 @@ def _is_an_idea(extractor: Extractor, fact: Argument) -> bool:
     return fact.relation.sign != "=" and not is_plain
 
 
-def _with_its_gap(extractor: Extractor, argument: Argument) -> list[Line]:
+def _with_its_gap(extractor: Extractor, argument: Argument, depth: int) -> list[Line]:
     relation = argument.relation
     equations = citations_of(*(fact for fact in argument.facts if fact.relation.sign == "="))
     if not argument.summands:
         return [
             Line(relation, f"{_why_equal(extractor, argument, *relation.sides)}: the sides are equal", cites=equations)
         ]
-    before, gap = _facts(extractor, argument), gap_of(relation)
+    before, gap = _facts(extractor, argument, depth), gap_of(relation)
     terms = _added([_over(extractor, each, argument.multiplier) for each in argument.summands])
     sign: t.Sign = ">" if relation.sign in ("<", ">") else ">="
     why = _why_nonnegative(argument, bool(before))

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from etd_sym import terms as t
-from etd_sym.kernel.atoms import slots_for
+from etd_sym.explaining.folding import Fold
+from etd_sym.explaining.notation import definition_behind, has_own_notation, is_an_action, meant, written
+from etd_sym.kernel.atoms import slots_for, symbol
 from etd_sym.kernel.polynomial import Atom, Component, Index, Polynomial, Rejected
 from etd_sym.kernel.statements import Translator, axes, state
 from etd_sym.prove.core.algebra import factors_of, is_basic
 from etd_sym.prove.core.theory import Theory
-from etd_sym.prove.lemmas.material import Mark, mark
+from etd_sym.prove.lemmas.material import Mark, mark, summands
 from etd_sym.tex.printing import latex
 
 MAX_TERMS = 1500  # that are looked up by value
+MAX_INDICES = 4
+MAX_FOLDED_SUM = 8  # terms, once it is multiplied out
 
 
 class Name(NamedTuple):
@@ -30,25 +34,30 @@ class Name(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, translator: Translator, theory: Theory):
-        self.translator, self.theory = translator, theory
+    def __init__(self, translator: Translator, theory: Theory, step: t.Step):
+        self.translator, self.theory, self.step = translator, theory, step
+        self.is_entrywise = has_own_notation(step)
+        self.folds: dict[Atom, Fold] = {}
         self.atoms: dict[Atom, Name] = {}
         self.sums: dict[Component, t.Term] = {}
         self._by_value: dict[Mark, list[t.Term]] = {}
+        self._exactly: dict[tuple[Polynomial, tuple[Index, ...]], Name] = {}
         self._seen: set[t.Term] = set()
 
     def learn(self, terms: Iterable[t.Term]) -> None:
         """Of two terms for one thing the shorter is kept, and so a name is preferred to what it stands for."""
-        new = [term for term in t.subterms(*terms) if term not in self._seen]
+        new = [term for term in meant(*terms) if term not in self._seen]
         self._seen.update(new)
-        for term in sorted(new, key=length):
+        for term in sorted(new, key=lambda each: (length(each), self.is_entrywise and len(t.free_indices(each)))):
             with suppress(Rejected):
                 self._learn(term, self.translator(term))
 
     def _learn(self, term: t.Term, polynomial: Polynomial) -> None:
         states = t.ranging_indices(term)
-        is_closed = not states and len(self._seen) < MAX_TERMS and t.symbols_in(term)
-        if is_closed and (found := mark(self.value(term))):
+        is_worth_finding = len(self._seen) < MAX_TERMS and t.symbols_in(term)
+        if self.is_entrywise:
+            self._learn_exactly(term, polynomial)
+        elif is_worth_finding and not states and (found := mark(self.value(term))):
             self._by_value.setdefault(found, []).append(term)
         if len(polynomial.terms) != 1 or t.chosen_indices(term):
             return
@@ -63,6 +72,48 @@ class Lexicon:
                     self._learn(t.Power(term, 2), atom.argument)
             case _ if len(monomial) == 1 and number == 1 and not own:
                 self.sums.setdefault(monomial[0], term)
+
+    def _learn_exactly(self, term: t.Term, polynomial: Polynomial) -> None:
+        own, states = axes(term.shape), t.ranging_indices(term)
+        indices = [*own, *map(state, states)]
+        if len(indices) > MAX_INDICES or not t.symbols_in(term) or isinstance(term, t.Tabulate):
+            return
+        slots = slots_for([index.size for index in indices])
+        meaning = polynomial.rename(dict(zip(indices, slots, strict=True)))
+        name = Name(term, (*range(len(own)), *states))
+        self._exactly.setdefault((meaning, slots), name)
+        is_a_pattern = definition_behind(term, self.step) and not any(map(is_an_action, t.children(term)))
+        is_a_sum = isinstance(term, t.Add | t.Subtract) and len(meaning.terms) <= MAX_FOLDED_SUM
+        is_an_atom = len(meaning.terms) == 1 and len(factors_of(next(iter(meaning.terms)))) <= 1
+        if (is_a_pattern or is_a_sum) and not is_an_atom:
+            atom = symbol(f"fold {len(self.folds)}", [slot.size for slot in slots])
+            if all(fold.meaning != meaning for fold in self.folds.values()):
+                self.atoms[atom] = name
+                self.folds[atom] = Fold(meaning, 1 if is_a_pattern else 2 * len(summands(term)) - 1)
+
+    @contextmanager
+    def without(self, names: Sequence[t.Term]) -> Iterator[None]:
+        """For a while, neither these nor the terms that hold them are known."""
+        kept = self.folds, self._exactly
+
+        def is_left(name: Name) -> bool:
+            return set(names).isdisjoint(written(name.term))
+
+        self.folds = {atom: fold for atom, fold in self.folds.items() if is_left(self.atoms[atom])}
+        self._exactly = {key: name for key, name in self._exactly.items() if is_left(name)}
+        try:
+            yield
+        finally:
+            self.folds, self._exactly = kept
+
+    def named(self, polynomial: Polynomial, indices: Sequence[Index]) -> Iterator[tuple[Name, tuple[Index, ...]]]:
+        """The terms that multiply out to just this, each with the indices in its own order."""
+        for order in permutations(indices) if len(indices) <= MAX_INDICES else ():
+            slots = slots_for([index.size for index in order])
+            wanted = polynomial.rename(dict(zip(order, slots, strict=True)))
+            for sign, signed in ((1, wanted), (-1, -wanted)):
+                if name := self._exactly.get((signed, slots)):
+                    yield name._replace(sign=sign), order
 
     def value(self, term: t.Term) -> np.ndarray:
         return self.theory.generic.value(
@@ -85,6 +136,12 @@ class Lexicon:
             return None
         wanted = polynomial.rename(dict(zip(indices, slots, strict=True)))
         found = []
+        if self.is_entrywise:
+            for (term, _, sign), order in self.named(wanted, slots):
+                if not t.ranging_indices(term) and (order == slots or len(term.shape.axes) == len(slots) == 2):
+                    upright = transposed(term) if order != slots or term.shape.rows == 1 else term
+                    found.append(upright if sign > 0 else negated(upright))
+            return min(found, key=length, default=None)
         for order in permutations(slots):
             for term in self._by_value.get(mark(self.theory.generic.value(wanted, order)) or _NO_MARK, ()):
                 own = axes(term.shape)
@@ -104,9 +161,9 @@ _NO_MARK = Mark("", (), "")
 
 def length(term: t.Term) -> int:
     """Roughly as printed: a name counts as one, whatever it stands for."""
-    if isinstance(term, t.Defined | t.Symbol):
-        return 1
-    return 1 + sum(map(length, term.arguments if isinstance(term, t.Apply) else t.children(term)))
+    if isinstance(term, t.Defined | t.Symbol | t.Point):
+        return int(not isinstance(term, t.Point))
+    return 1 + sum(map(length, term.arguments if isinstance(term, t.Apply | t.Call) else t.children(term)))
 
 
 def transposed(term: t.Term) -> t.Term:
@@ -123,5 +180,5 @@ def negated(term: t.Term) -> t.Term:
 
 def names_in(terms: Iterable[t.Term]) -> set[str]:
     """As they are printed. An index must not take one of them."""
-    named = (term for term in t.subterms(*terms) if isinstance(term, t.Symbol | t.Defined))
+    named = (term for term in meant(*terms) if isinstance(term, t.Symbol | t.Defined))
     return {latex(term) for term in named} | set(t.sizes_in(*terms))

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from etd_sym import terms as t
-from etd_sym.explaining.argument import Argument, Citation
+from etd_sym.explaining.argument import Argument, Citation, LawInstance
+from etd_sym.explaining.notation import bare_name, is_an_action, meant, written
 from etd_sym.prove.method import listed
 from etd_sym.tex.printing import latex
 
@@ -31,12 +32,23 @@ def chain(start: t.Term, links: Sequence[tuple[t.Sign, t.Term, str, tuple[Citati
 
 def citing(fact: Argument) -> str:
     """With the values of an earlier step's symbols. Those of a standard lemma would mean nothing to the reader."""
+    if fact.instance:
+        return _at_its_values(fact.instance)
     if fact.citation is None or fact.citation.step.id != fact.reason:
         return fact.reason
     used = t.symbols_in(*fact.citation.step.relation.sides)
     values = [(latex(symbol), latex(value)) for symbol, value in fact.citation.values.items() if symbol in used]
     changed = [f"${value}$ for ${symbol}$" for symbol, value in values if symbol != value]
     return f"{fact.reason}, with {listed(changed)}" if changed else fact.reason
+
+
+def _at_its_values(instance: LawInstance) -> str:
+    pairs = [(latex(variable), latex(value)) for variable, value in instance.values.items()]
+    changed = [f"${value}$ for ${variable}$" for variable, value in pairs if variable != value]
+    functions = (each for each in meant(*instance.law.conclusion.sides) if isinstance(each, t.Call))
+    names = list(dict.fromkeys(f"${bare_name(each)}$" for each in functions))
+    words = f"the assumption on {listed(names)}" if names else f"${latex(instance.law.conclusion)}$"
+    return f"{words}, with {listed(changed)}" if changed else words
 
 
 def citations_of(*facts: Argument) -> tuple[Citation, ...]:
@@ -53,23 +65,20 @@ def look_alike(first: t.Term, second: t.Term) -> bool:
 def by_algebra(first: t.Term, second: t.Term) -> str:
     """For terms that are equal once the names that only one of them has are opened."""
     opened = [*_opened(first, second), *_opened(second, first)]
-    names = [f"${latex(t.Symbol(name))}$" for name in dict.fromkeys(opened)]
+    names = [f"${name}$" for name in dict.fromkeys(opened)]
     if names:
         return f"the definition{'s' * (len(names) > 1)} of {listed(names)}"
     has_norm = {any(isinstance(each, t.Norm) for each in written(term)) for term in (first, second)}
     return "the definition of the norm" if len(has_norm) == 2 else "algebra"
 
 
-def written(term: t.Term) -> Iterator[t.Term]:
-    """The subterms that are printed: not those that a name stands for."""
-    yield term
-    if not isinstance(term, t.Defined):
-        for child in term.arguments if isinstance(term, t.Apply) else t.children(term):
-            yield from written(child)
+def _is_an_operator(use: t.Defined | t.Apply) -> bool:
+    return isinstance(use, t.Apply) and ("#" not in use.name or use.name.endswith(")"))
 
 
 def _opened(term: t.Term, other: t.Term) -> Iterator[str]:
     """A name that stands twice on one side only has most likely cancelled."""
-    there = {each.name for each in t.subterms(other) if isinstance(each, t.Defined | t.Apply)}
-    own = [each for each in written(term) if isinstance(each, t.Defined | t.Apply) and each.name not in there]
-    return (each.name for each in own if isinstance(each, t.Apply) or own.count(each) == 1)
+    there = {bare_name(each) for each in meant(other) if isinstance(each, t.Defined | t.Apply)}
+    own = [each for each in written(term) if isinstance(each, t.Defined | t.Apply) and not is_an_action(each)]
+    names = (bare_name(each) for each in own if _is_an_operator(each) or own.count(each) == 1)
+    return (name for name in names if name not in there)

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Citation
+from etd_sym.explaining.declared import described, of_entries
 from etd_sym.explaining.explainer import Extracted
 from etd_sym.explaining.explanation import PrintedLine, StepExplanation
 from etd_sym.explaining.extraction import Hypothesis
-from etd_sym.explaining.inequalities import lines_of
+from etd_sym.explaining.inequalities import MAX_DEPTH, lines_of
 from etd_sym.explaining.lines import Line
+from etd_sym.explaining.notation import is_of_a_kind, is_policy, meant, shows_a_table
 from etd_sym.explaining.writing import Unwritable
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.prove.core.proof import Proof
@@ -25,12 +27,28 @@ MAX_LINE_LENGTH = 900  # characters of LaTeX
 def lines_for(found: Extracted) -> list[Line]:
     argument = found.argument
     try:
-        lines = lines_of(found.extractor, argument)
-        if len(lines) <= MAX_LINES and all(len(latex(line.relation)) <= MAX_LINE_LENGTH for line in lines):
-            return lines
+        for depth in range(MAX_DEPTH, -1, -1) if found.extractor.lexicon.is_entrywise else [MAX_DEPTH]:
+            lines = lines_of(found.extractor, argument, depth)
+            lines = _each_once(lines) if found.extractor.lexicon.is_entrywise else lines
+            if len(lines) <= MAX_LINES and all(_can_be_read(line.relation) for line in lines):
+                return lines
     except (Unwritable, Rejected):
         pass
     return [Line(argument.relation, argument.reason)]
+
+
+def _can_be_read(relation: t.Relation) -> bool:
+    return len(latex(relation)) <= MAX_LINE_LENGTH and not shows_a_table(*relation.sides)
+
+
+def _each_once(lines: Sequence[Line]) -> list[Line]:
+    """But for the links of a chain, and for the last line."""
+    kept: list[Line] = []
+    for line, after in zip(lines, [*lines[1:], None], strict=True):
+        is_said = any(latex(each.relation) == latex(line.relation) for each in kept)
+        if line.continues or after is None or after.continues or not is_said:
+            kept.append(line)
+    return kept
 
 
 def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplanation:
@@ -43,6 +61,7 @@ def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplan
     for_a_value = used_by(found.proofs[:-1]) - used
     in_order = list(dict.fromkeys(hypotheses.values()))
     symbols = set(t.symbols_in(*step.relation.sides))
+    context = found.extractor.step.context
     needed = {each.relation for each in used | for_a_value}
     idle = [
         each for each in in_order if each.relation not in needed and symbols & set(t.symbols_in(*each.relation.sides))
@@ -54,13 +73,18 @@ def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplan
     for_a_value -= {each._replace(is_a_need=True) for each in used}
     used -= {each._replace(is_a_need=True) for each in used if not each.is_a_need}
     headings = {"It uses": used, "For the formulas to have a value": for_a_value, "Not needed": set(idle)}
-    sentences = [
-        f"{heading}: {'; '.join(_assumption(each) for each in in_order if each in some)}."
-        for heading, some in headings.items()
-        if some
-    ]
+    said = {
+        heading: _in_words([each for each in in_order if each in some], context) for heading, some in headings.items()
+    }
+    laws = _laws_of(found, found.proofs[-1:])
+    laws_for_a_value = [law for law in _laws_of(found, found.proofs[:-1]) if law not in laws]
+    of_functions = (law for law in context.laws if symbols & set(t.symbols_in(*law.sides)))
+    idle_laws = [law for law in of_functions if law not in (*laws, *laws_for_a_value) and not is_of_a_kind(law)]
+    for heading, some_laws in zip(said, (laws, laws_for_a_value, idle_laws), strict=True):
+        said[heading] += map(_law, some_laws)
+    sentences = [f"{heading}: {'; '.join(phrases)}." for heading, phrases in said.items() if phrases]
     names = _names(step, lines)
-    closing = " ".join(["It uses no assumption."] * (not used) + sentences)
+    closing = " ".join(["It uses no assumption."] * (not used and not laws) + sentences)
     return StepExplanation(step.id, latex(step.relation), tuple(_line(line, names) for line in lines), closing)
 
 
@@ -76,6 +100,7 @@ def _line(line: Line, names: dict[str, str]) -> PrintedLine:
 def _hint(citation: Citation) -> str:
     used = t.symbols_in(*citation.step.relation.sides)
     values = [f"{latex(symbol)} = {latex(value)}" for symbol, value in citation.values.items() if symbol in used]
+    values *= not shows_a_table(*citation.values.values())
     return cited_as(citation.step) + (f" with {', '.join(values)}" if values else "")
 
 
@@ -87,7 +112,7 @@ def cited_as(step: t.Step) -> str:
 def _names(step: t.Step, lines: Sequence[Line]) -> dict[str, str]:
     sides = [side for line in lines for side in line.relation.sides]
     sides += [side for assumption in step.context.assumptions for side in assumption.sides]
-    named = (each for each in t.subterms(*sides, *step.context.symbols) if isinstance(each, t.Symbol | t.Defined))
+    named = (each for each in meant(*sides, *step.context.symbols) if isinstance(each, t.Symbol | t.Defined))
     return {plain_name(each.name): latex(each) for each in named}
 
 
@@ -100,8 +125,39 @@ def _with_mathematics(reason: str, names: dict[str, str]) -> str:
 
 
 def _for_every(relation: t.Relation) -> str:
-    states = [f"${latex(t.Symbol(index.name))}$" for index in t.ranging_indices(*relation.sides)]
+    states = [f"${latex(_named(index))}$" for index in t.ranging_indices(*relation.sides)]
     return f" for every {listed(states)}" if states else ""
+
+
+def _laws_of(found: Extracted, proofs: Sequence[Proof]) -> list[t.Law]:
+    extractor, schemas = found.extractor, {schema for proof in proofs for schema in proof.fact.schemas}
+    return [law for law in extractor.step.context.laws if not schemas.isdisjoint(extractor.translator.schemas(law))]
+
+
+def _law(law: t.Law) -> str:
+    premises = listed([f"${latex(each)}$" for each in law.premises]) if law.premises else ""
+    variables = [f"${latex(each)}$" for each in (*law.variables, *map(_named, t.ranging_indices(*law.sides)))]
+    whole = f"if {premises} then ${latex(law.conclusion)}$" if premises else f"${latex(law.conclusion)}$"
+    return f"{whole}{',' * bool(premises)} for all {listed(variables)}" if variables else whole
+
+
+def _named(index: t.Index) -> t.Symbol:
+    return t.Symbol(index.name)
+
+
+def _in_words(hypotheses: Sequence[Hypothesis], context: t.Context) -> list[str]:
+    """The kind of a table is said entry by entry, or in a word where all of it is meant."""
+    phrases = []
+    for hypothesis in hypotheses:
+        relation, owner, is_a_need = hypothesis
+        if owner is None or is_a_need or not (owner.entry or is_policy(owner)):
+            phrases.append(_assumption(hypothesis))
+        elif owner.kind.sums and {each.relation for each in hypotheses} >= {*t.conditions_of_kind(owner, owner.kind)}:
+            name, kind = described(owner, context.states)
+            phrases.append(f"${name}$ is a {kind}")
+        else:
+            phrases.append(of_entries(relation, owner, context.states))
+    return list(dict.fromkeys(phrases))
 
 
 def _assumption(hypothesis: Hypothesis) -> str:

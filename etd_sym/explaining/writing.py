@@ -9,13 +9,18 @@ from functools import reduce
 from itertools import product as tuples
 
 from etd_sym import terms as t
-from etd_sym.explaining.lexicon import Lexicon, length, negated, transposed
-from etd_sym.kernel.atoms import visible_slots
+from etd_sym.explaining.entries import action_in, at_action, entry_of, equality
+from etd_sym.explaining.folding import folded, is_a_fold
+from etd_sym.explaining.lexicon import Lexicon, Name, length, negated, transposed
+from etd_sym.explaining.notation import shows_a_table
+from etd_sym.kernel.atoms import keeps, symbol, visible_slots
 from etd_sym.kernel.polynomial import DELTA, ONE, UNIT, Atom, Component, Factor, Index, Monomial, Polynomial, constant
 from etd_sym.kernel.statements import state
-from etd_sym.prove.core.algebra import FlintRing, along, atoms_in, factorise, of_term
+from etd_sym.prove.core.algebra import FlintRing, along, atoms_in, factorise, of_term, operation_of, quotient, ranging
 from etd_sym.prove.core.networks import network
 from etd_sym.prove.core.rewriting import simplify
+from etd_sym.prove.lemmas.material import summands
+from etd_sym.tex.parser.entries import kind_of
 
 States = Mapping[Index, t.Index]
 """The author's states for those indices that are no axes of the result."""
@@ -35,40 +40,93 @@ class Writer:
     def __init__(self, lexicon: Lexicon, context: t.Context, taken: Iterable[str]):
         self.lexicon = lexicon
         self.chosen = {state(index): index for index in context.states if index.chosen}
+        self._context = context
         self._taken = {*taken, *(index.name for index in self.chosen.values())}
 
     def new_state(self, size: str, besides: Iterable[t.Index], bound: bool) -> t.Index:
+        """With tables, it has one of the author's letters for its set while they last."""
         used = self._taken | {index.name for index in besides}
-        names = (letter + "'" * primes for letter, primes in tuples(_LETTERS, range(3)) if letter not in self._taken)
-        name = next((name for name in names if name not in used), None)
-        if name is None or (not bound and size != t.STATES):
+        letters = [letter for letter in _LETTERS if letter not in self._taken]
+        declared = [index for index in self._context.states if not index.chosen] if self.lexicon.is_entrywise else []
+        own = [index.name for index in declared if str(index.size) == size]
+        if self.lexicon.is_entrywise:
+            used |= {index.name for index in declared} - set(own)
+            letters = [*filter(str.isalpha, own), *{t.STATES: letters, t.ACTIONS: "abc"}.get(size, "jkl")]
+        elif not bound and size != t.STATES:
             raise Unwritable
-        return t.Index(name, _size(size), bound)
+        names = (letter + "'" * primes for letter, primes in tuples(letters, range(3)) if letter not in self._taken)
+        name = next((name for name in (*own, *names) if name not in used), None)
+        if name is None or not (bound or size in (t.STATES, t.ACTIONS) or own):
+            raise Unwritable
+        free = (index for index in declared if index.name == name and not bound)
+        return next(free, t.Index(name, _size(size), bound))
 
-    def write(self, polynomial: Polynomial, axes: Sequence[Index] = (), states: States | None = None) -> t.Term:
-        """A scalar, a column or a matrix, by the number of axes."""
+    def write(
+        self, polynomial: Polynomial, axes: Sequence[Index] = (), states: States | None = None, rows: int = 1
+    ) -> t.Term:
+        """A scalar, a column or a matrix. The first `rows` of the axes pick the row."""
         states = {**self.chosen, **(states or {})}
-        if len(axes) > 2 or not set(polynomial.free) <= {*axes, *states}:
+        if not set(polynomial.free) <= {*axes, *states}:
             raise Unwritable
+        shape = t.Shape(*(t.product_of(_size(index.size) for index in some) for some in (axes[:rows], axes[rows:])))
         if not polynomial:
-            return t.zero(t.Shape(*(_size(index.size) for index in axes), *t.SCALAR[len(axes) :]))
-        known = self.lexicon.find(polynomial, axes)
+            return t.zero(shape)
+        known = self.lexicon.find(polynomial, axes) or (None if axes else self._known_entry(polynomial, states))
+        known = known if known is not None and known.shape == shape else None
         if known is not None and length(known) <= 3:
             return known
-        spelled = summed(self.summands(polynomial, axes, states))
+        spelled = summed(self.summands(polynomial, axes, states, rows=rows))
+        if shows_a_table(spelled) and axes and self.lexicon.is_entrywise:
+            inner = self._opened(axes, states)
+            spelled = t.Tabulate(tuple(inner[index] for index in axes), self.write(polynomial, (), inner), rows)
         return known if known is not None and length(known) <= length(spelled) else spelled
 
+    def _known_entry(self, polynomial: Polynomial, states: States) -> t.Term | None:
+        found = (
+            times(t.Number(Fraction(name.sign)), self._named_entry(name, [states[index] for index in order], states))
+            for name, order in self.lexicon.named(polynomial, ranging(polynomial))
+        )
+        return min(found, key=length, default=None)
+
+    def _opened(self, axes: Sequence[Index], states: States) -> dict[Index, t.Index]:
+        states = dict(states)
+        for index in axes:
+            states[index] = self.new_state(index.size, states.values(), bound=True)
+        return states
+
+    def relettered(self, term: t.Term, outer: Iterable[t.Index]) -> t.Term:
+        """No index that a sum or the like binds has the letter of one round it, or a letter for another set."""
+        outer = [*outer, *t.free_indices(term)]
+        if isinstance(term, t.Defined | t.Apply | t.Call) or not self.lexicon.is_entrywise:
+            return term
+        new: dict[t.Index, t.Index | int] = {}
+        for index in t.bound_by(term):
+            outer.append(self.new_state(str(index.size), outer, bound=True))
+            new[index] = outer[-1]
+        if new:
+            term = t.map_children(term, lambda child: t.substitute(child, {}, new))
+        indices = tuple(outer[len(outer) - len(new) :])
+        match t.map_children(term, lambda child: self.relettered(child, outer)):
+            case t.Reduce(operation, _, body):
+                return t.Reduce(operation, indices[0], body)
+            case t.Tabulate(_, body, count):
+                return t.Tabulate(indices, body, count)
+            case t.Expectation(_, weight, body):
+                return t.Expectation(indices[0], weight, body, indices[1:])
+            case other:
+                return other
+
     def summands(
-        self, polynomial: Polynomial, axes: Sequence[Index], states: States, spelled: bool = False
+        self, polynomial: Polynomial, axes: Sequence[Index], states: States, spelled: bool = False, rows: int = 1
     ) -> list[t.Term]:
         """Terms that differ only in their scalar factors are taken together."""
         groups: dict[Monomial, list[tuple[Monomial, Fraction | int]]] = {}
-        for term, number in polynomial.terms.items():
+        for term, number in folded(polynomial, self.lexicon.folds).terms.items():
             scalars = tuple(part for part in term if not part[0][1] and self.is_coefficient(part[0][0]))
             groups.setdefault(tuple(part for part in term if part not in scalars), []).append((scalars, number))
         found = []
         for structure, coefficients in sorted(groups.items(), key=lambda group: sum(map(len, group[0]))):
-            sign, scalars_and_arrays = self._monomial(structure, axes, states)
+            sign, scalars_and_arrays = self._monomial(structure, axes, states, rows)
             found.append(
                 times(self.coefficient(Polynomial(coefficients) * constant(sign), spelled), *scalars_and_arrays)
             )
@@ -76,7 +134,7 @@ class Writer:
 
     def is_coefficient(self, atom: Atom) -> bool:
         """A scalar symbol, a scalar that the author has named, or a root or the like of those. Not a norm."""
-        if atom in (DELTA, UNIT) or visible_slots(atom) or atom.label.startswith("gap"):
+        if atom in (DELTA, UNIT) or visible_slots(atom) or atom.label.startswith("gap") or is_a_fold(atom):
             return False
         is_named = atom in self.lexicon.atoms and isinstance(self.lexicon.atoms[atom].term, t.Defined)
         return is_named or (not atom.slots and all(map(self.is_coefficient, atoms_in(atom.argument))))
@@ -120,7 +178,9 @@ class Writer:
             found.append(written if power == 1 else t.Power(written, power))
         return unit, sorted(found, key=length)
 
-    def _monomial(self, term: Monomial, axes: Sequence[Index], states: States) -> tuple[int, list[t.Term]]:
+    def _monomial(
+        self, term: Monomial, axes: Sequence[Index], states: States, rows: int = 1
+    ) -> tuple[int, list[t.Term]]:
         """A sign, and factors of which only the last may be no scalar."""
         closed = [part for part in term if set(of_term((part,)).free).isdisjoint(axes)]
         sign, scalars = 1, []
@@ -132,7 +192,9 @@ class Writer:
         if not axes:
             return sign, scalars
         rest = tuple(part for part in term if part not in closed)
-        own, array = self._contracted(rest, axes, states) or self._tabulated(rest, axes, states)
+        is_a_matrix = rows == 1 and len(axes) <= 2
+        contracted = self._contracted(rest, axes, states) if is_a_matrix else None
+        own, array = contracted or self._tabulated(rest, axes, states, rows)
         return sign * own, [*scalars, array]
 
     def _closed(self, part: Component, states: States) -> tuple[int, t.Term]:
@@ -144,33 +206,68 @@ class Writer:
 
     def _summed(self, term: Monomial, states: States) -> tuple[int, t.Term]:
         factors, states, bound = network(term), dict(states), []
-        for index in dict.fromkeys(index for _, own in sorted(factors, key=lambda f: len(f[1])) for index in own):
+        is_entrywise = self.lexicon.is_entrywise
+        in_order = self._as_drawn(factors) if is_entrywise else sorted(factors, key=_place_in_a_product)
+        by_use = in_order if is_entrywise else sorted(factors, key=lambda factor: len(factor[1]))
+        for index in dict.fromkeys(index for _, own in by_use for index in own):
             if index.bound:
                 states[index] = self.new_state(index.size, states.values(), bound=True)
                 bound.append(states[index])
         if [atom for atom, _ in factors] == [UNIT]:
             return 1, t.SizeOf(bound[0].size)
         sign, entries = 1, []
-        in_order = sorted(factors, key=_place_in_a_product)
         for (atom, indices), power in Counter(in_order).items():
             if atom != UNIT:
                 own, entry = self._entry(atom, [states[index] for index in indices], states)
                 sign *= own**power
                 entries.append(entry if power == 1 else t.Power(entry, power))
-        return sign, reduce(lambda body, index: t.Reduce("sum", index, body), reversed(bound), times(*entries))
+        bound = [index for index in bound if not _is_chosen_in(entries, index)]
+        outside = []
+        if is_entrywise and bound:
+            entries = [part for each in entries for part in _chain(each)]
+            outside = [each for each in entries if not t.free_indices(each)]
+        body = times(*(each for each in entries if each not in outside))
+        whole = reduce(lambda inner, index: t.Reduce("sum", index, inner), reversed(bound), body)
+        return sign, times(*outside, whole) if outside else whole
 
-    def _tabulated(self, term: Monomial, axes: Sequence[Index], states: States) -> tuple[int, t.Term]:
-        states = dict(states)
-        for index in axes:
-            states[index] = self.new_state(index.size, states.values(), bound=True)
+    def _as_drawn(self, factors: Sequence[Factor]) -> list[Factor]:
+        """Weights first, each as soon as its conditions are known: d(s) pi(a | s) P(s' | s, a) v(s')."""
+
+        def place(factor: Factor) -> tuple[int, ...]:
+            atom, indices = factor
+            name = self.lexicon.atoms.get(atom)
+            is_gap, has_sums = atom.label.startswith("gap"), bool(name and kind_of(name.term).sums)
+            is_a_matrix = [index.size for index in indices] == [t.STATES] * 2 and operation_of(atom) != "abs"
+            unknown = [index.bound and index not in drawn for index in indices]
+            return is_gap, sum(unknown) > 1, not (has_sums or is_a_matrix), sum(unknown[:-1]), -sum(unknown)
+
+        waiting, found, drawn = list(factors), [], set[Index]()
+        while waiting:
+            found.append(min(waiting, key=place))
+            waiting.remove(found[-1])
+            drawn.update(found[-1][1])
+        return found
+
+    def _as_written(self, under_bars: Polynomial) -> Polynomial:
+        """With the sign that the author gave it."""
+        signs = [name.sign for name, _ in self.lexicon.named(under_bars, ranging(under_bars))]
+        return -under_bars if signs and 1 not in signs else under_bars
+
+    def _tabulated(self, term: Monomial, axes: Sequence[Index], states: States, rows: int) -> tuple[int, t.Term]:
+        states = self._opened(axes, states)
         sign, body = self._summed(term, states)
-        return sign, t.Tabulate(tuple(states[index] for index in axes), body)
+        return sign, t.Tabulate(tuple(states[index] for index in axes), body, rows)
 
     def _contracted(self, term: Monomial, axes: Sequence[Index], states: States) -> tuple[int, t.Term] | None:
         arrays, sign = [], 1
         for atom, indices in network(term):
             whole = self._whole(atom, indices)
-            if whole is None or len(set(indices)) < len(indices) or any(index in states for index in indices):
+            if (
+                whole is None
+                or _goes_by_its_entries(whole[1])
+                or len(set(indices)) < len(indices)
+                or any(index in states for index in indices)
+            ):
                 return None
             arrays.append((whole[1], indices))
             sign *= whole[0]
@@ -178,6 +275,9 @@ class Writer:
             # An index at the end of a chain is summed first, and the last one of all stays a plain sum of products.
             if not any(_sum_over(arrays, index) for index in sorted(set(bound), key=lambda i: _degree(arrays, i))):
                 return None
+        if self.lexicon.is_entrywise:
+            turned = ((transposed(a), own[::-1]) if own[::-1] == (*axes,) != own else (a, own) for a, own in arrays)
+            arrays = [(_upright(array), own) for array, own in turned]
         return (sign, array) if (array := _assembled(arrays, axes)) else None
 
     def _whole(self, atom: Atom, indices: Sequence[Index]) -> tuple[int, t.Term] | None:
@@ -186,6 +286,8 @@ class Writer:
         if (name := self.lexicon.atoms.get(atom)) and all(isinstance(each, int) for each in name.order):
             is_turned = name.order == (1, 0) or name.term.shape.rows == 1 != name.term.shape.columns
             return name.sign, transposed(name.term) if is_turned else name.term
+        if operation_of(atom) == "call" and len(indices) == sum(keeps(atom.operation)):
+            return 1, transposed(call) if (call := self._call(atom, {})).shape.rows == 1 else call
         if len(atom.slots) != len(indices) or not 0 < len(indices) <= 2:
             return None
         if atom.operation == "name":
@@ -196,17 +298,19 @@ class Writer:
 
     def _entry(self, atom: Atom, at: Sequence[t.Index], states: States) -> tuple[int, t.Term]:
         if atom == DELTA:
-            return 1, t.Entry(t.Identity(at[0].size), tuple(at))
+            return 1, equality(*at) if self.lexicon.is_entrywise else t.Entry(t.Identity(at[0].size), tuple(at))
         if name := self.lexicon.atoms.get(atom):
-            places = dict(zip(name.order, at, strict=True))
-            term = t.substitute(name.term, {}, {old: new for old, new in places.items() if isinstance(old, t.Index)})
-            on_axes = tuple(places[axis] for axis in range(len(term.shape.axes)))
-            return name.sign, entry_of(term, on_axes)
+            return name.sign, self._named_entry(name, at, states)
         # The states round it stay taken, so that a sum inside gets another letter.
         inner = {Index(False, f"outer {n}", str(each.size)): each for n, each in enumerate(states.values())}
         inner |= dict(zip(visible_slots(atom), at, strict=True))
-        match atom.operation:
-            case "name" if whole := self._whole(atom, atom.slots):
+        match operation_of(atom):
+            case "call":
+                call = self._call(atom, inner)
+                return 1, entry_of(call, tuple(at[len(at) - len(call.shape.sets) :]))
+            case "step":
+                return 1, t.call("step", self.write(atom.argument, (), inner))
+            case "name" if not self.lexicon.is_entrywise and (whole := self._whole(atom, atom.slots)):
                 return 1, entry_of(whole[1], tuple(at))
             case "name":
                 return 1, self.write(atom.argument, (), inner)
@@ -215,17 +319,78 @@ class Writer:
             case "sqrt":
                 return 1, t.call("sqrt", self.write(atom.argument, (), inner))
             case "abs":
-                return 1, t.call("abs", _unsigned(self.write(atom.argument, (), inner)))
+                return 1, t.call("abs", _unsigned(self.write(self._as_written(atom.argument), (), inner)))
             case "min":
                 (slot,) = along(atom)
                 inner[slot] = self.new_state(slot.size, inner.values(), bound=True)
                 body = self.write(atom.argument, (), inner)
-                if isinstance(body, t.Negate):
-                    return -1, t.Reduce("max", inner[slot], body.operand)
+                if all(isinstance(each, t.Negate) for each in summands(body)):
+                    return -1, t.Reduce("max", inner[slot], summed([negated(each) for each in summands(body)]))
                 return 1, t.Reduce("min", inner[slot], body)
-            case "inverse" if whole := self._whole(atom, visible_slots(atom)):
-                return 1, t.Entry(whole[1], tuple(at))
+            case "inverse" if len(at) == len(along(atom)):
+                square = self.write(atom.argument, atom.slots, rows=len(at) // 2)
+                return 1, t.Entry(t.Power(square, -1), tuple(at))
         raise Unwritable
+
+    def _named_entry(self, name: Name, at: Sequence[t.Index], states: States) -> t.Term:
+        places = dict(zip(name.order, at, strict=True))
+        term = t.substitute(name.term, {}, {old: new for old, new in places.items() if isinstance(old, t.Index)})
+        on_axes = tuple(places[axis] for axis in range(len(term.shape.sets)))
+        entry = entry_of(term, on_axes, self.lexicon.is_entrywise)
+        return self.relettered(entry, states.values())
+
+    def _call(self, atom: Atom, states: States) -> t.Term:
+        """Unpacks the one array that the kernel makes of the arguments."""
+        translator = self.lexicon.translator
+        function = next(f for f in self._context.functions if atoms_in(translator(f))[0].operation == atom.operation)
+        inputs, values = list(along(atom)), {}
+        which = inputs.pop(0) if function.arguments[1:] else None
+        for position, parameter in enumerate(function.arguments):
+            own, inputs = inputs[: len(parameter.shape.sets)], inputs[len(parameter.shape.sets) :]
+            marker = [(symbol(f"argument {position}", [which.size]), (which,))] if which else []
+            assert isinstance(parameter, t.Symbol)
+            values[parameter] = self.shaped(quotient(atom.argument, *marker), own, states, parameter.shape)
+        return t.substitute(function, values)
+
+    def shaped(self, polynomial: Polynomial, axes: Sequence[Index], states: States, shape: t.Shape) -> t.Term:
+        is_row = shape.rows == 1 != shape.columns
+        term = self.write(polynomial, axes, states, len(axes) if is_row else len(t.sets_of(shape.rows)) or 1)
+        return t.Transpose(term) if is_row else term
+
+
+def _upright(product: t.Term) -> t.Term:
+    """With no transposed product in it. A scalar is turned for fewer transposes, or for a distribution in front."""
+
+    def flat(term: t.Term) -> list[t.Term]:
+        if isinstance(term, t.Transpose) and isinstance(term.operand, t.Multiply):
+            return [transposed(each) for each in reversed(flat(term.operand))]
+        return [*flat(term.left), *flat(term.right)] if isinstance(term, t.Multiply) else [term]
+
+    def cost(chain: list[t.Term]) -> tuple[int, bool]:
+        return sum(isinstance(each, t.Transpose) for each in chain), not kind_of(transposed(chain[0])).sums
+
+    if any(each.shape == t.SCALAR for each in flat(product)):
+        return product
+    ways = [product, t.Transpose(product)] if product.shape == t.SCALAR else [product]
+    return reduce(t.Multiply, sorted(map(flat, ways), key=cost)[0])
+
+
+def _goes_by_its_entries(term: t.Term) -> bool:
+    """No author multiplies by a policy, or by a table over tuples."""
+    is_over_tuples = len(term.shape.sets) > len(term.shape.axes)
+    return is_over_tuples or (len(term.shape.axes) == 2 and t.ACTIONS in term.shape)
+
+
+def _is_chosen_in(entries: list[t.Term], index: t.Index) -> bool:
+    """Where a deterministic policy weighs just one other factor, that is taken at the policy's action instead."""
+    match [each for each in entries if index in t.free_indices(each)]:
+        case [first, second]:
+            for weight, other in ((first, second), (second, first)):
+                if (action := action_in(weight, index)) and (taken := at_action(other, index, action)):
+                    entries[entries.index(other)] = taken
+                    entries.remove(weight)
+                    return True
+    return False
 
 
 def cancelled(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
@@ -248,25 +413,12 @@ def times(*factors: t.Term) -> t.Term:
             kept += _chain(factor)
     for position in range(len(kept) - 1, 0, -1):
         before, factor = kept[position - 1 : position + 1]
-        if isinstance(factor, t.Divide) and factor.left == _ONE and isinstance(before, t.Entry | t.Symbol):
+        if isinstance(factor, t.Divide) and factor.left == _ONE and isinstance(before, t.Entry | t.Symbol | t.Function):
             kept[position - 1 : position + 1] = [t.Divide(before, factor.right)]
         elif before == factor and isinstance(factor, t.Symbol | t.Defined) and factor.shape == t.SCALAR:
             kept[position - 1 : position + 1] = [t.Power(factor, 2)]
     whole = reduce(t.Multiply, kept) if kept else _ONE
     return t.Negate(whole) if negative else whole
-
-
-def entry_of(term: t.Term, at: tuple[t.Index, ...]) -> t.Term:
-    if not at:
-        return term
-    match term:
-        case t.Transpose(operand):
-            return entry_of(operand, at[::-1])
-        case t.Tabulate(indices, body):
-            return t.substitute(body, {}, dict(zip(indices, at, strict=True)))
-        case t.Ones():
-            return _ONE
-    return t.Entry(term, at)
 
 
 def _chain(term: t.Term) -> list[t.Term]:

@@ -83,7 +83,7 @@ class Prover:
         # The kernel also refuses what it has no rule for, and what grows too large.
         with suppress(NoProof, Rejected, RecursionError):
             self.translator.goals(step.relation)
-            step = _without_idle_assumptions(step)
+            step = without_idle_assumptions(step)
             return prove_step(self.theory(step.context), self.translator, step, self._library(position))
         return None
 
@@ -119,7 +119,7 @@ class Prover:
                 raise NoProof
             return proofs[-1]
 
-        hypotheses = self.translator.hypotheses(_without_idle_assumptions(step).context)
+        hypotheses = self.translator.hypotheses(without_idle_assumptions(step).context)
         return Lemma(claim, step, self._are_standard, statement, hypotheses, prove)
 
     def _new_theory(self, context: Context) -> LearningTheory:
@@ -143,7 +143,7 @@ class Prover:
         return labels
 
 
-def _without_idle_assumptions(step: Step) -> Step:
+def without_idle_assumptions(step: Step) -> Step:
     """V* = T V* would bring its maximum into the search for a step that has no V*."""
     context = step.context
     kept = without_idle_subjects(facts_of(context), set(symbols_in(*step.relation.sides)))

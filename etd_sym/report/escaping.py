@@ -15,7 +15,8 @@ _SYMBOLS = """varepsilon vartheta varkappa varpi varrho varsigma varphi ell hbar
     top bot perp star ast dagger ddagger prime circ bullet sharp flat pm mp le ge ne leq geq neq approx sim to in mid
     doteq cdot odot otimes oplus times ldots cdots vdots ddots langle rangle sum prod max min sup inf lim quad
     forall exists notin subset subseteq cup cap setminus emptyset Rightarrow Leftrightarrow rightarrow leftarrow mapsto
-    implies iff equiv propto ll gg succ succeq prec preceq dots int log ln exp det arg Pr lfloor rfloor lceil rceil"""
+    implies iff equiv propto ll gg succ succeq prec preceq dots int log ln exp det arg Pr lfloor rfloor lceil rceil
+    parallel"""
 _WITH_ARGUMENT = """hat widehat tilde widetilde bar overline underline dot ddot check breve vec sqrt mathrm mathbf
     mathit mathsf mathtt mathcal mathbb mathfrak boldsymbol operatorname"""
 _ARGUMENTS = (
@@ -27,7 +28,9 @@ _SYNONYMS = {"text": "mathrm", "bm": "boldsymbol", "mathds": "mathbb", "mathbbm"
 _SYNONYMS |= {"dfrac": "frac", "tfrac": "frac", "lVert": "|", "rVert": "|", "Vert": "|", "intercal": "top"}
 _SYNONYMS |= dict.fromkeys([size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")], ",")
 _SYNONYMS |= {"left": ",", "right": ","}  # before a delimiter that is not known
-_DELIMITERS = r"[()\[\]|]|\\\||\\[lr]angle"
+_AS_SIGNS = {"lvert": "|", "rvert": "|", "vert": "|", "argmax": r"\arg\max", "argmin": r"\arg\min"}
+_SPACED_WORDS = re.compile(r"\\text\{ ([a-z]+) \}")  # as between the premises of a law
+_DELIMITERS = r"[()\[\]|]|\\[|{}]|\\[lr]angle"
 _TOKEN = re.compile(rf"\\(?:begin|end)\{{pmatrix\}}|\\(?:left|right)(?:{_DELIMITERS})|\\[A-Za-z]+|\\.|[0-9.]+|\S", re.S)
 _BRACE, _END = re.compile("}"), re.compile(r"\\end\{pmatrix\}")
 _BEFORE_A_PREFIX = {*"([,=<>", r"\le", r"\ge", r"\ne", r"\approx", r"\doteq", r"\langle"}
@@ -74,6 +77,10 @@ def safe_formula(latex: str, unicode: bool = False) -> str:
     return " ".join(_Rewriter(latex, unicode).atoms(None))
 
 
+def is_spelled_out(command: str) -> bool:
+    return command[1:] not in {*_ARGUMENTS, *_SYNONYMS, *_AS_SIGNS, "begin", "end"}
+
+
 def safe_summands(latex: str) -> list[str]:
     """A safe formula, cut before each outermost plus and minus, where a line may be broken."""
     summands = [""]
@@ -86,7 +93,7 @@ def safe_summands(latex: str) -> list[str]:
 
 class _Rewriter:
     def __init__(self, latex: str, unicode: bool):
-        self.tokens = deque(_TOKEN.findall(latex))
+        self.tokens = deque(_TOKEN.findall(_SPACED_WORDS.sub(r"\\quad\\text{\1}\\quad ", latex)))
         self.unicode = unicode
 
     def enclosed(self, end: re.Pattern[str], missing_end: str) -> str:
@@ -145,6 +152,8 @@ class _Rewriter:
         return rf"\mathrm{{U{ord(token):04X}}}"
 
     def command(self, name: str) -> str:
+        if name in _AS_SIGNS:
+            return _AS_SIGNS[name]
         name = _SYNONYMS.get(name, name)
         if name in _ARGUMENTS:
             return "\\" + name + "".join(self.argument() for _ in range(_ARGUMENTS[name]))

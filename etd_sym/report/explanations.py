@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 
 from etd_sym.explaining.explanation import Explanation, PrintedLine, StepExplanation
 from etd_sym.report.controls import spelled_out
-from etd_sym.report.escaping import escape_text, safe_formula
+from etd_sym.report.escaping import escape_text, is_spelled_out, safe_formula
 from etd_sym.report.unicode import plain_formula
-from etd_sym.tex.document import standard_claims
+from etd_sym.tex.document import chapter_claims, standard_claims
 
 _UNSEEN = re.compile(r"[\s{}]")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _WIDEST_ROW = 75  # in printed characters
 
 _DOCUMENT = r"""\documentclass{article}
@@ -50,7 +51,10 @@ def explanation_latex(explanation: Explanation, standalone: bool) -> str:
     body = "\n\n".join("\n".join(_paragraph(step, known if standalone else None)) for step in explanation._steps)
     if not standalone:
         return body
-    return _DOCUMENT % "\n".join([*(f"% etd: {_safe_directive(each)}" for each in explanation._directives), body])
+    directives = explanation._directives
+    shown = " ".join(line.formula for step in explanation._steps for line in step.lines)
+    ends = ["% etd: end"] * (directives.count("begin") - directives.count("end"))
+    return _DOCUMENT % "\n".join([*(f"% etd: {_as_shown(each, shown)}" for each in directives), body, *ends])
 
 
 def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
@@ -63,7 +67,9 @@ def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
         if known is not None:
             name = f"line-{step.id.replace('.', '-')}-{number}"
             yield f"% etd: check {name}"
-            yield from (f"% etd: by {_safe_directive(hint)}" for hint in line.hints if _can_cite(hint, known))
+            yield from (
+                f"% etd: by {_as_shown(hint, line.formula + hint)}" for hint in line.hints if _can_cite(hint, known)
+            )
             yield from [f"% etd: by {', '.join(before)}"] if before and _rests_on_the_above(line) else []
             before.append(name)
         yield _display(line, number)
@@ -71,7 +77,7 @@ def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
 
 
 def _can_cite(hint: str, known: set[str]) -> bool:
-    return hint.split()[0] in known | {claim.id for claim in standard_claims()}
+    return hint.split()[0] in known | {claim.id for claim in (*standard_claims(), *chapter_claims("mdp"))}
 
 
 def _rests_on_the_above(line: PrintedLine) -> bool:
@@ -88,17 +94,10 @@ def _safe(formula: str) -> str:
     return formula if _UNSEEN.sub("", rewritten) == _UNSEEN.sub("", formula) else rewritten
 
 
-def _safe_directive(directive: str) -> str:
+def _as_shown(directive: str, shown: str) -> str:
     """Its names are spelled as they are in the displays, where a command that TeX could run is taken out."""
-    match re.fullmatch(
-        r"((?:let|choose) )(.*)( : [^:]*)|(assume |define |claim \S+ : |(?:by )?\S+ with )(.*)", directive
-    ):
-        case None:
-            return directive
-        case found if found[1]:
-            return found[1] + _safe(found[2]) + found[3]
-        case found:
-            return found[4] + r" \qquad ".join(map(_safe, found[5].split(r" \qquad ")))
+    spelled = {command: safe_formula(command) for command in _COMMAND.findall(shown) if is_spelled_out(command)}
+    return _COMMAND.sub(lambda command: spelled.get(command[0], command[0]), directive)
 
 
 def _display(line: PrintedLine, number: int) -> str:

@@ -12,7 +12,8 @@ from typing import Any, Literal
 from etd_sym.arguments import require_each
 from etd_sym.emphatic import closed_forms
 from etd_sym.errors import InputError
-from etd_sym.report import displays, pieces
+from etd_sym.report import displays
+from etd_sym.report.declarations import declarations
 from etd_sym.report.prose import as_latex
 from etd_sym.shipped import PAPER
 from etd_sym.terms import Apply, Claim, Context, Defined, Definition, Document, Relation, Term, Transpose, subterms
@@ -183,7 +184,7 @@ def _assumptions(standing: Context) -> str:
 
 
 def _declarations(context: Context) -> list[tuple[str, str]]:
-    return [(f"${names}$", as_latex(_SIZES.sub(r"$\g<0>$", kind))) for names, kind in pieces.declarations(context)]
+    return [(f"${names}$", as_latex(_SIZES.sub(r"$\g<0>$", kind))) for names, kind in declarations(context)]
 
 
 def _chained(relations: tuple[Relation, ...]) -> list[str]:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import reduce
 from itertools import groupby
 from pathlib import Path
 
 from etd_sym.checking.results import ClaimResult, Report, StepResult
 from etd_sym.report import paper, pieces
+from etd_sym.report.declarations import unused
 from etd_sym.report.terminal import totals
 from etd_sym.shipped import PAPER, PROOFS
-from etd_sym.terms import Context, Location, ReadError, ReadWarning, Verdict
+from etd_sym.terms import Claim, Context, Location, ReadError, ReadWarning, Verdict
 
 PAPER_TITLE = "Emphatic TD Bellman Operator is a Contraction"
 MEANINGS = {
@@ -46,18 +48,10 @@ class ClaimEntry:
     anchor: str
     rows: list[Row]
     shortfall: str | None
+    context: Context | None  # without the premises, which each step shows for itself
     definitions: dict[str, str]
     new_definitions: list[str] = field(default_factory=list)
     repairs: list[ClaimEntry] = field(default_factory=list)
-
-    @property
-    def context(self) -> Context | None:
-        """Without the premises, which each step shows for itself."""
-        if not self.result.claim.steps:
-            return None
-        first = self.result.claim.steps[0]
-        assumptions = first.context.assumptions
-        return replace(first.context, assumptions=assumptions[: len(assumptions) - len(first.premises)])
 
     @property
     def remarks(self) -> list[ReadError | ReadWarning]:
@@ -65,12 +59,7 @@ class ClaimEntry:
 
     def beyond(self, standing: Context) -> Context:
         """What is in force here, and not throughout."""
-        own = self.context or Context()
-        return Context(
-            tuple(symbol for symbol in own.symbols if symbol not in standing.symbols),
-            tuple(state for state in own.states if state not in standing.states),
-            tuple(assumption for assumption in own.assumptions if assumption not in standing.assumptions),
-        )
+        return _without(self.context or Context(), standing)
 
     @property
     def needs_attention(self) -> bool:
@@ -115,7 +104,14 @@ class Outline:
 
 
 def outline(report: Report) -> Outline:
-    entries = [_entry(result, number, report._required) for number, result in enumerate(report._claims, 1)]
+    hidden = {
+        position: unused(document, [result.claim for result in report._claims if result.position == position])
+        for position, document in enumerate(report._documents)
+    }
+    entries = [
+        _entry(result, number, report._required, hidden.get(result.position, Context()))
+        for number, result in enumerate(report._claims, 1)
+    ]
     documents = [list(group) for _, group in groupby(entries, lambda entry: entry.result.position)]
     is_paper = _is_whole_paper(report)
     # What goes beyond the paper cites the paper. Elsewhere, the same ID in another file may be another claim.
@@ -139,7 +135,7 @@ def _file_name(file: str) -> str:
     return Path(file).name if Path(file).parent == PROOFS else file
 
 
-def _entry(result: ClaimResult, number: int, required: Verdict) -> ClaimEntry:
+def _entry(result: ClaimResult, number: int, required: Verdict, hidden: Context) -> ClaimEntry:
     written = {step.id: step for step in result.claim.steps}
     rows: list[Row] = []
     for position, step in enumerate(result.steps, 1):
@@ -149,7 +145,9 @@ def _entry(result: ClaimResult, number: int, required: Verdict) -> ClaimEntry:
         if continues:
             rows[-1].is_continued = True
         rows.append(Row(step, f"step-{number}-{position}", continues))
-    return ClaimEntry(result, f"claim-{number}", rows, result.shortfall(required), pieces.definitions(result.claim))
+    context = _in_force(result.claim, hidden)
+    definitions = pieces.definitions(result.claim, context or Context())
+    return ClaimEntry(result, f"claim-{number}", rows, result.shortfall(required), context, definitions)
 
 
 def _number(step: StepResult) -> int:
@@ -178,13 +176,22 @@ def _part(report: Report, entries: list[ClaimEntry]) -> FilePart:
     return FilePart(_file_name(entries[0].result.document), counts, sections, _shared(entries))
 
 
+def _in_force(claim: Claim, hidden: Context) -> Context | None:
+    if not claim.steps:
+        return None
+    first = claim.steps[0]
+    assumptions = first.context.assumptions
+    return _without(replace(first.context, assumptions=assumptions[: len(assumptions) - len(first.premises)]), hidden)
+
+
+def _without(context: Context, other: Context) -> Context:
+    parts = ((getattr(context, part.name), getattr(other, part.name)) for part in fields(Context))
+    return Context(*(tuple(each for each in own if each not in theirs) for own, theirs in parts))
+
+
 def _shared(entries: list[ClaimEntry]) -> Context:
-    first, *others = [entry.context for entry in entries if entry.context] or [Context()]
-    return Context(
-        tuple(symbol for symbol in first.symbols if all(symbol in other.symbols for other in others)),
-        tuple(state for state in first.states if all(state in other.states for other in others)),
-        tuple(each for each in first.assumptions if all(each in other.assumptions for other in others)),
-    )
+    contexts = [entry.context for entry in entries if entry.context] or [Context()]
+    return reduce(lambda shared, other: _without(shared, _without(shared, other)), contexts)
 
 
 def _conclusion(report: Report) -> str:

@@ -1,13 +1,13 @@
-"""The formulas that a report shows, as LaTeX: a step cut at its sign, a counterexample, the declarations in force."""
+"""The formulas that a report shows, as LaTeX: a step cut at its sign, a counterexample, its definitions."""
 
 import re
-from collections import defaultdict
 from typing import NamedTuple, TypeVar
 
 from etd_sym.checking.results import Counterexample, StepResult
+from etd_sym.explaining.notation import definition_behind, is_built_in
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.prose import Phrase
-from etd_sym.terms import SCALAR, Apply, Claim, Context, Defined, ReadError, ReadWarning, Symbol, subterms
+from etd_sym.terms import Apply, Claim, Context, Defined, Law, ReadError, ReadWarning, Relation, subterms
 from etd_sym.tex.printing import latex
 
 MOST_ROWS = 8
@@ -89,35 +89,17 @@ def _ends(items: list[_Item], dots: _Item, most: int = MOST_ROWS) -> list[_Item]
     return items if len(items) <= most else [*items[:4], dots, *items[-2:]]
 
 
-def declarations(context: Context) -> list[tuple[str, str]]:
-    """The names in scope, grouped by what they are."""
-    kinds = {symbol.name: _kind(symbol) for symbol in context.symbols}
-    kinds |= {state.name: f"index from 1 to {state.size}" for state in context.states}
-    names = defaultdict(list)
-    for name, kind in kinds.items():
-        names[kind].append(name)
-    return [(", ".join(its_names), kind) for kind, its_names in names.items()]
-
-
-def _kind(symbol: Symbol) -> str:
-    rows, columns = symbol.shape
-    if symbol.shape == SCALAR:
-        shape = "real"
-    elif 1 in symbol.shape:
-        shape = f"vector of size {rows}" if columns == 1 else f"row of size {columns}"
-    else:
-        shape = f"{rows} × {columns} matrix"
-    return shape if symbol.kind.is_free else f"{shape}, {symbol.kind.words}"
-
-
-def assumptions(context: Context) -> list[str]:
-    return [latex(assumption) for assumption in context.assumptions]
-
-
-def definitions(claim: Claim) -> dict[str, str]:
-    """What each defined name in a claim stands for. An operator is shown at one of its uses."""
-    terms = subterms(*(side for step in claim.steps for side in step.relation.sides))
-    named = {term.name: term for term in terms if isinstance(term, Defined | Apply)}
+def definitions(claim: Claim, in_force: Context) -> dict[str, str]:
+    """What each defined name stands for. A pattern is shown at its holes, and an operator at one of its uses."""
+    if not claim.steps:
+        return {}
+    said: list[Relation | Law] = [*in_force.assumptions, *in_force.laws, *(step.relation for step in claim.steps)]
+    named: dict[str, Defined | Apply] = {}
+    for term in subterms(*(side for each in said for side in each.sides)):
+        if pattern := definition_behind(term, claim.steps[0]):
+            named[latex(pattern)] = pattern
+        elif isinstance(term, Defined | Apply) and not is_built_in(term):
+            named[term.name] = term
     return {name: rf"{latex(term)} \doteq {latex(term.body)}" for name, term in named.items()}
 
 

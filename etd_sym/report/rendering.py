@@ -10,6 +10,7 @@ from etd_sym.checking.explanations import explanations_in
 from etd_sym.checking.results import Report, StepResult
 from etd_sym.explaining.explanation import StepExplanation
 from etd_sym.report import paper, pieces, prose
+from etd_sym.report.declarations import assumptions, declarations
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
 from etd_sym.report.outline import MEANINGS, outline, place
@@ -21,9 +22,9 @@ _HELPERS = {
     "APPENDIX_MARK": APPENDIX_MARK,
     "MEANINGS": MEANINGS,
     "SOURCE_CAVEAT": paper.SOURCE_CAVEAT,
-    "assumptions": pieces.assumptions,
+    "assumptions": assumptions,
     "counted": counted,
-    "declarations": pieces.declarations,
+    "declarations": declarations,
     "example": pieces.example,
     "excerpt": pieces.excerpt,
     "fault": paper.fault,
