@@ -102,6 +102,12 @@ def test_a_proof_does_not_pass_without_its_law_or_its_arg_max(name, family):
     assert outcome.forgeries > 3
 
 
+@pytest.mark.parametrize(("parameter", "verdict"), [("real", "proved"), ("positive real", "refuted")])
+def test_a_function_has_its_kind_only_at_arguments_of_the_parameters_kinds(step_of, parameter, verdict):
+    step = step_of(f"let x : {parameter}; let y : real; let f(x) : positive real for x", "f(y) > 0")
+    assert try_case(Case("kind", step)).verdict == verdict
+
+
 def test_the_lemma_stage_proves_what_one_attempt_does_not():
     case = Case("action law", WITH_ACTIONS["cauchy"])
     outcome = try_case(case, lemmas=True)

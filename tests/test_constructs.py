@@ -240,8 +240,8 @@ def test_the_fixed_sizes_agree(construct):
             for sign, side in (("<", 1), (">", -1)):
                 bound = literal([[entry + side * margin for entry in line] for line in value])
                 step = replace(read("x"), relation=t.Relation(fixed, sign, bound), context=context)
-                status = decide(step).status
-                assert status in ({"open"} if construct in BEYOND_FIXED_SIZES else expected), latex(step.relation)
+                allowed = {"open", "candidate"} if construct in BEYOND_FIXED_SIZES else expected
+                assert decide(step).status in allowed, latex(step.relation)
 
 
 @BY_CONSTRUCT

@@ -23,6 +23,7 @@ from etd_sym.terms import (
     Assignment,
     Call,
     Context,
+    Kind,
     Limit,
     Relation,
     Step,
@@ -199,7 +200,11 @@ class _OneCase(SymbolicArithmetic):
         parts = (part for rows in arguments for row in rows for entry in row for part in entry.parts)
         key = (function.name, str(function.serial), *map(self.ring.key, parts))
         if key not in self._calls:
-            self._calls[key] = declare(Symbol(function.name, function.shape, function.kind), self.sizes, self.facts)
+            # Its kind is said only of arguments that have the parameters' kinds.
+            own = (f for f in self.context.functions if (f.name, f.serial) == (function.name, function.serial))
+            takes_all = any(all(each.kind.is_free for each in symbols_in(*f.arguments)) for f in own)
+            result = Symbol(function.name, function.shape, function.kind if takes_all else Kind.ANY)
+            self._calls[key] = declare(result, self.sizes, self.facts)
         return self._calls[key]
 
     def magnitude(self, number: Ratio) -> Ratio:
