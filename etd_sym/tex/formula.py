@@ -159,9 +159,9 @@ def _define(chain: Chain, asides: list[Aside], listed: Sequence[Items], scope: S
     head = read_head(chain, listed, scope)
     reading = read_body(head, chain, Environment.of(scope))
     check_asides(asides, [], reading.environment)
-    if reading.notation:
-        scope.add_notation(reading.notation, whole_of(reading.notation))
-    else:
+    for notation in reading.notations:
+        scope.add_notation(notation, whole_of(notation))
+    if not reading.notations:
         scope.bind(head.name, reading.term, head.start.location)
     return reading.term, head.transposed
 

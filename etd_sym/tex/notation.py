@@ -148,6 +148,7 @@ class Notation:
     location: Location
     whole: Term | None = None
     layer: int = 0
+    complaint: str = ""  # why it has no body, if its declaration was read
     literals: tuple[tuple[Name, object], ...] = ()  # the names in it that are no holes, and what they meant
 
     @cached_property

@@ -29,10 +29,11 @@ Filling = dict[int, Items]
 
 
 class Unit(NamedTuple):
-    """A letter, a bracket or the like, with its scripts."""
+    """A letter, a bracket or the like, with its scripts. In a hole, a bracket may have the name `before` it."""
 
     base: Item
     scripts: tuple[Item, ...]
+    before: tuple[Item, ...] = ()
 
     @property
     def items(self) -> list[Item]:
@@ -253,22 +254,22 @@ def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
         return
     wanted, end = units(pattern), start
     written: list[Unit] = []
-    filled: Filling = {}
     for position, own in enumerate(wanted):
         if end >= len(items):
             return
         first, end = end, _end_of_unit(items, end)
-        number = None if own.scripts else hole_number(own.base)
-        if number and texts(items[end : end + 1]) == ["("] and not _opens_bracket(wanted[position + 1 :]):
-            end = _end_of_unit(items, end)
-            if items[first].text in INFIXES or not _fill(number, items[first:end], filled):
-                return
-            written.append(own)
-        else:
-            written += units(items[first:end])
+        (unit,) = units(items[first:end])
+        if (
+            hole_number(own.base)
+            and texts(items[end : end + 1]) == ["("]
+            and not _opens_bracket(wanted[position + 1 :])
+        ):
+            first, end = end, _end_of_unit(items, end)
+            unit = Unit(items[first], tuple(items[first + 1 : end]), tuple(unit.items))
+        written.append(unit)
     for last, left in _cuts(written[-1], wanted[-1]):
-        filling, pairs = dict(filled), zip(wanted, [*written[:-1], last], strict=True)
-        if all(own is other or _unit(own, other, filling) for own, other in pairs):
+        filling: Filling = {}
+        if all(_unit(own, other, filling) for own, other in zip(wanted, [*written[:-1], last], strict=True)):
             yield Match(filling, end - start, left)
 
 
@@ -310,7 +311,8 @@ def _unit(wanted: Unit, written: Unit, filling: Filling) -> bool:
             return False
         scripts.remove(script)
     if number := hole_number(wanted.base):
-        return written.base.text not in INFIXES - {r"\cdot"} and _fill(number, [written.base, *scripts], filling)
+        items = [*written.before, written.base, *scripts]
+        return items[0].text not in INFIXES - {r"\cdot"} and _fill(number, items, filling)
     own, other = wanted.base, written.base
     if scripts or own.text != other.text or len(own.arguments) != len(other.arguments):
         return False

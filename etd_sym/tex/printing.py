@@ -72,6 +72,7 @@ _SAFER_COMMANDS = {
     r"\argmin": r"\arg\min",
     r"\diag": r"\operatorname{diag}",
 }
+_OPERATOR_IN_A_SCRIPT = re.compile(r"(?<=[_^])(\\(?:min|max|lim|log|ln|exp|det))(?![A-Za-z])")  # TeX wants braces
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
@@ -399,6 +400,8 @@ def _named_text(name: str, text: str) -> _Text:
     items = items_of(name)
     if as_name(items):
         return _Text(text, _Level.FACTOR if "^" in name or "'" in name else _Level.BASE)
+    if name.startswith("#") and PLACEHOLDER.fullmatch(name[-2:]):  # as x \wedge y, whose binding is not known
+        return _Text(text, _Level.SUM)
     is_closed = items[-1].text in BRACKETS
     is_open = holds(items, BINDERS) or (holds(items, FUNCTIONS_OF_A_PRODUCT) and not is_closed)
     return _Text(text, _Level.BASE if is_closed and not is_open else _Level.FACTOR, is_open)
@@ -420,7 +423,7 @@ def _with_spaces(template: str) -> str:
 def _filled(template: str, fillings: Sequence[str]) -> str:
     pieces = PLACEHOLDER.split(_with_spaces(_name(template)))
     pieces[1::2] = [fillings[int(number) - 1] for number in pieces[1::2]]
-    return re.sub(r"(?<=[_^])\{(\\[A-Za-z]+|[A-Za-z0-9])\}(?![A-Za-z0-9])", r"\1", join(pieces))
+    return _name(re.sub(r"(?<=[_^])\{(\\[A-Za-z]+|[A-Za-z0-9])\}(?![A-Za-z0-9])", r"\1", join(pieces)))
 
 
 def _index(index: Index | int) -> str:
@@ -431,6 +434,7 @@ def _index(index: Index | int) -> str:
 
 def _name(name: str) -> str:
     name = name.replace("\\mathbf{\\", "\\boldsymbol{\\")  # \mathbf leaves Greek letters as they are
+    name = _OPERATOR_IN_A_SCRIPT.sub(r"{\1}", name)
     return _COMMAND.sub(lambda command: _SAFER_COMMANDS.get(command[0], command[0]), name)
 
 

@@ -27,21 +27,18 @@ from etd_sym.tex.names import Name, as_name, require_name
 from etd_sym.tex.parser import counting, doubts, indicators
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
-from etd_sym.tex.parser.vocabulary import ARGUMENTS, RELATIONS
+from etd_sym.tex.parser.vocabulary import ARGUMENTS, NO_VALUES, RELATIONS
 from etd_sym.tex.patterns import names_shown, units
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
-_EXTREMA: dict[str, Literal["min", "max"]] = {r"\min": "min", r"\max": "max"}
+_EXTREMA: dict[str, Literal["min", "max"]] = {r"\min": "min", r"\max": "max", r"\argmin": "min", r"\argmax": "max"}
 
 
 def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
     if head.text in ARGUMENTS:
-        raise head.failure(
-            "arg max and arg min are no values; assume or claim `\\pi(s) \\in \\arg\\max_a ...` of a policy, "
-            "or the same of an index from `choose`"
-        )
+        raise head.failure(NO_VALUES)
     scripts = cursor.take_scripts()
     by_sign = {script.text: script for script in scripts}
     allowed = {"_"} if head.text == r"\lim" else {"_", "^"}
@@ -77,7 +74,7 @@ def extremum_of(parser: Parser, head: Item, items: Items) -> Reduce:
     if len(ranges) > 1:
         raise head.failure("arg max and arg min run over one index")
     whole = Item("(", items[1].location, arguments=(items[1:],))
-    term = _reduce(parser, Item(ARGUMENTS[head.text], head.location), ranges, Cursor([whole], head))
+    term = _reduce(parser, head, ranges, Cursor([whole], head))
     assert isinstance(term, Reduce)
     parser.build.scalar(Part(term, items[1:]), "what an arg max takes")
     return term
@@ -126,7 +123,10 @@ def _members(parser: Parser, head: Item, lower: Item) -> list[tuple[list[Item], 
         names, *domains = split(part, r"\in")
         waiting += split(names[0].inside, ",") if texts(names) == ["("] else [names]
         if domains:
-            sets = parser.environment.sets_named(domains[0]) if len(domains) == 1 else None
+            inner = parser.environment  # for the state in s \in S, a \in A(s)
+            for name in filter(None, (as_name(written) for written, _ in ranges)):
+                inner = inner.binding(name, Index(str(name), bound=True))
+            sets = inner.sets_named(domains[0]) if len(domains) == 1 else None
             if sets is None or len(sets) not in (1, len(waiting)):
                 raise head.failure(
                     f"{quote([head, lower])} is not supported: an index runs over all of a finite set, such as "

@@ -33,7 +33,7 @@ from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import SCRIPTS
 from etd_sym.tex.patterns import depends_by_its_look, items_of
-from etd_sym.tex.scope import Meaning, Scope
+from etd_sym.tex.scope import SETS, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure, tokenize
 
 _FORMS = ("column", "scalar", "matrix", "row")
@@ -47,6 +47,7 @@ class Head(NamedTuple):
     transposed: bool
     start: Item
     pattern: Pattern | None = None
+    as_written: Pattern | None = None  # for an operator with no `for`, the same without its parameters as holes
 
 
 class Reading(NamedTuple):
@@ -54,7 +55,7 @@ class Reading(NamedTuple):
 
     term: Defined | Apply
     environment: Environment
-    notation: Notation | None = None
+    notations: tuple[Notation, ...] = ()
 
 
 def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
@@ -68,12 +69,13 @@ def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
     is_applied = len(items) > 1 and items[-1].text in ("(", "[")
     name, parts = (items[:-1], split(items[-1].inside, ",", r"\mid")) if is_applied else (bare, [])
     meanings = [scope.meanings().get(as_name(part) or Name("")) for part in parts]
-    if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)) and _are_plain(meanings):
+    has_a_set = scope.has_sets and any(show(part) in SETS for part in parts)  # as in U(\mathcal{A})
+    if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)) and _are_plain(meanings) and not has_a_set:
         has_states = any(isinstance(each, Index) for each in meanings)
         return _plain_head(items)._replace(pattern=pattern if has_states else None)
     if not listed and as_name(name) and all(isinstance(each, Symbol) for each in meanings):
         # An operator of a table or a policy, or one with an action in its name.
-        pattern = tables.pattern_of(bare, parts, scope, items[0])
+        return Head(Name(""), [], is_transposed, items[0], tables.pattern_of(bare, parts, scope, items[0]), pattern)
     return Head(Name(""), [], is_transposed, items[0], pattern)
 
 
@@ -112,6 +114,8 @@ def read_body(head: Head, chain: Chain, environment: Environment) -> Reading:
     if texts(chain.signs) not in (["="], [":="]):
         where = chain.signs[-1] if chain.signs else head.start
         raise where.failure("a definition is `name = expression`, with one sign; check the rest as a claim")
+    if head.pattern and head.as_written:
+        return _operator_of_a_table(head, head.pattern, head.as_written, chain, environment)
     if head.pattern and not head.locals:
         return _notation(head, head.pattern, chain, environment)
     environment = replace(environment, being_defined=head.name)
@@ -162,7 +166,20 @@ def _notation(head: Head, pattern: Pattern, chain: Chain, environment: Environme
     notation = Notation(pattern, body, location)
     tables.check_layout(notation)
     holes = tuple(Point(hole, hole.size) if isinstance(hole, Index) else hole for hole in pattern.holes)
-    return Reading(Apply(show(pattern.items), holes, body), inner, notation)
+    return Reading(Apply(show(pattern.items), holes, body), inner, (notation,))
+
+
+def _operator_of_a_table(
+    head: Head, pattern: Pattern, as_written: Pattern, chain: Chain, environment: Environment
+) -> Reading:
+    """If its body would not follow the parameter, it serves for that parameter only."""
+    try:
+        return _notation(head, pattern, chain, environment)
+    except ReadFailure as failure:
+        reading = _notation(head, as_written, chain, environment)
+        complaint = f"its definition at {head.start.location} does not change when something else is put in: "
+        others = Notation(pattern, None, head.start.location, complaint=complaint + failure.message)
+        return reading._replace(notations=(others, *reading.notations))
 
 
 def _check_holes(pattern: Pattern, body: Term, start: Item) -> None:

@@ -79,7 +79,8 @@ def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -
     if is_a_lost_script or is_scientific:
         message = f"{quote([last, item])} is read as a product; write \\cdot, or a script with _ or ^"
         environment.warn(item, message)
-    if str(previous.items[0]) in REFUSED and all(each.text in SCRIPTS for each in previous.items[1:]):
+    is_refused = str(previous.items[0]) in REFUSED and as_name(previous.items) not in environment.scope.table_names()
+    if is_refused and all(each.text in SCRIPTS for each in previous.items[1:]):
         raise previous.failure(f"`{previous.items[0]}` is no factor: {REFUSED[str(previous.items[0])]}")
     for label, is_at_an_end in ((item, not cursor.peek(1)), (last, cursor.position == 1)):
         message = f"{quote([label])} could be a label or a factor; write \\tag{{...}} or \\cdot"
@@ -215,8 +216,8 @@ def check_later_term(unbound: dict[str, Item], later: Part, environment: Environ
         if head := unbound.get(str(environment.name_of(variable))):
             environment.warn(
                 later.items[0],
-                f"the `{head.text}` over `{variable.name}` ends at the sign before {quote(later.items)}, so there "
-                f"`{variable.name}` has its outer meaning; put brackets round what the `{head.text}` takes",
+                f"the `{head}` over `{variable.name}` ends at the sign before {quote(later.items)}, so there "
+                f"`{variable.name}` has its outer meaning; put brackets round what the `{head}` takes",
             )
 
 
@@ -270,7 +271,7 @@ def check_index_is_used(head: Item, index: Index, body: Term, environment: Envir
     if index not in free_indices(body) and body.shape != SCALAR:
         environment.warn(
             head,
-            f"what this `{head.text}` takes does not depend on `{index.name}`, and stays whole; "
+            f"what this `{head}` takes does not depend on `{index.name}`, and stays whole; "
             f"for its entries write v({index.name})",
         )
 

@@ -26,6 +26,7 @@ from etd_sym.terms import (
 from etd_sym.tex.notation import filled, fresh_indices, turned
 from etd_sym.tex.parser.building import Part, advice_on_sizes
 from etd_sym.tex.parser.items import Item, Items, holds, quote, split, texts
+from etd_sym.tex.parser.vocabulary import ARGUMENTS, NO_VALUES
 from etd_sym.tex.patterns import spelled, units
 from etd_sym.tex.tokens import ReadFailure
 
@@ -93,6 +94,9 @@ def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
     parts = [each for part in parts for each in _members_of_a_tuple(part)]
     if bracket.text == "_":
         parts = [each for part in parts for each in _letters(part)]
+    for part in parts if len(parts) > 1 else ():
+        if holds(part[:1], ARGUMENTS):
+            raise part[0].failure(NO_VALUES)
     places = []
     for part in parts if len(halves) <= 2 else [[]]:
         if (found := place(parser, part)) is None:
@@ -103,6 +107,15 @@ def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
 
 def _members_of_a_tuple(items: list[Item]) -> list[list[Item]]:
     return split(items[0].inside, ",") if texts(items) == ["("] and holds(items[0].inside, ",") else [items]
+
+
+def check_is_no_entry(parser: Parser, bracket: Item) -> None:
+    """For a bracket after an array that does not hold only indices. If it starts with one, it is no factor either."""
+    first, *others = split(bracket.inside, ",", r"\mid")
+    for part in others if isinstance(parser.environment.meaning_of(first), Index) else ():
+        if part and place(parser, part) is None:
+            advice = _advice(parser, part, ACTIONS) if part[-1].text == "(" else ""
+            raise part[0].failure(f"{quote(part)} stands where an index is needed{advice}")
 
 
 def _letters(items: list[Item]) -> list[list[Item]]:
@@ -118,7 +131,8 @@ def member_of(parser: Parser, items: Items, size: Size) -> Term | None:
         parser.build.check_position(f"{size} is left open", size, found, items[0])
     elif not isinstance(found, Dot):
         own = parser.sizes.resolve(_size_of(found))
-        if own != size and not (parser.sizes.is_open(own) and parser.sizes.fit((own,), (size,))):
+        is_open = parser.sizes.is_open(own) or parser.sizes.is_open(size)
+        if own != parser.sizes.resolve(size) and not (is_open and parser.sizes.fit((own,), (size,))):
             raise items[0].failure(f"{quote(items)} is {_member(own)}, and stands where {_member(size)} is needed")
     return None if isinstance(found, Dot) else _as_terms([found], [size])[0]
 
@@ -214,8 +228,11 @@ def _ordered(parser: Parser, places: Sequence[Place], axis: Size) -> list[Place]
 def _check_fit(parser: Parser, operand: Part, size: Size, found: Place, bracket: Item) -> None:
     if isinstance(found, int):
         parser.build.check_position(parser.build.describe(operand), size, found, bracket, quote(operand.items))
-    elif not isinstance(found, Dot) and not parser.sizes.fit((size,), (_size_of(found),)):
+    elif not isinstance(found, Dot):
         own = parser.sizes.resolve(_size_of(found))
+        is_mistaken = {own, size} == {STATES, ACTIONS} and parser.environment.scope.has_sets  # though as many
+        if not is_mistaken and parser.sizes.fit((size,), (own,)):
+            return
         subject = f"`{found.name}`" if isinstance(found, Index) else "the action"
         raise bracket.failure(
             f"{subject} runs up to {own}, but {parser.build.describe(operand)}{advice_on_sizes(size, own)}"

@@ -261,8 +261,7 @@ class Environment:
             return None
         if size := (name and self.scope.sets().get(name)) or SETS.get(show(items)):
             return size
-        of = as_name(items[-1].inside) if texts(items[-1:]) in (["("], ["_"]) else None
-        if of and not isinstance(self.meanings.get(of), Term):
+        if texts(items[-1:]) in (["("], ["_"]) and isinstance(self.meaning_of(items[-1].inside), Index):
             return ACTIONS if self._set_named(items[:-1]) == ACTIONS else None  # each is allowed in every state
         return show(items) if show(items) in self.scope.size_names() else None
 

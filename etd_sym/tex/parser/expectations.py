@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from etd_sym.tex.parser import doubts, entries
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import EXPECTATIONS, OTHER_EXPECTATIONS, SCRIPTS
-from etd_sym.tex.patterns import names_shown
+from etd_sym.tex.patterns import bound_in, names_shown
 from etd_sym.tex.scope import Draw
 from etd_sym.tex.tokens import ReadFailure
 
@@ -40,11 +40,17 @@ def read(parser: Parser, head: Item, scripts: Items, cursor: Cursor) -> Term:
     if texts(scripts) != ["_"]:
         raise head.failure(f"{quote([head, *scripts])}: {OTHER_EXPECTATIONS}")
     drawn, *given = split(scripts[0].inside, r"\mid")
-    draws = _drawn_from(parser, drawn) or draws_in(parser, drawn, head)
+    by_its_source = _drawn_from(parser, drawn)
+    draws = by_its_source or draws_in(parser, drawn, head)
     if cursor.peek() in _BRACKETS:
         given += split(cursor.current.inside, r"\mid")[1:]
-    _check_given(parser, given, draws, head)
-    return _nested(parser, head, _in_order(parser, draws, head), {}, cursor)
+    conditions = _given(parser, given, draws, head)
+    term = _nested(parser, head, _in_order(parser, draws, head), {}, cursor)
+    _check_conditions(term, len(draws), conditions, head)
+    for index in free_indices(term) if by_its_source else ():
+        if parser.environment.name_of(index) in parser.environment.scope.draws():
+            raise head.failure(f"it is not clear whether {quote([head, *scripts])} draws `{index.name}` too")
+    return term
 
 
 def _names_in(items: Items) -> list[Name | None]:
@@ -64,20 +70,33 @@ def _is_short_for(source: Items, draw: Draw) -> bool:
     return show(source) == show(draw.source[:-1] if has_conditions else draw.source)
 
 
-def _check_given(parser: Parser, given: list[list[Item]], draws: list[Draw], head: Item) -> None:
-    """To condition on an index that the distributions are given anyway changes nothing."""
-    drawn = [name for draw in draws for name in draw.names]
+def _given(parser: Parser, given: list[list[Item]], draws: list[Draw], head: Item) -> list[Index]:
+    """To condition on an index that is not drawn changes nothing."""
+    drawn, indices = [name for draw in draws for name in draw.names], []
     for part in (part for conditions in given for part in split(conditions, ",")):
-        is_an_index = isinstance(parser.environment.meaning_of(part), Index) and as_name(part) not in drawn
-        if not is_an_index or not any(as_name(part) in names_shown(draw.source) for draw in draws):
+        index = parser.environment.meaning_of(part)
+        if not isinstance(index, Index) or as_name(part) in drawn:
             raise head.failure(f"the condition {quote(part)}: {OTHER_EXPECTATIONS}")
+        indices.append(index)
+    return indices
+
+
+def _check_conditions(term: Term, draws: int, conditions: list[Index], head: Item) -> None:
+    """Given y, the distribution of s' is hardly that given s."""
+    free, sets = free_indices(term), {index.size for index in conditions}
+    for _ in range(draws):
+        assert isinstance(term, Expectation)
+        for index in free_indices(term.weight):
+            if index in free and index.size in sets and index not in conditions:
+                raise head.failure(f"the distribution is given `{index.name}`, which is not among the conditions")
+        term = term.body
 
 
 def draws_in(parser: Parser, items: Items, head: Item) -> list[Draw]:
     """A name with no distribution has that of its `draw`, or else is drawn together with the next."""
     draws: list[Draw] = []
     waiting: list[Name] = []
-    for part in split(items, ","):
+    for part in split(items, ",", ";", r"\atop"):
         written, *sources = split(part, r"\sim")
         names = list(filter(None, _names_in(written)))
         is_a_draw = len(names) == len(_names_in(written)) and len(sources) <= 1 and all(sources)
@@ -136,6 +155,10 @@ def _nested(parser: Parser, head: Item, draws: list[Draw], earlier: Ancestry, cu
     own, outer = list(indices.values()), parser.environment
     rows = sets_of(parser.sizes.shape(source.term).rows) if len(parser.sizes.shape(source.term).axes) == 2 else ()
     given = [_last_drawn(parser, size, earlier, source) for size in rows]
+    sources = {parent for index in filter(None, given) for parent in earlier[index] if parent not in earlier}
+    for at, size in enumerate(rows):  # after a \sim \pi(s), P is given that s
+        if given[at] is None and len(known := [index for index in sources if index.size == size]) == 1:
+            given[at] = known[0]
     parents = {*free_indices(source.term), *filter(None, given)}
     earlier = {**earlier, **dict.fromkeys(own, parents.union(*(earlier.get(each, ()) for each in parents)))}
     with ExitStack() as bindings:
@@ -170,15 +193,28 @@ def _doubt_conditions(parser: Parser, source: Part, head: Item) -> None:
 def distribution(parser: Parser, source: Items, names: list[Name], head: Item) -> Part:
     """A row, a column, or a matrix whose row is yet to be said. In P(s, a) and P(s' | s), a dot is meant."""
     if len(source) == 1 or source[-1].text not in ("(", "["):
-        return parser.expression(source, head)
+        return _over_as_many(parser, source, len(names), head)
     *array, bracket = source
     bracket = bracket if _has_a_dot(bracket) else _with_dots(bracket, names)
     if (row := _row(parser, array, bracket)) is not None:
         return Part(row, source)
-    for part in split(bracket.inside, ",", r"\mid") if _has_a_dot(bracket) else ():
-        if as_name(part) and as_name(part) not in parser.environment.meanings and not parser.environment.notations:
+    for part in split(bracket.inside, ",", r"\mid") if _has_a_dot(bracket) and not parser.environment.notations else ():
+        if as_name(part) and parser.environment.meaning_of(part) is None:
             raise parser.environment.undeclared(part[0], part[1:], None)
     return parser.one_factor([*array, bracket]) if _has_a_dot(bracket) else parser.expression(source, head)
+
+
+def _over_as_many(parser: Parser, source: Items, count: int, head: Item) -> Part:
+    """Of the namesakes d(s) and d(s, a), the one with an index for each name that is drawn."""
+    with suppress(ReadFailure), parser.attempt():
+        plain = parser.expression(source, head)
+        shape = parser.sizes.shape(plain.term)
+        if len(shape.axes) == 2 or len(shape.sets) == count:
+            return plain
+    dots = [Item(text, head.location) for _ in range(count) for text in (",", r"\cdot")][1:]
+    with suppress(ReadFailure), parser.attempt():
+        return parser.one_factor([*source, Item("(", head.location, arguments=(dots,))])
+    return parser.expression(source, head)
 
 
 def _has_a_dot(bracket: Item) -> bool:
@@ -252,16 +288,20 @@ def _last_drawn(parser: Parser, size: Size, earlier: Ancestry, matrix: Part) -> 
 
 
 def _only_index(parser: Parser, size: Size, in_body: list[Index], drawn: set[Name], matrix: Part) -> Index:
-    """The only one of a set in the body, or failing that in the whole side. No other may be bound closer by."""
+    """The only one of a set in the body, or else in the side. No other may be bound closer by.
+
+    Where there are several conditions, the side counts too: in \\max_b E_{s' \\sim P} Q(s', b), the b is none.
+    """
     meanings = parser.environment.meanings
     known = {name: each for name, each in meanings.items() if isinstance(each, Index) and name not in drawn}
     known = {name: index for name, index in known.items() if parser.sizes.resolve(index.size) == size}
-    bound, shown = [index for index in known.values() if index.bound], names_shown(parser.side)
-    found = [index for index in in_body if parser.sizes.resolve(index.size) == size]
-    found = found or [index for name, index in known.items() if name in shown or index.bound]
-    if len(found) != 1 or (bound and found[0] not in bound) or not parser.environment.scope.has_sets:
+    bound, shown = [index for index in known.values() if index.bound], names_shown(parser.side) - bound_in(parser.side)
+    found = {index for index in in_body if parser.sizes.resolve(index.size) == size}
+    if not found or len(sets_of(matrix.term.shape.rows)) > 1:
+        found |= {index for name, index in known.items() if name in shown or index.bound}
+    if len(found) != 1 or (bound and found.isdisjoint(bound)) or not parser.environment.scope.has_sets:
         raise _which_row(parser, matrix)
-    return found[0]
+    return found.pop()
 
 
 def _which_row(parser: Parser, matrix: Part) -> ReadFailure:

@@ -44,7 +44,7 @@ from etd_sym.tex.parser.items import (
 )
 from etd_sym.tex.parser.limits import MAX_PATTERN_TRIES, check_nesting
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, INFIXES, PRODUCT_SIGNS, SCRIPTS
+from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, PRODUCT_SIGNS, SCRIPTS
 from etd_sym.tex.tokens import ReadFailure
 
 _ENDS_A_PRODUCT = ("", "+", "-")
@@ -57,6 +57,7 @@ class Parser:
         self.sizes = sizes
         self.build = Builder(sizes)
         self.summands = 0  # of the finite sums written out so far
+        self.given: dict[Item, Term] = {}  # items that stand for terms which were read elsewhere
         self._tries = 0  # the factors that were read within the outermost attempt
         self._attempts = 0
         self._depth = 0
@@ -225,7 +226,9 @@ class Parser:
         """A factor without its postfixes, and those of its scripts that have been taken but not read."""
         doubts.check_spelling(cursor)
         item = cursor.take()
-        if composed := self.operators_in(item):
+        if item in self.given:
+            return self.given[item], []
+        if composed := operators.in_bracket(self, item):
             return operators.applied(self, operators.repeated(composed, cursor.take_scripts()), item, cursor), []
         if item.text in CALLS and cursor.peek() in ("(", "[", r"\{"):
             return primaries.function(self, item, cursor.take()), []
@@ -256,25 +259,12 @@ class Parser:
             )
         if not isinstance(meaning, Apply):
             return meaning, scripts
-        repeated = operators.repeated([operators.of_definition(self, meaning)], scripts)
+        repeated = operators.repeated(operators.of_definition(self, meaning), scripts)
         return operators.applied(self, repeated, item, cursor), []
 
-    def operators_in(self, bracket: Item) -> list[operators.Operator]:
-        """Those of a bracket that holds nothing else, as (T_\\pi), (T^2 U) and (T \\circ U) do."""
-        if bracket.text not in ("(", "[") or bracket.fault or holds(bracket.inside, INFIXES):
-            return []
-        cursor, found = Cursor(bracket.inside, bracket), list[operators.Operator]()
-        while cursor.peek():
-            if found and cursor.peek() == r"\circ" and cursor.peek(1):
-                cursor.take()
-            if inner := self.operators_in(cursor.current):
-                cursor.take()
-                found += operators.repeated(inner, cursor.take_scripts())
-            elif next_one := uses.operator_at(self, cursor) or operators.defined_at(self, cursor):
-                found += operators.repeated([next_one[0]], next_one[1])
-            else:
-                return []
-        return found
+    def operator_at(self, cursor: Cursor) -> operators.Operator | None:
+        """One that takes all the items that are left, and so has no operand."""
+        return uses.operator_at(self, cursor) or operators.defined_at(self, cursor)
 
     def _group(self, group: Item, cursor: Cursor) -> Term:
         """Braces do not show in print, so they may only stand where it makes no difference."""

@@ -122,8 +122,7 @@ class _Nester:
                 items.append(unreadable(head.failure(message)))
             scripts = [*scripts[-2:], head.text] if head.text in known.SCRIPTS else []
             if piece := self._next():
-                if piece[0].text in known.ARGUMENTS:
-                    _as_equation(items)
+                _join_arg(items, piece[0])
                 # A whole relation in a box, a colour or braces is no factor of what stands next to it.
                 is_a_relation = holds(without_marks(piece)[1:-1], known.RELATIONS)
                 is_parted = (is_a_relation and ends_an_operand(items)) or (
@@ -313,9 +312,7 @@ class _Nester:
         if function := known.NAMED_FUNCTIONS.get(show(inside)):
             return [Item(function, head.location, head.spaced)]
         spelled = "".join(item.text for item in inside if item.text not in layout.SPACES)
-        if spelled == "arg" and self._peek() in (r"\max", r"\min"):
-            spelled += self._take(head).text
-        if (word := spelled.replace("\\", "")) in ("argmax", "argmin"):
+        if (word := spelled.replace("\\", "").lower()) in ("argmax", "argmin"):
             return [Item("\\" + word, head.location, head.spaced)]
         if _is_one_formula(inside):
             return self._group(head, nest_items(inside[1:-1], self.asides))
@@ -500,9 +497,11 @@ def _stacked(items: Items) -> list[Item]:
     return [item for row in rows if row for item in (Item(",", row[0].location), *row)][1:]
 
 
-def _as_equation(items: Items) -> None:
-    """\\in before \\arg\\max says what = does."""
-    for sign in without_marks(items)[-1:]:
+def _join_arg(before: list[Item], item: Item) -> None:
+    """Makes one sign of \\arg and \\max. An \\in before that says what = does."""
+    if before and item.text in (r"\max", r"\min") and str(before[-1]).lower() in (r"\arg", r"\text{arg}"):
+        item.text, item.location = r"\arg" + item.text[1:], before.pop().location
+    for sign in without_marks(before)[-1:] if item.text in known.ARGUMENTS else ():
         sign.text = "=" if sign.text == r"\in" else sign.text
 
 

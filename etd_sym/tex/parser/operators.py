@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from etd_sym.terms import Apply, Symbol, Term
 from etd_sym.tex.names import Name, as_name, readings
 from etd_sym.tex.parser import postfixes
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import Cursor, Item, quote, split, texts, whole_number
+from etd_sym.tex.parser.items import Cursor, Item, holds, quote, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_ITERATIONS
+from etd_sym.tex.parser.vocabulary import BINDERS, INFIXES
+from etd_sym.tex.patterns import units
+from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
+
+
+_MOST_UNITS = 2  # in the name of an operator, as in \nabla f
+_NOT_IN_AN_OPERATOR = INFIXES - {"+", "-", r"\cdot"}
 
 
 class Operator(NamedTuple):
@@ -27,28 +35,64 @@ def of_definition(parser: Parser, definition: Apply) -> Operator:
     return Operator(definition.name, parameters, lambda parts: parser.build.apply(definition, parts))
 
 
-def defined_at(parser: Parser, cursor: Cursor) -> tuple[Operator, list[Item]] | None:
-    """An operator of one parameter that has a plain name, and its exponent."""
+def defined_at(parser: Parser, cursor: Cursor) -> Operator | None:
+    """An operator of one parameter, if its plain name and its exponent are all that is left."""
     letter, scripts = cursor.take(), cursor.take_scripts()
     meanings = (parser.environment.meanings.get(as_name(items) or Name("")) for items, _ in readings(letter, scripts))
     meaning = next(filter(None, meanings), None)
-    if not isinstance(meaning, Apply) or len(meaning.arguments) != 1:
+    is_an_operator = isinstance(meaning, Apply) and len(meaning.arguments) == 1 and not cursor.peek()
+    return of_definition(parser, meaning) if isinstance(meaning, Apply) and is_an_operator else None
+
+
+def in_bracket(parser: Parser, bracket: Item) -> Operator | None:
+    """One such as (T), (\\Pi T), (T \\circ U) or (I - T), each of whose terms acts on the operand."""
+    if (last := _last_operator(parser, bracket)) is None:
         return None
-    found = parser.environment.look_up(letter, scripts)
-    return found and (of_definition(parser, meaning), found[1])
+    with suppress(ReadFailure), parser.attempt():
+        parser.expression(bracket.inside, bracket)
+        return None
+    terms = [term for term in split(bracket.inside, "+", "-") if term]
+    if not last.parameters[0].shape.axes and not all(parser.operator_at(Cursor(term, bracket)) for term in terms):
+        raise bracket.failure(f"of functions of a number, {quote([bracket])} has two readings; apply each by itself")
+
+    def apply(operands: list[Part]) -> Term:
+        given = Item(r"\dots", bracket.location)
+        parser.given[given] = operands[0].term
+        operand = Item("(", bracket.location, arguments=([given],))
+        items: list[Item] = []
+        for item in (each for each in bracket.inside if each.text != r"\circ"):
+            items += [operand, item] if items and item.text in ("+", "-") else [item]
+        return parser.expression([*items, operand], bracket).term
+
+    return Operator(str(bracket), last.parameters, apply)
 
 
-def repeated(operators: list[Operator], scripts: Sequence[Item]) -> list[Operator]:
+def _last_operator(parser: Parser, bracket: Item) -> Operator | None:
+    """One that ends a term in the bracket, with nothing to act on."""
+    if bracket.text not in ("(", "[") or bracket.fault or holds(bracket.inside, _NOT_IN_AN_OPERATOR):
+        return None
+    for term in filter(None, split(bracket.inside, "+", "-")):
+        ends = units(term)[-_MOST_UNITS:]
+        for start in reversed(range(len(ends))):
+            items = [item for unit in ends[start:] for item in unit.items]
+            if operator := parser.operator_at(Cursor(items, bracket)):
+                return operator
+        if not holds(term, BINDERS) and (operator := _last_operator(parser, ends[-1].base)):
+            return operator
+    return None
+
+
+def repeated(operator: Operator, scripts: Sequence[Item]) -> list[Operator]:
     """As often as the exponent says. Of a function of a number, f^2(x) may as well be a square."""
     if not scripts:
-        return operators
-    name, parameters, _ = operators[-1]
+        return [operator]
+    name, parameters, _ = operator
     count = whole_number(scripts[0].inside) if len(scripts) == 1 and scripts[0].text == "^" else None
     if not count or len(parameters) > 1 or not parameters[0].shape.axes:
         raise scripts[0].failure(f"the operator `{name}` takes no {quote(scripts)}; repeat it as {name}({name}(v))")
-    if count * len(operators) > MAX_ITERATIONS:
+    if count > MAX_ITERATIONS:
         raise scripts[0].failure(f"an operator may be iterated {MAX_ITERATIONS} times")
-    return operators * count
+    return [operator] * count
 
 
 def applied(parser: Parser, operators: Sequence[Operator], head: Item, cursor: Cursor) -> Term:
@@ -63,7 +107,7 @@ def applied(parser: Parser, operators: Sequence[Operator], head: Item, cursor: C
 
 def _operands(parser: Parser, operator: Operator, head: Item, cursor: Cursor) -> list[Part]:
     count = len(operator.parameters)
-    if cursor.peek() in ("(", "[", r"\{") and not parser.operators_in(cursor.current):
+    if cursor.peek() in ("(", "[", r"\{") and not in_bracket(parser, cursor.current):
         bracket = cursor.take()
         parts = split(bracket.inside, ",")
         if len(parts) == count:

@@ -32,6 +32,8 @@ def read(parser: Parser, term: Term, scripts: list[Item], cursor: Cursor, start:
         elif (indices := indices_ahead(parser, term, cursor)) is not None and (takes_entry or not term.shape.axes):
             term = entries.entry(parser, part, indices, cursor.take())
         else:
+            if cursor.peek() == "(" and term.shape.axes:
+                entries.check_is_no_entry(parser, cursor.current)
             return part
 
 

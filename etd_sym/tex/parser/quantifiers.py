@@ -163,7 +163,7 @@ class _Restatement:
         waiting: list[Items] = []  # names, for the set or the bound that follows them
         for formula in self.condition.formulas:
             subject, *domains = split(formula, r"\in")
-            if texts(subject) == ["("] and not holds(formula, RELATIONS):  # a tuple
+            if is_a_tuple := texts(subject) == ["("] and not holds(formula, RELATIONS):
                 *firsts, subject = split(subject[0].inside, ",")
                 waiting += firsts
                 if not all(map(self._takes_name, firsts)):
@@ -174,6 +174,8 @@ class _Restatement:
                 waiting = []
             elif domains:
                 names, sets = [*waiting, subject], split(domains[0], r"\cdot")
+                if texts(sets[0][1:]) == ["^"] and show(sets[0][1].inside) == str(len(names)) and is_a_tuple:
+                    sets = [sets[0][:1]] * len(names)
                 if len(sets) != len(names):  # in "for all s, a \in A", the set is not meant for the state
                     names = [name for name in names[:-1] if not self._is_of_another_set(name, domains[0])] + names[-1:]
                     sets = [domains[0]] * len(names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,17 +73,13 @@ def read(parser: Parser, cursor: Cursor, takes_entry: bool) -> Reading | None:
     return None
 
 
-def operator_at(parser: Parser, cursor: Cursor) -> tuple[operators.Operator, list[Item]] | None:
-    """An operator from a pattern that stands without its operand, as in (T_\\pi)^2 v."""
+def operator_at(parser: Parser, cursor: Cursor) -> operators.Operator | None:
+    """An operator from a pattern that takes all the items that are left, and so has no operand."""
     found = (each for each in _candidates(parser, cursor) if each.notation.pattern.parts.operand)
     for candidate in sorted(found, key=lambda each: each.rank, reverse=True):
-        try:
-            with parser.attempt():
-                operator = _operator(parser, candidate, _arguments(parser, candidate), cursor.current)
-        except NoFit:
-            continue
-        cursor.position += candidate.match.length
-        return operator, candidate.match.left
+        with suppress(NoFit), parser.attempt():
+            if cursor.position + candidate.match.length == len(cursor.items):
+                return _operator(parser, candidate, _arguments(parser, candidate), cursor.current)
     return None
 
 
@@ -144,6 +141,8 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
         if None in arguments.values() and notation.body and len(notation.body.shape.axes) == 2:
             raise head.failure("a dot cannot stand in a table of matrices")
         term = notation.at(form, arguments)
+        if len(form.items) < len(notation.pattern.items):
+            _check_bracket(parser, term, cursor, head)
         is_of_a_hole = isinstance(term, Apply) and notation.whole in parser.environment.parameters
         # Its name would not change with the table that is put in.
         return term.body if isinstance(term, Apply) and is_of_a_hole else term, match.left
@@ -152,7 +151,7 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     try:
         if not is_bracketed and _needs_its_bracket(parser, candidate):
             raise head.failure(f"this takes its argument in a bracket, as in {notation.pattern.written}")
-        term = operators.applied(parser, operators.repeated([operator], match.left), head, cursor)
+        term = operators.applied(parser, operators.repeated(operator, match.left), head, cursor)
     except _Unusable:
         raise
     except ReadFailure as failure:
@@ -160,6 +159,13 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     if holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_bracketed and cursor.peek() not in _ENDS_A_PRODUCT:
         raise head.failure(f"it is not clear how far `{head.text}` reaches; add brackets")
     return term, []
+
+
+def _check_bracket(parser: Parser, whole: Term, cursor: Cursor, head: Item) -> None:
+    """Before (s), the d of d(s, a) leaves the field to a namesake."""
+    places = entries.in_bracket(parser, cursor.current) if cursor.peek() == "(" and whole.shape.columns == 1 else None
+    if places and len(places) < len(whole.shape.sets):
+        raise NoFit(head.failure(f"this table takes {len(whole.shape.sets)} indices, not {quote([cursor.current])}"))
 
 
 def _needs_its_bracket(parser: Parser, candidate: _Candidate) -> bool:
@@ -221,7 +227,7 @@ def _check_use(parser: Parser, notation: Notation, head: Item) -> None:
     else:
         complaint = f"this has no meaning, as its declaration at {notation.location} cannot be read"
     if complaint:
-        raise _Unusable(head.location, complaint)
+        raise _Unusable(head.location, notation.complaint or complaint)
 
 
 def check_built_in_norm(parser: Parser, factor: Part) -> None:

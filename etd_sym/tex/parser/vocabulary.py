@@ -56,6 +56,10 @@ CALLS = {"\\" + name: name for name, signature in FUNCTIONS.items() if signature
 NAMED_FUNCTIONS = {"diag": r"\diag", "Diag": r"\diag", "lim": r"\lim", "sup": r"\max", "inf": r"\min"}
 NAMED_FUNCTIONS |= {str(CALLS[each]): each for each in CALLS}
 ARGUMENTS = {r"\argmax": r"\max", r"\argmin": r"\min"}
+NO_VALUES = (
+    "arg max and arg min are no values; assume or claim `\\pi(s) \\in \\arg\\max_a ...` of a policy, "
+    "or the same of an index from `choose`"
+)
 INDICATORS = words(r"\mathbb{1} \mathbf{1} \mathbb{I} \mathbf{I} \mathcal{I} I")
 # Each takes the product after it, or only a part of that.
 FUNCTIONS_OF_A_PRODUCT = words(r"\log \ln \exp \sin \cos \tan \tanh \det \int \prod \limsup \liminf")

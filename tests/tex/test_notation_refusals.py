@@ -1,0 +1,130 @@
+"""Notation of the author's own that has no reading, or two, or that is beyond a limit."""
+
+import pytest
+
+from tests.tex.test_notation import BELLMAN, CHAIN, NEXT, OPTIMAL
+from tests.tex.world import error_of, read, warnings_of
+
+SUPREMUM = r"define \|v\| = \max_s |v(s)| for v"
+TURNED = "let G(s', s), H(s', s) : distribution over s'"
+
+ERRORS = [
+    # Sets and indices.
+    ("v(a) = 0", "runs up to A"),
+    (r"P(a \mid s, s') = 0", "is an action"),
+    (r"\max_\pi \pi(a|s) = 1", "not over values"),
+    (r"\max_{a \in \mathcal{A}_\epsilon} Q(s, a) = 0", "a part of a set"),
+    (r"\pi(s \mid a) = 0", "runs up to A", "assume S = 2", "assume A = 2"),
+    (r"\sup_c c = 1", "not over values"),
+    (r"\max_{w \in \mathbb{R}^S} w(s) = 1", "finite set"),
+    (r"\sum_{s \ne s'} M(s, s') = 0", "may run over `s'` too"),
+    (r"\sum_{s : v(s) > 0} \frac{1}{v(s)} = 0", "may have no value"),
+    (r"\mathbb{1}\{s < s'\} = 0", "no order"),
+    (r"\mathbb{1}\{v \le u\} = 0", "must be a scalar"),
+    # Draws.
+    (r"\mathbb{E}_{s'}[v(s')] = 0", "say what is drawn"),
+    (r"\mathbb{E}_{s' \sim P}[v(s')] = 0", "which row"),
+    (r"\mathbb{E}_{a \sim \pi}[Q(s, a) - v(s')] = 0", "which row"),
+    (r"\mathbb{E}_{s \sim \mu, s' \sim \mu, a \sim \pi}[Q(s, a)] = 0", "which row"),
+    (r"\mathbb{E}_{s \sim \mu}[\mathbb{E}_{a \sim \pi}[Q(s', a)]] = 0", "which row"),
+    (r"\mathbb{E}_{a \sim \mu}[Q(s, a)] = 0", "runs over A"),
+    (r"\mathbb{E}_{s \sim \mu, a \sim \pi}[Q(s, a) \mid s] = 0", "the condition `s`"),
+    (r"\mathbb{E}_{s \sim \mu}[v(s) \mid v(s) > 0] = 0", "the condition"),
+    (r"r(s, a) + \max_{a'} \mathbb{E}_{s' \sim P}[Q(s', a')] = 0", "which row"),
+    (r"\mathbb{E}_{s' | s, a'}[v(s')] = 0", "not among the conditions", NEXT),
+    (r"\mathbb{E}_{a \sim \pi}[Q(s', a) \mid s] = 0", "not among the conditions"),
+    (r"\mathbb{E}_\pi[r(s, a) + v(s')] = 0", "draws `s'` too", NEXT, r"draw a \sim \pi(s)"),
+    ("c = c", "a distribution is missing", "draw s'"),
+    # Declarations and definitions.
+    ("c = c", "put commas", "let x y : real"),
+    ("c = c", "put commas", r"let c \gamma : real"),
+    ("c = c", "it is a formula", "let u + v : vector"),
+    ("c = c", "not in the pattern", "let F(u) : real for v"),
+    ("c = c", "an earlier `let`", "let F(w) : real for w"),
+    ("c = c", "no index of this pattern", "let G(s, y) : distribution over y"),
+    ("c = c", "before its bar", r"let G(s' \mid s) : distribution over s"),
+    ("c = c", "already declared", "let r(s', a') : real"),
+    ("c = c", "not in its body", r"define F_\pi = v for \pi"),
+    ("c = c", "does not change with the hole", r"let d_\pi : vector", r"define F_\pi = d_\pi \pi(a|s) for \pi"),
+    ("c = c", "two readings", r"define w = \pi(a|s)", r"define F_\pi = w \pi(a|s) for \pi"),
+    ("c = c", "uses itself", "define F v = v + F v for v"),
+    (r"F(\pi') = v", "does not change when", r"let d_\pi : vector", r"define F(\pi) = d_\pi"),
+    (r"\sum_s G_s = 1", "does not vary", "let G_s : real"),
+    # Uses.
+    (r"\|Q\| = 1", "Euclidean one may not be meant", SUPREMUM),
+    (r"\|v\|_u = 1", "Euclidean one may not be meant", r"define \|v\|_\mu = \sum_s \mu(s) |v(s)| for v"),
+    ("P_0 v = v", "part of a name", CHAIN),
+    ("P_M v = v", "takes a matrix (S by A)", CHAIN),
+    ("(G - H)(s', s) = 0", "two readings", TURNED),
+    ("G_{s' s} = 0", "two readings", TURNED),
+    (r"\|G\|_\infty = 0", "second table", "let G(s), G(s, a) : real"),
+    ("G(s, y) = 0", "is no hole", "let G(s, y) : real", "let y : action"),
+    (r"\sum_y G(s, y) = 0", "is no hole", "let G(s, y) : real"),
+    ("F(v) = 0", "is no hole", "let F(v) : real", "begin", "let v : vector"),
+    ("M v_s = 0", "two readings"),
+    ("M^+ = M", "pseudo-inverse"),
+    ("M_s(s') = 0", "which index"),
+    (r"\log c^2 = 0", "two readings", r"let \log c : real"),
+    (r"2 c \vee \gamma = 0", "put brackets", r"define c \vee \gamma = \max(c, \gamma) for c, \gamma"),
+    ("f^2(c) = 0", "takes no `^2`", "let f(c) : real for c"),
+    ("(f + 1)(c) = 0", "two readings", "let f(c) : real for c"),
+    ("T^{-1} v = v", "takes no", OPTIMAL),
+    # Policies.
+    (r"r(s, \pi(s)) = 0", "deterministic policy"),
+    (r"Q(s, \pi(s)) = 0", "deterministic policy"),
+    (r"2 \sigma(s) = 0", "only for an index"),
+    (r"v(s) \in \arg\max_a Q(s, a)", "in no arg max"),
+    (r"\pi(s) \le \arg\max_a Q(s, a)", "follow"),
+    (r"Q(s, \arg\max_a Q(s, a)) = 0", "no values"),
+    (r"\sigma(s) = \arg\max_a Q(s, a) = \arg\max_a r(s, a)", "one sign"),
+    # Limits.
+    ("c = c", "4 indices", "let G(s, s', a, a', z) : real"),
+    ("c = c", "entries", "assume S = 64", r"assume |\mathcal{A}| = 64"),
+    ("c = c", "entries", "assume S = 64", "let G(s, a, s', a'), H(s, s', z) : vector"),
+    ("T^{17} v = v", "iterated", OPTIMAL),
+    ("g(" * 16 + "v" + ")" * 16 + " = v", "too many ways", *(f"let g({x}) : vector for {x}" for x in "vcQ")),
+    ("(" * 14 + "T" + ")^2" * 14 + " v = v", "written out", *BELLMAN),
+]
+
+
+@pytest.mark.parametrize("case", ERRORS, ids=lambda case: (case[0] if len(case) == 2 else case[-1] + case[0])[:50])
+def test_errors(case):
+    relation, message, *directives = case
+    assert message in error_of(relation, *directives)
+
+
+@pytest.mark.parametrize(
+    "failed", [r"define \|v\|_1 = w for v", r"let \|v\|_1 : reel for v", r"define \|v\|_1 = (v for v"]
+)
+def test_a_pattern_that_cannot_be_read_does_not_fall_back_to_the_built_in_one(failed):
+    assert read(failed, r"claim it : \|u\|_1 \ge 0").claims[0].steps == ()
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        (r"\|v\|^2 \ge 0", "quantity of its own", r"let \|v\|^2 : real"),
+        (r"\sum_s G_{s,1} = 0", "does not vary with `s`", "let G_{s,1} : real"),
+        (r"T v = \gamma v", r"two different `\gamma`", OPTIMAL, "begin", r"let \gamma : real"),
+        (r"\max_{a'} \mathbb{E}_{s'}[Q(s', a')] = 0", "given `a`, and not `a'`", NEXT),
+        ("c = c", "every value of `s`", "choose a^* : action", r"assume a^* \in \arg\max_a Q(s, a)"),
+    ],
+)
+def test_warnings(case):
+    relation, message, *directives = case
+    assert message in warnings_of(relation, *directives)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        (r"\mathbb{E}[\|e\|^2] + \Delta V = \nabla J", r"let \mathbb{E}[\|e\|^2], \Delta V, \nabla J : real"),
+        (r"\|Q\|_\infty + \|Q\|_2 = \|c\|", SUPREMUM),
+        (r"\|Q\|_Q = 0", r"define \|v\|_\mu = \sqrt{\sum_s \mu(s) v(s)^2} for v, \mu"),
+        (r"\sigma(s) = \sigma(s')", r"assume \sigma(s) \in \arg\max_a Q(s, a)"),
+        ("(N_{" * 12 + "v" + "} v)" * 12 + " = v", "define N_u v = u + v for u, v"),
+        (r"\max_s [v]_s = \sum_a v(s)",),
+    ],
+)
+def test_what_has_one_reading_gets_no_warning(case):
+    assert not warnings_of(*case)
