@@ -80,7 +80,7 @@ def written_side(value: ExactValue, shape: Shape, sizes: Sizes) -> Written:
     labels = [f"({', '.join(map(str, members))})" for members in _tuples(_lengths(sets_of(shape.rows), sizes))]
     rows = list(zip(labels, value, strict=True))
     text = ", ".join(f"{label}: {_listed(row, [len(row)] * (shape.columns != 1)).text}" for label, row in rows)
-    body = r" \\ ".join(" & ".join([rf"{label}\colon", *map(latex_number, row)]) for label, row in rows)
+    body = r" \\ ".join(" & ".join([f"{label} :", *map(latex_number, row)]) for label, row in rows)
     return Written(text, rf"\begin{{pmatrix}} {body} \end{{pmatrix}}")
 
 

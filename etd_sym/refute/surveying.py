@@ -4,8 +4,9 @@ from itertools import chain, cycle
 
 from etd_sym.refute.state import SearchState
 from etd_sym.sample.budget import Budget
+from etd_sym.sample.sizes import allows_sizes
 from etd_sym.sample.styles import Style
-from etd_sym.terms import Power, subterms
+from etd_sym.terms import ACTIONS, Power, subterms
 
 STYLES = (
     Style.STRUCTURED,
@@ -33,6 +34,9 @@ def survey_sizes_alone(search: SearchState) -> None:
     for states in _SIZES_ALONE if search.free_sizes else [1]:
         if search.goes_on() and (sizes := search.sizes(states)):
             search.visit(sizes, {})
+            # No draw has many actions, as tables grow with them.
+            if ACTIONS in search.free_sizes and allows_sizes(search.step.context, many := {**sizes, ACTIONS: states}):
+                search.visit(many, {})
 
 
 def survey_small_sizes(search: SearchState, budget: Budget) -> None:

@@ -68,6 +68,11 @@ def test_a_slip_has_a_small_counterexample(step_of, name):
     assert max(finding.assignment.sizes.values()) <= 3
 
 
+def test_a_bound_on_the_number_of_actions_is_refuted(step_of):
+    step = step_of(MDP, r"|\mathcal{A}| \le 5")
+    assert shrink(step, long_search(step)).assignment.sizes["A"] == 6
+
+
 @pytest.mark.parametrize("name", TRUE)
 def test_a_tight_result_is_not_refuted(step_of, name):
     step = step_of(*TRUE[name])
