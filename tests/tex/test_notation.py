@@ -77,12 +77,14 @@ SETS = [
     (r"\sum_{i \in [k]} \phi_i(s)", phi[s].sum()),
     (r"\sum_{y \ne \sigma(s)} Q(s, y)", Q[s, 1 - action[s]]),
     (r"v(s) - \sum_{s' \ne s} v(s')", 2 * v[s] - v.sum()),
+    (r"\sum_{y \in \mathcal{A} \setminus \{\sigma(s)\}} Q(s, y)", Q[s, 1 - action[s]]),
     (r"\sum_{s : v(s) > 0} u(s)", u[v > 0].sum()),
 ]
 EXPECTATIONS = [
     (r"\mathbb{E}_{a \sim \pi(\cdot \mid s)}[Q(s, a)]", pi[s] @ Q[s]),
     (r"\mathbb{E}_{a \sim \pi(s')} Q(s, a)", pi[t] @ Q[s]),
     (r"\mathbb{E}_{a \sim \pi(a | s')} Q(s, a)", pi[t] @ Q[s]),
+    (r"\mathbb{E}_{\pi(a | s)} \mathbb{E}_{P(s' | s, a)}[v(s')]", chain(pi)[s] @ v),
     (r"\mathbb{E}_{a \sim \pi}[Q(s', a)]", pi[t] @ Q[t]),
     (r"\mathbb{E}_{a \sim \sigma(s)}[Q(s, a)]", Q[s, action[s]]),
     (r"\mathbb{E}_{s' \sim P(s, a)}[v(s')]", P[s, a] @ v),
@@ -194,6 +196,7 @@ PATTERNS = [
     ("F(u) + F(Q)", u.sum() + Q.max(), r"define F(v) = \sum_s v(s) for v", r"define F(Q) = \max_{s, a} Q(s, a) for Q"),
     (r"J(\pi)", v @ (pi * r).sum(1), REWARDS, r"define d_\pi = v", r"define J(\pi) = d_\pi^\top r_\pi"),
     (r"J(\pi')", v @ (other * r).sum(1), REWARDS, r"define J(\pi) = v^\top r_\pi"),
+    ("F(s', a, u)", P[t, a] @ u, r"define F(s, a, v) = \sum_{s'} P(s' | s, a) v(s')"),
     ("B u", optimal(u) - u, OPTIMAL, r"define B v \equiv T v - v for v"),
     ("c^+ + 2 c^- + (1 - c)_+", 2 * -c + 1 - c),
     ("v^+ - 2 (u - v)^-", np.maximum(v, 0) - 2 * np.maximum(v - u, 0)),

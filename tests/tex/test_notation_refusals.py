@@ -123,6 +123,7 @@ def test_warnings(case):
         (r"\|Q\|_Q = 0", r"define \|v\|_\mu = \sqrt{\sum_s \mu(s) v(s)^2} for v, \mu"),
         (r"\sigma(s) = \sigma(s')", r"assume \sigma(s) \in \arg\max_a Q(s, a)"),
         ("(N_{" * 12 + "v" + "} v)" * 12 + " = v", "define N_u v = u + v for u, v"),
+        (r"\max_a P(\cdot | s, a)^\top v = 0",),
         (r"\max_s [v]_s = \sum_a v(s)",),
     ],
 )

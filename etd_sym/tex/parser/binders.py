@@ -58,11 +58,14 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
 
 
 def _without_condition(lower: Item) -> tuple[Item, Items]:
-    """The parts of _{a \\ne b} and _{s : v(s) > 0}."""
+    """The parts of _{s : v(s) > 0}, _{a \\ne b} and _{a \\in A \\setminus \\{b\\}}."""
     if len(parts := split(lower.inside, ":")) == 2 and all(parts):
         return replace(lower, arguments=(parts[0],)), parts[1]
     if len(parts := split(lower.inside, r"\ne")) == 2 and as_name(parts[0]) and parts[1]:
         return replace(lower, arguments=(parts[0],)), lower.inside
+    if len(parts := split(lower.inside, r"\setminus")) == 2 and texts(parts[1]) == [r"\{"]:
+        name = split(parts[0], r"\in")[0]
+        return replace(lower, arguments=(parts[0],)), [*name, Item(r"\ne", lower.location), *parts[1][0].inside]
     return lower, []
 
 

@@ -73,9 +73,11 @@ def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
     if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)) and _are_plain(meanings) and not has_a_set:
         has_states = any(isinstance(each, Index) for each in meanings)
         return _plain_head(items)._replace(pattern=pattern if has_states else None)
-    if not listed and as_name(name) and all(isinstance(each, Symbol) for each in meanings):
-        # An operator of a table or a policy, or one with an action in its name.
-        return Head(Name(""), [], is_transposed, items[0], tables.pattern_of(bare, parts, scope, items[0]), pattern)
+    parameters = [part for part, meaning in zip(parts, meanings, strict=True) if isinstance(meaning, Symbol)]
+    if not listed and as_name(name) and parameters and all(isinstance(each, Symbol | Index) for each in meanings):
+        # An operator of a table or a policy, or one with indices.
+        operator = tables.pattern_of(bare, parameters, scope, items[0])
+        return Head(Name(""), [], is_transposed, items[0], operator, pattern)
     return Head(Name(""), [], is_transposed, items[0], pattern)
 
 

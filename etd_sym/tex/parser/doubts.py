@@ -239,6 +239,7 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
     rest = body.items[2:] if texts(body.items[1:2]) == ["_"] else body.items[1:]  # [v]_s is an entry
     goes_on = bool(rest) and (rest[0].text in SCRIPTS or term is body.term)
     is_bracketed = len(body.items) == 1
+    is_signed &= term.shape == body.term.shape or not environment.scope.has_sets  # p_a^T v is one number
     if (is_signed and index in free_indices(term) and not is_bracketed) or (
         body.items[0].text in ("[", r"\{") and goes_on
     ):

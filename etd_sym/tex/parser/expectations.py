@@ -47,7 +47,7 @@ def read(parser: Parser, head: Item, scripts: Items, cursor: Cursor) -> Term:
     conditions = _given(parser, given, draws, head)
     term = _nested(parser, head, _in_order(parser, draws, head), {}, cursor)
     _check_conditions(term, len(draws), conditions, head)
-    for index in free_indices(term) if by_its_source else ():
+    for index in free_indices(term) if by_its_source and by_its_source[0].source is not drawn else ():
         if parser.environment.name_of(index) in parser.environment.scope.draws():
             raise head.failure(f"it is not clear whether {quote([head, *scripts])} draws `{index.name}` too")
     return term
@@ -59,7 +59,11 @@ def _names_in(items: Items) -> list[Name | None]:
 
 
 def _drawn_from(parser: Parser, source: Items) -> list[Draw]:
-    """For the P of \\mathbb{E}_P, the one `draw` that is from it."""
+    """For the P of \\mathbb{E}_P, the one `draw` that is from it. P(s' | s) says itself what is drawn."""
+    if texts(source[1:][-1:]) == ["("] and len(halves := split(source[-1].inside, r"\mid")) == 2:
+        names = [name for name in map(as_name, split(halves[0], ",")) if name]
+        if len(names) == len(split(halves[0], ",")) and not holds(source, [r"\sim", ","]):
+            return [Draw(names, source)]
     known = {tuple(draw.names): draw for draw in parser.environment.scope.draws().values()}
     found = [draw for draw in known.values() if _is_short_for(source, draw)]
     return found if len(found) == 1 else []
