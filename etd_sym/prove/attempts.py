@@ -21,7 +21,7 @@ from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
 from etd_sym.prove.setting import Setting
 from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, linearly, prove_statement
-from etd_sym.prove.tactics.inventions import with_inventions
+from etd_sym.prove.tactics.inventions import by_choices, products_of_signs, with_inventions
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.terms import Binding, Purpose, Relation, Step
@@ -59,6 +59,7 @@ class Library:
     earlier: Callable[[], tuple[Lemma, ...]] = tuple
     in_the_chain: tuple[Lemma, ...] = ()  # the steps of the same claim so far, if it names any lemma
     chapter: tuple[Lemma, ...] = ()  # about MDPs
+    is_brief: bool = False  # for a step that is recast already
 
     def plan(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
@@ -78,7 +79,8 @@ class Library:
         if about_mdps := tuple(lemma for lemma in self.chapter if lemma.claim.purposes):
             yield Stage(NORMAL, about_mdps, Matching.FULL)
         yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}), Matching.FULL)
-        yield Stage(DEEP, own)
+        if not self.is_brief:
+            yield Stage(DEEP, own)
 
     def serving(self, *purposes: Purpose) -> tuple[Lemma, ...]:
         return tuple(lemma for lemma in self.standard if not set(purposes).isdisjoint(lemma.claim.purposes))
@@ -137,11 +139,17 @@ class _Attempts:
         task = replace(task, lemmas=lemmas + task.lemmas).supposing(*facts)
         if not stage.invents:
             return tactic(task, goal)
-        for recast in self.setting.recast() if goal == self.setting.goal else ():
+        may_recast = goal == self.setting.goal and not self.library.is_brief
+        for recast in self.setting.recast() if may_recast else ():
             own = self._task(recast.theory, recast.goal, stage.effort)
             if proof := maybe(prove_statement, own, recast.goal) or maybe(with_inventions, own, recast.goal):
                 return recast.back(proof)
-        return with_inventions(task, goal)
+        if general := may_recast and self.setting.generalised():
+            attempts = _Attempts(general, Library(self.library.standard, is_brief=True))
+            if proof := maybe(attempts.prove, general.theory, general.goal, prove_statement):
+                return general.back(proof)
+        written = [self.setting.translator(term) for term in self.material.nonnegative_by_form()]
+        return with_inventions(task.supposing(*products_of_signs(task, goal.polynomial, written)), goal)
 
     def _task(self, theory: LearningTheory, goal: Statement, effort: Effort) -> Task:
         assumptions = tuple(_assumptions_about(theory, goal))
@@ -162,7 +170,7 @@ class _Attempts:
             raise NoProof
         if signs := citations.signs():
             citations = Citations(replace(task, theory=task.theory.knowing(*signs)), goal, matches)
-        return citations.combined(goal, tactic)
+        return maybe(citations.combined, goal, tactic) or citations.inventively(goal, by_choices)
 
     def _all_but_its_variables(self, law: Lemma) -> Choice:
         symbols = symbols_of(law.statement.polynomial) + [

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import slots_for
-from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
+from etd_sym.kernel.polynomial import Polynomial
+from etd_sym.kernel.statements import Statement, Translator, atom_of, axes, state
 from etd_sym.prove.core.congruence import prove_zero
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.model import FloatModel
-from etd_sym.prove.core.proof import Proof, add, by
+from etd_sym.prove.core.proof import Proof, add, by, maybe
 from etd_sym.prove.core.task import NORMAL
 from etd_sym.prove.lemmas import laws
 from etd_sym.prove.lemmas.instances import discharged
 from etd_sym.prove.lemmas.material import Material
 from etd_sym.prove.tactics.knowledge import LearningTheory, assumed_in
 
-_ROUNDS_OF_LAWS = 2  # the premise of one instance may be the conclusion of another
+_ROUNDS_OF_LAWS = 4  # the premise of one instance may be the conclusion of another
+
+
+Change = Callable[[t.Term], t.Term]
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Setting:
 
     def with_instances(self, boldly: bool = False) -> Setting:
         setting = self
-        for round_ in range(_ROUNDS_OF_LAWS + boldly if self.laws else 0):
+        for round_ in range(_ROUNDS_OF_LAWS if self.laws else 0):
             found = laws.instances(setting.theory.task(), setting.material, self.laws, boldly and not round_)
             if not found:
                 break
@@ -56,44 +62,77 @@ class Setting:
         return setting
 
     def recast(self) -> Iterator[Setting]:
-        if self.laws:
-            if (bolder := self.with_instances(boldly=True)) is not self:
-                yield bolder
-        elif solutions := self._solutions():
-            yield self._with_unknowns(solutions)
+        if self.laws and (bolder := self.with_instances(boldly=True)) is not self:
+            yield bolder
+        if not self.laws and self.material.has_tables and (solutions := self._solutions()):
+            yield self._with_unknowns(solutions, _bellman_equation)
 
-    def _solutions(self) -> list[t.Multiply]:
+    def generalised(self) -> Setting | None:
+        """With a symbol for each long part that only recurs, as an error does on both sides of Jensen's bound."""
+        sides = self.step.relation.sides
+        elsewhere = [side for each in self.material.assumptions for side in each.sides]
+        places = Counter(self._key(term) for group in (sides[:1], sides[1:], elsewhere) for term in self._sums(group))
+        recurring: list[t.Term] = []
+        waiting = [*sides, *elsewhere]
+        for term in waiting:
+            is_a_side = term in sides or term in elsewhere
+            if not is_a_side and self._is_a_sum(term) and places[self._key(term)] > 1:
+                recurring.append(term)
+            elif not isinstance(term, t.Call):
+                waiting += [each for each in t.children(term) if each not in waiting]
+        if not recurring or self.laws:
+            return None
+        general = self._with_unknowns(recurring, self._sign)
+        is_shorter = set(t.symbols_in(*sides)) - set(t.symbols_in(*general.step.relation.sides))
+        return general if is_shorter else None
+
+    def _is_a_sum(self, term: t.Term) -> bool:
+        is_an_array = term.shape != t.SCALAR and not t.ranging_indices(term)
+        if not isinstance(term, t.Add | t.Subtract) or not (is_an_array or term.shape == t.SCALAR):
+            return False
+        return any(symbol.shape.axes for symbol in t.symbols_in(term))
+
+    def _sums(self, terms: Sequence[t.Term]) -> list[t.Term]:
+        return list({self._key(term): term for term in t.subterms(*terms) if self._is_a_sum(term)}.values())
+
+    def _key(self, term: t.Term) -> Polynomial:
+        """Its value at the slots of a symbol that stands for it."""
+        own = [*axes(term.shape), *map(state, t.ranging_indices(term))]
+        return self.translator(term).rename(dict(zip(own, slots_for([index.size for index in own]), strict=True)))
+
+    def _sign(self, term: t.Term, unknown: t.Term, _: Change) -> list[t.Relation]:
+        signs = (sign for sign in (">", ">=") if maybe(self.theory.prove, sign, self.translator(term)))
+        return [t.Relation(unknown, ">" if sign == ">" else ">=", t.zero(term.shape)) for sign in islice(signs, 1)]
+
+    def _solutions(self) -> list[t.Term]:
         """The vectors A^-1 b, such as the values of a policy. An occupancy is better kept, as its sign shows."""
         sides = [side for each in (self.step.relation, *self.step.context.assumptions) for side in each.sides]
         products = (term for term in t.subterms(*sides) if isinstance(term, t.Multiply) and len(term.shape.axes) == 1)
         found = [term for term in products if isinstance(term.left, t.Power) and term.left.exponent == -1]
-        found = [term for term in found if term.left.shape != t.SCALAR and not t.free_indices(term)]
-        return found if self.material.has_tables else []
+        return [term for term in found if term.left.shape != t.SCALAR and not t.free_indices(term)]
 
-    def _with_unknowns(self, solutions: Sequence[t.Multiply]) -> Setting:
-        """Each becomes an unknown x with A x = b. That is a Bellman equation, and spares the search the inverse."""
+    def _with_unknowns(
+        self, terms: Sequence[t.Term], known: Callable[[t.Term, t.Term, Change], list[t.Relation]]
+    ) -> Setting:
+        """Each term becomes a symbol, of which only what is `known` is assumed. A proof is then instantiated."""
         translator, context = self.translator, self.step.context
-        unknowns: dict[t.Term, t.Symbol] = {
-            term: t.Symbol("solution", term.shape, serial=-1 - number) for number, term in enumerate(solutions)
-        }
-        done: dict[t.Term, t.Term] = dict(unknowns)
+        symbols: dict[Polynomial, t.Symbol] = {}
+        done: dict[t.Term, t.Term] = {}
+        for term in terms:
+            free = t.ranging_indices(term)
+            shape = t.Shape(t.product_of(index.size for index in free), 1) if free else term.shape
+            symbol = symbols.setdefault(self._key(term), t.Symbol("x", shape, serial=-1 - len(symbols)))
+            done[term] = t.Entry(symbol, free) if free else symbol
 
         def general(term: t.Term) -> t.Term:
             if term not in done:
                 done[term] = t.map_children(term, general)
             return done[term]
 
-        equations = [
-            t.Relation(t.Multiply(general(t.children(term.left)[0]), unknowns[term]), "=", general(term.right))
-            for term in solutions
-        ]
-        assumptions = (*(each.map(general) for each in context.assumptions), *equations)
-        context = replace(context, symbols=(*context.symbols, *unknowns.values()), assumptions=assumptions)
-        values = {}
-        for term, unknown in unknowns.items():
-            own = axes(term.shape)
-            slots = slots_for([index.size for index in own])
-            values[atom_of(unknown)] = translator(term).rename(dict(zip(own, slots, strict=True)))
+        assumptions = [each.map(general) for each in context.assumptions]
+        assumptions += [relation for term in terms for relation in known(term, done[term], general)]
+        context = replace(context, symbols=(*context.symbols, *symbols.values()), assumptions=tuple(assumptions))
+        values = {atom_of(symbol): value for value, symbol in symbols.items()}
 
         def extended(model: FloatModel) -> FloatModel:
             return model.with_values({atom: model.value(value, atom.slots) for atom, value in values.items()})
@@ -108,3 +147,9 @@ class Setting:
         theory = LearningTheory(*assumed_in(context, translator), extended(self.theory.generic), models)
         step = replace(self.step, relation=self.step.relation.map(general), context=context)
         return Setting(step, theory, translator, back)
+
+
+def _bellman_equation(solution: t.Term, unknown: t.Term, general: Change) -> list[t.Relation]:
+    """A x = b for x = A^-1 b, which spares the search the inverse."""
+    inverse, right = t.children(solution)
+    return [t.Relation(t.Multiply(general(t.children(inverse)[0]), unknown), "=", general(right))]

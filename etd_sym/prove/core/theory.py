@@ -11,7 +11,17 @@ from typing import NamedTuple, Self
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Index, Polynomial, constant
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.core.algebra import atoms_in, closure, is_basic, is_scalar, of_atom, placing, quotient, rigid_part
+from etd_sym.prove.core.algebra import (
+    atoms_in,
+    closure,
+    is_basic,
+    is_scalar,
+    of_atom,
+    operation_of,
+    placing,
+    quotient,
+    rigid_part,
+)
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, by, maybe, scale
 
@@ -129,7 +139,10 @@ class Theory(ABC):
             hypothesis
             for hypothesis in self.hypotheses
             if all(
-                atom in allowed or is_basic(atom) or (unfolded and atom.operation == "name")
+                atom in allowed
+                or is_basic(atom)
+                or operation_of(atom) == "call"
+                or (unfolded and atom.operation == "name")
                 for atom in closure(hypothesis.polynomial)
             )
         ]

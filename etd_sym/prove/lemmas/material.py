@@ -114,7 +114,7 @@ class Material:
         """The likeliest first: the step's sides, and then inwards."""
         written = self._written
         regrouped = (each for term in written for each in _regroupings(term))
-        differences = (t.Subtract(*relation.sides) for relation in self._assumptions)
+        differences = (t.Subtract(*relation.sides) for relation in self.assumptions)
         sums = (term for term in written if isinstance(term, t.Add | t.Subtract))
         matrices = (term for term in written if len(term.shape.axes) == 2)
         terms = [*written, *regrouped, *differences, *map(t.Negate, sums), *map(t.Transpose, matrices)]
@@ -134,7 +134,8 @@ class Material:
     @cached_property
     def has_tables(self) -> bool:
         sizes = {str(size) for term in self._written for size in term.shape}
-        return t.ACTIONS in t.sizes_in(*self._written) or any(TIMES in size for size in sizes)
+        is_declared = any(isinstance(term, t.Symbol) and term.entry for term in self._written)
+        return is_declared or t.ACTIONS in t.sizes_in(*self._written) or any(TIMES in size for size in sizes)
 
     @cached_property
     def slices(self) -> list[Part]:
@@ -145,6 +146,8 @@ class Material:
         # A number in front of a product, as in 2 x * y, may have been read as a part of its first factor.
         numbers = sorted({float(term.value) for term in self._written if isinstance(term, t.Number) and term.value > 1})
         found = {each for part in self.parts for n in (1, *numbers[:3]) for each in marks(part.value / n)}
+        if self.has_tables:  # a mean may be compared with a mean square
+            found |= {each for part in self.parts if len(part.sizes) < 3 for each in marks(part.value**2)}
         for atom in closure(*(part.polynomial for part in self.parts)):
             if not is_basic(atom):
                 argument = self.model.value(atom.argument, atom.slots)
@@ -157,6 +160,12 @@ class Material:
     def arguments_of(self, place: str) -> list[Part]:
         whole = list(_distinct(filter(None, map(self.part, self.written_at(place)))))
         return whole + [each for part in whole for each in part.slices()]
+
+    def nonnegative_by_form(self) -> list[t.Term]:
+        """The squares and positive parts, which multiplying out would hide."""
+        squares = [term for term in self._written if isinstance(term, t.Power) and term.exponent == 2]
+        maxima = [term for term in self._written if isinstance(term, t.Function) and term.name == "max"]
+        return [*(term for term in squares if term.shape == t.SCALAR), *maxima]
 
     def amounts(self) -> list[t.Term]:
         """The norms, extrema and real symbols, which a vector might be shifted by."""
@@ -172,7 +181,7 @@ class Material:
     def compared(self) -> list[t.Term]:
         """The sides of the assumed inequalities."""
         return [
-            side for each in self._assumptions if each.sign != "=" for side in each.sides if not t.free_indices(side)
+            side for each in self.assumptions if each.sign != "=" for side in each.sides if not t.free_indices(side)
         ]
 
     def at_each_member(self, term: t.Term) -> Part | None:
@@ -209,7 +218,7 @@ class Material:
         return replace(part, value=part.value_in(self.model))
 
     @cached_property
-    def _assumptions(self) -> list[t.Relation]:
+    def assumptions(self) -> list[t.Relation]:
         symbols = t.symbols_in(*self._step.relation.sides)
         return connected(self._step.context.assumptions, symbols, lambda each: t.symbols_in(*each.sides))
 
@@ -218,7 +227,7 @@ class Material:
         """What definitions stand for comes last."""
         found: dict[t.Term, None] = {}
         hidden: list[t.Term] = []
-        assumed = [side for relation in reversed(self._assumptions) for side in relation.sides]
+        assumed = [side for relation in reversed(self.assumptions) for side in relation.sides]
         for waiting in (list(self._step.relation.sides), assumed, hidden):
             for term in waiting:
                 if term not in found:
@@ -294,6 +303,8 @@ def _regroupings(term: t.Term) -> Iterator[t.Term]:
     """What would be a subterm with other brackets: P Q in g P Q x, or a + c in a + b + c."""
     if 2 < len(terms := summands(term)) <= MAX_REGROUPED:
         yield from (reduce(t.Add, rest) for rest in combinations(terms, len(terms) - 1))
+    if isinstance(term, t.Expectation) and isinstance(term.body, t.Expectation):
+        yield t.Multiply(term.weight, term.body.weight)
     scalars, chain = factors(term)
     if 1 < len(scalars) + len(chain) <= MAX_REGROUPED:
         for count in range(1, len(scalars) + 1):

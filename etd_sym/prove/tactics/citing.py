@@ -27,8 +27,10 @@ FIRST_LOOK = 1200  # for all the named ones together
 NAMED_BUDGET = 8000  # likewise
 UNNAMED_BUDGET = 500  # for each
 ALL_UNNAMED_BUDGET = 10_000
+FOR_TABLES = 4  # times as much, since each has many rows and layouts
 MAX_INSTANCES_OF_A_LEMMA = 6
 MAX_INSTANCES = 24
+MAX_INVENTED_FROM = 10
 MAX_HARD_PREMISES = 8  # each may cost as much as the goal itself
 
 Named = Mapping[Lemma, Sequence[Choice]]
@@ -48,9 +50,10 @@ def find_matches(matcher: Matcher, lemmas: Sequence[Lemma], named: Named) -> lis
         found = _of_named(matcher, named, NAMED_BUDGET, most=2 * MAX_INSTANCES_OF_A_LEMMA) or found
     others: list[Match] = []
     matcher.evaluations = 0
+    scale = FOR_TABLES if matcher.material.has_tables else 1
     for lemma in lemmas:
-        if lemma not in named and matcher.evaluations < ALL_UNNAMED_BUDGET:
-            others += matcher.matches(lemma, UNNAMED_BUDGET)[:MAX_INSTANCES_OF_A_LEMMA]
+        if lemma not in named and matcher.evaluations < scale * ALL_UNNAMED_BUDGET:
+            others += matcher.matches(lemma, scale * UNNAMED_BUDGET)[:MAX_INSTANCES_OF_A_LEMMA]
     return (found + sorted(others, key=lambda match: match.rank))[:MAX_INSTANCES]
 
 
@@ -100,6 +103,12 @@ class Citations:
         if at_least_once or merged.result != goal.polynomial:
             attempts.append(partial(tactic, self._task.afresh(), plain))
         return merged.backward(first_of(*attempts))
+
+    def inventively(self, goal: Statement, tactic: Tactic) -> Proof:
+        facts = [fact for _, fact in self._instances if fact.polynomial and not fact.failed]
+        if not facts:
+            raise NoProof
+        return tactic(self._task.afresh().supposing(*facts[:MAX_INVENTED_FROM]), goal)
 
     def _instance(self, match: Match) -> Candidate:
         bindings = [({atom: part.polynomial for atom, part in own.items()}, sizes) for own, sizes in match.choices]

@@ -3,16 +3,26 @@
 Each way gets a whole budget, and so is tried on a step, and never on a subgoal.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice, starmap
 
 import numpy as np
 
-from etd_sym.kernel.polynomial import Atom, Polynomial, constant
+from etd_sym.kernel.polynomial import ONE, Atom, Polynomial, constant
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.core.algebra import along, atoms_in, closure, is_number_like, lone_factors, of_atom, ranging, rigid
+from etd_sym.prove.core.algebra import (
+    along,
+    atoms_in,
+    closure,
+    factorise,
+    is_number_like,
+    lone_factors,
+    of_atom,
+    ranging,
+    rigid,
+)
 from etd_sym.prove.core.proof import (
     Candidate,
     NoProof,
@@ -22,19 +32,23 @@ from etd_sym.prove.core.proof import (
     first_of,
     maybe,
     multiply,
+    number,
     rename,
     total,
 )
 from etd_sym.prove.core.rewriting import simplify
-from etd_sym.prove.core.task import DIRECTED, Task
+from etd_sym.prove.core.task import DIRECTED, LIGHT, Task
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.tactics import fixed_points
 from etd_sym.prove.tactics.inequalities import by_combination
+from etd_sym.prove.tactics.reductions import without_a_root
 from etd_sym.prove.tactics.triangles import triangles
 from etd_sym.prove.tactics.vectors import gains_from, where_largest
 from etd_sym.terms import place_in_a_tuple
 
 MAX_SIGNS = 4
+MAX_PRODUCTS = 12
+MAX_TERMS_OF_A_PRODUCT = 12
 
 
 def with_inventions(task: Task, goal: Statement) -> Proof:
@@ -47,6 +61,52 @@ def with_inventions(task: Task, goal: Statement) -> Proof:
     if goal.sign != "=":
         return _inequality(task, goal)
     return by("squeeze", *(_either_way(task, Statement(">=", each)) for each in (goal.polynomial, -goal.polynomial)))
+
+
+def by_choices(task: Task, goal: Statement) -> Proof:
+    """The cheapest of the ways alone."""
+    if goal.sign == "=":
+        raise NoProof
+    chosen = task.supposing(*_choices(task, goal.polynomial))
+    rewriting = simplify(task.theory, goal.polynomial)
+    plain = Statement(goal.sign, rewriting.result)
+    return rewriting.backward(maybe(_linearly, chosen, plain) or _directly(chosen, plain))
+
+
+def products_of_signs(task: Task, goal: Polynomial, written: Sequence[Polynomial]) -> list[Candidate]:
+    """The saturation multiplies a fact only by atoms with a sign. Here it may be by another fact, as 1 - d >= 0."""
+    theory, atoms = task.theory, task.atoms(goal)
+    bounds = [each for each in theory.hypotheses_within(atoms) if each in theory.assumptions and each.sign != "="]
+    shares = (ONE - of_atom(atom) for atom in atoms if atom.operation == "symbol" and 0 < len(atom.slots) < 3)
+    own = [proof for value in written if len(value.terms) > 1 and (proof := _nonnegative(task, value))]
+    slacks = [each for each in (*bounds, *own) if len(each.polynomial.terms) > 1 and ranging(each.polynomial)]
+    slacks += filter(None, (_nonnegative(task, share) for share in shares))
+    gaps = [each for atom in atoms if atom.operation in ("abs", "min") for each in theory.about(atom).facts]
+    gaps = [each for each in gaps if each.sign != "=" and len(each.polynomial.terms) > 1]
+    pairs = ((one, other) for one in slacks for other in (*slacks[slacks.index(one) + 1 :], *gaps))
+    return [*map(Candidate.of, own), *islice(filter(None, starmap(_product, pairs)), MAX_PRODUCTS)]
+
+
+def _nonnegative(task: Task, value: Polynomial) -> Proof | None:
+    if not task.theory.plausible(">=", value):
+        return None
+    unit, factors = factorise(value)
+    if unit > 0 and all(power % 2 == 0 for _, power in factors):
+        return multiply(number(unit), *(by("square", factor) for factor, power in factors for _ in range(power // 2)))
+    return maybe(task.theory.prove, ">=", value) or maybe(_widely, task, Statement(">=", value))
+
+
+def _widely(task: Task, goal: Statement) -> Proof:
+    return _plainly(replace(task, effort=replace(LIGHT, wide=True), extra=()), goal)
+
+
+def _product(one: Proof, other: Proof) -> Candidate | None:
+    """At the same indices, if they have the same sets."""
+    first, second = (sorted(ranging(each.polynomial), key=lambda i: place_in_a_tuple(i.size)) for each in (one, other))
+    is_short = len(one.polynomial.terms) * len(other.polynomial.terms) <= MAX_TERMS_OF_A_PRODUCT
+    if not is_short or [index.size for index in first] != [index.size for index in second]:
+        return None
+    return Candidate.of(multiply(one, rename(other, dict(zip(second, first, strict=True)))))
 
 
 def _plainly(task: Task, goal: Statement) -> Proof:
@@ -96,15 +156,17 @@ def _ways(task: Task, goal: Statement) -> Iterator[Callable[[], Proof]]:
     task = task.supposing(*choices)
     bounds = triangles(task, polynomial)
     bounded = task.supposing(*bounds)
-    if bounds or choices:
+    if bounded.extra:
         yield partial(_linearly, bounded, goal)
     rates = fixed_points.rates(task, polynomial)
     for factor in lone_factors(polynomial):
         if factor[0].operation == "min" and gains_from(task.theory, polynomial, factor[0]) > 0:
             for rate in rates:
                 yield partial(fixed_points.by_its_own_bound, bounded, goal, factor, rate, _directly)
-    if bounds or choices:
+    if bounded.extra:
         yield partial(_directly, bounded, goal)
+    if any(atom.operation == "sqrt" and not own for atom, own in lone_factors(polynomial)):
+        yield partial(without_a_root, task.afresh(), goal)
     if ranging(polynomial) and goal.sign == ">=" and fixed_points.may_recur(task, polynomial):
         for rate in rates:
             yield partial(fixed_points.by_the_maximum_principle, task, polynomial, rate, _linearly)

@@ -8,9 +8,9 @@ from contextlib import suppress
 import numpy as np
 
 from etd_sym.kernel.atoms import apply, visible_slots
-from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, Rejected, constant, delta, fresh
+from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Component, Index, Polynomial, Rejected, constant, delta, fresh
 from etd_sym.kernel.statements import Translator, axes
-from etd_sym.prove.core.algebra import along, factors_of, is_scalar, of_atom, operation_of, ranging
+from etd_sym.prove.core.algebra import along, factors_of, is_scalar, leading, of_atom, operation_of, ranging
 from etd_sym.prove.core.equations import express
 from etd_sym.prove.core.majorants import Majorant
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
@@ -48,7 +48,20 @@ def assumed_in(context: Context, translator: Translator) -> tuple[list[Proof], l
         with suppress(Rejected, KeyError):
             written.append(hypotheses[translator.goals(assumption)[-1]])
     choices = [_one_choice(each, translator) for each in context.symbols if _chooses(each)]
-    return [*hypotheses.values(), *choices], written
+    return [*hypotheses.values(), *choices, *(each for bound in written for each in _both_signs(bound))], written
+
+
+def _both_signs(bound: Proof) -> list[Proof]:
+    """|x| <= b as -b <= x <= b, for a number x beside vectors, where the bars themselves never show in a goal."""
+    match [(term, number) for term, number in bound.polynomial.terms.items() if any(map(_is_a_size, term))]:
+        case [((((atom, _),),), -1)] if bound.sign != "=" and is_scalar(bound.polynomial):
+            sizes = Majorant.by_abs(atom.argument)
+            return [add(bound, sizes.above), add(bound, sizes.below)]
+    return []
+
+
+def _is_a_size(component: Component) -> bool:
+    return leading(component).atom.operation == "abs"
 
 
 def _chooses(symbol: Symbol) -> bool:

@@ -129,7 +129,7 @@ def _by_squaring(task: Task, sign: str, larger: Polynomial, smaller: Polynomial)
     return by("compare_squares", nonnegative, task.prove(sign, squares), smaller)
 
 
-def _without_a_root(task: Task, goal: Statement) -> Proof:
+def without_a_root(task: Task, goal: Statement) -> Proof:
     """For a + b r, with r the outermost root: by the signs of a and b, or by squaring."""
     roots = [factor for factor in lone_factors(goal.polynomial) if factor[0].operation in ("sqrt", "abs")]
     if not roots or len(goal.polynomial.terms) > MAX_TERMS_TO_SQUARE:
@@ -174,7 +174,7 @@ class _Goals(Flag):
 _AGENDA = (
     (_evident, _Goals.ALL),
     (_by_factors, _Goals.ALL),
-    (_without_a_root, _Goals.ABOUT_NUMBERS),
+    (without_a_root, _Goals.ABOUT_NUMBERS),
     (scalars.by_products, _Goals.ABOUT_NUMBERS),
     (scalars.at_chosen_states, _Goals.WITH_INDICES),
     (extrema.where_attained, _Goals.ALL),
