@@ -5,7 +5,6 @@ from typing import Literal
 import sympy
 
 from etd_sym.confirm.scope import assumptions_for, sides_of
-from etd_sym.evaluate.entrywise import Rows
 from etd_sym.evaluate.expressions import SympyEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.terms import Assignment, Call, Limit, Relation, Step, conditions_of_kind, subterms, symbols_in
@@ -26,7 +25,7 @@ def truth_at(step: Step, values: Assignment) -> Truth:
     """The values are not believed: unless sympy finds that they meet the assumptions, it cannot tell."""
     if obstacle_to_numbers(step):
         return "cannot tell"
-    evaluator = _AtNumbers(lambda symbol: sympy.Matrix(values.values[symbol].rows), values.sizes, values.states)
+    evaluator = SympyEvaluator(lambda symbol: sympy.Matrix(values.values[symbol].rows), values.sizes, values.states)
     assumptions = assumptions_for(step)
     symbols = symbols_in(*sides_of(step.relation, *assumptions))
     conditions = [condition for symbol in symbols for condition in conditions_of_kind(symbol, symbol.kind)]
@@ -36,13 +35,6 @@ def truth_at(step: Step, values: Assignment) -> Truth:
     # Whether a limit has a value depends on the values near its point that the assumptions allow.
     has_limit = any(isinstance(term, Limit) for term in subterms(*step.relation.sides))
     return "cannot tell" if has_limit and truth != "false" else truth
-
-
-class _AtNumbers(SympyEvaluator):
-    def step(self, scalar: Rows[sympy.Expr]) -> Rows[sympy.Expr]:
-        if (sign := _sign(scalar[0][0])) is None:
-            raise Undecided("a sign was not found")
-        return [[sympy.Integer(int(sign > 0))]]
 
 
 def _truth(relation: Relation, evaluator: SympyEvaluator, values: Assignment) -> Truth:

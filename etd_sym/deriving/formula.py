@@ -65,6 +65,8 @@ def closed_form(formula: str, states: int | None, example: bool) -> ClosedForm:
     context = notation.claims[0].steps[0].context
     sizes = {size: FEATURES for symbol in context.symbols for size in symbol.shape if isinstance(size, str)} | sizes
     term, remarks = _read(formula, _scope(notation, context))
+    if not sizes.keys() >= set(sizes_in(term)):
+        raise InputError("the paper's notation has states and features, but no actions or other sets")
     unknowns = _Unknowns(context.symbols, sizes)
     values = unknowns.values | (_example_values(context.symbols) if example else {})
     simplifier = Simplifier(unknowns.simplices, unknowns.nonnegative)

@@ -30,16 +30,16 @@ def bounds(extractor: Extractor, argument: Argument, parts: Sequence[t.Term]) ->
     direction = constant(1 if "<" in relation.sign else -1)
     waiting = [(translator(each) * direction, own[0]) for each, own in zip(parts, argument.sources, strict=True)]
     equations = extractor.polynomials_of([fact for fact in argument.facts if fact.relation.sign == "="])
-    current = extractor.plain(translator(relation.left))
+    current = extractor.frames.plain(translator(relation.left))
     found: list[Bound] = []
     while waiting:
-        ways = [(shortened(extractor.plain(current + own), equations), own, fact) for own, fact in waiting]
+        ways = [(shortened(extractor.frames.plain(current + own), equations), own, fact) for own, fact in waiting]
         ways = [way for way in ways if _takes_from(way[0][0], current)]
         if not ways:
             return None
         (current, used), own, fact = min(ways, key=lambda way: size(way[0][0]))
         waiting.remove((own, fact))
-        term = _in_the_order_of(found[-1].term if found else relation.left, extractor.beside(relation, current))
+        term = _in_the_order_of(found[-1].term if found else relation.left, extractor.frames.beside(relation, current))
         found.append(Bound(term, fact, used))
     return None if shows_a_table(*(each.term for each in found)) else found
 

@@ -29,7 +29,7 @@ _Rule = tuple[Polynomial, str, tuple[Citation, ...]]
 
 def equation_lines(extractor: Extractor, argument: Argument) -> list[Line]:
     whole = argument.relation
-    if extractor.is_algebra(*whole.sides):
+    if extractor.lexicon.is_algebra(*whole.sides):
         return [Line(whole, by_algebra(*whole.sides))]
     if extractor.lexicon.is_entrywise:
         return _with_tables(extractor, argument)
@@ -72,7 +72,7 @@ def _by_rewriting(extractor: Extractor, relation: t.Relation, argument: Argument
             if length(term) > MAX_GROWTH * length(start):
                 return []
             links.append(("=", term, reason, cites))
-    if not links or not extractor.is_algebra(links[-1][1], end):
+    if not links or not extractor.lexicon.is_algebra(links[-1][1], end):
         return []
     if look_alike(links[-1][1], end):
         links[-1] = ("=", end, *links[-1][2:])
@@ -115,7 +115,7 @@ def _by_meeting(extractor: Extractor, argument: Argument) -> list[Line]:
     (forth, end), (back, other_end) = (
         _shortened(extractor, relation, *pair, rules) for pair in ((first, second), (second, first))
     )
-    if extractor.plain(end - other_end):
+    if extractor.frames.plain(end - other_end):
         return []
     terms = [first, *(term for term, _ in forth), *(term for term, _ in reversed(back)), second]
     reasons = [*(reason for _, reason in forth), "algebra", *(reason for _, reason in reversed(back))]
@@ -134,11 +134,11 @@ def _shortened(
     extractor: Extractor, relation: t.Relation, side: t.Term, other: t.Term, rules: Sequence[tuple[Polynomial, str]]
 ) -> tuple[list[tuple[t.Term, str]], Polynomial]:
     """What the side becomes, step by step. The names that only it has are opened first, as far as there are steps."""
-    current = extractor.plain(opened(extractor.translator(side)))
+    current = extractor.frames.plain(opened(extractor.translator(side)))
     steps: list[tuple[Polynomial, str]] = []
     start = current
     for equation, reason in [*rules] * 2:
-        if (new := extractor.plain(rewritten(current, opened(equation)))) != current:
+        if (new := extractor.frames.plain(rewritten(current, opened(equation)))) != current:
             steps.append((current := new, reason))
     if not steps:
         return [], current
@@ -146,8 +146,8 @@ def _shortened(
     named = [each for each in meant(side) if isinstance(each, t.Defined | t.Apply) and bare_name(each) not in there]
     own = [each for each in named if each in written(side) or t.ACTIONS in [i.size for i in t.free_indices(each)]]
     with extractor.lexicon.without(own):
-        spelled = extractor.beside(relation, start)
-        found = [(extractor.beside(relation, polynomial), reason) for polynomial, reason in steps]
+        spelled = extractor.frames.beside(relation, start)
+        found = [(extractor.frames.beside(relation, polynomial), reason) for polynomial, reason in steps]
     opening = [(spelled, by_algebra(side, spelled))] if by_algebra(side, spelled) != "algebra" else []
     return [*opening, *found], current
 

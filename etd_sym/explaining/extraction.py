@@ -6,81 +6,45 @@ fact that has an idea in it, and with 0 in the place of each equation. What come
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from typing import NamedTuple
 
 from etd_sym import terms as t
-from etd_sym.explaining.argument import TRIANGLE, Argument, Citation, Ground, LawInstance
-from etd_sym.explaining.entries import entry_of, without_tables
-from etd_sym.explaining.folding import folded, opened, rewritten, shortened, unfolded
-from etd_sym.explaining.lexicon import Lexicon, Name, length, names_in
-from etd_sym.explaining.notation import bare_name, declared_symbols, is_known_at, shows_a_table
-from etd_sym.explaining.resizing import instantiated
-from etd_sym.explaining.writing import States, Unwritable, Writer, cancelled, times
-from etd_sym.kernel.atoms import apply, slots_for, symbol
-from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Factor, Index, Polynomial, Rejected, constant, entry, monomial
-from etd_sym.kernel.statements import Statement, Translator, atom_of, axes, state
+from etd_sym.explaining.argument import TRIANGLE, Argument, Ground
+from etd_sym.explaining.citations import Citer
+from etd_sym.explaining.entries import entry_of
+from etd_sym.explaining.folding import rewritten_in_place, shortened
+from etd_sym.explaining.frames import Frame, Frames
+from etd_sym.explaining.hypotheses import hypotheses_of
+from etd_sym.explaining.inlining import without_unknowns
+from etd_sym.explaining.lexicon import Lexicon, Name, names_in
+from etd_sym.explaining.lines import citing
+from etd_sym.explaining.notation import bare_name, declared_symbols, shows_a_table
+from etd_sym.explaining.shadows import Ratio, applied, at_any_member
+from etd_sym.explaining.writing import Unwritable, Writer, cancelled, times
+from etd_sym.kernel.atoms import apply, symbol
+from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Index, Polynomial, Rejected, constant, entry
+from etd_sym.kernel.statements import Statement, Translator, state
 from etd_sym.prove.core.algebra import (
-    Splitting,
     atoms_in,
+    factorise,
     factors_of,
     lone_factors,
-    of_atom,
     of_term,
     placing,
     ranging,
 )
-from etd_sym.prove.core.lemma import Instance, Lemma
-from etd_sym.prove.core.networks import network
-from etd_sym.prove.core.proof import Proof, in_order, maybe, rename
-from etd_sym.prove.core.rewriting import expand
+from etd_sym.prove.core.lemma import LAW
+from etd_sym.prove.core.proof import Proof, cancel, in_order, maybe
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.method import equalities_of, listed, method_of
-from etd_sym.terms.sizes import resized
 from etd_sym.tex.printing import latex, plain_name
 
 MAX_SUMMANDS = 8  # more would not be read
-_MAX_TERMS = 200
+MAX_QUOTED = 80  # characters of LaTeX, in a reason
 _ARITHMETIC = ("add", "multiply", "weaken", "rename", "total", "positive_sum", "cancel")
-
-
-class _Ratio(NamedTuple):
-    top: Polynomial
-    bottom: Polynomial = ONE
-
-
-class _Frame(NamedTuple):
-    """How a polynomial's indices show in a relation: as the axes of its sides, and as states."""
-
-    axes: Sequence[Index]
-    states: States
-    is_row: bool = False
-    rows: int = 1  # how many of the axes pick the row
-
-
-class Hypothesis(NamedTuple):
-    """`owner` is the symbol whose kind says it. With `is_a_need`, it is only that the relation has a value."""
-
-    relation: t.Relation
-    owner: t.Symbol | None
-    is_a_need: bool
-
-
-def hypotheses_of(context: t.Context, translator: Translator) -> dict[Statement, Hypothesis]:
-    """Where each statement that may be assumed comes from."""
-    said = [(each, own) for own in declared_symbols(context) for each in t.conditions_of_kind(own, own.kind)]
-    found: dict[Statement, Hypothesis] = {}
-    for is_a_need in (False, True):
-        for relation, owner in [*said, *((each, None) for each in context.assumptions)]:
-            with suppress(Rejected):
-                *needs, statement = translator.goals(relation)
-                for each in needs if is_a_need else [statement] * bool(statement.polynomial):
-                    found.setdefault(each, Hypothesis(relation, owner, is_a_need))
-    return {Statement(">=", each.polynomial): source for each, source in found.items()} | found
 
 
 def gap_of(relation: t.Relation) -> t.Term:
@@ -94,17 +58,20 @@ class Extractor:
     def __init__(
         self, step: t.Step, translator: Translator, theory: Theory, argument_for: Callable[[t.Step], Argument | None]
     ):
-        self.step, self.translator, self.theory, self._argument_for = step, translator, theory, argument_for
+        self.step, self.translator, self.theory = step, translator, theory
         self.hypotheses = hypotheses_of(step.context, translator)
         said = [*step.relation.sides, *(side for each in step.context.assumptions for side in each.sides)]
         said += declared_symbols(step.context)
         self.lexicon = Lexicon(translator, theory, step)
         self.lexicon.learn(said)
         self.writer = Writer(self.lexicon, step.context, names_in(said))
+        self.frames = Frames(self.writer)
+        self._citer = Citer(self.frames, argument_for)
         self._facts: dict[Statement, tuple[Argument, Polynomial] | None] = {}
         self._gaps = 0
 
     def argument(self, proof: Proof) -> Argument:
+        proof = without_unknowns(proof)
         for node in in_order(proof, stop=lambda node: bool(node.instance)):
             if node.instance and not node.instance.lemma.is_standard and not node.instance.binding:
                 self.lexicon.learn(node.instance.lemma.step.relation.sides)
@@ -126,7 +93,7 @@ class Extractor:
             if relation.sign == "!=" or not self._is_like(proof.polynomial, self.translator(gap_of(relation))):
                 raise Unwritable
             is_direct = self.lexicon.is_entrywise and self._is_like(core.polynomial, proof.polynomial)
-            if is_direct and (found := self._by_its_form(relation, core, self._frame_of(relation))):
+            if is_direct and (found := self._by_its_form(relation, core, self.frames.of(relation))):
                 return found
             return self._by_squares(relation, core, words) or self._by_gap(relation, proof, words)
         except (Unwritable, Rejected):
@@ -134,82 +101,48 @@ class Extractor:
             facts = [found[0] for found in ideas if found and found[0].ground is not Ground.SIGN]
             return Argument(relation, Ground.UNWRITTEN, words, (*dict.fromkeys(facts), *self._equations(proof)))
 
-    def is_algebra(self, first: t.Term, second: t.Term) -> bool:
-        """Whether they are equal once definitions are opened and denominators cleared."""
-        difference = self.translator(first) - self.translator(second)
-        try:
-            return not difference or not expand(self.theory, difference).result or self._are_twins(first, second)
-        except Rejected:
-            return False
-
-    def _are_twins(self, first: t.Term, second: t.Term) -> bool:
-        """As the norms of x - y and of y - x are, or terms that differ only in such parts."""
-        if isinstance(first, t.Norm) and isinstance(second, t.Norm):
-            turned = (second.operand, t.Negate(second.operand))
-            return first.parts[1:] == second.parts[1:] and any(self.is_algebra(first.operand, each) for each in turned)
-        if type(first) is not type(second) or not isinstance(first, t.Add | t.Subtract | t.Multiply | t.Divide):
-            return False
-        pairs = zip(t.children(first), t.children(second), strict=True)
-        return all(own.shape == other.shape and self.is_algebra(own, other) for own, other in pairs)
-
     def _is_like(self, first: Polynomial, second: Polynomial) -> bool:
         return first == second or self.theory.seems_zero(first - second)
 
     def _words(self, proof: Proof) -> str:
         return method_of(proof, self._labels(), self.step.context, self.translator).words.removeprefix("by ")
 
-    def plain(self, polynomial: Polynomial) -> Polynomial:
-        """With its coefficients in lowest terms."""
-        for atom in atoms_in(polynomial):
-            if atom.operation == "reciprocal" and atom.slots and len(atom.argument.terms) == 1:
-                polynomial = rewritten(polynomial, atom.argument * of_atom(atom) - ONE)
-        rows = Splitting().rows(polynomial).items()
-        lowest = (self.translator(self.writer.coefficient(number, spelled=True)) * of_term(own) for own, number in rows)
-        return sum(lowest, ZERO) if any(atom.operation == "reciprocal" for atom in atoms_in(polynomial)) else polynomial
-
     def polynomials_of(self, equations: Iterable[Argument]) -> dict[Argument, Polynomial]:
         return {each: self.translator(t.Subtract(*each.relation.sides)) for each in equations}
-
-    def beside(self, relation: t.Relation, polynomial: Polynomial) -> t.Term:
-        """As a term of the shape of its sides, and at their indices."""
-        return self._write(polynomial, self._frame_of(relation))
 
     def _at_every_member(self, node: Proof) -> tuple[Proof, Index] | None:
         return _averaged_where_attained(node) if self.lexicon.is_entrywise else None
 
-    def _by_its_form(self, relation: t.Relation, node: Proof, frame: _Frame) -> Argument | None:
+    def _by_its_form(self, relation: t.Relation, node: Proof, frame: Frame) -> Argument | None:
         """A bound on a maximum comes from one on each entry, and a bound on |x| from those on x and on -x."""
         if found := self._at_every_member(node):
             everywhere, index = found
-            states = self._with_states(frame, ranging(everywhere.polynomial))
-            fact = self._with_its_own_argument(everywhere, _Frame((), states))
+            states = self.frames.with_states(frame, ranging(everywhere.polynomial))
+            fact = self._with_its_own_argument(self._reduced(everywhere)[0], Frame((), states))
             minimum = node.premises[1].reason.subject if node.premises[1].reason else None
             extremum = self._extremum(minimum, states.get(index))
             return Argument(relation, Ground.ATTAINED, self._words(node), (fact,), extremum=extremum)
         if len(halves := self._both_signs(node)) == 2:
-            inner = _Frame((), self._with_states(frame, ranging(node.polynomial)))
+            inner = Frame((), self.frames.with_states(frame, ranging(node.polynomial)))
             facts = tuple(self._with_its_own_argument(half, inner) for half in halves)
             return Argument(relation, Ground.BOTH_SIGNS, self._words(node), facts)
         return None
 
-    def _with_states(self, frame: _Frame, indices: Iterable[Index]) -> dict[Index, t.Index]:
-        states = dict(frame.states)
-        for index in sorted(indices, key=lambda each: t.place_in_a_tuple(each.size)):
-            if index not in states:
-                states[index] = self.writer.new_state(index.size, states.values(), bound=False)
-        return states
+    def _reduced(self, node: Proof) -> tuple[Proof, Polynomial]:
+        """Without a factor such as 1 - gamma that all its terms have, and that factor."""
+        for factor, _ in factorise(node.polynomial)[1]:
+            factor *= constant(self.theory.orientation(factor))
+            if self.is_numeric(factor) and (positive := maybe(self.theory.prove, ">", factor)):
+                top, bottom = cancelled(node.polynomial, factor)
+                return cancel(node, positive, top * constant(1 / _fraction(bottom))), factor
+        return node, ONE
+
+    def _scale_of(self, node: Proof) -> Polynomial:
+        return self._reduced(node)[1] if self._at_every_member(node) else ONE
 
     def _extremum(self, minimum: str | None, index: t.Index | None) -> str:
-        word = "maximum" if isinstance(minimum, Atom) and self._is_a_maximum(minimum) else "minimum"
+        word = "maximum" if isinstance(minimum, Atom) and self.frames.is_a_maximum(minimum) else "minimum"
         return f"the {word} over ${latex(t.Symbol(index.name))}$" if index else f"the {word}"
-
-    def _is_a_maximum(self, minimum: Atom) -> bool:
-        """Or anything else that is written with the other sign."""
-        if name := self.lexicon.atoms.get(minimum):
-            return name.sign < 0
-        if minimum.operation != "min" or not self.lexicon.is_entrywise:
-            return False
-        return all(self._counts_against(of_term(*term)) for term in minimum.argument.terms.items())
 
     def _meaning_of(self, bound: Proof) -> str:
         """The bound is that of an entry by the least one."""
@@ -219,7 +152,7 @@ class Extractor:
             return f"the definition of ${bare_name(term)}$"
         if isinstance(term, t.Norm):
             return "the definition of the norm"
-        return f"the meaning of a {'maximum' if self._is_a_maximum(minimum) else 'minimum'}"
+        return f"the meaning of a {'maximum' if self.frames.is_a_maximum(minimum) else 'minimum'}"
 
     def _both_signs(self, node: Proof) -> list[Proof]:
         """Where c >= |x| is proved by squares: proofs of c >= x and c >= -x, from no further assumptions."""
@@ -241,29 +174,29 @@ class Extractor:
         self, relation: t.Relation, top: Polynomial, facts: Mapping[Argument, Polynomial], equations: list[Argument]
     ) -> Argument:
         """The gap is a mean over the members that attain some extrema. Its relation is left to the caller."""
-        frame = self._frame_of(relation)
-        pointwise, attained = _at_any_member(top)
-        states = self._with_states(frame, [*frame.axes, *attained.values()])
-        summands, sources = self._summands(pointwise, _Frame((), states), facts)
+        frame = self.frames.of(relation)
+        pointwise, attained = at_any_member(top)
+        states = self.frames.with_states(frame, [*frame.axes, *attained.values()])
+        summands, sources = self._summands(pointwise, Frame((), states), facts)
         placed = {index: state(named) for index, named in states.items()}
         gap, equations = shortened(
-            self.plain(sum(map(self.translator, summands), ZERO)), self.polynomials_of(equations)
+            self.frames.plain(sum(map(self.translator, summands), ZERO)), self.polynomials_of(equations)
         )
-        inner = _Frame((), {state(named): named for named in states.values()})
-        each = self._relation(Statement(">=", gap), inner)
+        inner = Frame((), {state(named): named for named in states.values()})
+        each = self.frames.relation(Statement(">=", gap), inner)
         argument = Argument(each, Ground.GAP, "the above", (*facts, *equations), None, summands, sources=sources)
         for factor, index in reversed(attained.items()):
             entries = factor[0].argument.rename(placing(factor)).rename(placed)
             least = apply("min", entries, placed[index])
-            if placed[index] in (gap := rewritten(gap, entries - least)).free:
+            if placed[index] in (gap := rewritten_in_place(gap, entries - least)).free:
                 raise Unwritable
             extremum = self._extremum(atoms_in(least)[0], states[index])
-            each = self._relation(Statement(">=", gap), inner)
+            each = self.frames.relation(Statement(">=", gap), inner)
             argument = Argument(each, Ground.ATTAINED, "the above", (argument,), extremum=extremum)
         return argument
 
     def _summands(
-        self, top: Polynomial, frame: _Frame, facts: Mapping[Argument, Polynomial]
+        self, top: Polynomial, frame: Frame, facts: Mapping[Argument, Polynomial]
     ) -> tuple[tuple[t.Term, ...], tuple[tuple[Argument, ...], ...]]:
         """With tables they are sorted by the facts in them, which come second."""
         parts: dict[tuple[Argument, ...], Polynomial] = {}
@@ -281,20 +214,20 @@ class Extractor:
             raise Unwritable
         return tuple(each for each, _ in found), tuple(own for _, own in found)
 
-    def _with_its_own_argument(self, node: Proof, frame: _Frame) -> Argument:
-        relation = self._relation(node.statement, frame)
+    def _with_its_own_argument(self, node: Proof, frame: Frame) -> Argument:
+        relation = self.frames.relation(node.statement, frame)
         self.lexicon.learn(relation.sides)
-        return self._derive(relation, self._placed(node, frame, relation))
+        return self._derive(relation, self.frames.placed(node, frame, relation))
 
     def _by_entries(self, relation: t.Relation, proof: Proof) -> Argument:
-        frame = self._frame_of(relation)
+        frame = self.frames.of(relation)
         states = dict(frame.states)
         for index in frame.axes:
             states[index] = self.writer.new_state(index.size, states.values(), bound=False)
         at = tuple(states[index] for index in frame.axes)
         left, right = (self.writer.relettered(entry_of(side, at, inside=True), ()) for side in relation.sides)
         entries = t.Relation(left, relation.sign, right)
-        fact = self._derive(entries, self._placed(proof, _Frame((), states), entries))
+        fact = self._derive(entries, self.frames.placed(proof, Frame((), states), entries))
         return Argument(relation, Ground.ENTRIES, "the above, in every entry", (fact,))
 
     def _by_squares(self, relation: t.Relation, core: Proof, words: str) -> Argument | None:
@@ -318,23 +251,23 @@ class Extractor:
 
     def _by_gap(self, relation: t.Relation, proof: Proof, words: str) -> Argument:
         leaves = set(self._leaves(proof))
-        shadows: dict[Proof, _Ratio] = {}
+        shadows: dict[Proof, Ratio] = {}
         facts = {}
         for node in in_order(proof, stop=leaves.__contains__):
             if node not in leaves:
-                shadows[node] = _apply(node, [shadows[premise] for premise in node.premises])
-            elif node.sign == "=" or self.theory.seems_zero(node.polynomial):
-                shadows[node] = _Ratio(ZERO)
+                shadows[node] = applied(node, [shadows[premise] for premise in node.premises])
+            elif node.sign == "=" or self.lexicon.is_zero(node.polynomial):
+                shadows[node] = Ratio(ZERO)
             elif node.rule == "square":
-                shadows[node] = _Ratio(self._square(node))
+                shadows[node] = Ratio(self._square(node))
             elif self._is_weight(node, proof):
-                shadows[node] = _Ratio(node.polynomial)
+                shadows[node] = Ratio(node.polynomial)
             elif found := self._fact(node):
-                facts[found[0]], shadows[node] = found[1], _Ratio(found[1])
+                facts[found[0]], shadows[node] = found[1], Ratio(found[1] * self._scale_of(node))
             else:
                 raise Unwritable
         top, bottom = cancelled(*shadows[proof])
-        frame = self._frame_of(relation)
+        frame = self.frames.of(relation)
         if not set(bottom.free) <= (frame.states.keys() if self.lexicon.is_entrywise else set()):
             raise Unwritable
         if set(bottom.terms) == {()}:
@@ -356,6 +289,8 @@ class Extractor:
         multiplier = None if bottom == ONE else self.writer.write(bottom, (), frame.states)
         equalities = equalities_of(proof, self._labels(), self.step.context, self.translator)
         grounds = (*used, *self._equations(proof))
+        laws = [citing(each) for each in grounds if each.instance and each.relation.sign == "="]
+        equalities = [*laws, *(each for each in equalities if each != LAW)]
         return Argument(
             relation, Ground.GAP, words, grounds, multiplier, summands, sources=sources, equalities=equalities
         )
@@ -425,18 +360,21 @@ class Extractor:
                 self._facts[node.statement] = None
         return self._facts[node.statement]
 
-    def _new_fact(self, node: Proof) -> tuple[Argument, _Frame]:
+    def _new_fact(self, node: Proof) -> tuple[Argument, Frame]:
         if node.instance:
-            return self._cited(node.instance, node)
+            return self._citer.cited(
+                node.instance, node, tuple(self._premises(node)) if self.lexicon.is_entrywise else ()
+            )
         if node.rule == "assume":
-            relation = self.hypotheses[node.statement].relation
-            if self.translator.goals(relation)[-1].polynomial == node.polynomial:
-                return Argument(relation, Ground.ASSUMED, "an assumption"), self._frame_of(relation)
+            source = self.hypotheses.get(node.statement)  # none for what only a part of the proof supposes
+            if source and self.translator.goals(source.relation)[-1].polynomial == node.polynomial:
+                return Argument(source.relation, Ground.ASSUMED, "an assumption"), self.frames.of(source.relation)
             raise Unwritable
         if node.reason and node.reason.words == "squaring":
             return self._squared(node)
-        frame = self._new_frame(node.polynomial)
-        relation = self._relation(node.statement, frame)
+        frame = self.frames.new(node.polynomial)
+        reduced = self._reduced(node)[0] if self._at_every_member(node) else node
+        relation = self.frames.relation(reduced.statement, frame)
         if self.lexicon.is_entrywise and (found := self._by_its_form(relation, node, frame)):
             return found, frame
         if node.rule == "minimum" or _is_size_bound(node):
@@ -450,19 +388,26 @@ class Extractor:
         if node.reason and node.reason.words == TRIANGLE:
             equations = self._equations(node) if self.lexicon.is_entrywise else []
             said = [f"${latex(each.relation)}$" for each in equations if each.relation in self.step.context.assumptions]
+            said = said if len("".join(said)) <= MAX_QUOTED else ["the assumed equations"]
             return Argument(relation, Ground.UNWRITTEN, listed([TRIANGLE, *said])), frame
+        if node.rule == "step":
+            return Argument(relation, Ground.EXTREMUM, "the meaning of an indicator"), frame
         if node.rule == "neumann":
             return Argument(relation, Ground.SIGN, "a Neumann series, whose terms have no negative entry"), frame
         if node.rule == "compare_squares" and not self.is_numeric(node.polynomial):
-            larger, smaller = (self._write(each, frame) for each in (node.premises[0].polynomial, node.arguments[0]))
+            larger, smaller = (
+                self.frames.write(each, frame) for each in (node.premises[0].polynomial, node.arguments[0])
+            )
             relation = t.Relation(smaller, "<" if node.sign == ">" else "<=", larger)
             squares = t.Relation(squared(smaller), relation.sign, squared(larger))
-            placed = self._placed(node.premises[1], frame, squares)
+            placed = self.frames.placed(node.premises[1], frame, squares)
             argument = Argument(relation, Ground.SQUARES, "taking roots", (self._derive(squares, placed),))
             return self._unsquared(argument) or argument, frame
+        if self.lexicon.is_entrywise and not self.is_numeric(node.polynomial):
+            return Argument(relation, Ground.UNWRITTEN, self._words(node)), frame
         return Argument(relation, Ground.SIGN, "the bounds on the numbers"), frame
 
-    def _squared(self, node: Proof) -> tuple[Argument, _Frame]:
+    def _squared(self, node: Proof) -> tuple[Argument, Frame]:
         """The node is (r - l)(r - l + 2 l)."""
         inner = self._fact(self._without_rewriting(node.premises[0]))
         if inner is None or not self._is_like(node.premises[0].polynomial, self.translator(gap_of(inner[0].relation))):
@@ -472,66 +417,7 @@ class Extractor:
         if not self._is_like(node.polynomial, self.translator(gap_of(relation))):
             raise Unwritable
         product = times(gap_of(inner[0].relation), t.Add(left, right))
-        return Argument(relation, Ground.GAP, "squaring", (inner[0],), None, (product,)), self._frame_of(relation)
-
-    def _placed(self, proof: Proof, frame: _Frame, relation: t.Relation) -> Proof:
-        own = self._frame_of(relation)
-        renaming = dict(zip(frame.axes, own.axes, strict=True))
-        renaming |= {index: state(named) for index, named in frame.states.items()}
-        return rename(proof, renaming)
-
-    def _cited(self, instance: Instance, node: Proof) -> tuple[Argument, _Frame]:
-        lemma = instance.lemma
-        sizes: dict[t.Size, t.Size] = {old: int(new) if new.isdigit() else new for old, new in instance.sizes.items()}
-        own = self._own_indices(lemma.step, sizes)
-        parameters = [index for index in ranging(node.polynomial) if index.name.startswith("parameter")]
-        states: dict[Index, t.Index] = {}
-        for index in parameters:
-            states[index] = self.writer.new_state(index.size, [*own.values(), *states.values()], bound=False)
-        values = self._values(instance, states)
-        general = self._at(lemma.step.relation, values, sizes)
-        relation = general.map(lambda side: self._tidied(t.substitute(side, {}, {**own})))
-        if not set(t.symbols_in(*relation.sides)) <= set(self.step.context.symbols):
-            raise Unwritable
-        self.lexicon.learn(relation.sides)
-        frame = self._frame_of(relation)._replace(states={state(old): new for old, new in own.items()} | states)
-        if self.lexicon.is_entrywise and shows_a_table(*relation.sides):
-            frame = _Frame((), self._with_states(frame, frame.axes))
-            relation = self._written_out(general, frame)
-        premises = tuple(self._premises(node)) if self.lexicon.is_entrywise else ()
-        if lemma.schema:
-            law = next(each for each in self.step.context.laws if lemma.schema in self.translator.schemas(each))
-            given = LawInstance(law, {variable: values.get(variable, variable) for variable in law.variables})
-            return Argument(relation, Ground.ASSUMED, "an assumption", premises, instance=given), frame
-        return Argument(
-            relation, Ground.CITED, lemma.words, premises, citation=self._citation(lemma, values, sizes)
-        ), frame
-
-    def _written_out(self, relation: t.Relation, frame: _Frame) -> t.Relation:
-        left, right = (self._write(self.translator(side), frame) for side in relation.sides)
-        return t.Relation(left, relation.sign, right)
-
-    def _own_indices(self, cited: t.Step, sizes: Mapping[t.Size, t.Size]) -> dict[t.Index, t.Index]:
-        """Those that its relation ranges over, and the author's for them."""
-        own = t.ranging_indices(*self._at(cited.relation, {}, sizes).sides)
-        if not self.lexicon.is_entrywise:
-            return dict(zip(own, own, strict=True))
-        found: dict[t.Index, t.Index] = {}
-        for index in own:
-            found[index] = self.writer.new_state(str(index.size), found.values(), bound=False)
-        return found
-
-    def _citation(self, lemma: Lemma, values: Mapping[t.Symbol, t.Term], sizes: Mapping[t.Size, t.Size]) -> Citation:
-        theirs = hypotheses_of(lemma.step.context, self.translator)
-        needed = dict.fromkeys(
-            source.relation for each, source in theirs.items() if each in lemma.prove().fact.assumptions
-        )
-        ours = {source.relation for source in self.hypotheses.values()}
-        premises = tuple(each for each in (self._at(premise, values, sizes) for premise in needed) if each not in ours)
-        used = set(t.symbols_in(*(side for each in (lemma.step.relation, *needed) for side in each.sides)))
-        assumed = lemma.step.context.assumptions if self.lexicon.is_entrywise else ()
-        idle = frozenset(each for each in assumed if not used.issuperset(t.symbols_in(*each.sides)))
-        return Citation(lemma.step, values, sizes, premises, partial(self._argument_for, lemma.step), idle)
+        return Argument(relation, Ground.GAP, "squaring", (inner[0],), None, (product,)), self.frames.of(relation)
 
     def _premises(self, node: Proof) -> Iterator[Argument]:
         """Those of an instance that take an argument: no signs, kinds or assumptions."""
@@ -545,69 +431,7 @@ class Extractor:
             )
             if not is_plain and proof.rule != "assume":
                 with suppress(Unwritable, Rejected):
-                    yield self._with_its_own_argument(proof, self._frame_for_a_premise(proof.polynomial))
-
-    def _frame_for_a_premise(self, polynomial: Polynomial) -> _Frame:
-        """Between vectors, where they have names."""
-        if len(indices := ranging(polynomial)) == 1:
-            sides = self._relation(Statement(">=", polynomial), _Frame(indices, {})).sides
-            if not shows_a_table(*sides):
-                return _Frame(indices, {})
-        return self._new_frame(polynomial)
-
-    def _values(self, instance: Instance, states: States) -> dict[t.Symbol, t.Term]:
-        here = {atom_of(each): each for each in self.step.context.symbols}
-        sizes: dict[t.Size, t.Size] = {**instance.sizes}  # type: ignore[dict-item]
-        values: dict[t.Symbol, t.Term] = {}
-        for declared in instance.lemma.step.context.symbols:
-            atom = atom_of(declared)
-            if atom in instance.binding:
-                shape = t.Shape(*(resized(size, sizes) for size in declared.shape))
-                slots = slots_for([str(size) for size in shape.sets])
-                values[declared] = self.writer.shaped(instance.binding[atom], slots, states, shape)
-            elif here.get(atom, declared) != declared:
-                values[declared] = here[atom]
-        return values
-
-    def _at(
-        self, relation: t.Relation, values: Mapping[t.Symbol, t.Term], sizes: Mapping[t.Size, t.Size]
-    ) -> t.Relation:
-        """A name that means nothing here, or whose meaning would change, is replaced by what it stands for."""
-
-        def opened(term: t.Term) -> t.Term:
-            if not isinstance(term, t.Defined | t.Apply):
-                return t.map_children(term, opened)
-            given = t.symbols_in(*term.arguments) if isinstance(term, t.Apply) else []
-            changes = any(each in values and each not in given for each in t.symbols_in(term.body))
-            if changes or (self.lexicon.is_entrywise and not is_known_at(term, self.step)):
-                return opened(term.body)
-            return term
-
-        return relation.map(lambda side: instantiated(opened(side), values, {}, sizes))
-
-    def _tidied(self, term: t.Term) -> t.Term:
-        """A vector under a norm is put as the author has it, where that is no longer. With tables, any part is."""
-        if self.lexicon.is_entrywise:
-            return self.writer.relettered(self._shortened(without_tables(term)), ())
-        if isinstance(term, t.Norm) and not t.free_indices(term):
-            own = axes(term.operand.shape)
-            known = self.lexicon.find(self.translator(term.operand), own) if term.operand.shape.columns == 1 else None
-            weight = None if isinstance(term.weight, t.Ones) else term.weight
-            return t.Norm(known if known and self.is_algebra(known, term.operand) else term.operand, term.order, weight)
-        return term if isinstance(term, t.Defined | t.Apply) else t.map_children(term, self._tidied)
-
-    def _shortened(self, term: t.Term) -> t.Term:
-        if isinstance(term, t.Defined | t.Apply | t.Call | t.Symbol) or not t.symbols_in(term):
-            return term
-        term = t.map_children(term, self._shortened)
-        if isinstance(term, t.Norm) and isinstance(term.weight, t.Ones):
-            term = t.Norm(term.operand, term.order)
-        with suppress(Unwritable, Rejected):
-            states = {state(index): index for index in t.ranging_indices(term)}
-            anew = self.writer.shaped(self.translator(term), axes(term.shape), states, term.shape)
-            if length(anew) < length(term) and not isinstance(anew, t.Tabulate):
-                return anew
-        return term
+                    yield self._with_its_own_argument(proof, self.frames.for_a_premise(proof.polynomial))
 
     def _square(self, node: Proof) -> Polynomial:
         (base,) = node.arguments
@@ -616,57 +440,14 @@ class Extractor:
             states[index] = self.writer.new_state(index.size, states.values(), bound=True)
         whole = self.writer.write(base, (), states)
         term = whole.operand if isinstance(whole, t.Negate) else whole
-        return self._stand_in(t.Power(term, 2), _Frame((), states))
+        return self._stand_in(t.Power(term, 2), Frame((), states))
 
-    def _stand_in(self, term: t.Term, frame: _Frame) -> Polynomial:
+    def _stand_in(self, term: t.Term, frame: Frame) -> Polynomial:
         indices = [*frame.axes, *frame.states]
         self._gaps += 1
         atom = symbol(f"gap {self._gaps}", [index.size for index in indices])
         self.lexicon.atoms[atom] = Name(term, (*range(len(frame.axes)), *frame.states.values()))
         return entry(atom, *indices)
-
-    def _frame_of(self, relation: t.Relation) -> _Frame:
-        shape = relation.left.shape
-        states = {state(index): index for index in t.ranging_indices(*relation.sides)}
-        is_row = shape.rows == 1 != shape.columns
-        return _Frame(axes(shape), states, is_row, len(t.sets_of(shape.columns if is_row else shape.rows)) or 1)
-
-    def _new_frame(self, polynomial: Polynomial) -> _Frame:
-        """Entry by entry if some atom has no meaning as an array, and else between arrays."""
-        indices = ranging(polynomial)
-        is_entrywise = any(atom.operation in ("reciprocal", "sqrt") and atom.slots for atom in atoms_in(polynomial))
-        has_extremum = any(atom.operation == "min" for atom in atoms_in(polynomial))
-        is_over_states = {index.size for index in indices} == {t.STATES}
-        if (
-            len(indices) <= 2
-            and not ((is_entrywise or has_extremum) and is_over_states)
-            and not self.lexicon.is_entrywise
-        ):
-            return _Frame(indices, {})
-        states: dict[Index, t.Index] = {}
-        for index in indices:
-            states[index] = self.writer.new_state(index.size, states.values(), bound=False)
-        return _Frame((), states)
-
-    def _write(self, polynomial: Polynomial, frame: _Frame) -> t.Term:
-        term = self.writer.write(polynomial, frame.axes, frame.states, frame.rows)
-        return t.Transpose(term) if frame.is_row else term
-
-    def _relation(self, statement: Statement, frame: _Frame) -> t.Relation:
-        """The terms that count against it go to the left."""
-        patterns = {atom: fold for atom, fold in self.lexicon.folds.items() if fold.length == 1}
-        is_entrywise = self.lexicon.is_entrywise
-        whole = opened(statement.polynomial, self.lexicon.atoms) if is_entrywise else statement.polynomial
-        whole = folded(whole, patterns)
-        terms = [of_term(*term) for term in whole.terms.items()]
-        against = sum((term for term in terms if self._counts_against(term)), ZERO)
-        left, right = (self._write(unfolded(each, patterns), frame) for each in (-against, whole - against))
-        return t.Relation(left, {"=": "=", ">": "<", ">=": "<="}[statement.sign], right)  # type: ignore[arg-type]
-
-    def _counts_against(self, term: Polynomial) -> bool:
-        ((monomial, number),) = term.terms.items()
-        flips = sum(self._is_a_maximum(atom) for atom, _ in factors_of(monomial))
-        return (number < 0) != (flips % 2 == 1)
 
     def _labels(self) -> dict[str, str]:
         named = ((atom, name.term) for atom, name in self.lexicon.atoms.items())
@@ -685,54 +466,6 @@ def squared(term: t.Term) -> t.Term:
         case t.Number(value):
             return t.Number(value**2)
     return t.Power(term, 2) if term.shape == t.SCALAR else t.Hadamard(term, term)
-
-
-def _apply(node: Proof, premises: Sequence[_Ratio]) -> _Ratio:
-    """The node's rule, on shadows."""
-    match node.rule:
-        case "add":
-            result = _Ratio(ZERO)
-            for top, bottom in (each for each in premises if each.top):
-                if bottom != result.bottom:
-                    result, top = _Ratio(result.top * bottom, result.bottom * bottom), top * result.bottom
-                result = result._replace(top=result.top + top)
-        case "multiply" | "positive_sum":
-            result = _Ratio(premises[0].top * premises[1].top, premises[0].bottom * premises[1].bottom)
-        case "cancel":
-            result = _Ratio(premises[0].top * premises[1].bottom, premises[0].bottom * premises[1].top)
-        case "rename":
-            result = _Ratio(*(each.rename(dict(map(tuple, node.arguments[0]))) for each in premises[0]))
-        case "weaken" | "total":
-            result = premises[0]
-        case _:
-            raise Unwritable
-    result = _Ratio(*cancelled(*result))
-    if node.rule in ("total", "positive_sum"):
-        if not set(node.arguments).isdisjoint(result.bottom.free):
-            raise Unwritable
-        result = _Ratio(result.top.total(*node.arguments), result.bottom)
-    if len(result.top.terms) > _MAX_TERMS or not result.bottom:
-        raise Unwritable
-    return result
-
-
-def _at_any_member(mean: Polynomial) -> tuple[Polynomial, dict[Factor, Index]]:
-    """Without the weights that pick where a minimum is attained, and without their sums: each gets a free index."""
-    attained: dict[Factor, Index] = {}
-    result = ZERO
-    for term, number in mean.terms.items():
-        factors = list(network(term))
-        while weights := [each for each in factors if each[0].operation == "argmin"]:
-            atom, (*outer, last) = weight = min(weights, key=lambda each: len(each[1]))
-            if not last.bound or any(index.bound for index in outer):
-                raise Unwritable
-            known = next((i for (a, own), i in attained.items() if (a, own[:-1]) == (atom, tuple(outer))), None)
-            index = known or Index(False, f"attained {len(attained)}", last.size)
-            attained[atom, (*outer, index)] = index
-            factors.remove(weight)
-            factors = [(each, tuple(index if i == last else i for i in own)) for each, own in factors]
-        result += of_term(monomial(factors), number)
-    return result, attained
 
 
 def _averaged_where_attained(node: Proof) -> tuple[Proof, Index] | None:

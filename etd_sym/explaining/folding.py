@@ -83,6 +83,13 @@ def rewritten(polynomial: Polynomial, equation: Polynomial) -> Polynomial:
     return _replaced(polynomial, longest, of_term(longest) - equation * constant(1 / Fraction(number)))
 
 
+def rewritten_in_place(polynomial: Polynomial, equation: Polynomial) -> Polynomial:
+    """By an equation that holds only at its free indices as they stand, and so under no sum over them."""
+    fixed = {index: index._replace(name=f"chosen {index.name}") for index in ranging(equation)}
+    result = rewritten(polynomial.rename(fixed), equation.rename(fixed))
+    return result.rename({new: old for old, new in fixed.items()})
+
+
 def _replaced(polynomial: Polynomial, product: Monomial, value: Polynomial) -> Polynomial:
     terms: list[tuple[Monomial, Fraction | int]] = []
     for term, number in polynomial.terms.items():

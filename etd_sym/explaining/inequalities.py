@@ -9,6 +9,7 @@ from typing import NamedTuple
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Argument, Citation, Ground
 from etd_sym.explaining.bounding import bounds
+from etd_sym.explaining.entries import entry_of
 from etd_sym.explaining.equations import equation_lines, name_of
 from etd_sym.explaining.extraction import Extractor, gap_of
 from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike
@@ -51,7 +52,7 @@ def lines_of(extractor: Extractor, argument: Argument, depth: int = MAX_DEPTH) -
             return [*lines_of(extractor, argument.facts[0], depth), Line(relation, "the above, in every entry")]
         case Ground.BOTH_SIGNS:
             first, second = (lines_of(extractor, fact, depth - 1) for fact in argument.facts)
-            if len(first) > 1 and sorted(line.reason for line in first) == sorted(line.reason for line in second):
+            if len(first) > 1 and _outline(first) == _outline(second):
                 second = [Line(argument.facts[1].relation, "the same argument", cites=_cites_in(second))]
             return [*first, *second, Line(relation, "the bounds on both sides")]
         case Ground.BOTH_WAYS:
@@ -65,6 +66,11 @@ def lines_of(extractor: Extractor, argument: Argument, depth: int = MAX_DEPTH) -
         case Ground.ASSUMED | Ground.CITED | Ground.EXTREMUM | Ground.SIGN:
             premises = _premises(extractor, [argument], depth)
             return [*premises, Line(relation, citing(argument), cites=citations_of(argument))]
+
+
+def _outline(lines: Sequence[Line]) -> list[str]:
+    """Their reasons, without the formulas in them."""
+    return sorted("".join(line.reason.split("$")[::2]) for line in lines)
 
 
 def _cites_in(lines: Sequence[Line]) -> tuple[Citation, ...]:
@@ -99,12 +105,15 @@ def _from_one_fact(extractor: Extractor, argument: Argument, depth: int) -> list
     )
     numbers = (each for each in factors(summand)[0] if extractor.is_numeric(translator(each)))
     weight = times(*numbers)
-    if translator(summand) != translator(weight) * translator(gap_of(fact.relation)):
+    gap, at = gap_of(fact.relation), t.ranging_indices(summand)
+    if summand.shape == t.SCALAR and tuple(index.size for index in at) == gap.shape.sets:
+        gap = entry_of(gap, at)
+    if translator(summand) != translator(weight) * translator(gap):
         return None
     *before, last = lines = lines_of(extractor, fact, depth)
     pairs = zip(fact.relation.sides, relation.sides, strict=True)
     if not last.continues and all(
-        own.shape == other.shape and extractor.is_algebra(own, other) for own, other in pairs
+        own.shape == other.shape and extractor.lexicon.is_algebra(own, other) for own, other in pairs
     ):
         return [*before, last._replace(relation=relation)]
     why = _why_equal(extractor, argument, gap_of(relation), _over(extractor, summand, argument.multiplier))
@@ -277,9 +286,10 @@ def _equations(argument: Argument) -> tuple[Citation, ...]:
 
 
 def _why_equal(extractor: Extractor, argument: Argument, first: t.Term, second: t.Term) -> str:
-    if extractor.is_algebra(first, second):
+    if extractor.lexicon.is_algebra(first, second):
         return by_algebra(first, second)
     is_enough = any(words.startswith("the definition") for words in argument.equalities)
+    is_enough |= any(", with " in words for words in argument.equalities)
     return listed([*argument.equalities, *["algebra"] * (not is_enough)])
 
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from etd_sym import terms as t
-from etd_sym.explaining.folding import Fold
-from etd_sym.explaining.notation import definition_behind, has_own_notation, is_an_action, meant, written
+from etd_sym.explaining.folding import Fold, size
+from etd_sym.explaining.notation import definition_behind, has_own_notation, is_an_action, meant, shows_a_table, written
 from etd_sym.kernel.atoms import slots_for, symbol
 from etd_sym.kernel.polynomial import Atom, Component, Index, Polynomial, Rejected
 from etd_sym.kernel.statements import Translator, axes, state
 from etd_sym.prove.core.algebra import factors_of, is_basic
+from etd_sym.prove.core.rewriting import expand
 from etd_sym.prove.core.theory import Theory
-from etd_sym.prove.lemmas.material import Mark, mark, summands
+from etd_sym.prove.lemmas.material import Mark, mark
 from etd_sym.tex.printing import latex
 
 MAX_TERMS = 1500  # that are looked up by value
@@ -37,6 +38,10 @@ class Lexicon:
     def __init__(self, translator: Translator, theory: Theory, step: t.Step):
         self.translator, self.theory, self.step = translator, theory, step
         self.is_entrywise = has_own_notation(step)
+        # At most values a greedy policy is optimal, and a trial formula may be linear or constant.
+        is_greedy = any(isinstance(each, t.Attains) for each in step.context.assumptions)
+        has_choices = any(each.kind.zero_or_one for each in step.context.symbols)
+        self._has_accidents = is_greedy or has_choices or bool(step.context.functions or step.context.laws)
         self.folds: dict[Atom, Fold] = {}
         self.atoms: dict[Atom, Name] = {}
         self.sums: dict[Component, t.Term] = {}
@@ -48,6 +53,7 @@ class Lexicon:
         """Of two terms for one thing the shorter is kept, and so a name is preferred to what it stands for."""
         new = [term for term in meant(*terms) if term not in self._seen]
         self._seen.update(new)
+        new = [term for term in new if not (self.is_entrywise and shows_a_table(term))]
         for term in sorted(new, key=lambda each: (length(each), self.is_entrywise and len(t.free_indices(each)))):
             with suppress(Rejected):
                 self._learn(term, self.translator(term))
@@ -76,7 +82,7 @@ class Lexicon:
     def _learn_exactly(self, term: t.Term, polynomial: Polynomial) -> None:
         own, states = axes(term.shape), t.ranging_indices(term)
         indices = [*own, *map(state, states)]
-        if len(indices) > MAX_INDICES or not t.symbols_in(term) or isinstance(term, t.Tabulate):
+        if len(indices) > MAX_INDICES or not t.symbols_in(term):
             return
         slots = slots_for([index.size for index in indices])
         meaning = polynomial.rename(dict(zip(indices, slots, strict=True)))
@@ -89,7 +95,7 @@ class Lexicon:
             atom = symbol(f"fold {len(self.folds)}", [slot.size for slot in slots])
             if all(fold.meaning != meaning for fold in self.folds.values()):
                 self.atoms[atom] = name
-                self.folds[atom] = Fold(meaning, 1 if is_a_pattern else 2 * len(summands(term)) - 1)
+                self.folds[atom] = Fold(meaning, 1 if is_a_pattern else max(size(meaning) - 1, 2))
 
     @contextmanager
     def without(self, names: Sequence[t.Term]) -> Iterator[None]:
@@ -121,8 +127,31 @@ class Lexicon:
         )
 
     def are_equal(self, first: t.Term, second: t.Term) -> bool:
-        """As far as floats can tell, at the generic point and at the edges."""
-        return first.shape == second.shape and self.theory.seems_zero(self.translator(first) - self.translator(second))
+        return first.shape == second.shape and self.is_zero(self.translator(first) - self.translator(second))
+
+    def is_zero(self, polynomial: Polynomial) -> bool:
+        """As far as floats can tell, at the generic point and at the edges; or by algebra, where they would mislead."""
+        if not self.theory.seems_zero(polynomial):
+            return False
+        return not self._has_accidents or not polynomial or not expand(self.theory, polynomial).result
+
+    def is_algebra(self, first: t.Term, second: t.Term) -> bool:
+        """Whether they are equal once definitions are opened and denominators cleared."""
+        difference = self.translator(first) - self.translator(second)
+        try:
+            return not difference or not expand(self.theory, difference).result or self._are_twins(first, second)
+        except Rejected:
+            return False
+
+    def _are_twins(self, first: t.Term, second: t.Term) -> bool:
+        """As the norms of x - y and of y - x are, or terms that differ only in such parts."""
+        if isinstance(first, t.Norm) and isinstance(second, t.Norm):
+            turned = (second.operand, t.Negate(second.operand))
+            return first.parts[1:] == second.parts[1:] and any(self.is_algebra(first.operand, each) for each in turned)
+        if type(first) is not type(second) or not isinstance(first, t.Add | t.Subtract | t.Multiply | t.Divide):
+            return False
+        pairs = zip(t.children(first), t.children(second), strict=True)
+        return all(own.shape == other.shape and self.is_algebra(own, other) for own, other in pairs)
 
     def seems(self, relation: t.Relation) -> bool:
         statement = self.translator.goals(relation)[-1]

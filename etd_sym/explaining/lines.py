@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Argument, Citation, LawInstance
-from etd_sym.explaining.notation import bare_name, is_an_action, meant, written
+from etd_sym.explaining.notation import bare_name, meant, needs_no_definition, written
 from etd_sym.prove.method import listed
 from etd_sym.tex.printing import latex
 
@@ -79,6 +79,6 @@ def _is_an_operator(use: t.Defined | t.Apply) -> bool:
 def _opened(term: t.Term, other: t.Term) -> Iterator[str]:
     """A name that stands twice on one side only has most likely cancelled."""
     there = {bare_name(each) for each in meant(other) if isinstance(each, t.Defined | t.Apply)}
-    own = [each for each in written(term) if isinstance(each, t.Defined | t.Apply) and not is_an_action(each)]
+    own = [each for each in written(term) if isinstance(each, t.Defined | t.Apply) and not needs_no_definition(each)]
     names = (bare_name(each) for each in own if _is_an_operator(each) or own.count(each) == 1)
     return (name for name in names if name not in there)

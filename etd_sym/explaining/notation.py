@@ -20,11 +20,7 @@ def declared_symbols(context: t.Context) -> list[t.Symbol]:
 
 
 def has_own_notation(step: t.Step) -> bool:
-    """Sets, tables, patterns or unknown functions.
-
-    Then matrix notation is seldom the author's, and values alone cannot tell two terms apart: a greedy policy
-    is mostly optimal, and a trial formula may be constant.
-    """
+    """Sets, tables, patterns or unknown functions, with which matrix notation is seldom the author's."""
     context, given = step.context, (each for directive in step.directives for each in directive.gives)
     if any(isinstance(each, t.Apply) and PLACEHOLDER.search(each.name) for each in given):
         return True
@@ -97,12 +93,9 @@ def definition_behind(use: t.Term, step: t.Step) -> t.Apply | None:
 
 def is_known_at(use: t.Defined | t.Apply, step: t.Step) -> bool:
     """Whether the step's author has that name. One who cites a lemma need not have the lemma's."""
-    if definition_behind(use, step) or use.name.startswith(("#1(", r"\mathbf{1}\{")):
-        return True
     given = [each for directive in step.directives for each in directive.gives]
-    tables = {_blank(each.entry) for each in given if isinstance(each, t.Symbol)}
     operators = {each.name for each in given if isinstance(each, t.Apply) and not PLACEHOLDER.search(each.name)}
-    return use in given or use.name in operators or _blank(use.name) in tables
+    return use in given or use.name in operators or needs_no_definition(use) or bool(definition_behind(use, step))
 
 
 def bare_name(use: t.Defined | t.Apply | t.Call) -> str:
@@ -110,7 +103,7 @@ def bare_name(use: t.Defined | t.Apply | t.Call) -> str:
     if not PLACEHOLDER.search(use.name) or isinstance(use, t.Defined):
         return latex(t.Symbol(use.name))
     stem = re.sub(r"(?<=.)(\((#[1-9]|\\cdot|\\mid|[,; ])+\))+$", "", use.name)
-    stem = stem.replace("#1", r"\cdot ") if stem.startswith(r"\lVert") else stem
+    stem = re.sub(r"#1(?=\\rVert)", r"\\cdot", stem) if stem.startswith(r"\lVert") else stem
     return latex(t.Apply(stem, use.arguments, use)) if PLACEHOLDER.search(stem) else latex(t.Symbol(stem))
 
 
@@ -121,9 +114,10 @@ def is_an_action(term: t.Term) -> bool:
     )
 
 
-def is_built_in(use: t.Defined | t.Apply) -> bool:
-    """Of a use with no definition behind it: an indicator, an action, or a table at one or with a dot."""
-    return bool(PLACEHOLDER.search(use.name)) or r"\cdot" in use.name
+def needs_no_definition(use: t.Defined | t.Apply) -> bool:
+    """An indicator, an action, or a table that is taken at an action or with a dot."""
+    tables = {_blank(each.entry) for each in t.symbols_in(use.body) if each.entry}
+    return use.name.startswith(("#1(", r"\mathbf{1}\{")) or _blank(use.name) in tables
 
 
 def _blank(name: str) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Citation
 from etd_sym.explaining.declared import described, of_entries
 from etd_sym.explaining.explainer import Extracted
 from etd_sym.explaining.explanation import PrintedLine, StepExplanation
-from etd_sym.explaining.extraction import Hypothesis
+from etd_sym.explaining.hypotheses import Hypothesis
 from etd_sym.explaining.inequalities import MAX_DEPTH, lines_of
 from etd_sym.explaining.lines import Line
 from etd_sym.explaining.notation import is_of_a_kind, is_policy, meant, shows_a_table
@@ -147,17 +148,22 @@ def _named(index: t.Index) -> t.Symbol:
 
 def _in_words(hypotheses: Sequence[Hypothesis], context: t.Context) -> list[str]:
     """The kind of a table is said entry by entry, or in a word where all of it is meant."""
-    phrases = []
+    phrases, said = [], {each.relation for each in hypotheses}
     for hypothesis in hypotheses:
         relation, owner, is_a_need = hypothesis
         if owner is None or is_a_need or not (owner.entry or is_policy(owner)):
             phrases.append(_assumption(hypothesis))
-        elif owner.kind.sums and {each.relation for each in hypotheses} >= {*t.conditions_of_kind(owner, owner.kind)}:
-            name, kind = described(owner, context.states)
-            phrases.append(f"${name}$ is a {kind}")
+        elif kind := next((each for each in _kinds_of(owner) if said >= {*t.conditions_of_kind(owner, each)}), None):
+            name, words = described(replace(owner, kind=kind), context.states)
+            phrases.append(f"${name}$ is a {words}")
         else:
             phrases.append(of_entries(relation, owner, context.states))
     return list(dict.fromkeys(phrases))
+
+
+def _kinds_of(table: t.Symbol) -> list[t.Kind]:
+    """Those that have a word. Of a deterministic policy, a proof may use only that it is a policy."""
+    return [table.kind, *[t.Kind.STOCHASTIC] * table.kind.zero_or_one] if table.kind.sums else []
 
 
 def _assumption(hypothesis: Hypothesis) -> str:

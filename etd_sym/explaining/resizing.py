@@ -6,8 +6,6 @@ from functools import lru_cache, reduce
 
 from etd_sym import terms as t
 
-OF_A_TUPLE = "#"  # in the name of such an index, which no author's name has
-
 
 def instantiated(
     term: t.Term, values: Mapping[t.Symbol, t.Term], indices: Mapping[t.Index, t.Index], sizes: Mapping[t.Size, t.Size]
@@ -17,10 +15,11 @@ def instantiated(
 
 
 def _members(*indices: t.Index) -> tuple[t.Index, ...]:
+    """Named as the kernel names them, and as no author can."""
     found = []
     for index in indices:
         sets = t.sets_of(index.size)
-        parts = [replace(index, name=f"{index.name}{OF_A_TUPLE}{n}", size=size) for n, size in enumerate(sets)]
+        parts = [replace(index, name=f"{index.name}.{n}", size=size) for n, size in enumerate(sets)]
         found += parts if sets[1:] else [index]
     return tuple(found)
 

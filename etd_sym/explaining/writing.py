@@ -376,9 +376,9 @@ def _upright(product: t.Term) -> t.Term:
 
 
 def _goes_by_its_entries(term: t.Term) -> bool:
-    """No author multiplies by a policy, or by a table over tuples."""
+    """No author multiplies by a policy, by a table over tuples, or by one with no name."""
     is_over_tuples = len(term.shape.sets) > len(term.shape.axes)
-    return is_over_tuples or (len(term.shape.axes) == 2 and t.ACTIONS in term.shape)
+    return is_over_tuples or shows_a_table(term) or (len(term.shape.axes) == 2 and t.ACTIONS in term.shape)
 
 
 def _is_chosen_in(entries: list[t.Term], index: t.Index) -> bool:

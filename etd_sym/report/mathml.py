@@ -1,6 +1,7 @@
 """Formulas as MathML that browsers set well, and that holds no markup of an author's."""
 
 import html
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
@@ -12,6 +13,8 @@ from markupsafe import Markup
 from etd_sym.report.escaping import safe_formula
 
 _ATTRIBUTES = {"accent", "form", "mathvariant", "stretchy", "width"}
+_INSTEAD = {r"\arg": r"\operatorname{arg}", r"\implies": r"\Rightarrow"}  # the converter takes these for letters
+_UNKNOWN_TO_IT = re.compile(r"\\(?:arg|implies)(?![A-Za-z])")
 _FENCES = set("()[]|‖⟨⟩")
 _PRIMES = set("′″‴")
 _BEFORE_A_PREFIX = set("([⟨,=<>≤≥≠≈≐→")
@@ -28,7 +31,8 @@ _ALPHABETS = {
 @lru_cache(maxsize=4096)
 def mathml(latex: str, display: bool = True) -> Markup:
     """`display` sets fractions and sums at full size."""
-    root = convert_to_element(safe_formula(latex, unicode=True) or "{}", display="block" if display else "inline")
+    formula = _UNKNOWN_TO_IT.sub(lambda command: _INSTEAD[command[0]], safe_formula(latex, unicode=True))
+    root = convert_to_element(formula or "{}", display="block" if display else "inline")
     for element in root.iter():
         element.attrib = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
         # The converter writes characters as entities. ElementTree escapes the text again.

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, TypeVar
 
 from etd_sym.checking.results import Counterexample, StepResult
-from etd_sym.explaining.notation import definition_behind, is_built_in
+from etd_sym.explaining.notation import definition_behind, needs_no_definition
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.prose import Phrase
 from etd_sym.terms import Apply, Claim, Context, Defined, Law, ReadError, ReadWarning, Relation, subterms
@@ -98,7 +98,7 @@ def definitions(claim: Claim, in_force: Context) -> dict[str, str]:
     for term in subterms(*(side for each in said for side in each.sides)):
         if pattern := definition_behind(term, claim.steps[0]):
             named[latex(pattern)] = pattern
-        elif isinstance(term, Defined | Apply) and not is_built_in(term):
+        elif isinstance(term, Defined | Apply) and not needs_no_definition(term):
             named[term.name] = term
     return {name: rf"{latex(term)} \doteq {latex(term.body)}" for name, term in named.items()}
 

@@ -70,6 +70,7 @@ def test_a_limit_in_the_example_reaches_into_its_matrices():
         (r"\lim_{x \to 0} \frac{|x|}{x}", "only where they are continuous"),
         (r"\sum_{t=0}^\infty 2^t \gamma^t", "not shown to converge"),
         (r"(10^{300})^{300}", "too large"),
+        (r"\sum_{a \in \mathcal{A}} \gamma", "no actions"),
         (r"I_{64}^{-1}", "too many operations"),
     ],
 )

@@ -8,7 +8,11 @@ import pytest
 
 import etd_sym
 from etd_sym.explaining.directives import replayed
+from etd_sym.explaining.explainer import Explainer
+from etd_sym.explaining.folding import rewritten_in_place
+from etd_sym.kernel.statements import Translator
 from etd_sym.prove.search import Prover
+from etd_sym.terms import Subtract
 from etd_sym.tex.document import read_text
 
 MDP = r"""let x, y : state ; let u : action ; let g : real ; assume 0 \le g < 1 ; let p_{xy}(u) : distribution over y
@@ -89,6 +93,19 @@ def test_it_is_in_the_authors_notation_and_each_line_is_proved(name):
     assert len(text.splitlines()) <= 12
     assert not re.search(r"offset|slope|bend|#|\]_", text + document)
     assert unproved_lines(document) == []
+
+
+def test_values_that_agree_for_every_trial_formula_are_not_taken_for_equal():
+    directives = r"let x, y : real ; let f(x) : real for x ; assume f(x) \le f(y) for all x, y"
+    (claim,) = read_text(source(directives + r" ; claim a : f(x) \le f(y)")).claims
+    lexicon = Explainer(Prover([claim])).extracted(claim.steps[0]).extractor.lexicon
+    assert not lexicon.are_equal(*claim.steps[0].relation.sides)
+
+
+def test_what_holds_at_the_maximiser_is_not_used_under_a_sum(step_of):
+    directives, translator = "let x : state; let J, K : vector", Translator()
+    equation, both = (step_of(directives, each).relation for each in ("J(x) = 1", r"J(x) + K^\top J = 1 + K^\top J"))
+    assert rewritten_in_place(translator(both.left), translator(Subtract(*equation.sides))) == translator(both.right)
 
 
 def test_a_chapter_is_used_by_its_name_and_what_is_idle_in_it_goes_unmentioned():

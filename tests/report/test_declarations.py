@@ -78,7 +78,7 @@ def test_the_page_spells_out_no_command(report, tmp_path):
     report.save(tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     assert "deterministic policy" in page
-    assert not any(word in page for word in ("offset", "slope", "lvert", "lVert", "<mi>l</mi><mi>v</mi>", "$"))
+    assert not any(word in page for word in ("offset", "slope", "\\arg", "lVert", "<mi>l</mi><mi>v</mi>", "$"))
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

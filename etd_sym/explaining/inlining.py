@@ -1,0 +1,48 @@
+"""The search may prove a step with unknowns in the place of some terms, such as V^\\pi, and put them back at the end.
+
+An explanation has no name for those unknowns, so here every rule is applied again, to the terms themselves.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from etd_sym.kernel.atoms import Substitution
+from etd_sym.kernel.polynomial import Atom, Polynomial, Rejected
+from etd_sym.prove.core.algebra import atoms_in, of_atom
+from etd_sym.prove.core.proof import Proof, conclusions, in_order
+
+
+def without_unknowns(proof: Proof) -> Proof:
+    """A proof of the same statement. It is the one given if that has none, or if a rule refuses the terms."""
+    if proof.rule == "add" and not proof.instance:
+        first, *others = proof.premises
+        return proof if (new := without_unknowns(first)) is first else replace(proof, premises=(new, *others))
+    node, shown = proof, []
+    while node.rule == "discharge" and not node.instance:
+        node, premise = node.premises
+        shown.append(premise)
+    if node.rule == "instantiate" and not node.instance:
+        with suppress(Rejected):
+            return _inlined(node.premises[0], Substitution(dict(node.arguments[0]), {}), shown)
+    return proof
+
+
+def _inlined(general: Proof, substitution: Substitution, shown: list[Proof]) -> Proof:
+    def changed(argument: Any) -> Any:
+        if isinstance(argument, list):
+            return list(map(changed, argument))
+        return substitution(argument) if isinstance(argument, Polynomial) else argument
+
+    done: dict[Proof, Proof] = {}
+    for node in in_order(general, stop=lambda node: node.rule == "instantiate"):
+        premises = (done.get(each, each) if node.rule != "instantiate" else each for each in node.premises)
+        new = conclusions(node.rule, *premises, *map(changed, node.arguments))[node.conclusion]
+        reason, instance = node.reason, node.instance
+        if reason and isinstance(reason.subject, Atom):
+            reason = replace(reason, subject=next(iter(atoms_in(substitution(of_atom(reason.subject)))), None))
+        if instance:
+            instance = instance._replace(binding={atom: changed(value) for atom, value in instance.binding.items()})
+        own = (each for each in shown if node.rule == "assume" and each.statement == new.statement)
+        done[node] = next(own, replace(new, reason=reason, instance=instance))
+    return done[general]
