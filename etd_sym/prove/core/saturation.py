@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import NamedTuple
 
-from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Monomial, Polynomial, constant, flatten
+from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Index, Monomial, Polynomial, constant, flatten
 from etd_sym.prove.core.algebra import Splitting, factors_of, leading, of_term, ranging, rigid
 from etd_sym.prove.core.networks import Place, network, places
 from etd_sym.prove.core.proof import Candidate
@@ -26,6 +26,7 @@ class _Pattern:
     fact: Candidate
     factors: list[Factor]
     atoms: frozenset[Atom]
+    missing: tuple[Index, ...]  # the fact's index that these factors lack, if any
 
 
 class _Need(NamedTuple):
@@ -51,6 +52,8 @@ class Pool:
         self.candidates: list[Candidate] = []
         self.expanded = 0
         self._longest = 0
+        self._is_directed = directed
+        self._anchors: tuple[Index, ...] = ()
         self._facts = list(facts)
         self._patterns = [pattern for fact in self._facts for pattern in self._patterns_of(fact)]
         tables = (atom for pattern in self._patterns for atom in pattern.atoms if atom.operation == "symbol")
@@ -58,9 +61,9 @@ class Pool:
         self._statements: set[tuple[str, Polynomial]] = set()
         self._distances: dict[_Need, int] = {}
         self._waiting: list[tuple[int, int, int, _Need]] = []
-        self._is_directed = directed
 
     def aim_at(self, polynomial: Polynomial) -> None:
+        self._anchors += polynomial.free
         self._make_room_for(polynomial)
         for structure, sign in self._signs(polynomial).items():
             self._reach(_Need(structure, sign), 0)
@@ -139,9 +142,10 @@ class Pool:
             if fact.sign == "=" and structure * 2 in fact.polynomial.terms and len(fact.polynomial.terms) == 2:
                 continue
             atoms = frozenset(atom for atom, _ in factors_of(structure))
-            # A match must say where every index of the fact goes.
-            if structure and DELTA not in atoms and ranging(of_term(structure)) == ranging(fact.polynomial):
-                yield _Pattern(fact, flatten(structure), atoms)
+            # A match must say where every index of the fact goes. A directed search tries the goal's for one of them.
+            missing = tuple(index for index in ranging(fact.polynomial) if index not in of_term(structure).free)
+            if structure and DELTA not in atoms and len(missing) <= (self._is_directed and fact.sign != "="):
+                yield _Pattern(fact, flatten(structure), atoms, missing)
 
     def _is_nonnegative(self, polynomial: Polynomial) -> bool:
         return self.task.theory.orientation(polynomial) > 0 and self.task.theory.plausible(">=", polynomial)
@@ -152,8 +156,14 @@ class Pool:
         for pattern in self._patterns:
             if pattern.atoms <= present:
                 for place in places(pattern.factors, target):
-                    if instance := self._instance(pattern.fact, place):
-                        yield instance
+                    yield from filter(None, (self._instance(pattern.fact, p) for p in self._completed(pattern, place)))
+
+    def _completed(self, pattern: _Pattern, place: Place) -> list[Place]:
+        if not pattern.missing:
+            return [place]
+        (missing,) = pattern.missing
+        anchors = (index for index in self._anchors if index.size == missing.size)
+        return [replace(place, indices={**place.indices, missing: index}) for index in anchors]
 
     def _instance(self, fact: Candidate, place: Place) -> Candidate | None:
         if fact.sign == "=":

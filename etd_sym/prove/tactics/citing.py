@@ -30,7 +30,7 @@ ALL_UNNAMED_BUDGET = 10_000
 FOR_TABLES = 4  # times as much, since each has many rows and layouts
 MAX_INSTANCES_OF_A_LEMMA = 6
 MAX_INSTANCES = 24
-MAX_INVENTED_FROM = 10
+MAX_INVENTED_FROM = 16
 MAX_HARD_PREMISES = 8  # each may cost as much as the goal itself
 
 Named = Mapping[Lemma, Sequence[Choice]]
@@ -48,13 +48,15 @@ def find_matches(matcher: Matcher, lemmas: Sequence[Lemma], named: Named) -> lis
     if brought := set().union(*(match.brings for match in found)):
         matcher.known |= brought
         found = _of_named(matcher, named, NAMED_BUDGET, most=2 * MAX_INSTANCES_OF_A_LEMMA) or found
-    others: list[Match] = []
+    others: list[tuple[int, Match]] = []
     matcher.evaluations = 0
     scale = FOR_TABLES if matcher.material.has_tables else 1
     for lemma in lemmas:
         if lemma not in named and matcher.evaluations < scale * ALL_UNNAMED_BUDGET:
-            others += matcher.matches(lemma, scale * UNNAMED_BUDGET)[:MAX_INSTANCES_OF_A_LEMMA]
-    return (found + sorted(others, key=lambda match: match.rank))[:MAX_INSTANCES]
+            others += enumerate(matcher.matches(lemma, scale * UNNAMED_BUDGET)[:MAX_INSTANCES_OF_A_LEMMA])
+    # Among the entries of tables a law of numbers fits in many places, and must not crowd out the other lemmas.
+    others.sort(key=lambda each: (each[0] // 2 * matcher.material.has_tables, each[1].rank))
+    return (found + [match for _, match in others])[:MAX_INSTANCES]
 
 
 def _of_named(

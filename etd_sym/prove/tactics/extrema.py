@@ -1,7 +1,7 @@
 """Goals about a minimum or a maximum: argue at a state that attains it, or average its bound over the states."""
 
 from etd_sym.kernel.atoms import apply
-from etd_sym.kernel.polynomial import ZERO, Factor, Index, Polynomial, entry, fresh
+from etd_sym.kernel.polynomial import ZERO, Atom, Factor, Index, Polynomial, entry, fresh
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import Splitting, along, atoms_in, closure, lone_factors, placing, quotient
 from etd_sym.prove.core.proof import (
@@ -28,6 +28,12 @@ def _minima(polynomial: Polynomial) -> list[Factor]:
     return [factor for factor in lone_factors(polynomial) if factor[0].operation == "min"]
 
 
+def _is_of_sizes(minimum: Atom) -> bool:
+    inside = atoms_in(minimum.argument)
+    is_nested = any(atom.operation == "min" and len(atom.slots) > 1 for atom in inside)
+    return bool(under_bars(inside)) or is_nested or (len(minimum.slots) > 1 and "abs" in (a.operation for a in inside))
+
+
 def where_attained(task: Task, goal: Statement) -> Proof:
     """If the goal holds with any entry e(s) in place of the minimum of e, it holds."""
     under_roots = Splitting.for_goal(goal.polynomial).minima
@@ -35,7 +41,7 @@ def where_attained(task: Task, goal: Statement) -> Proof:
     # Where a larger minimum harms the goal, the entries prove it only if it is as good as a sign.
     for factor in [each for each in minima if gains_from(task.theory, goal.polynomial, each[0]) >= 0] or minima:
         # A ratio of weights beside a squared norm is there to be used state by state, not at one state.
-        if any(squared_in(goal.polynomial)) and not under_bars(atoms_in(factor[0].argument)):
+        if any(squared_in(goal.polynomial)) and not _is_of_sizes(factor[0]):
             continue
         (slot,) = along(factor[0])
         state = fresh(slot.size, goal.polynomial.free)

@@ -113,8 +113,9 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     theory, polynomial = task.theory, goal.polynomial
     facts = task.facts(polynomial, opaque=opaque)
     if not norms_in(polynomial):
+        keeps_norms = wide or task.effort.directed
         squared = [each for fact in facts if (each := _without_norms(theory, fact))]
-        facts = [fact for fact in facts if wide or not norms_in(fact.polynomial)] + squared
+        facts = [fact for fact in facts if keeps_norms or not norms_in(fact.polynomial)] + squared
     sum_is_positive = PositiveSums(theory, facts, polynomial) if goal.sign == ">" else None
     extras = _extras(theory, polynomial) if wide else None
 

@@ -70,7 +70,16 @@ def by_choices(task: Task, goal: Statement) -> Proof:
     chosen = task.supposing(*_choices(task, goal.polynomial))
     rewriting = simplify(task.theory, goal.polynomial)
     plain = Statement(goal.sign, rewriting.result)
-    return rewriting.backward(maybe(_linearly, chosen, plain) or _directly(chosen, plain))
+    ways = (_linearly, _directly, *([_by_its_root] if _has_a_root(plain.polynomial) else []))
+    return rewriting.backward(first_of(*(partial(way, chosen, plain) for way in ways)))
+
+
+def _has_a_root(goal: Polynomial) -> bool:
+    return any(atom.operation == "sqrt" and not own for atom, own in lone_factors(goal))
+
+
+def _by_its_root(task: Task, goal: Statement) -> Proof:
+    return without_a_root(task.afresh(), goal)
 
 
 def products_of_signs(task: Task, goal: Polynomial, written: Sequence[Polynomial]) -> list[Candidate]:
@@ -165,8 +174,8 @@ def _ways(task: Task, goal: Statement) -> Iterator[Callable[[], Proof]]:
                 yield partial(fixed_points.by_its_own_bound, bounded, goal, factor, rate, _directly)
     if bounded.extra:
         yield partial(_directly, bounded, goal)
-    if any(atom.operation == "sqrt" and not own for atom, own in lone_factors(polynomial)):
-        yield partial(without_a_root, task.afresh(), goal)
+    if _has_a_root(polynomial):
+        yield partial(_by_its_root, task, goal)
     if ranging(polynomial) and goal.sign == ">=" and fixed_points.may_recur(task, polynomial):
         for rate in rates:
             yield partial(fixed_points.by_the_maximum_principle, task, polynomial, rate, _linearly)
