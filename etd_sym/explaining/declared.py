@@ -33,7 +33,7 @@ def of_entries(condition: t.Relation, table: t.Symbol, indices: Sequence[t.Index
     """One of the conditions of its kind."""
     entry = at_its_indices(table, indices)
     if isinstance(condition.left, t.Hadamard):
-        return f"${latex(entry)}$ is 0 or 1"
+        return rf"${latex(entry)} \in \{{0, 1\}}$"
     if condition.left == entry.operand:
         return f"${latex(t.Relation(entry, condition.sign, t.zero(t.SCALAR)))}$"
     total: t.Term = entry

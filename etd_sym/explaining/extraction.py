@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
 from etd_sym import terms as t
@@ -87,7 +86,10 @@ class Extractor:
             return Argument(relation, Ground.IDENTITY, words, tuple(self._equations(proof)))
         try:
             if relation.sign == "=":
-                ways = (replace(relation, sign=sign) for sign in (">=", "<="))
+                ways = (
+                    t.Relation(relation.left, ">=", relation.right),
+                    t.Relation(relation.left, "<=", relation.right),
+                )
                 halves = sorted(core.premises, key=lambda half: not self._is_like(half.polynomial, proof.polynomial))
                 return Argument(relation, Ground.BOTH_WAYS, words, tuple(map(self._derive, ways, halves)))
             if relation.sign == "!=" or not self._is_like(proof.polynomial, self.translator(gap_of(relation))):
@@ -124,7 +126,12 @@ class Extractor:
             return Argument(relation, Ground.ATTAINED, self._words(node), (fact,), extremum=extremum)
         if len(halves := self._both_signs(node)) == 2:
             inner = Frame((), self.frames.with_states(frame, ranging(node.polynomial)))
-            facts = tuple(self._with_its_own_argument(half, inner) for half in halves)
+            relations = [self.frames.relation(half.statement, inner) for half in halves]
+            if any(each.left == t.zero(t.SCALAR) for each in relations):  # -x <= c says more than 0 <= x + c
+                bound = node.premises[0].polynomial
+                sides = ([self.frames.write(each, inner) for each in (bound - h.polynomial, bound)] for h in halves)
+                relations = [t.Relation(left, relations[0].sign, right) for left, right in sides]
+            facts = tuple(self._with_its_own_argument(h, inner, own) for h, own in zip(halves, relations, strict=True))
             return Argument(relation, Ground.BOTH_SIGNS, self._words(node), facts)
         return None
 
@@ -214,8 +221,8 @@ class Extractor:
             raise Unwritable
         return tuple(each for each, _ in found), tuple(own for _, own in found)
 
-    def _with_its_own_argument(self, node: Proof, frame: Frame) -> Argument:
-        relation = self.frames.relation(node.statement, frame)
+    def _with_its_own_argument(self, node: Proof, frame: Frame, relation: t.Relation | None = None) -> Argument:
+        relation = relation or self.frames.relation(node.statement, frame)
         self.lexicon.learn(relation.sides)
         return self._derive(relation, self.frames.placed(node, frame, relation))
 
@@ -290,6 +297,7 @@ class Extractor:
         equalities = equalities_of(proof, self._labels(), self.step.context, self.translator)
         grounds = (*used, *self._equations(proof))
         laws = [citing(each) for each in grounds if each.instance and each.relation.sign == "="]
+        laws += ["the meaning of an indicator"] * any(n.rule == "step" and n.sign == "=" for n in in_order(proof))
         equalities = [*laws, *(each for each in equalities if each != LAW)]
         return Argument(
             relation, Ground.GAP, words, grounds, multiplier, summands, sources=sources, equalities=equalities
@@ -330,7 +338,12 @@ class Extractor:
         """Its sign is plain: a product of entries, or a bound on the numbers where the goal is about more."""
         if self.is_numeric(node.polynomial) and not self.is_numeric(goal.polynomial):
             return True
-        if node.instance or len(node.polynomial.terms) != 1 or self._at_every_member(self._spine(node)[-1]):
+        if node.instance or len(node.polynomial.terms) != 1:
+            return False
+        is_of_sizes = all(
+            each.operation in ("min", "abs") for each in atoms_in(*(a.argument for a in atoms_in(node.polynomial)))
+        )
+        if self._at_every_member(self._spine(node)[-1]) and not is_of_sizes:  # as a norm is
             return False
         (monomial,) = node.polynomial.terms
         return not any(index.bound for _, indices in factors_of(monomial) for index in indices)

@@ -189,12 +189,18 @@ def _with_its_gap(extractor: Extractor, argument: Argument, depth: int) -> list[
     terms = _added([_over(extractor, each, argument.multiplier) for each in argument.summands])
     sign: t.Sign = ">" if relation.sign in ("<", ">") else ">="
     why = _why_nonnegative(argument, bool(before))
-    if look_alike(gap, terms):
+    is_relettered = extractor.lexicon.is_entrywise and _letters_apart(gap) == _letters_apart(terms)
+    if look_alike(gap, terms) or is_relettered:
         return [*before, Line(relation, why, cites=citations_of(*argument.facts))]
     links: list[_Link] = [("=", terms, _why_equal(extractor, argument, gap, terms), equations)]
     links.append((sign, t.zero(gap.shape), why, ()))
     is_done = isinstance(relation.right, t.Number | t.Zero) and gap == relation.left
     return [*before, *chain(gap, links), *([] if is_done else [Line(relation, "moving terms across")])]
+
+
+def _letters_apart(term: t.Term) -> str:
+    """As it is printed, but for the primes by which bound indices are told apart."""
+    return latex(term).replace("{", "").replace("}", "").replace("'", "")
 
 
 def _why_nonnegative(argument: Argument, has_facts: bool) -> str:

@@ -50,6 +50,11 @@ CASES = {
         r"; claim a : \sum_u \sigma(u \mid x) c(x, u) \le c(x, m(x))",
         ["m(x) ∈ arg max_u c(x, u)", "σ(u | x)"],
     ),
+    "maximiser": (
+        MDP + r"; let m : deterministic policy ; assume m(x) \in \arg\max_u c(x, u)"
+        r"; claim a : m(x) \in \arg\max_u \{ c(x, u) + J(x) \}",
+        ["c(x, m(x))", "≥ max_u", "the two inequalities"],
+    ),
     "premise": (
         OPTIMAL + "; check a ; premises 1\n\\[ J \\le K \\implies H J \\le H K \\]",
         ["by J ≤ K", "taking the maximum over u"],
