@@ -26,6 +26,9 @@ __all__ = ["Finding", "confirm", "long_search", "quick_search", "shrink"]
 QUICK_EFFORT = SECOND / 50
 """Every true step pays this in full, and a paper has hundreds."""
 
+BRIEF_EFFORT = SECOND / 2
+"""On top of that, for a step with tables or laws. Few draws show a wrong constant there, and no proof fails quickly."""
+
 LIGHT_EFFORT = SECOND / 7
 """For a step that has its verdict already, and might get a worse one."""
 
@@ -49,6 +52,10 @@ class _Turn(NamedTuple):
     share: float  # of the effort that the turns before it have left
 
 
+_BRIEF_SCHEDULE = (
+    _Turn(survey_small_sizes, share=0.3),
+    _Turn(optimise_small_mdps, share=1.0),
+)
 _LIGHT_SCHEDULE = (
     _Turn(survey_spectra, share=0.3),
     _Turn(survey_small_sizes, share=0.4),
@@ -81,7 +88,16 @@ _SCHEDULE_FOR_TABLES = (
 
 
 def quick_search(step: Step) -> Finding | None:
-    """Tries the step exactly on a few dozen assignments, which all steps of a context share."""
+    """A few dozen exact tests, and with tables or laws a brief search, unless the generic tests have said enough."""
+    finding = _test_on_the_pool(step)
+    is_an_identity = step.relation.sign == "=" and not step.context.laws
+    if finding or is_an_identity or not has_tables(step.context):
+        return finding
+    return _search(_BRIEF_SCHEDULE, step, BRIEF_EFFORT)
+
+
+def _test_on_the_pool(step: Step) -> Finding | None:
+    """All steps of a context share its assignments."""
     budget, undefined = Budget(QUICK_EFFORT), None
     for place, evaluator in enumerate(_pool(step.context)):
         if not budget and place >= _ALWAYS_TRIED:
@@ -110,10 +126,13 @@ def _pool(context: Context) -> tuple[ExactEvaluator, ...]:
 
 def long_search(step: Step, light: bool = False) -> Finding | None:
     """Tries larger sizes, thin surfaces, and ways of maximising the violation. A light search stays small."""
+    full = _SCHEDULE_FOR_TABLES if has_tables(step.context) else _LONG_SCHEDULE
+    return _search(_LIGHT_SCHEDULE, step, LIGHT_EFFORT) if light else _search(full, step, LONG_EFFORT)
+
+
+def _search(schedule: Sequence[_Turn], step: Step, effort: float) -> Finding | None:
     if not witnesses(step.context):
         return None
-    full = _SCHEDULE_FOR_TABLES if has_tables(step.context) else _LONG_SCHEDULE
-    schedule, effort = (_LIGHT_SCHEDULE, LIGHT_EFFORT) if light else (full, LONG_EFFORT)
     if not choice_bearing_on(step, witnesses(step.context)[0]):
         return _run(schedule, step, effort)
     # The choices that are known to be allowed share the effort, those with the most different states first.

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple, assert_never
 
 from etd_sym import terms
@@ -184,8 +185,10 @@ def plans(symbols: Sequence[Symbol], assumptions: Sequence[Relation]) -> list[Pl
     shared = [assumption for assumption in assumptions if len(symbols_of(assumption)) > 1]
     favourites = [symbol for symbol in symbols if any(symbol in symbols_of(assumption) for assumption in shared)]
     found: dict[frozenset[Stage], Plan] = {}
-    for favourite in (None, *favourites):
-        plan = _plan(symbols, assumptions, favourite)
+    # Average rewards are solved for r, and V* = T V* beside them still for V*: there the favourite must not intrude.
+    manners = (False, True) if any(map(holds_a_table, shared)) else (True,)
+    for may_intrude, favourite in product(manners, (None, *favourites)):
+        plan = _plan(symbols, assumptions, favourite, may_intrude)
         found.setdefault(frozenset(plan), plan)
     return list(found.values())
 
@@ -195,12 +198,14 @@ class _Option(NamedTuple):
     stage: Stage
 
 
-def _plan(symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite: Symbol | None) -> Plan:
+def _plan(
+    symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite: Symbol | None, may_intrude: bool
+) -> Plan:
     """Built from the back, since the last symbol answers for every assumption that it occurs in."""
 
     def rated(symbol: Symbol, among: Sequence[Relation]) -> _Option:
         stage = Stage(symbol, tuple(each for each in among if symbol in symbols_of(each)))
-        return _Option(_difficulty(stage, favourite), stage)
+        return _Option(_difficulty(stage, favourite, may_intrude), stage)
 
     waiting = {symbol: rated(symbol, assumptions) for symbol in reversed(symbols)}
     stages: list[Stage] = []
@@ -215,7 +220,7 @@ def _plan(symbols: Sequence[Symbol], assumptions: Sequence[Relation], favourite:
     return tuple(reversed(stages))
 
 
-def _difficulty(stage: Stage, favourite: Symbol | None) -> tuple[int, ...]:
+def _difficulty(stage: Stage, favourite: Symbol | None, may_intrude: bool) -> tuple[int, ...]:
     symbol = stage.symbol
     shared = [each for each in stage.assumptions if len(symbols_of(each)) > 1 and each.sign != "!="]
     equations = [_sets_of(each) for each in shared if each.sign == "=" and holds_a_table(each)]
@@ -225,13 +230,15 @@ def _difficulty(stage: Stage, favourite: Symbol | None) -> tuple[int, ...]:
     too_few_entries = any(each.sign == "=" and each.left.shape.axes and not axes for each in shared)
     too_few_entries |= sum(_TYPICAL_SIZE ** len(sets) for sets in equations) > _TYPICAL_SIZE ** len(symbol.shape.sets)
     is_curved = hardest is Dependence.CURVED
-    intrudes = symbol != favourite and _takes_over(stage)
+    intrudes = not (may_intrude and symbol == favourite) and _takes_over(stage)
+    makes_way = not may_intrude and favourite is not None and symbol in map(subject_of, stage.assumptions)
     is_coefficient = not symbol.kind.axes  # the laws leave those little room
     return (
         intrudes,
         is_curved,
         too_few_entries,
         symbol != favourite,
+        not makes_way,
         is_coefficient,
         hardest,
         not symbol.kind.is_free,

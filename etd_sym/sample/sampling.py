@@ -1,6 +1,7 @@
 """Exact assignments that meet a context's assumptions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -14,12 +15,13 @@ from etd_sym.sample.anchors import anchor
 from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
 from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.domains import domain_of
 from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.mending import LawSolver
-from etd_sym.sample.sizes import allows_sizes, choose_sizes, size_names
+from etd_sym.sample.sizes import allows_sizes, choose_sizes, has_tables, size_names
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import ACTIONS, STATES, Assignment, Context, Index, length
+from etd_sym.terms import ACTIONS, STATES, Assignment, Context, Index, Kind, length
 
 T = TypeVar("T")
 
@@ -67,6 +69,7 @@ _NO_SIZES_COST = SECOND / 100  # all tries at sizes have failed
 
 _GENERIC_CANDIDATES = 6  # at most so many are drawn,
 _GENERIC_ENOUGH = 3  # and the best of so many allowed ones is taken
+_PEAKED_CANDIDATES = 12
 
 _COMPLETING_STYLES = (Style.SIMPLEST, *(Style.SMALL, Style.STRUCTURED, Style.MIXED) * 8)
 _ATTEMPTS_AT_A_SIZE = 4  # before completion tries one more state
@@ -82,7 +85,12 @@ class AssignmentSampler:
         self.solver = LawSolver(context, self.rng, budget)
 
     def draw(
-        self, sizes: Sizes, style: Style, known: Sequence[Assignment] = (), choice: Indices | None = None
+        self,
+        sizes: Sizes,
+        style: Style,
+        known: Sequence[Assignment] = (),
+        choice: Indices | None = None,
+        wished: Values | None = None,
     ) -> Values | None:
         """Where fresh values keep failing, some are taken over from an assignment that is known to be allowed.
 
@@ -96,7 +104,7 @@ class AssignmentSampler:
             solver = LawSolver(numbered, self.rng, self.budget)
         for attempt in range(_ATTEMPTS):
             start = self._borrowed(self.rng.choice(known), sizes) if known and attempt >= _ATTEMPTS // 2 else {}
-            values = solver.solve(sizes, start, style if attempt % 3 < 2 else Style.MIXED)
+            values = solver.solve(sizes, (wished or {}) | start, style if attempt % 3 < 2 else Style.MIXED)
             if values is not None or not self.budget:
                 return values
         return None
@@ -205,7 +213,32 @@ def generic_assignment(context: Context) -> Assignment | None:
     if not candidates:
         return max(known, key=lambda each: len(set(_numbers(each))))
     candidates.sort(key=_accidents)
+    if has_tables(context):
+        candidates = sorted([*candidates, *_told_apart(candidates, sampler)], key=_coincidences)
     return next((each for each in candidates if laws_are_proved(each, context)), candidates[0])
+
+
+def _told_apart(candidates: Sequence[Assignment], sampler: AssignmentSampler) -> Iterator[Assignment]:
+    """More, until one has no coincidence. With rows of P that are nearly alike, every greedy policy is optimal."""
+    first, context = candidates[0], sampler.context
+    for _ in range(_PEAKED_CANDIDATES if all(map(_coincidences, candidates)) else 0):
+        domains = {symbol: domain_of(symbol.kind) for symbol in context.symbols if symbol.kind.sums}
+        peaked = {
+            symbol: domain.draw(first.values[symbol].shape, Style.GENERIC, sampler.rng).map(lambda entry: entry**3)
+            for symbol, domain in domains.items()
+        }
+        values = sampler.draw(first.sizes, Style.GENERIC, (), choice_in(first), peaked) if sampler.budget else None
+        if values is not None and _meets_assumptions(candidate := replace(first, values=values), context):
+            yield candidate
+            if not _coincidences(candidate):
+                return
+
+
+def _coincidences(assignment: Assignment) -> int:
+    """Symbols that vanish or equal another, and policies that take one action everywhere."""
+    values = [value for symbol, value in assignment.values.items() if symbol.kind is not Kind.BEND]
+    blind = sum(len(set(value.rows)) == 1 < len(value.rows) for value in values)
+    return len(values) - len({value for value in values if any(value.flat)}) + blind
 
 
 def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]:

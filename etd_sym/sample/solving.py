@@ -20,6 +20,7 @@ from etd_sym.sample.newton import fixed_point
 from etd_sym.sample.pairs import untangled
 from etd_sym.sample.roots import rational_roots
 from etd_sym.sample.simplex import Box, Constraint, feasible_point
+from etd_sym.sample.sizes import has_tables
 from etd_sym.sample.styles import Style, draw_between, resolve, tiny
 from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Assignment, Attains, Context, Relation, Symbol, conditions_of_kind
@@ -32,6 +33,7 @@ _MARGINS = tuple(Fraction(1, 10**exponent) for exponent in (1, 2, 4, 9, 25, 100)
 """By which a strict inequality is met: the widest that leaves a solution, as that gives the shortest numbers."""
 
 _GENERIC_MARGINS = _MARGINS[:3]  # with a narrower one, floats would take the point for one on the boundary
+_SHRINKING = (Fraction(7, 10), Fraction(2, 5), Fraction(1, 7))  # into a ball, which tangents are slow to reach
 _CHANCE_OF_ANOTHER_ORDER = 0.3  # each order of solving reaches values that the others do not
 
 # What an operation costs beside its entries and the evaluation of its terms.
@@ -51,6 +53,7 @@ class AssumptionSolver:
         self.budget = budget
         self.max_probing: float = SECOND  # to draw again is better than to spend long on one large system
         self.context = context
+        self.has_tables = has_tables(context)
         self._pointed = [
             each for each in context.assumptions if isinstance(each, Attains) and numbered_member(each) is not None
         ]
@@ -124,6 +127,7 @@ class _Unknown:
         self.symbol, self.assumptions = stage
         self.sizes, self.values, self.style = sizes, values, style
         self.rng, self.budget, self.max_probing = solver.rng, solver.budget, solver.max_probing
+        self.has_tables = solver.has_tables
         self.domain, self.shape = domain_of(self.symbol.kind), array_shape(self.symbol, sizes)
         self.count = prod(self.shape)
         self.affine = [each for each in self.assumptions if each.sign != "!=" and self._is(each, Dependence.AFFINE)]
@@ -176,7 +180,15 @@ class _Unknown:
         return value if value is not None and self.domain.contains(value) and self._meets(value, others) else None
 
     def _special_forms(self, value: Array) -> Iterator[Array]:
-        if self.count == 1 or not any(each.sign == "=" for each in self.nonlinear):
+        if self.count == 1:
+            return
+        if not any(each.sign == "=" for each in self.nonlinear):
+            if (
+                self.has_tables
+                and self.domain.is_box
+                and any(self._is(each, Dependence.CURVED) for each in self.nonlinear)
+            ):
+                yield from (value.with_flat(entry * factor for entry in value.flat) for factor in _SHRINKING)
             return
         forms = forms_for(*self.shape)
         if self.style is not Style.GENERIC:
