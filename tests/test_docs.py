@@ -102,9 +102,10 @@ def test_commands_give_what_they_show(page, run, write, tmp_path):
         assert [line for line in shown if line.strip(" .") not in done.stdout] == []
 
 
-def test_the_readme_shows_what_its_example_prints(run, write):
-    write(blocks("README.md", "latex")[0], "lemma.tex")
-    assert run("check", "lemma.tex").stdout.startswith(blocks("README.md", "text")[0])
+@pytest.mark.parametrize(("number", "name"), list(enumerate(["lemma.tex", "bellman.tex"])))
+def test_the_readme_shows_what_its_example_prints(number, name, run, write):
+    write(blocks("README.md", "latex")[number], name)
+    assert run("check", name).stdout.startswith(blocks("README.md", "text")[number])
 
 
 def test_the_examples_of_model_files_can_be_analysed(write):

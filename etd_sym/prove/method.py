@@ -9,7 +9,21 @@ from etd_sym.kernel.polynomial import Polynomial, Rejected
 from etd_sym.kernel.statements import Translator
 from etd_sym.prove.core.lemma import LAW
 from etd_sym.prove.core.proof import Proof, Reason, in_order
-from etd_sym.terms import SCALAR, Apply, Call, Context, Relation, Term, children, conditions_of_kind, symbols_in
+from etd_sym.terms import (
+    SCALAR,
+    Apply,
+    Attains,
+    Call,
+    Context,
+    Entry,
+    Relation,
+    Symbol,
+    Term,
+    children,
+    chosen_indices,
+    conditions_of_kind,
+    symbols_in,
+)
 from etd_sym.tex.printing import plain_name
 
 # Reasons that are about an atom, and are given only where the author gave that atom a name.
@@ -91,6 +105,11 @@ def _words_for(assumption: Relation, context: Context) -> str:
     symbols = [
         each.name for each in reversed(context.symbols) if each in written and (each.shape.axes or not functions)
     ]
+    left = assumption.left
+    if assumption.sign == "=" and isinstance(left, Entry) and isinstance(left.operand, Symbol):
+        symbols.insert(0, left.operand.name)
+    if isinstance(assumption, Attains):
+        symbols[:0] = [each.name for each in (*symbols_in(assumption.chooser), *chosen_indices(assumption.chooser))][:1]
     name = next(iter([*symbols, *functions] if assumption.sign == "=" else [*functions, *symbols]), None)
     return f"the assumption on {plain_name(re.sub('#[1-9]', '·', name))}" if name else "an assumption"
 

@@ -85,7 +85,7 @@ class Pool:
         if statement not in self._statements:
             self._statements.add(statement)
             self.candidates.append(candidate)
-            self.task.spent.candidates += 1
+            self.task.count_candidate()
         if candidate.is_hint and distance == 0:
             self._make_room_for(candidate.polynomial)
         for structure, sign in signs.items():

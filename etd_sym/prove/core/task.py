@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, delta
 from etd_sym.kernel.statements import Statement
@@ -41,6 +42,13 @@ class Spent:
     candidates: int = 0
 
 
+@dataclass
+class Allowance:
+    """Candidates for many attempts together, each of which has a budget of its own."""
+
+    left: float = inf
+
+
 @dataclass(frozen=True)
 class Task:
     theory: Theory
@@ -49,10 +57,16 @@ class Task:
     extra: tuple[Candidate, ...] = ()
     lemmas: tuple[Lemma, ...] = ()
     spent: Spent = field(default_factory=Spent)
+    allowance: Allowance = field(default_factory=Allowance)
 
     @property
     def can_go_on(self) -> bool:
-        return self.spent.goals <= self.effort.goals and self.spent.candidates <= self.effort.candidates
+        is_within = self.spent.goals <= self.effort.goals and self.spent.candidates <= self.effort.candidates
+        return is_within and self.allowance.left > 0
+
+    def count_candidate(self) -> None:
+        self.spent.candidates += 1
+        self.allowance.left -= 1
 
     def supposing(self, *facts: Candidate) -> Task:
         return replace(self, extra=(*self.extra, *facts))

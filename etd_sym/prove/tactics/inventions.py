@@ -37,7 +37,7 @@ from etd_sym.prove.core.proof import (
     total,
 )
 from etd_sym.prove.core.rewriting import simplify
-from etd_sym.prove.core.task import DIRECTED, LIGHT, Task
+from etd_sym.prove.core.task import DIRECTED, LIGHT, Allowance, Task
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.tactics import fixed_points
 from etd_sym.prove.tactics.inequalities import by_combination
@@ -46,6 +46,7 @@ from etd_sym.prove.tactics.triangles import triangles
 from etd_sym.prove.tactics.vectors import gains_from, where_largest
 from etd_sym.terms import place_in_a_tuple
 
+MAX_CANDIDATES = 9000  # for all the ways together
 MAX_SIGNS = 4
 MAX_PRODUCTS = 12
 MAX_TERMS_OF_A_PRODUCT = 12
@@ -54,6 +55,7 @@ MAX_TERMS_OF_A_PRODUCT = 12
 def with_inventions(task: Task, goal: Statement) -> Proof:
     if not task.theory.plausible(goal.sign, goal.polynomial):
         raise NoProof
+    task = replace(task, allowance=Allowance(MAX_CANDIDATES))
     if signs := list(_hard_signs(task, goal.polynomial)):
         task = replace(task, theory=task.theory.knowing(*signs))
         if proof := maybe(_plainly, task, goal):
@@ -67,7 +69,7 @@ def by_choices(task: Task, goal: Statement) -> Proof:
     """The cheapest of the ways alone."""
     if goal.sign == "=":
         raise NoProof
-    chosen = task.supposing(*_choices(task, goal.polynomial))
+    chosen = replace(task, allowance=Allowance(MAX_CANDIDATES / 3)).supposing(*_choices(task, goal.polynomial))
     rewriting = simplify(task.theory, goal.polynomial)
     plain = Statement(goal.sign, rewriting.result)
     ways = (_linearly, _directly, *([_by_its_root] if _has_a_root(plain.polynomial) else []))
