@@ -25,7 +25,9 @@ _WHICH_SCOPE = (
 
 def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[Items] = ()) -> list[Relation | Law]:
     environment = Environment.of(scope)
-    formula = chains_of(tokens, environment)
+    formula = chains_of(tokens, environment, has_premises=True)
+    if not formula.implications or str(formula.supposition).lower() != r"\text{if}":  # "since" would assert its half
+        formula = chains_of(tokens, environment)
     check_form(formula.chains, environment)
     if not formula.chains[0].sides[0]:
         raise formula.chains[0].signs[0].failure("a term is missing before this sign")
@@ -34,7 +36,9 @@ def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[It
     quantified = [*listed, *check_asides(formula.asides, formula.chains, environment, True, bounds)]
     variables = list(dict.fromkeys(each for each in (*listed, *bounds.variables) if isinstance(each, Symbol)))
     count = _chains_before_the_arrow(formula, bool(bounds.variables))
-    relations = [_relations(chain, quantified, environment) for chain in formula.chains]
+    relations = [_relations(chain, quantified, environment, at < count) for at, chain in enumerate(formula.chains)]
+    for chain, own in list(zip(formula.chains, relations, strict=True))[count:]:
+        _check_is_no_condition(chain, own, variables)
     premises = (*bounds.conditions, *(relation for own in relations[:count] for relation in own))
     conclusions = [relation for own in relations[count:] for relation in own]
     sign = formula.chains[0].signs[0]
@@ -56,7 +60,7 @@ def _listed(written: Items, environment: Environment) -> Symbol | Index:
 def _chains_before_the_arrow(formula: Formula, has_quantifier: bool) -> int:
     if not (arrows := formula.implications):
         return 0
-    if len(arrows) > 1 or arrows[0].text != ARROW:
+    if len(arrows) > 1 or (arrows[0].text != ARROW and not formula.supposition):
         raise arrows[-1].failure("an assumption may be one implication, with \\implies; assume the rest by itself")
     count = next(number for number, chain in enumerate(formula.chains) if chain.opener is arrows[0])
     signs = sum(len(chain.signs) for chain in formula.chains[:count])
@@ -66,13 +70,23 @@ def _chains_before_the_arrow(formula: Formula, has_quantifier: bool) -> int:
     return count
 
 
-def _relations(chain: Chain, quantified: list[Symbol | Index], environment: Environment) -> list[Relation]:
+def _check_is_no_condition(chain: Chain, relations: list[Relation], variables: list[Symbol]) -> None:
+    """In `A, c \\ge 0 for all c`, it is hardly meant that every number is nonnegative."""
+    sides = [side for relation in relations for side in relation.sides]
+    is_of_a_function = any(isinstance(part, Call) for part in subterms(*sides))
+    if chain.opener and not is_of_a_function and set() < {*symbols_in(*sides)} <= {*variables}:
+        raise chain.signs[0].failure("this cannot be assumed for all values; put a condition before \\implies")
+
+
+def _relations(
+    chain: Chain, quantified: list[Symbol | Index], environment: Environment, is_a_premise: bool
+) -> list[Relation]:
     reading = read_chain(chain, environment, None, None)
     relations = []
     for sign, relation in zip(chain.signs, reading.relations, strict=True):
         if relation is None:
             raise reading.failures[0]
-        if not isinstance(relation, Attains) or isinstance(relation.chooser, Point):
+        if not is_a_premise and (not isinstance(relation, Attains) or isinstance(relation.chooser, Point)):
             doubts.check_hypothesis(
                 relation, sign, [each for each in quantified if isinstance(each, Index)], environment
             )

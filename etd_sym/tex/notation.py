@@ -31,7 +31,7 @@ from etd_sym.terms import (
 )
 from etd_sym.tex.names import Name, as_name
 from etd_sym.tex.parser.items import Item, Items, holds, show, split, texts
-from etd_sym.tex.patterns import PLACEHOLDER, Parts, holds_only, hole_number, holes_in, parts_of, spelled
+from etd_sym.tex.patterns import PLACEHOLDER, Parts, holds_only, hole_number, holes_in, items_of, parts_of, spelled
 
 Hole = Index | Symbol
 Arguments = Mapping[int, Term | None]
@@ -106,7 +106,8 @@ class Pattern:
 
     @cached_property
     def written(self) -> str:
-        return spelled(show(self.items), {number: f"{{{hole.name}}}" for number, hole in enumerate(self.holes, 1)})
+        names = {number: f"{{{hole.name}}}" for number, hole in enumerate(self.holes, 1)}
+        return show(items_of(spelled(show(self.items), names)))
 
     @cached_property
     def signature(self) -> tuple[object, ...]:

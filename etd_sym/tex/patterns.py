@@ -273,6 +273,15 @@ def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
             yield Match(filling, end - start, left)
 
 
+def transposed(pattern: Items, items: Items, start: int) -> Iterator[Match]:
+    """\\phi^\\top(s) for the pattern \\phi(s). The transpose is left to act on the whole."""
+    end = _end_of_unit(items, start)
+    marks = [item for item in items[start + 1 : end] if item.text == "^" and show(item.inside) in TRANSPOSES]
+    if len(marks) == 1 and pattern[-1].text == "(" and len(units(pattern)) == 2 and not hole_number(pattern[0]):
+        for filling, length, left in matches(pattern, [item for item in items if item is not marks[0]], start):
+            yield Match(filling, length + 1, [*marks, *left])
+
+
 def _end_of_unit(items: Items, start: int) -> int:
     end = start + 1
     while end < len(items) and items[end].text in SCRIPTS:

@@ -21,6 +21,7 @@ from etd_sym.terms import (
     Size,
     Symbol,
 )
+from etd_sym.tex import hiding
 from etd_sym.tex.names import Name, as_name, name_of
 from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser.items import Items
@@ -56,6 +57,7 @@ Meaning = Symbol | Index | Defined | Apply | Broken
 @dataclass
 class _Block:
     layer: int = 0  # grows with each `begin` and `use`
+    used: list[Notation] = field(default_factory=list)  # those that were there at the last `use`
     meanings: dict[Name, Meaning] = field(default_factory=dict)
     layers: dict[Name, int] = field(default_factory=dict)
     sets: dict[Name, Size] = field(default_factory=dict)
@@ -118,7 +120,13 @@ class Scope:
 
     def bind(self, name: Name, meaning: Meaning, location: Location) -> None:
         self._claim(name, location)
+        used, old = self._used(), self.meanings().get(name)
+        if isinstance(meaning, Symbol | Defined | Apply) and hiding.hides_by_name(name, meaning, old, used):
+            self.warnings[location, hiding.warning_for(str(name))] = None
         self._give(name, meaning)
+
+    def _used(self) -> list[Notation]:
+        return [notation for block in self._blocks for notation in block.used if notation.body]
 
     def _give(self, name: Name, meaning: Meaning) -> None:
         block = self._blocks[-1]
@@ -140,6 +148,8 @@ class Scope:
         for other in (each for each in beside if each.pattern.signature == pattern.signature and notation.body):
             raise _declared_twice(pattern.written, other.location, notation.location)
         meanings = self.meanings()
+        if notation.body and hiding.hides_by_pattern(notation, meanings.get(pattern.name or Name("")), self._used()):
+            self.warnings[notation.location, hiding.warning_for(pattern.written)] = None
         literals = tuple((name, meanings.get(name)) for name in literals_in(pattern.items))
         block.notations.append(replace(notation, layer=block.layer, literals=literals))
         if pattern.name and pattern.name not in block.declared_at:
@@ -164,6 +174,7 @@ class Scope:
         """Let the names declared so far be declared again."""
         self._blocks[-1].declared_at.clear()
         self._blocks[-1].layer += 1
+        self._blocks[-1].used = list(self._blocks[-1].notations)
 
     def mark_broken(self, name_tokens: Sequence[Token], location: Location) -> None:
         """Make every use of a name an error that points at its failed declaration. What is no name is ignored."""

@@ -158,7 +158,7 @@ def _unknown_function(
     height = product_of(shape)
 
     def coefficient(role: str, own_shape: Shape, own_kind: Kind) -> Symbol:
-        label = rf"\text{{{role} {scope.next_serial(Name(role))}}}"
+        label = rf"\text{{#{role} {scope.next_serial(Name(role))}}}"  # no declared name has a #
         return scope.add_symbol(Symbol(label, own_shape, own_kind))
 
     offset = coefficient("offset", shape, kind)

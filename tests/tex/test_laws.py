@@ -33,6 +33,8 @@ def test_an_unknown_function_may_take_policies_and_tables():
         r"u \le v \implies F u \le F v for all u, v",
         r"u \le v \Rightarrow F u \le F v \quad \forall u, v \in \mathbb{R}^S",
         r"\forall u, v: \quad u \le v \implies F(u) \le F(v)",
+        r"\text{If } u \le v, \text{ then } F u \le F v for all u, v",
+        r"u \le v \implies F u \le F v \quad \forall u, v \in \mathbb{R}^n",
     ],
 )
 def test_a_law_has_variables_of_its_own(written):
@@ -47,6 +49,11 @@ def test_without_for_all_an_implication_is_of_the_declared_symbols():
     context = step_of("c = c", UNKNOWN, r"assume u \le v \implies F u \le F v").context
     assert context.laws[0].variables == ()
     assert set(context.laws[0].premises[0].sides) <= set(context.symbols)
+
+
+def test_the_coefficients_of_a_trial_formula_have_names_that_cannot_be_declared():
+    for coefficient in step_of("c = c", UNKNOWN).context.symbols[-3:]:
+        assert "no name" in error_of("c = c", f"let {coefficient.name} : vector")
 
 
 def test_for_all_reaches_inside_definitions():

@@ -117,6 +117,8 @@ EXPECTATIONS = [
     ),
 ]
 TABLES = [
+    (r"\phi^\top(s) \phi(s') + \phi^T(s') \phi(s')", (phi[s] + phi[t]) @ phi[t]),
+    (r"\Pr\{s' | s, a\}", P[s, a, t], r"define \Pr\{s' \mid s, a\} = P(s' \mid s, a)"),
     (r"P(s' \mid s, a) + 2 P(s|s',a') + 4 P(s, a', s')", P[s, a, t] + 2 * P[t, b, s] + 4 * P[s, b, t]),
     ("G_{a'}(s', s)", G323[t, b, s], "let G_a(s, s') : distribution over s'"),
     ("G_{s'a}(s) + G_{s,a}(s')", G323[t, a, s] + G323[s, a, t], "let G_{sa}(s') : distribution over s'"),
@@ -148,6 +150,9 @@ TABLES = [
     ("F(s, a)", 1 / (1 - (action[s] == a)), r"define F(s, a) = \frac{1}{1 - \sigma(a | s)}"),
 ]
 PATTERNS = [
+    (r"\max_a c P(\cdot | s, a) \cdot v", (c * P[s] @ v).max(), r"define u \cdot v = u^\top v for u, v"),
+    (r"\log \pi'(a | s)", 2 * other[s, a], r"define \log \pi(a | s) = 2 \pi(a | s) for \pi"),
+    (r"\max_{s, a} N_{P(\cdot | s, a)}", (P @ v).max(), r"define N_\mu = \sum_s \mu(s) v(s) for \mu"),
     (r"P_{\pi'}(s, s')", chain(other)[s, t], CHAIN),
     (r"P_{c \pi + (1 - c) \pi'}", chain(c * pi + (1 - c) * other), CHAIN),
     (r"P_\pi^2 + P_{\sigma}^\top", chain(pi) @ chain(pi) + P[BY_STATE, action].T, CHAIN),
@@ -202,6 +207,9 @@ PATTERNS = [
     ("v^+ - 2 (u - v)^-", np.maximum(v, 0) - 2 * np.maximum(v - u, 0)),
 ]
 OPERATORS = [
+    (r"\mathcal{T}^2 u", optimal(optimal(u)), OPTIMAL, r"define \mathcal{T} = T"),
+    (r"T^{\pi'} u", backup(u, other), *BELLMAN, r"define T^\pi = T_\pi for \pi"),
+    ("U u", M @ optimal(u) - v[s] * u, OPTIMAL, "define U = M T - v(s) I"),
     *((each, optimal(v), OPTIMAL) for each in ("T v", "T(v)", "(T) v", r"T \cdot v", "T[v]")),
     *((each, optimal(v)[s], OPTIMAL) for each in ("T v(s)", "(T v)(s)", "T(v)(s)", "[T v]_s", "(T v)_s")),
     ("T^2 v + T M u", optimal(optimal(v)) + optimal(M @ u), OPTIMAL),
@@ -215,6 +223,9 @@ OPERATORS = [
     ("T Q - Q", Q**2 - Q, OPTIMAL, "define (T Q)(s, a) = Q(s, a)^2 for Q"),
 ]
 INDICATORS = [
+    (r"\sum_{s, a'} \mathbb{1}\{(s, a') = (s', a)\} Q(s, a')", Q[t, a]),
+    (r"\sum_{s', a'} \mathbb{1}\{(s', a') \ne (s, a)\} Q(s', a')", Q.sum() - Q[s, a]),
+    (r"\mathbb{1}\{s = s \text{ and } c < 0\} + 2 \mathbb{1}\{s = s' \wedge c < 0\}", 1),
     (r"\mathbb{1}\{s = s'\} + 2 \mathbf{1}[s = s] + 4 \mathbb{I}(a \ne a')", 6),
     (r"\mathbb{1}_{\{a = \sigma(s)\}} + 2 \mathbf{1}_{a' = \sigma(s)}", 2),
     (r"\mathbb{I}\{c < 0\} + 2 \mathbb{I}\{c \ge c\} + 4 \mathbb{I}\{c > c\} + 8 \mathbb{I}\{c \le 0 < \gamma\}", 11),
@@ -222,6 +233,7 @@ INDICATORS = [
     (r"\sum_{s'} \mathbb{1}\{s' = s\} v(s')", v[s]),
 ]
 POLICIES = [
+    (r"Q(s', \beta(s')) + \beta(a | s')", Q[t, action[t]] + 1, r"define \beta(s) = \sigma(s)"),
     (r"\pi(a \mid s) + 2 \pi(s', a)", pi[s, a] + 2 * pi[t, a]),
     (r"\sigma(a' \mid s) + Q(s', \sigma(s'))", 1 + Q[t, action[t]]),
     (r"Q(s', \tau(s'))", Q[t, action[t]], r"define \tau = \sigma"),
@@ -257,6 +269,14 @@ def test_what_is_printed_compiles(tmp_path):
         ["pdflatex", "-halt-on-error", "-draftmode", "all.tex"], cwd=tmp_path, capture_output=True, check=False
     )
     assert run.returncode == 0, run.stdout[-500:]
+
+
+def test_a_draw_of_a_pair_follows_the_order_in_its_bracket():
+    joint = "let G(s, s') : distribution over s, s'"
+    turned, plain = (
+        step_of(rf"\mathbb{{E}}_{{{draw}}}[v(x)] = 0", joint) for draw in (r"x, y \sim G(y, x)", r"y, x \sim G")
+    )
+    assert turned.relation == plain.relation
 
 
 def test_the_names_of_the_shipped_mdp():

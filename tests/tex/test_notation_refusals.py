@@ -21,7 +21,14 @@ ERRORS = [
     (r"\sum_{s : v(s) > 0} \frac{1}{v(s)} = 0", "may have no value"),
     (r"\mathbb{1}\{s < s'\} = 0", "no order"),
     (r"\mathbb{1}\{v \le u\} = 0", "must be a scalar"),
+    (r"\nu(a \mid s) = 0", "with no conditions", r"let \nu(s, a) : distribution over s, a"),
+    (r"\sum_s v_s = 0", "does not vary with the index", "let v_s : real"),
+    (r"N_\pi = 0", "takes a `deterministic policy`", r"define N_\sigma = \sum_s r(s, \sigma(s))^2 for \sigma"),
+    (r"M u \cdot v = 0", "put brackets", r"define u \cdot v = u^\top v for u, v"),
+    (r"\|u\| = 0", "Euclidean one may not", r"define \|v\|^2 = \sum_s \mu(s) v(s)^2 for v"),
+    ("c = c", r"before \implies", r"assume c v \le u, \quad c \ge 0 for all c"),
     # Draws.
+    (r"\mathbb{E}_{s' \sim P(\cdot | s, a), a \sim \pi}[Q(s', a)] = 0", "which row"),
     (r"\mathbb{E}_{s'}[v(s')] = 0", "say what is drawn"),
     (r"\mathbb{E}_{s' \sim P}[v(s')] = 0", "which row"),
     (r"\mathbb{E}_{a \sim \pi}[Q(s, a) - v(s')] = 0", "which row"),
@@ -49,7 +56,6 @@ ERRORS = [
     ("c = c", "two readings", r"define w = \pi(a|s)", r"define F_\pi = w \pi(a|s) for \pi"),
     ("c = c", "uses itself", "define F v = v + F v for v"),
     (r"F(\pi') = v", "does not change when", r"let d_\pi : vector", r"define F(\pi) = d_\pi"),
-    (r"\sum_s G_s = 1", "does not vary", "let G_s : real"),
     # Uses.
     (r"\|Q\| = 1", "Euclidean one may not be meant", SUPREMUM),
     (r"\|v\|_u = 1", "Euclidean one may not be meant", r"define \|v\|_\mu = \sum_s \mu(s) |v(s)| for v"),
@@ -104,6 +110,11 @@ def test_a_pattern_that_cannot_be_read_does_not_fall_back_to_the_built_in_one(fa
     "case",
     [
         (r"\|v\|^2 \ge 0", "quantity of its own", r"let \|v\|^2 : real"),
+        (r"\sum_s G_s = 0", "does not vary with `s`", "let G_s : real"),
+        (r"c = r(s, a') + \mathbb{E}_{s'}[v(s')]", "given `a`, and not `a'`", NEXT),
+        (r"c = r(s, \sigma(s)) + \mathbb{E}_{s'}[v(s')]", r"given `a`, and not `\sigma`", NEXT),
+        ("c = c", "choose a : action", r"assume a = \sigma(s)"),
+        ("c = c", "choose a : action", "choose s_0 : state", r"assume a \in \arg\max_{a'} Q(s_0, a')"),
         (r"\sum_s G_{s,1} = 0", "does not vary with `s`", "let G_{s,1} : real"),
         (r"T v = \gamma v", r"two different `\gamma`", OPTIMAL, "begin", r"let \gamma : real"),
         (r"\max_{a'} \mathbb{E}_{s'}[Q(s', a')] = 0", "given `a`, and not `a'`", NEXT),
@@ -124,8 +135,28 @@ def test_warnings(case):
         (r"\sigma(s) = \sigma(s')", r"assume \sigma(s) \in \arg\max_a Q(s, a)"),
         ("(N_{" * 12 + "v" + "} v)" * 12 + " = v", "define N_u v = u + v for u, v"),
         (r"\max_a P(\cdot | s, a)^\top v = 0",),
+        ("c = c", r"assume a = \sigma(s) \implies r(s, a) = 0"),
         (r"\max_s [v]_s = \sum_a v(s)",),
     ],
 )
 def test_what_has_one_reading_gets_no_warning(case):
     assert not warnings_of(*case)
+
+
+def test_a_new_name_that_the_shipped_mdp_would_not_follow_gets_a_warning():
+    hiding = [
+        r"let \gamma : real",
+        r"define \gamma = 1/2",
+        "let r(s, a) : nonnegative real",
+        "let r(s, a, s') : real",
+        "let P : stochastic matrix",
+        "let V^* : vector",
+        r"let P_\pi : stochastic matrix",
+        r"let V^\pi : vector for \pi",
+        "define T(w) = 2 w",
+    ]
+    harmless = [r"let \mu, \pi : policy", "let r, u, v : real", "let T : matrix", "let Q(s, a) : real"]
+    blocks = [line for each in (*hiding, *harmless) for line in ("begin", each, "end")]
+    document = read("use mdp", *blocks, "claim it : 0 = 0", declarations=[])
+    assert document.errors == ()
+    assert [each.source_line.removeprefix("% etd: ") for each in document.warnings] == hiding

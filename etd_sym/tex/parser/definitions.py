@@ -19,12 +19,14 @@ from etd_sym.terms import (
     Tabulate,
     Term,
     Transpose,
+    free_indices,
     subterms,
     symbols_in,
 )
 from etd_sym.tex import tables
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, name_of, readings, require_name
 from etd_sym.tex.notation import Notation, Pattern
+from etd_sym.tex.parser import entries, operators
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
@@ -116,6 +118,8 @@ def read_body(head: Head, chain: Chain, environment: Environment) -> Reading:
     if texts(chain.signs) not in (["="], [":="]):
         where = chain.signs[-1] if chain.signs else head.start
         raise where.failure("a definition is `name = expression`, with one sign; check the rest as a claim")
+    if not head.locals and not head.transposed and (named := _other_name(head, chain, environment)):
+        return named
     if head.pattern and head.as_written:
         return _operator_of_a_table(head, head.pattern, head.as_written, chain, environment)
     if head.pattern and not head.locals:
@@ -136,6 +140,21 @@ def read_body(head: Head, chain: Chain, environment: Environment) -> Reading:
     return environment.with_sizes(read)
 
 
+def _other_name(head: Head, chain: Chain, environment: Environment) -> Reading | None:
+    """For an operator that has no operand, as in `define H = \\Pi T`."""
+    bracket = Item("(", chain.signs[0].location, arguments=(chain.sides[1],))
+    pattern = head.pattern or Pattern(tuple(chain.sides[0]), ())
+    inner = replace(environment, parameters=tuple(pattern.symbols.values()), hidden=tuple(pattern.symbols.values()))
+    found = operators.in_bracket(Parser(inner, Sizes(inner.context.fixed_sizes)), bracket)
+    if found is None or pattern.parts.operand or pattern.parts.bracket:
+        return None
+    hole = environment.scope.namesake(found.parameters[0])
+    operand = Item(f"#{len(pattern.holes) + 1}", bracket.location)
+    with_operand = Pattern((*pattern.items, operand), (*pattern.holes, hole))
+    chain = chain._replace(sides=[chain.sides[0], [bracket, operand]])
+    return _notation(head, with_operand, chain, environment, {operand: hole})
+
+
 def _abbreviation(head: Head, chain: Chain, environment: Environment, sizes: Sizes) -> Reading:
     body = Parser(environment, sizes).expression(chain.sides[1], chain.signs[0]).term
     return Reading(Defined(str(head.name), Transpose(body) if head.transposed else body), environment)
@@ -147,13 +166,19 @@ def _table(head: Head, chain: Chain, environment: Environment, sizes: Sizes) -> 
     for name, index in zip(head.locals, indices, strict=True):
         inner = inner.binding(name, index)
     parser = Parser(inner, sizes)
+    if isinstance(action := entries.place(parser, chain.sides[1]), Apply):  # another name for a policy
+        policy, *members = action.arguments
+        if members == [Point(index, index.size) for index in indices] and not free_indices(policy):
+            return Reading(Defined(str(head.name), policy), inner)
     body = parser.expression(chain.sides[1], chain.signs[0]).term
     if head.pattern and not sizes.fit(body.shape, SCALAR):  # a vector or a matrix for each state
         return _notation(head, head.pattern, chain, environment)
     return Reading(Defined(str(head.name), Tabulate(indices, body)), inner)
 
 
-def _notation(head: Head, pattern: Pattern, chain: Chain, environment: Environment) -> Reading:
+def _notation(
+    head: Head, pattern: Pattern, chain: Chain, environment: Environment, given: dict[Item, Term] | None = None
+) -> Reading:
     """The symbols among the holes count as hidden, since no earlier definition changes with them."""
     pattern = replace(pattern, drawn=pattern.columns)
     symbols, location = tuple(pattern.symbols.values()), head.start.location
@@ -162,7 +187,7 @@ def _notation(head: Head, pattern: Pattern, chain: Chain, environment: Environme
     inner = replace(inner, hidden=symbols)
     for index in pattern.indices.values():
         inner = inner.binding(name_of(tokenize(index.name)), index)
-    body = inner.with_sizes(lambda sizes: Parser(inner, sizes).expression(chain.sides[1], chain.signs[0])).term
+    body = inner.with_sizes(lambda sizes: Parser(inner, sizes, given).expression(chain.sides[1], chain.signs[0])).term
     body = Transpose(body) if head.transposed else body
     _check_holes(pattern, body, head.start)
     notation = Notation(pattern, body, location)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from etd_sym.terms import (
+    ACTIONS,
     SCALAR,
     Add,
     Apply,
@@ -26,6 +27,7 @@ from etd_sym.terms import (
     Norm,
     Number,
     Ones,
+    Point,
     Power,
     Reduce,
     Relation,
@@ -351,14 +353,16 @@ def check_hypothesis(
             is_marked
             or is_hidden
             or (isinstance(relation, Attains) and index not in free_indices(relation.chooser))
+            or Point(index, index.size) in (*relation.sides, getattr(relation, "chooser", None))
             or _attains(relation, index, environment)
             or (name is not None and is_singled_out(name))
         )
         if is_special and index not in quantified:
+            noun = "action" if index.size == ACTIONS else "state"
             environment.warn(
                 sign,
-                f"this assumption holds for every value of `{index.name}`; for one fixed state write "
-                f"`% etd: choose {index.name} : state`, and otherwise add \\forall {index.name}",
+                f"this assumption holds for every value of `{index.name}`; for one fixed {noun} write "
+                f"`% etd: choose {index.name} : {noun}`, and otherwise add \\forall {index.name}",
             )
 
 

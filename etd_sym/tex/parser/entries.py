@@ -22,6 +22,8 @@ from etd_sym.terms import (
     Term,
     free_indices,
     sets_of,
+    subterms,
+    symbols_in,
 )
 from etd_sym.tex.notation import filled, fresh_indices, turned
 from etd_sym.tex.parser.building import Part, advice_on_sizes
@@ -72,7 +74,7 @@ def _action(parser: Parser, items: Items) -> Term | None:
     try:
         with parser.attempt():
             policy = parser.one_factor(items[:-1])
-            if not _is_deterministic(parser, policy.term) or len(places) != len(sets_of(policy.term.shape.rows)):
+            if not is_deterministic(parser, policy.term) or len(places) != len(sets_of(policy.term.shape.rows)):
                 raise policy.failure("this is no deterministic policy")
     except ReadFailure:
         return None
@@ -81,8 +83,13 @@ def _action(parser: Parser, items: Items) -> Term | None:
     return Apply(_template(len(places)), (policy.term, *members), row.body if isinstance(row, Apply) else row)
 
 
-def _is_deterministic(parser: Parser, term: Term) -> bool:
-    if isinstance(term, Defined | Apply) and _is_deterministic(parser, term.body):
+def takes_action_of(body: Term, policy: Symbol) -> bool:
+    uses = (part for part in subterms(body) if isinstance(part, Apply) and part.arguments[:1] == (policy,))
+    return any(part.name == _template(len(sets_of(policy.shape.rows))) for part in uses)
+
+
+def is_deterministic(parser: Parser, term: Term) -> bool:
+    if isinstance(term, Defined | Apply) and is_deterministic(parser, term.body):
         return True
     return kind_of(term) is Kind.DETERMINISTIC or term in parser.environment.deterministic
 
@@ -91,7 +98,7 @@ def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
     """What is behind a bar comes first, as it picks the row. In a script, the letters need no commas."""
     halves = split(bracket.inside, r"\mid")
     parts = [part for half in reversed(halves) for part in split(half, ",")]
-    parts = [each for part in parts for each in _members_of_a_tuple(part)]
+    parts = [each for part in parts for each in members_of_a_tuple(part)]
     if bracket.text == "_":
         parts = [each for part in parts for each in _letters(part)]
     for part in parts if len(parts) > 1 else ():
@@ -105,7 +112,7 @@ def in_bracket(parser: Parser, bracket: Item) -> list[Place] | None:
     return places
 
 
-def _members_of_a_tuple(items: list[Item]) -> list[list[Item]]:
+def members_of_a_tuple(items: list[Item]) -> list[list[Item]]:
     return split(items[0].inside, ",") if texts(items) == ["("] and holds(items[0].inside, ",") else [items]
 
 
@@ -178,6 +185,11 @@ def entry(parser: Parser, operand: Part, places: Sequence[Place], bracket: Item)
         takes = ("no index", "one index", "two indices", f"{len(shape.sets)} indices")[min(len(shape.sets), 3)]
         advice = "; its action can stand only for an index" if kind_of(operand.term) is Kind.DETERMINISTIC else ""
         raise bracket.failure(f"{parser.build.describe(operand)}, which takes {takes}, not {quote([bracket])}{advice}")
+    if holds(bracket.inside, [r"\mid"]) and shape.columns == 1 and not _has_a_bar(operand.term):
+        raise bracket.failure(
+            f"{quote(operand.items)} was declared with no conditions, so {quote([bracket])} has two readings; "
+            "write an entry with commas, and `define` a conditional distribution"
+        )
     count = len(sets_of(shape.rows))
     places = [*_ordered(parser, places[:count], shape.rows), *_ordered(parser, places[count:], shape.columns)]
     for size, each in zip(shape.sets, places, strict=True):
@@ -202,12 +214,16 @@ def entry(parser: Parser, operand: Part, places: Sequence[Place], bracket: Item)
     return Apply(spelled(template, dots), (operand.term, *members), body)
 
 
+def _has_a_bar(column: Term) -> bool:
+    return any(r"\mid" in symbol.entry for symbol in symbols_in(column) if symbol.shape == column.shape)
+
+
 def _picks_a_distribution(parser: Parser, term: Term, places: Sequence[Place]) -> bool:
     """As P(s, a) and \\pi(s) do, which stand for P(\\cdot | s, a) and \\pi(\\cdot | s)."""
     rows, columns = parser.sizes.shape(term)
     if columns == 1 or len(places) != len(sets_of(rows)) or not parser.environment.scope.has_sets:
         return False
-    is_stochastic = kind_of(term) in (Kind.STOCHASTIC, Kind.POSITIVE_STOCHASTIC) and not _is_deterministic(parser, term)
+    is_stochastic = kind_of(term) in (Kind.STOCHASTIC, Kind.POSITIVE_STOCHASTIC) and not is_deterministic(parser, term)
     return is_stochastic and all(not isinstance(each, Dot) for each in places)
 
 

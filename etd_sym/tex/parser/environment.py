@@ -174,7 +174,7 @@ class Environment:
             raise counter.misplaced(items[0])
         for script in items[1:]:
             index = self.meanings.get(as_name(script.inside) or Name(""))
-            if isinstance(index, Index) and index.bound:
+            if isinstance(index, Index) and index.bound and not self._is_plain_by_choice(items, script, meaning):
                 raise script.failure(
                     f"{quote(items)} is one declared name, which does not vary with the index `{index.name}`; "
                     f"write an entry as v({index.name}), or rename the index"
@@ -192,6 +192,12 @@ class Environment:
                         f"{quote(items)} has two readings: it is defined with the declared `{outer.name}`, "
                         f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
                     )
+
+    def _is_plain_by_choice(self, items: Items, script: Item, meaning: Meaning) -> bool:
+        """As `let c_s : real` is, for a declared state s and with no array c whose entry it could be."""
+        rest = self.meanings.get(as_name([item for item in items if item is not script]) or Name(""))
+        is_declared = isinstance(self.scope.meanings().get(as_name(script.inside) or Name("")), Index)
+        return is_declared and isinstance(meaning, Symbol) and not (isinstance(rest, Term) and rest.shape.axes)
 
     def fault_in_pattern(self, notation: Notation) -> str | None:
         """Only its holes change with what is bound here, or has been declared since."""

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from etd_sym.terms import Expectation, Index, Size, Term, free_indices, sets_of
+from etd_sym.terms import ACTIONS, Expectation, Index, Size, Term, free_indices, sets_of
 from etd_sym.tex.names import Name, as_name
 from etd_sym.tex.parser import doubts, entries
 from etd_sym.tex.parser.building import Part
@@ -138,6 +138,10 @@ def _in_order(parser: Parser, draws: list[Draw], head: Item) -> list[Draw]:
     if ordered != draws and early and not environment.scope.has_sets:
         environment.warn(head, f"`{early[0]}` is used before it is drawn, and has its outer meaning there")
         return draws
+    for at, draw in enumerate(draws):  # a matrix is given the draws that are written before it
+        is_moved_up = any(ordered.index(each) > ordered.index(draw) for each in draws[:at])
+        if is_moved_up and (matrix := _matrix(parser, draw.source)):
+            raise _which_row(parser, matrix)
     return ordered
 
 
@@ -154,7 +158,8 @@ def _nested(parser: Parser, head: Item, draws: list[Draw], earlier: Ancestry, cu
     draw, *others = draws
     source = distribution(parser, draw.source, draw.names, head)
     if draw in parser.environment.scope.draws().values():
-        _doubt_conditions(parser, source, head)
+        _doubt_conditions(parser, source, draw.names, head)
+    draw = _as_in_its_bracket(draw)
     indices = _indices(parser, draw, source, [*free_indices(source.term), *earlier])
     own, outer = list(indices.values()), parser.environment
     rows = sets_of(parser.sizes.shape(source.term).rows) if len(parser.sizes.shape(source.term).axes) == 2 else ()
@@ -185,13 +190,26 @@ def _nested(parser: Parser, head: Item, draws: list[Draw], earlier: Ancestry, cu
     return Expectation(own[0], entries.entry(parser, source, [*conditions, *own], row), body, tuple(own[1:]))
 
 
-def _doubt_conditions(parser: Parser, source: Part, head: Item) -> None:
-    """Under \\max_b, a `draw` from P(\\cdot | s, a) still speaks of a."""
-    bound = [each for each in parser.environment.meanings.values() if isinstance(each, Index) and each.bound]
+def _as_in_its_bracket(draw: Draw) -> Draw:
+    """In s, s' \\sim d(s', s), the first of the pair is s'."""
+    written = [as_name(part) for part in split(split(draw.source[-1].inside, r"\mid")[0], ",")]
+    names = [name for name in written if name and name in draw.names]
+    return draw._replace(names=names) if sorted(names) == sorted(draw.names) else draw
+
+
+def _doubt_conditions(parser: Parser, source: Part, drawn: list[Name], head: Item) -> None:
+    """Under \\max_b, and beside r(s, b) or r(s, \\pi(s)), a `draw` from P(\\cdot | s, a) still speaks of a."""
+    environment, shown = parser.environment, names_shown(parser.side) - bound_in(parser.side) - {*drawn}
     for index in (each for each in free_indices(source.term) if not each.bound):
-        for other in (each for each in bound if each.size == index.size):
-            message = f"by its `draw`, this expectation is given `{index.name}`, and not `{other.name}`"
-            parser.environment.warn(head, f"{message}; write its distribution out")
+        for name, other in environment.meanings.items():
+            is_in_its_place = name in shown and environment.name_of(index) not in shown
+            if isinstance(other, Index):
+                is_meant = other.size == index.size and (other.bound or is_in_its_place)
+            else:
+                is_meant = other in environment.deterministic and index.size == ACTIONS and is_in_its_place
+            if is_meant:
+                message = f"by its `draw`, this expectation is given `{index.name}`, and not `{name}`"
+                environment.warn(head, f"{message}; write its distribution out")
 
 
 def distribution(parser: Parser, source: Items, names: list[Name], head: Item) -> Part:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import takewhile
 
@@ -52,12 +52,12 @@ _ENDS_A_RUN = (*_ENDS_A_PRODUCT, r"\odot")
 
 
 class Parser:
-    def __init__(self, environment: Environment, sizes: Sizes):
+    def __init__(self, environment: Environment, sizes: Sizes, given: Mapping[Item, Term] | None = None):
         self.environment = environment
         self.sizes = sizes
         self.build = Builder(sizes)
         self.summands = 0  # of the finite sums written out so far
-        self.given: dict[Item, Term] = {}  # items that stand for terms which were read elsewhere
+        self.given = dict(given or {})  # items that stand for terms which were read elsewhere
         self._tries = 0  # the factors that were read within the outermost attempt
         self._attempts = 0
         self._depth = 0
@@ -137,7 +137,7 @@ class Parser:
 
     def _run(self, cursor: Cursor) -> list[Part]:
         """The factors of a product that has no \\odot."""
-        start = cursor.position
+        start = cursor.end_of_scalars = cursor.position
         factors = [self.factor(cursor)]
         while cursor.peek() not in _ENDS_A_RUN:
             if cursor.peek() == "/":
@@ -145,6 +145,7 @@ class Parser:
                 return [self.build.part(quotient, cursor.since(start))]
             arrays = [at for at, factor in enumerate(factors) if not self.sizes.is_scalar(factor.term)]
             shapes = [self.sizes.shape(factors[at].term) for at in arrays]
+            cursor.end_of_scalars = start if arrays else cursor.position + (cursor.peek() == r"\cdot")
             if not _ends_in_a_matrix(shapes):
                 factors.append(self.next_factor(factors[-1], cursor))
                 continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
 _BRACKETS = ("(", "[", r"\{")
+_ANDS = (r"\wedge", r"\land", r"\text{and}")
 _ONE = Number(Fraction(1))
 
 
@@ -33,9 +35,9 @@ def read(parser: Parser, head: Item, scripts: list[Item], cursor: Cursor) -> Ter
 
 
 def of_condition(parser: Parser, condition: Items, owner: Item) -> Term:
-    """The links of a chain, and chains between commas, all have to hold."""
+    """The links of a chain, and chains that a comma or "and" joins, all have to hold."""
     factors = []
-    for chain in split(condition, ","):
+    for chain in split([replace(item, text=",") if str(item) in _ANDS else item for item in condition], ","):
         sides, signs = split(chain, *RELATIONS), [item for item in chain if item.text in RELATIONS]
         if not signs or not all(sides) or not all(sign.text in SIGNS for sign in signs):
             raise owner.failure(f"{quote(condition)} is no condition; use =, \\le, <, \\ge, > or \\ne")
@@ -46,6 +48,12 @@ def of_condition(parser: Parser, condition: Items, owner: Item) -> Term:
 def _of_one(parser: Parser, left: Items, sign: Item, right: Items) -> Term:
     if right[0].text in ARGUMENTS:
         raise sign.failure("an arg max is no value; write the condition as Q(s, a) = \\max_b Q(s, b)")
+    firsts, seconds = (entries.members_of_a_tuple(list(side)) for side in (left, right))
+    if len(firsts) == len(seconds) > 1 and all((*firsts, *seconds)) and sign.text in ("=", r"\ne"):
+        equals = replace(sign, text="=")
+        pairs = (_of_one(parser, one, equals, other) for one, other in zip(firsts, seconds, strict=True))
+        product = reduce(Multiply, pairs)
+        return product if sign.text == "=" else Subtract(_ONE, product)
     places = [entries.place(parser, side) for side in (left, right)]
     if members := [each for each in places if isinstance(each, Index | Term)]:
         size = parser.sizes.resolve(members[0].size if isinstance(members[0], Index) else members[0].shape.rows)

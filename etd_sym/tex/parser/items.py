@@ -188,6 +188,7 @@ class Cursor:
     def __init__(self, items: Items, owner: Item):
         self.items, self.owner = items, owner
         self.position = 0
+        self.end_of_scalars = 0  # up to here, the product that is being read has only numbers as factors
         self.unbound: dict[str, Item] = {}  # the names that sums and the like have bound so far, with their signs
 
     def peek(self, offset: int = 0) -> str:

@@ -1,13 +1,13 @@
-"""From tokens to items: one spelling for each thing, brackets matched, and pure layout dropped."""
+"""From tokens to items: brackets matched, and pure layout dropped."""
 
 import re
 from collections.abc import Sequence
 from math import inf
-from string import digits
 
 from etd_sym.tex.parser import layout
 from etd_sym.tex.parser import vocabulary as known
 from etd_sym.tex.parser.bars import pair_bars, paired, with_lone_bar
+from etd_sym.tex.parser.flat import DIGITS, Flat, respell
 from etd_sym.tex.parser.items import (
     MATRIX,
     Aside,
@@ -25,11 +25,10 @@ from etd_sym.tex.parser.items import (
     unreadable,
     without_marks,
 )
-from etd_sym.tex.parser.limits import MAX_DIGITS, MAX_TOKENS, check_nesting
+from etd_sym.tex.parser.limits import MAX_TOKENS, check_nesting
 from etd_sym.tex.tokens import ReadFailure, Token
 
 _CLOSERS = frozenset([*known.BRACKETS.values(), r"\end"])
-_DIGITS = frozenset(digits)
 _COLOURED_SIGN = r"(\{\\color\{[^{}]*\}|\\textcolor\{[^{}]*\}\{)[+-]"
 _ENDS_A_TERM = frozenset(["", "+", "-", ",", ".", *known.RELATIONS, *known.MARKS, *_CLOSERS, r"\quad", r"\qquad"])
 
@@ -41,7 +40,7 @@ def nest(tokens: Sequence[Token], asides: list[Aside] | None = None) -> list[Ite
     """
     if len(tokens) > MAX_TOKENS:
         raise ReadFailure(tokens[0].location, f"the formula has more than {MAX_TOKENS:,} tokens; split it")
-    return nest_items(_respell(tokens), asides)
+    return nest_items(respell(tokens), asides)
 
 
 def nest_items(flat: Items, asides: list[Aside] | None = None) -> list[Item]:
@@ -49,39 +48,10 @@ def nest_items(flat: Items, asides: list[Aside] | None = None) -> list[Item]:
     return _Nester(flat, asides).read_all()
 
 
-def _respell(tokens: Sequence[Token]) -> list[Item]:
-    """One flat item for each sign. \\left and its kin are gone, and tell which way a bar faces."""
-    items: list[Item] = []
-    for token in tokens:
-        item = Item(known.SPELLINGS.get(token.text, token.text), token.location, token.space_before)
-        merged = _merge(items[-1].text, item.text) if items else None
-        if merged is None:
-            items.append(item)
-        elif merged:
-            items[-1].text = merged
-        else:
-            items.pop()
-    return items
-
-
-def _merge(first: str, second: str) -> str | None:
-    """The one sign that two tokens make, which is "" for `\\left.`, or None if they make none."""
-    if first in known.OPENING_SIZES:
-        return "" if second == "." else known.OPENING_FORMS.get(second, second)
-    if first in known.CLOSING_SIZES:
-        return "" if second == "." else known.CLOSING_FORMS.get(second, second)
-    if first in known.PLAIN_SIZES:
-        return first + second if second in ("|", r"\|") else second
-    if first == r"\mathop" and second == ":":
-        return second
-    return known.PAIRED_SPELLINGS.get((first, second))
-
-
-class _Nester:
+class _Nester(Flat):
     def __init__(self, flat: Items, asides: list[Aside] | None):
-        self.flat = flat
+        super().__init__(flat)
         self.asides = asides
-        self.position = 0
         self.depth = 0
         self.space = 0.0  # since the last item
 
@@ -91,16 +61,6 @@ class _Nester:
             closer = self.flat[self.position]
             raise closer.failure(f"this `{closer.text}` closes nothing; remove it, or add its opening partner")
         return pair_bars(items)
-
-    def _peek(self, offset: int = 0) -> str:
-        position = self.position + offset
-        return self.flat[position].text if position < len(self.flat) else ""
-
-    def _take(self, owner: Item) -> Item:
-        if not self._peek():
-            raise owner.failure(f"the formula ends before `{owner.text}` is complete")
-        self.position += 1
-        return self.flat[self.position - 1]
 
     def _run(self) -> list[Item]:
         """The items up to the next closing sign."""
@@ -138,7 +98,7 @@ class _Nester:
         self.depth += 1
         check_nesting(self.depth, head.location)
         space, self.space = self.space, 0
-        if head.text in _DIGITS or self._at_decimal_point():
+        if head.text in DIGITS or self._at_decimal_point():
             items = [self._number()]
         else:
             self.position += 1
@@ -152,23 +112,6 @@ class _Nester:
         else:
             items[0].space += space
         return items
-
-    def _at_decimal_point(self) -> bool:
-        return self._peek() == "." and self._peek(1) in _DIGITS and not self.flat[self.position + 1].spaced
-
-    def _number_goes_on(self) -> bool:
-        return (self._peek() in _DIGITS or self._at_decimal_point()) and not self.flat[self.position].spaced
-
-    def _number(self) -> Item:
-        first = self._take(self.flat[self.position])
-        text = first.text
-        while self._number_goes_on():
-            text += self._take(first).text
-        if "." in text and self._peek() == self._peek(1) == ".":
-            return unreadable(first.failure(f"`{text}...` leaves digits out; write a fraction"))
-        if len(text) > MAX_DIGITS:
-            raise first.failure(f"this number has more than {MAX_DIGITS} digits")
-        return Item(text, first.location, first.spaced)
 
     def _layout(self, head: Item) -> list[Item] | None:
         """What is left of a layout command, or None if `head` is not one."""
@@ -215,12 +158,6 @@ class _Nester:
         if texts(inside) == [":"] and self._skip("="):  # \mathrel{:}=
             return [Item(":=", head.location)]
         return (self._coloured if head.text in layout.COLOURS else self._group)(head, inside)
-
-    def _option(self, owner: Item, is_needed: bool = True) -> list[Item]:
-        """An optional argument. Unless another argument has to follow it, a spaced bracket is mathematics."""
-        if self._peek() != "[" or not (is_needed or not self.flat[self.position].spaced):
-            return []
-        return self._raw_until(self._take(owner), "]")
 
     def _annotation(self, head: Item) -> list[Item] | None:
         """What is left of a command that sets words beside the mathematics, or None if `head` is not one."""
@@ -335,17 +272,6 @@ class _Nester:
         self.space += inner.space + layout.SPACES["\\ "] * self.flat[self.position - 1].spaced
         return True
 
-    def _ahead(self, count: int = 24) -> str:
-        return "".join(texts(self.flat[self.position : self.position + count]))
-
-    def _skip(self, pattern: str) -> str:
-        match = re.match(pattern, self._ahead())
-        left = match.end() if match else 0
-        while left > 0:
-            left -= len(self._peek())
-            self.position += 1
-        return match[0] if match else ""
-
     def _boxed(self, head: Item) -> list[Item]:
         """The formula in `\\scalebox{0.9}{$...$}` and its kin."""
         inside = self._raw_argument(head)
@@ -364,21 +290,6 @@ class _Nester:
         is_whole_term = self._peek() in _ENDS_A_TERM or re.match(_COLOURED_SIGN, self._ahead())
         return inside if has_sign and is_whole_term else self._group(head, inside)
 
-    def _raw_argument(self, owner: Item) -> list[Item]:
-        """An argument that is not mathematics, and whose brackets need not match."""
-        first = self._take(owner)
-        if first.text == r"\text" and self._peek() == "{":
-            first = self._take(owner)
-        if first.text in known.REFERENCES or first.text in known.DECORATIONS:
-            return [first, Item("{", first.location), *self._raw_argument(first), Item("}", first.location)]
-        return self._raw_until(first, "}") if first.text == "{" else [first]
-
-    def _raw_until(self, opening: Item, closer: str) -> list[Item]:
-        start, depth = self.position, 0
-        while (text := self._take(opening).text) != closer or depth:
-            depth += {"{": 1, "}": -1}.get(text, 0)
-        return list(self.flat[start : self.position - 1])
-
     def _argument(self, owner: Item, last: bool = True) -> list[Item]:
         if self._peek() in _CLOSERS or self._peek() in known.MARKS or self._peek() in ("", "^", "_"):
             raise owner.failure(f"`{owner.text}` lacks an argument; put it in braces after it")
@@ -386,7 +297,7 @@ class _Nester:
             return self._braced(self._take(owner), is_script=owner.text in known.SCRIPTS)
         if self._peek() in known.BRACKETS:
             raise owner.failure(f"`{owner.text}` takes only the `{self._peek()}` after it; put the argument in braces")
-        if self._peek() not in _DIGITS:
+        if self._peek() not in DIGITS:
             return self._next()
         digit = self._take(owner)
         if last and self._number_goes_on():
@@ -426,7 +337,7 @@ class _Nester:
         found = self._peek(-1)
         if found != closer and not holds(inside, ","):
             raise opening.failure(f"this `{opening.text}` is closed by `{found}`; write `{closer}`")
-        if opening.text in ("(", "["):
+        if opening.text in ("(", "[", r"\{"):
             inside = with_lone_bar(inside)
         text = opening.text if found == closer else opening.text + found
         return Item(text, opening.location, opening.spaced, (closed_up(paired(inside), in_brackets=True),))

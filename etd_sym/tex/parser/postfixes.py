@@ -132,7 +132,7 @@ def indices_ahead(parser: Parser, term: Term, cursor: Cursor) -> list[entries.Pl
 
 
 def with_subscript_of_indices(parser: Parser, letter: Item, scripts: Items) -> tuple[Term, list[Item]] | None:
-    """v_s, unless that is a name itparser."""
+    """v_s, unless that is a name itself."""
     below = [script for script in scripts if script.text == "_"]
     if len(below) != 1 or parser.environment.counter_in(below):
         return None

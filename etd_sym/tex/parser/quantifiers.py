@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from etd_sym.terms import (
     SCALAR,
+    STATES,
     Apply,
     Defined,
     Index,
@@ -257,13 +258,13 @@ class _Restatement:
             bounds = [[*ends[0], lower, *name], [*name, upper, *ends[1]]]
             finite = [bound for bound, end in zip(bounds, ends, strict=True) if show(end) not in _INFINITIES]
             return all(map(self._takes_relations, finite))
-        shape, kind = self._real_space(domain)
+        shape, kind = self._real_space(domain, variable)
         self.relations += relations_of_kind(variable, kind)
         if shape is not None and len(variable.shape.axes) == 1 < len(variable.shape.sets):  # a table over pairs
             return shape.sets == variable.shape.sets
         return shape is not None and Sizes(self.environment.context.fixed_sizes).fit(shape, variable.shape)
 
-    def _real_space(self, domain: Items) -> tuple[Shape | None, Kind]:
+    def _real_space(self, domain: Items, variable: Symbol) -> tuple[Shape | None, Kind]:
         if texts(domain) in ([r"\Delta", "("], [r"\Delta", "_"]):  # the simplex
             size = self.environment.size_named(domain[1].inside)
             return Shape(size, 1) if size else None, Kind.DISTRIBUTION
@@ -275,6 +276,10 @@ class _Restatement:
             return None, Kind.ANY
         if not scripts:
             return SCALAR, kinds[below]
+        power, context = show(scripts["^"].inside), self.environment.context
+        is_free = variable.shape.axes == (STATES,) and STATES not in context.fixed_sizes
+        if is_free and power == "n" and power not in {*self.environment.letters, *self.environment.scope.size_names()}:
+            return variable.shape, kinds[below]  # the usual letter for the number of states
         sizes = [self.environment.size(part, scripts["^"]) for part in split(scripts["^"].inside, r"\cdot")]
         return Shape(*[*sizes, 1][:2]) if len(sizes) <= 2 else None, kinds[below]
 

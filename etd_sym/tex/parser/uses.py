@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from etd_sym.terms import Apply, Defined, Function, Index, Norm, Symbol, Term, subterms
+from etd_sym.terms import Apply, Defined, Function, Index, Kind, Norm, Symbol, Term, subterms, symbols_in
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name, readings
-from etd_sym.tex.notation import Form, Notation
+from etd_sym.tex.notation import Arguments, Form, Notation
 from etd_sym.tex.parser import entries, operators
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
-from etd_sym.tex.patterns import Match, holds_only, matches, units
+from etd_sym.tex.patterns import Match, holds_only, matches, transposed, units
 from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
@@ -87,7 +87,11 @@ def _candidates(parser: Parser, cursor: Cursor) -> Iterator[_Candidate]:
     environment = parser.environment
     for notation in environment.notations:
         for form in notation.forms:
-            for match in matches(form.items, cursor.items, cursor.position):
+            found = matches(form.items, cursor.items, cursor.position)
+            is_of_vectors = (
+                notation.body is not None and len(notation.body.shape.axes) == 1 and notation.pattern.indices
+            )
+            for match in chain(found, transposed(form.items, cursor.items, cursor.position) if is_of_vectors else ()):
                 candidate = _Candidate(notation, form, match)
                 if not _yields_to_a_name(parser, candidate, cursor.items[cursor.position :][: match.length]):
                     yield candidate
@@ -131,12 +135,13 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     notation, form, match = candidate
     head = cursor.current
     arguments = _arguments(parser, candidate)
-    follows_a_factor = cursor.peek(-1) not in _ENDS_A_PRODUCT
+    is_a_product = texts(form.items[1:2]) == [r"\cdot"] and cursor.position == cursor.end_of_scalars
+    follows_a_factor = cursor.peek(-1) not in _ENDS_A_PRODUCT and not is_a_product  # a number may go into either factor
     cursor.position += match.length
     if notation.pattern.is_infix and (follows_a_factor or match.left or cursor.peek() not in _ENDS_A_PRODUCT):
         raise head.failure(f"it is not clear how much {notation.pattern.written} takes here; put brackets round it")
     if not notation.pattern.parts.operand:
-        _check_use(parser, notation, head)
+        _check_use(parser, notation, arguments, head)
         _check_reach(form, match, cursor, head)
         if None in arguments.values() and notation.body and len(notation.body.shape.axes) == 2:
             raise head.failure("a dot cannot stand in a table of matrices")
@@ -156,7 +161,8 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
         raise
     except ReadFailure as failure:
         raise NoFit(failure) from None
-    if holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_bracketed and cursor.peek() not in _ENDS_A_PRODUCT:
+    is_closed = is_bracketed or (notation.pattern.parts.bracket and cursor.peek() == "(")
+    if holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_closed and cursor.peek() not in _ENDS_A_PRODUCT:
         raise head.failure(f"it is not clear how far `{head.text}` reaches; add brackets")
     return term, []
 
@@ -184,8 +190,9 @@ def _operator(
 
     def apply(operands: list[Part]) -> Term:
         operand = _as_sort(parser, operands[0], hole)
-        _check_use(parser, notation, head)
-        return notation.at(form, {**arguments, number: operand})
+        filled = {**arguments, number: operand}
+        _check_use(parser, notation, filled, head)
+        return notation.at(form, filled)
 
     return operators.Operator(str(head), (hole,), apply)
 
@@ -217,9 +224,14 @@ def _as_sort(parser: Parser, part: Part, hole: Symbol) -> Term:
     return Apply("#1", (part.term,), entries.reshaped(part.term, hole.shape))
 
 
-def _check_use(parser: Parser, notation: Notation, head: Item) -> None:
+def _check_use(parser: Parser, notation: Notation, arguments: Arguments, head: Item) -> None:
     if notation.body is not None:
         complaint = parser.environment.fault_in_pattern(notation)
+        for number, hole in notation.pattern.symbols.items():
+            given = arguments[number]
+            is_random = given and hole.kind is Kind.DETERMINISTIC and not entries.is_deterministic(parser, given)
+            if is_random and entries.takes_action_of(notation.body, hole):
+                complaint = f"this is defined by the action of `{hole.name}`, so it takes a `deterministic policy`"
     elif notation.location == parser.environment.defined_at:
         complaint = (
             "this definition uses itself; for a fixed point, declare the name with `let` and `assume` the equation"
@@ -243,16 +255,19 @@ def check_built_in_norm(parser: Parser, factor: Part) -> None:
             continue
         own_below = next((script.inside for script in own_scripts if script.text == "_"), [])
         is_alike = bool(below) == bool(own_below) and len(split(below, ",")) == len(split(own_below, ","))
-        if is_alike and show(own_below) not in ("1", "2", r"\infty") and not _is_euclidean(notation):
+        if is_alike and show(own_below) not in ("1", "2", r"\infty") and not _is_euclidean(notation, norm):
             raise bars.failure(
                 f"{quote(factor.items)} has two readings: the norm at {notation.location} does not take it, and the "
                 "Euclidean one may not be meant. Define it for this as well"
             )
 
 
-def _is_euclidean(notation: Notation) -> bool:
-    """As far as its form shows: it is a root or a Euclidean norm, or its pattern is a square."""
-    body = notation.body
+def _is_euclidean(notation: Notation, norm: Norm) -> bool:
+    """As far as its form shows: it is a root, a Euclidean norm or a square, with no unseen weights that would fit."""
+    body, holes = notation.body, notation.pattern.symbols.values()
+    fits = any(hole.shape.sets == norm.operand.shape.sets for hole in holes)
+    if body and fits and norm.weight is None and not {*symbols_in(body)} <= {*holes}:
+        return False
     is_a_root = (isinstance(body, Function) and body.name == "sqrt") or (isinstance(body, Norm) and body.order == "2")
     return is_a_root or holds(notation.pattern.items, "^")
 
