@@ -109,7 +109,8 @@ def _words_for(assumption: Relation, context: Context) -> str:
     if assumption.sign == "=" and isinstance(left, Entry) and isinstance(left.operand, Symbol):
         symbols.insert(0, left.operand.name)
     if isinstance(assumption, Attains):
-        symbols[:0] = [each.name for each in (*symbols_in(assumption.chooser), *chosen_indices(assumption.chooser))][:1]
+        policies, chosen = symbols_in(assumption.chooser), chosen_indices(assumption.chooser)
+        symbols[:0] = [each.name for each in policies] + [each.name for each in chosen]
     name = next(iter([*symbols, *functions] if assumption.sign == "=" else [*functions, *symbols]), None)
     return f"the assumption on {plain_name(re.sub('#[1-9]', '·', name))}" if name else "an assumption"
 

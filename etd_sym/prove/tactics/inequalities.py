@@ -11,6 +11,7 @@ from etd_sym.prove.core.algebra import (
     Splitting,
     atoms_in,
     closure,
+    factors_of,
     is_number_like,
     leading,
     lone_factors,
@@ -117,7 +118,8 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
         squared = [each for fact in facts if (each := _without_norms(theory, fact))]
         facts = [fact for fact in facts if keeps_norms or not norms_in(fact.polynomial)] + squared
     sum_is_positive = PositiveSums(theory, facts, polynomial) if goal.sign == ">" else None
-    extras = _extras(theory, polynomial) if wide else None
+    given = [polynomial, *(fact.polynomial for fact in facts if fact.sign != "=")]
+    extras = _extras(theory, polynomial) if wide and any(map(_has_a_power, given)) else None
 
     def suggest(term: Monomial) -> Iterator[Candidate]:
         yield from own_sign(theory, term, sum_is_positive)
@@ -139,6 +141,14 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
         if not fact.polynomial.free:
             pool.offer(fact, distance=4)
     return _grow_and_combine(task, goal, pool)
+
+
+def _has_a_power(polynomial: Polynomial) -> bool:
+    """Or a root or a quotient. With none of these, the unlikely squares are of no use."""
+    has_repeats = any(
+        len(set(atoms)) < len(atoms) for atoms in ([a for a, _ in factors_of(t)] for t in polynomial.terms)
+    )
+    return has_repeats or any(atom.operation in ("sqrt", "reciprocal", "inverse") for atom in closure(polynomial))
 
 
 def _without_norms(theory: Theory, fact: Candidate) -> Candidate | None:
