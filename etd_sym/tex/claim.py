@@ -6,9 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from etd_sym.terms import (
+    STATES,
     Defined,
     Index,
     Location,
+    Point,
     Relation,
     Symbol,
     Term,
@@ -276,11 +278,14 @@ def _may_be_a_condition(chain: Chain) -> bool:
 
 
 def _is_a_side_bound(relation: Relation | None, main: Relation) -> bool:
-    """Such as |x| < 1: shorter than the main relation, about its symbols, and with no defined name."""
+    """Such as |x| < 1: shorter than the main relation, about its symbols or actions, and with no defined name."""
+    if relation and any(isinstance(each, Point) for each in (*relation.sides, getattr(relation, "chooser", None))):
+        return True  # such as a \ne \pi(s)
     if relation is None or not _is_a_bound(relation, _MOST_PARTS_OF_A_BOUND + 1):
         return False
     is_shorter = len(subterms(*relation.sides)) < len(subterms(*main.sides)) + (not _is_a_bound(main))
-    return is_shorter and not {*symbols_in(*relation.sides)}.isdisjoint(symbols_in(*main.sides))
+    shared = variables_of(relation) & variables_of(main)
+    return is_shorter and any(isinstance(each, Symbol) or each.size != STATES for each in shared)
 
 
 def _is_a_bound(relation: Relation, most_parts: int = _MOST_PARTS_OF_A_BOUND) -> bool:

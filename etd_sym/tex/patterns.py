@@ -46,6 +46,7 @@ class Match(NamedTuple):
     filling: Filling
     length: int
     left: list[Item]
+    own_length: int  # without those, though V^{\pi\top} keeps its superscript
 
 
 def units(items: Items) -> list[Unit]:
@@ -270,7 +271,7 @@ def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
     for last, left in _cuts(written[-1], wanted[-1]):
         filling: Filling = {}
         if all(_unit(own, other, filling) for own, other in zip(wanted, [*written[:-1], last], strict=True)):
-            yield Match(filling, end - start, left)
+            yield Match(filling, end - start, left, end - start - len(written[-1].scripts) + len(last.scripts))
 
 
 def transposed(pattern: Items, items: Items, start: int) -> Iterator[Match]:
@@ -278,8 +279,8 @@ def transposed(pattern: Items, items: Items, start: int) -> Iterator[Match]:
     end = _end_of_unit(items, start)
     marks = [item for item in items[start + 1 : end] if item.text == "^" and show(item.inside) in TRANSPOSES]
     if len(marks) == 1 and pattern[-1].text == "(" and len(units(pattern)) == 2 and not hole_number(pattern[0]):
-        for filling, length, left in matches(pattern, [item for item in items if item is not marks[0]], start):
-            yield Match(filling, length + 1, [*marks, *left])
+        for match in matches(pattern, [item for item in items if item is not marks[0]], start):
+            yield match._replace(length=match.length + 1, left=[*marks, *match.left])
 
 
 def _end_of_unit(items: Items, start: int) -> int:

@@ -72,7 +72,8 @@ def is_plain(items: Items, pattern: Pattern, listed: Sequence[Items]) -> bool:
 def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
     head = pattern.items[0]
     actions = [number for number, index in pattern.indices.items() if index.size == ACTIONS]
-    if declared.is_policy and actions:  # as in \pi(a | s, \theta), whose entries are numbers
+    is_an_entry = len(actions) < len(pattern.indices) or not {*actions} <= {*pattern.in_scripts}
+    if declared.is_policy and actions and is_an_entry:  # as \pi(a | s, \theta) is, and \pi_a is not
         if declared.kind is Kind.DETERMINISTIC or len(actions) > 1:
             raise head.failure("write `distribution over a` here, or declare the policy by its name alone")
         kind = next(kind for kind, of_rows in AS_ROWS.items() if of_rows is declared.kind)

@@ -43,7 +43,7 @@ WEIGHTED = r"define \|u\|_{1,v} = \sum_s v(s) |u(s)| for u, v"
 JOINT = r"let \nu(s, a) : distribution over s, a"
 NEXT = r"draw s' \sim P(\cdot \mid s, a)"
 BY_STATE = np.arange(3)
-G3, G32, G33, G323, G332 = G[3,], G[3, 2], G[3, 3], G[3, 2, 3], G[3, 3, 2]
+G3, G32, G33, G232, G323, G332 = G[3,], G[3, 2], G[3, 3], G[2, 3, 2], G[3, 2, 3], G[3, 3, 2]
 
 
 def chain(policy):
@@ -150,6 +150,7 @@ TABLES = [
     ("F(s, a)", 1 / (1 - (action[s] == a)), r"define F(s, a) = \frac{1}{1 - \sigma(a | s)}"),
 ]
 PATTERNS = [
+    (r"P^{\pi' \top} v", chain(other).T @ v, CHAIN, r"define P^\pi = P_\pi for \pi"),
     (r"\max_a c P(\cdot | s, a) \cdot v", (c * P[s] @ v).max(), r"define u \cdot v = u^\top v for u, v"),
     (r"\log \pi'(a | s)", 2 * other[s, a], r"define \log \pi(a | s) = 2 \pi(a | s) for \pi"),
     (r"\max_{s, a} N_{P(\cdot | s, a)}", (P @ v).max(), r"define N_\mu = \sum_s \mu(s) v(s) for \mu"),
@@ -233,6 +234,7 @@ INDICATORS = [
     (r"\sum_{s'} \mathbb{1}\{s' = s\} v(s')", v[s]),
 ]
 POLICIES = [
+    (r"G_{a}(a' \mid s')", G232[a, t, b], "let G_a : policy"),
     (r"Q(s', \beta(s')) + \beta(a | s')", Q[t, action[t]] + 1, r"define \beta(s) = \sigma(s)"),
     (r"\pi(a \mid s) + 2 \pi(s', a)", pi[s, a] + 2 * pi[t, a]),
     (r"\sigma(a' \mid s) + Q(s', \sigma(s'))", 1 + Q[t, action[t]]),

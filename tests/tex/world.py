@@ -41,7 +41,7 @@ gamma, c, u, v, mu, M = 0.7, -1.3, _normal(3), _normal(3), _rows(3), _normal(3, 
 pi, other, action = _rows(3, 2), _rows(3, 2), np.array([0, 1, 1])
 P, r, Q, phi, nu = _rows(3, 2, 3), _normal(3, 2), _normal(3, 2), _normal(3, 5), _rows(6).reshape(3, 2)
 G, H = {}, {}  # whatever a test declares by these names, by the sizes of its axes
-for sizes in [(1,), (3,), (4,), (3, 2), (3, 3), (3, 4), (3, 2, 3), (3, 3, 2), (3, 2, 3, 2), (3, 2, 3, 4)]:
+for sizes in [(1,), (3,), (4,), (3, 2), (3, 3), (3, 4), (3, 2, 3), (3, 3, 2), (3, 2, 3, 2), (3, 2, 3, 4), (2, 3, 2)]:
     G[sizes], H[sizes] = _rows(*sizes), _rows(*sizes)
 MEMBERS = {"s": s, "s'": t, "a": a, "a'": b, "z": z}
 VALUES = {r"\gamma": gamma, "c": c, "u": u, "v": v, r"\mu": mu, "M": M, "P": P, "r": r, "Q": Q, r"\phi": phi}

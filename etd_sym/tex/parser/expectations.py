@@ -184,7 +184,8 @@ def _nested(parser: Parser, head: Item, draws: list[Draw], earlier: Ancestry, cu
     conditions = [
         index or _only_index(parser, size, in_body, drawn, source) for index, size in zip(given, rows, strict=True)
     ]
-    if len(set(rows)) < len(rows):
+    names = {parser.environment.name_of(index) for index in conditions}
+    if len(set(rows)) < len(rows) or (len(rows) > 1 and not any(given) and not _stand_together(names, parser.side)):
         raise _which_row(parser, source)
     row = Item("(", head.location, arguments=([Item(r"\mid", head.location)],))
     return Expectation(own[0], entries.entry(parser, source, [*conditions, *own], row), body, tuple(own[1:]))
@@ -324,6 +325,12 @@ def _only_index(parser: Parser, size: Size, in_body: list[Index], drawn: set[Nam
     if len(found) != 1 or (bound and found.isdisjoint(bound)) or not parser.environment.scope.has_sets:
         raise _which_row(parser, matrix)
     return found.pop()
+
+
+def _stand_together(names: set[Name | None], items: Items) -> bool:
+    """In one bracket, as in r(s, a). The a' of v(s) + E_{s' \\sim P} Q(s', a') is no condition."""
+    insides = (inside for item in items for inside in item.arguments)
+    return any(names <= {*map(as_name, split(each, ",", r"\mid"))} or _stand_together(names, each) for each in insides)
 
 
 def _which_row(parser: Parser, matrix: Part) -> ReadFailure:

@@ -57,6 +57,11 @@ def check_restatement(
         listed = [each for each in restated.listed if isinstance(each, Symbol)]
         others = [each for each in dict.fromkeys(restated.ranged) if each not in listed]
         if (listed or others) and len(others) <= 1 and not any(getattr(e, "chosen", False) for e in restated.listed):
+            for each in restated.described:
+                if not all(_is_among(fact, restated.relations) for fact in relations_of_kind(each, each.kind)):
+                    raise condition.owner.failure(
+                        f'"{condition.text}" ranges over more values than the kind of `{each.name}` has; declare it so'
+                    )
             bounds.variables += listed + others
             kinds = [fact for each in bounds.variables for fact in relations_of_kind(each, each.kind)]
             bounds.conditions += [each for each in restated.relations if not _is_among(each, kinds)]
@@ -147,6 +152,7 @@ class _Restatement:
         self.relations: list[Relation] = []
         self.listed: list[Symbol | Index] = []  # by name, or as members of a set
         self.ranged: list[Symbol] = []  # those whose range it gives
+        self.described: list[Symbol] = []  # those whose whole kind it gives
         self.is_read = self._reads()
         self.holds = self.is_read and all(is_known(relation, environment) for relation in self.relations)
 
@@ -222,6 +228,7 @@ class _Restatement:
         kind = kind_in_prose(words, term.shape)
         self.relations += relations_of_kind(term, kind) if kind else []
         self.ranged += [term] if isinstance(term, Symbol) else []
+        self.described += [term] if isinstance(term, Symbol) else []
         return kind is not None
 
     def _is_of_the_kind(self, name: Items) -> bool:
@@ -260,6 +267,7 @@ class _Restatement:
             return all(map(self._takes_relations, finite))
         shape, kind = self._real_space(domain, variable)
         self.relations += relations_of_kind(variable, kind)
+        self.described.append(variable)
         if shape is not None and len(variable.shape.axes) == 1 < len(variable.shape.sets):  # a table over pairs
             return shape.sets == variable.shape.sets
         return shape is not None and Sizes(self.environment.context.fixed_sizes).fit(shape, variable.shape)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, groupby
@@ -14,7 +15,7 @@ from etd_sym.tex.parser import entries, operators
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
-from etd_sym.tex.patterns import Match, holds_only, matches, transposed, units
+from etd_sym.tex.patterns import Match, holds_only, hole_number, matches, transposed, units
 from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class _Candidate(NamedTuple):
     @property
     def rank(self) -> tuple[int, int, bool, int]:
         """The longest wins; then the innermost; then one that is written in full; then that with the fewest holes."""
-        length = self.match.length - len(self.match.left) + bool(self.notation.pattern.parts.operand)
+        length = self.match.own_length + bool(self.notation.pattern.parts.operand)
         is_in_full = len(self.form.items) == len(self.notation.pattern.items)
         return length, self.notation.layer, is_in_full, -len(self.match.filling)
 
@@ -137,6 +138,7 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     arguments = _arguments(parser, candidate)
     is_a_product = texts(form.items[1:2]) == [r"\cdot"] and cursor.position == cursor.end_of_scalars
     follows_a_factor = cursor.peek(-1) not in _ENDS_A_PRODUCT and not is_a_product  # a number may go into either factor
+    _doubt_exponent(parser, candidate, head)
     cursor.position += match.length
     if notation.pattern.is_infix and (follows_a_factor or match.left or cursor.peek() not in _ENDS_A_PRODUCT):
         raise head.failure(f"it is not clear how much {notation.pattern.written} takes here; put brackets round it")
@@ -165,6 +167,19 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     if holds(form.items, FUNCTIONS_OF_A_PRODUCT) and not is_closed and cursor.peek() not in _ENDS_A_PRODUCT:
         raise head.failure(f"it is not clear how far `{head.text}` reaches; add brackets")
     return term, []
+
+
+def _doubt_exponent(parser: Parser, candidate: _Candidate, head: Item) -> None:
+    """Beside T and the pattern T^\\lambda, T^2 may be meant as a power."""
+    notation, form, match = candidate
+    environment, (base, scripts, _) = parser.environment, units(form.items)[0]
+    above = next((script.inside for script in scripts if script.text == "^"), [])
+    number = hole_number(above[0]) if len(above) == 1 else None
+    if number in notation.pattern.symbols and re.fullmatch("-[0-9]+|[2-9]", show(match.filling[number])):
+        bare = as_name([base, *(script for script in scripts if script.text != "^")])
+        others = (as_name(each.items) for other in environment.notations for each in other.forms)
+        if bare and (bare in environment.meanings or bare in others):
+            environment.warn(head, f"this is read as {notation.pattern.written}; for a power, write ({bare})^2")
 
 
 def _check_bracket(parser: Parser, whole: Term, cursor: Cursor, head: Item) -> None:
