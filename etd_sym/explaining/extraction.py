@@ -39,6 +39,7 @@ from etd_sym.prove.core.lemma import LAW
 from etd_sym.prove.core.proof import Proof, cancel, in_order, maybe
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.method import equalities_of, listed, method_of
+from etd_sym.prove.tactics.piecewise import CASES
 from etd_sym.tex.printing import latex, plain_name
 
 MAX_SUMMANDS = 8  # more would not be read
@@ -82,6 +83,8 @@ class Extractor:
         core = self._without_rewriting(proof)
         if core.rule == "assume" and core.statement.implies(proof.statement):
             return Argument(relation, Ground.ASSUMED, "an assumption")
+        if any(node.reason and node.reason.words == CASES for node in self._spine(proof)):
+            return Argument(relation, Ground.UNWRITTEN, words)
         if relation.sign == "=" and core.rule != "squeeze":
             return Argument(relation, Ground.IDENTITY, words, tuple(self._equations(proof)))
         try:

@@ -22,7 +22,7 @@ def without_unknowns(proof: Proof) -> Proof:
     while node.rule == "discharge" and not node.instance:
         node, premise = node.premises
         shown.append(premise)
-    if node.rule == "instantiate" and not node.instance:
+    if node.rule == "instantiate" and not node.instance and not proof.reason:
         with suppress(Rejected):
             return _inlined(node.premises[0], Substitution(dict(node.arguments[0]), {}), shown)
     return proof

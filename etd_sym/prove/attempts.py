@@ -24,6 +24,7 @@ from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_
 from etd_sym.prove.tactics.inventions import by_choices, products_of_signs, with_inventions
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
+from etd_sym.prove.tactics.piecewise import by_pieces
 from etd_sym.terms import Binding, Purpose, Relation, Step
 
 # The budgets count facts and not their size. Past these limits they would not bound the time.
@@ -149,7 +150,8 @@ class _Attempts:
             if proof := maybe(attempts.prove, general.theory, general.goal, prove_statement):
                 return general.back(proof)
         written = [self.setting.translator(term) for term in self.material.nonnegative_by_form()]
-        return with_inventions(task.supposing(*products_of_signs(task, goal.polynomial, written)), goal)
+        signs = products_of_signs(task, goal.polynomial, written)
+        return maybe(with_inventions, task.supposing(*signs), goal) or by_pieces(task, goal)
 
     def _task(self, theory: LearningTheory, goal: Statement, effort: Effort) -> Task:
         assumptions = tuple(_assumptions_about(theory, goal))

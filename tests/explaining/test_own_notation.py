@@ -35,6 +35,11 @@ CASES = {
         r"; let w : vector ; assume w \le F w ; claim a : w \le F F w",
         ["the assumption on F, with w for u", "if u ≤ v then"],
     ),
+    "cases": (
+        r"let b : positive real ; let x, y : real"
+        r"; claim a : (\max(-b, \min(b, x)) - \max(-b, \min(b, y)))^2 \le (x - y)^2",
+        ["a split into cases"],
+    ),
     "two arguments": (
         r"let b, d : real ; let f(b, d) : real for b, d ; assume f(b, d) \le |b| + |d| for all b, d ; let e : real"
         r"; claim a : f(e, 1) + f(2, e) \le 2 |e| + |1| + |2|",

@@ -57,6 +57,18 @@ TWINS = {
         "1",
         r"\gamma",
     ),
+    "clipping": (
+        r"let c : positive real ; let x, y : real ; ",
+        r"(\max(-c, \min(c, x)) - \max(-c, \min(c, y)))^2 \le ? (x - y)^2",
+        "",
+        "0.9",
+    ),
+    "union of events": (
+        r"let c : real ; let v, w : vector ; ",
+        r"\sum_s \mathbb{1}\{v(s) + w(s) ? 2 c\} \le \sum_s (\mathbb{1}\{v(s) > c\} + \mathbb{1}\{w(s) > c\})",
+        ">",
+        r"\ge",
+    ),
     "lemma over pairs": (PAIRS, r"|q^\top q'| \le ? \|q\| \|q'\|", "", "0.9"),
     "triangle in a table": (
         TABLES,

@@ -14,6 +14,8 @@ from etd_sym.terms.relevance import connected
 MAX_PRODUCTS = 1500  # columns of one linear program, which then takes about a second
 MAX_VARIABLES_TO_PAIR = 8
 
+_Try = tuple[int, list[Candidate], list[Candidate]]  # the highest degree, the bounds to multiply, and the equations
+
 
 def by_products(task: Task, goal: Statement) -> Proof:
     return _by_products_of(task, goal, [fact for fact in task.facts(goal.polynomial) if is_scalar(fact.polynomial)])
@@ -24,7 +26,7 @@ def at_chosen_states(task: Task, goal: Statement) -> Proof:
     states = goal.polynomial.free
     if not states or not _has_only_rigid_indices(goal.polynomial):
         raise NoProof
-    facts = [each for fact in task.facts(goal.polynomial) for each in _instances(fact, states)]
+    facts = [each for fact in task.facts(goal.polynomial) for each in instances(fact, states)]
     return _by_products_of(task, goal, [fact for fact in facts if _has_only_rigid_indices(fact.polynomial)])
 
 
@@ -32,7 +34,7 @@ def _has_only_rigid_indices(polynomial: Polynomial) -> bool:
     return all(index.is_rigid for _, indices in _factors(polynomial) for index in indices)
 
 
-def _instances(fact: Candidate, states: Sequence[Index]) -> Iterator[Candidate]:
+def instances(fact: Candidate, states: Sequence[Index]) -> Iterator[Candidate]:
     indices = ranging(fact.polynomial)
     for images in product(*([state for state in states if state.size == index.size] for index in indices)):
         yield _renamed(fact, dict(zip(indices, images, strict=True)))
@@ -64,6 +66,21 @@ def _by_products_of(task: Task, goal: Statement, facts: list[Candidate]) -> Proo
             roots = (task.theory.about(atom).law for atom, own in factors if atom.operation == "sqrt" and not own)
             laws = [Candidate.of(law) for law in roots if law]
             tries.append((max(degree, 2), bounds + _squares(variables), equations + laws))
+    return _by_one_of(task, goal, variables, tries)
+
+
+def from_facts(task: Task, facts: list[Candidate], goal: Statement, at_length: bool) -> Proof:
+    """For symbols of which the theory knows nothing."""
+    variables = [entry(atom, *own) for atom, own in _factors(goal.polynomial, *(fact.polynomial for fact in facts))]
+    bounds, equations = ([fact for fact in facts if (fact.sign == "=") == which] for which in (False, True))
+    degree = max(_degree(goal.polynomial), 1)
+    tries = [(degree, bounds, equations)]
+    if at_length and len(variables) <= MAX_VARIABLES_TO_PAIR:
+        tries.append((max(degree, 2), bounds + _squares(variables), equations))
+    return _by_one_of(task, goal, variables, tries)
+
+
+def _by_one_of(task: Task, goal: Statement, variables: list[Polynomial], tries: Sequence[_Try]) -> Proof:
     for limit, generators, laws in tries:
         candidates = _products(generators, limit)
         candidates += [each for law in laws for each in _multiples(law, variables, limit)]
