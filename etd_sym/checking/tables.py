@@ -24,8 +24,10 @@ from etd_sym.terms import (
     Hadamard,
     Index,
     Multiply,
+    Reduce,
     Shape,
     Size,
+    Subtract,
     Symbol,
     Term,
     length,
@@ -172,16 +174,30 @@ def _as_a_column(term: Term) -> str:
 
 
 def _feature(term: Term, sizes: Sizes) -> Written:
+    def around(inner: Term, text: str, typeset: str) -> Written:
+        written = _feature(inner, sizes)
+        return Written(text.replace("#", written.text), typeset.replace("#", written.latex))
+
+    match term:
+        case Subtract(left, right):
+            return Written(
+                *(f"({x} - {y})" for x, y in zip(_feature(left, sizes), _feature(right, sizes), strict=True))
+            )
+        case Hadamard(column, _) if length(term.shape.rows, sizes) > 1:
+            return around(column, "(# ∘ #)", r"(# \odot #)")
+        case Hadamard(column, _):
+            return around(column, "#²", "{#}^2")
+        case Function("abs", (column,)):
+            return around(column, "|#|", "|#|")
+        case Function("min", (column, _)):
+            return around(column, "min(#, 1)", r"\min(#, 1)")
+        case Function("step", (number,)):
+            return around(number, "1{# > 0}", r"\mathbf{1}\{# > 0\}")
+        case Reduce():
+            return around(symbols_in(term)[0], "max(#)", r"\max(#)")
     (parameter,) = symbols_in(term)
     name = _as_a_column(parameter) + r"^\top" * (parameter.shape.rows == 1 != parameter.shape.columns)
-    text = _in_text(name)
-    if isinstance(term, Hadamard):
-        return (
-            Written(f"({text} ∘ {text})", rf"({name} \odot {name})")
-            if length(term.shape.rows, sizes) > 1
-            else Written(f"{text}²", f"{{{name}}}^2")
-        )
-    return Written(f"|{text}|", f"|{name}|") if isinstance(term, Function) else Written(text, name)
+    return Written(_in_text(name), name)
 
 
 def _multiple(matrix: ExactValue, feature: Written) -> Written | None:

@@ -18,9 +18,17 @@ from etd_sym.sample.roots import stationary_point
 from etd_sym.sample.simpler import rounded
 from etd_sym.sample.solving import AssumptionSolver
 from etd_sym.sample.styles import Style, resolve
-from etd_sym.sample.trials import Coefficients, as_steep_as, plain_trials, varied_trials, with_gradient
+from etd_sym.sample.trials import (
+    Coefficients,
+    as_steep_as,
+    distances,
+    plain_trials,
+    touching,
+    varied_trials,
+    with_gradient,
+)
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import SCALAR, Array, Context, Index, Law, Norm, Power, Relation, Symbol, substitute
+from etd_sym.terms import SCALAR, Array, Context, Index, Law, Norm, Power, Relation, Symbol, substitute, zero
 
 _ROUNDS = 3  # mending a law may break an assumption, and the other way round
 _CUTS = 4  # instances of a law, each where it failed worst, that one symbol is solved for
@@ -90,7 +98,12 @@ class _Mender:
                     yield values | changes
         for function, model in permutations(functions[::-1], 2):
             if changes := as_steep_as(function, model, values):
+                if self.style is not Style.GENERIC:
+                    yield from (values | each for each in touching(function, model, values, self.rng))
                 yield from self._moving([*movable, Coefficients.of(function).offset], law, values | changes)
+        yield from (values | changes for function in functions for changes in distances(function, values))
+        if law.conclusion.sign == "=":
+            yield from self._through_origin([*movable, *offsets], law, values)
         # Each function by itself, and then all at once.
         for group in [[each] for each in functions] + [functions] * (len(functions) > 1):
             trials = (varied_trials(each, values, others, self.style, self.rng) for each in group)
@@ -118,6 +131,19 @@ class _Mender:
             if symbol.kind.is_free and symbol.shape.rows == symbol.shape.columns != 1:
                 yield from (values | {symbol: each} for each in _definite(values[symbol]))
             yield from self._cut(symbol, law, values)
+
+    def _through_origin(self, symbols: Sequence[Symbol], law: Law, values: Values) -> Iterator[Values]:
+        """An identity between affine maps takes two symbols: one for the constant, and one for the slope."""
+        if law.premises or not all(each.kind.is_free for each in law.variables):
+            return
+        at_origin = law.conclusion.map(
+            lambda side: substitute(side, {each: zero(each.shape) for each in law.variables})
+        )
+        for constant, slope in permutations(symbols, 2):
+            if len(constant.shape.axes) < len(slope.shape.axes):
+                solver = AssumptionSolver(Context((constant,), (), (at_origin,)), self.rng, self.budget)
+                if solved := solver.solve(self.sizes, values, self.style):
+                    yield from self._cut(slope, law, solved)
 
     def _least_squares(self, symbol: Symbol, variable: Symbol, law: Law, values: Values) -> Iterator[Values]:
         """The exact minimiser, where the law says that the symbol is one, of a quadratic or of the root of one."""

@@ -1,5 +1,5 @@
 """Trial formulas of the forms that laws commonly ask for, each made from the present one: multiples of a stochastic
-matrix or of the identity, projections, constants, gradients.
+matrix or of the identity, maxima, projections, constants, distances, gradients.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,13 @@ from typing import NamedTuple
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.styles import Style, proportion
 from etd_sym.sample.values import Values
-from etd_sym.terms import SCALAR, Array, Call, Kind, Symbol, symbols_in
+from etd_sym.terms import SCALAR, Array, Call, Kind, Multiply, Reduce, Subtract, Symbol, Term, subterms, symbols_in
 
 _FLATTENING = (Fraction(9, 10), Fraction(1, 2))
 _RANDOM_FORMS = 5  # of all pairs of a matrix and a factor
 _CHANCE_OF_KEEPING_BENDS = 0.5
+_CHANCE_OF_EXTREMA = 0.3
+_BLENDING = (Fraction(1), Fraction(1, 4), Fraction(1, 50))  # flatter, for a Lipschitz law
 
 
 class Coefficients(NamedTuple):
@@ -35,6 +37,8 @@ def varied_trials(
 ) -> Iterator[Values]:
     """Some that keep as much as may be of the present one. The `others` in the law lend their numbers and matrices."""
     _, slopes, bends = Coefficients.of(function)
+    if function.kind.sums:
+        yield from _blends(function, values, style, rng)
     straight = {bend: _times(0, values[bend]) for bend in bends}
     for factor in _FLATTENING if style is not Style.GENERIC else ():
         yield {each: _times(factor, values[each]) for each in (*slopes, *bends)}
@@ -45,11 +49,59 @@ def varied_trials(
     pairs = list(product(range(min(map(len, matrices.values()))), factors))
     for form, factor in pairs[: 2 * len(factors)] if style is Style.GENERIC else rng.sample(pairs, _RANDOM_FORMS):
         trial = straight | {slope: _times(factor / len(slopes), matrices[slope][form]) for slope in slopes}
-        if style is not Style.GENERIC and any(values[bends[0]].flat) and rng.random() < _CHANCE_OF_KEEPING_BENDS:
+        may_bend = style is not Style.GENERIC and not function.kind.sums
+        if may_bend and rng.random() < _CHANCE_OF_EXTREMA:
+            trial |= _with_extrema(function, trial, (1, -1), rng)
+        elif may_bend and any(values[bends[0]].flat) and rng.random() < _CHANCE_OF_KEEPING_BENDS:
             # M x + N |x| with N = ±M is a positive or a negative part, which is no steeper than 2 M.
             half = _times(Fraction(1, 2), trial[slopes[0]])
             trial |= {slopes[0]: half, bends[0]: _times(rng.choice((1, -1)), half)}
         yield trial
+
+
+def _with_extrema(function: Call, values: Values, signs: Sequence[int], rng: Random) -> Values:
+    """Some rows of the slope put all their weight on the largest entry, or with the sign -1 on the least of two.
+
+    That keeps monotonicity, shifts and the modulus in the sup norm.
+    """
+    slopes, peaks = Coefficients.of(function).slopes, _coefficients_of(function, Reduce)
+    if len(slopes) > 1 or not peaks:
+        return {}
+    rows, peak = list(values[slopes[0]].rows), list(values[peaks[0]].flat)
+    for place, row in enumerate(rows):
+        if sign := rng.choice((0, *signs)) if len(row) == 2 else rng.choice((0, 1)):
+            rows[place] = (sum(row) * Fraction(sign < 0),) * len(row)  # min(x, y) = x + y - max(x, y)
+            peak[place] += sign * sum(row)
+    return {slopes[0]: Array.from_rows(rows), peaks[0]: values[peaks[0]].with_flat(peak)}
+
+
+def _blends(function: Call, values: Values, style: Style, rng: Random) -> Iterator[Values]:
+    """A distribution or a policy that moves from the offset towards others as the bounded features go from 0 to 1."""
+    offset, slopes, bends = Coefficients.of(function)
+    start, count = values[offset], sum(values[bend].shape[-1] for bend in bends)
+    trial = {each: _times(0, values[each]) for each in (*slopes, *bends)}
+    for bend in bends[:1] if function.kind.zero_or_one else bends:
+        ends = [domain_of(function.kind).draw(start.shape, style, rng) for _ in range(values[bend].shape[-1])]
+        moves = [[far - near for far, near in zip(end.flat, start.flat, strict=True)] for end in ends]
+        trial[bend] = _times(1 if function.kind.zero_or_one else Fraction(1, count), Array.from_rows(moves).transposed)
+    for factor in _BLENDING:
+        yield {each: _times(factor, value) for each, value in trial.items()}
+
+
+def distances(function: Call, values: Values) -> Iterator[Values]:
+    """For a number with two arguments of one shape: the squared 2-norm of their difference, and its 1-norm."""
+    offset, slopes, bends = Coefficients.of(function)
+    zero = {each: _times(0, values[each]) for each in (offset, *slopes, *bends)}
+    for bend in reversed(_coefficients_of(function, Subtract)):
+        yield zero | {offset: domain_of(offset.kind).project(zero[offset]), bend: zero[bend].map(lambda _: Fraction(1))}
+
+
+def _coefficients_of(function: Call, node: type[Term]) -> list[Symbol]:
+    """Of the features that have such a node in them."""
+    bends = Coefficients.of(function).bends
+    products = [term for term in subterms(function.trial) if isinstance(term, Multiply)]
+    features = {term.left: term.right for term in products}
+    return [bend for bend in bends if any(isinstance(term, node) for term in subterms(features[bend]))]
 
 
 def plain_trials(function: Call, values: Values, others: Sequence[Symbol]) -> Iterator[Values]:
@@ -73,6 +125,13 @@ def as_steep_as(function: Call, model: Call, values: Values) -> Values | None:
     return {each: values[other] for each, other in zip(own, lent, strict=True)}
 
 
+def touching(function: Call, model: Call, values: Values, rng: Random) -> Iterator[Values]:
+    """If the model is monotone, one above it and one below, as T is to the operator of a policy."""
+    own, lent = (Coefficients.of(each).offset for each in (function, model))
+    if (copy := as_steep_as(function, model, values)) and own.shape == lent.shape:
+        yield from (copy | {own: values[lent]} | _with_extrema(function, copy, (sign,), rng) for sign in (1, -1))
+
+
 def with_gradient(function: Call, gradient: Call, values: Values, curvature: Fraction | None) -> Values | None:
     """The first as a convex quadratic, and the second as its gradient, if they have the shapes for that."""
     shapes = [[each.shape for each in call.arguments] for call in (function, gradient)]
@@ -81,11 +140,12 @@ def with_gradient(function: Call, gradient: Call, values: Values, curvature: Fra
         or shapes != [[gradient.shape]] * 2
         or not gradient.kind.is_free
         or function == gradient
+        or function.kind.sums
     ):
         return None
-    (_, (linear,), (kink, squares)), (offset, (slope,), bends) = map(Coefficients.of, (function, gradient))
+    (_, (linear,), (kink, squares, *peak)), (offset, (slope,), bends) = map(Coefficients.of, (function, gradient))
     weights = values[squares].map(lambda entry: abs(entry) if curvature is None else curvature / 2)
-    return {each: _times(0, values[each]) for each in (kink, *bends)} | {
+    return {each: _times(0, values[each]) for each in (kink, *peak, *bends)} | {
         squares: weights,
         offset: values[offset].with_flat(values[linear].flat),
         slope: Array.tabulate(values[slope].shape, lambda row, column: 2 * weights.flat[row] * (row == column)),
@@ -109,7 +169,15 @@ def _matrices(drawn: Array, others: Sequence[Array]) -> list[Array]:
     lent = [each for each in others if each.shape == shape and len(each.flat) > 1]
     corner = Array.tabulate(shape, lambda row, column: row == column == 0)
     identity = _identity(shape)
-    return [signed, chain, diagonal, chain, averaging, corner, identity, _times(-1, identity), *lent]
+    # Its rows sum to 1, so it commutes with shifts, but it need not keep the order.
+    overshooting = chain.with_flat(
+        2 * one - share for one, share in zip(_unit_rows(shape).flat, chain.flat, strict=True)
+    )
+    return [signed, chain, diagonal, chain, overshooting, averaging, corner, identity, _times(-1, identity), *lent]
+
+
+def _unit_rows(shape: tuple[int, ...]) -> Array:
+    return Array.tabulate(shape, lambda row, column: row % shape[-1] == column)
 
 
 def _identity(shape: tuple[int, ...]) -> Array:

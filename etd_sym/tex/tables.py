@@ -1,8 +1,9 @@
 """Declaring a pattern: a table of numbers, vectors or matrices, a quantity, or an unknown function."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 
 from etd_sym.terms import (
     ACTIONS,
@@ -16,12 +17,15 @@ from etd_sym.terms import (
     Kind,
     Law,
     Multiply,
+    Reduce,
     Shape,
+    Subtract,
     Symbol,
     Tabulate,
     Term,
     call,
     conditions_of_kind,
+    ones,
     product_of,
     sets_of,
     substitute,
@@ -155,7 +159,7 @@ def _entry(pattern: Pattern, order: Sequence[int], own: int) -> str:
 def _unknown_function(
     name: str, serial: int, parameters: tuple[Symbol, ...], shape: Shape, kind: Kind, scope: Scope
 ) -> Call:
-    """Its trial formula is b + M x + N |x|, with a term for each argument. A number also gets one in the squares."""
+    """Its trial formula is b + M x + N |x| + ..., with a matrix of coefficients for each feature."""
     height = product_of(shape)
 
     def coefficient(role: str, own_shape: Shape, own_kind: Kind) -> Symbol:
@@ -163,17 +167,43 @@ def _unknown_function(
         return scope.add_symbol(Symbol(label, own_shape, own_kind))
 
     offset = coefficient("offset", shape, kind)
-    terms: list[Term] = []
-    for parameter in parameters:
-        column = _as_shape(parameter, Shape(product_of(parameter.shape), 1))
-        features = [(column, Kind.SLOPE), (call("abs", column), Kind.BEND)]
-        features += [(Hadamard(column, column), Kind.BEND)] if shape == SCALAR else []
-        terms += [Multiply(coefficient(k.words, Shape(height, column.shape.rows), k), x) for x, k in features]
+    terms: list[Term] = [
+        Multiply(coefficient(role.words, Shape(height, feature.shape.rows), role), feature)
+        for feature, role in _features(parameters, shape, kind)
+    ]
     function = Call(name, serial, parameters, Add(offset, _as_shape(reduce(Add, terms), shape)), kind)
     own = {each: scope.namesake(each) for each in parameters}
     laws = [Law(tuple(own.values()), (), each) for each in conditions_of_kind(substitute(function, {**own}), kind)]
     scope.add_function(function, laws)
     return function
+
+
+def _features(parameters: Sequence[Symbol], shape: Shape, kind: Kind) -> Iterator[tuple[Term, Kind]]:
+    """Each argument as a column, and what else it takes to meet the usual laws without being affine."""
+    columns = [_as_shape(each, Shape(product_of(each.shape), 1)) for each in parameters]
+    for column in columns:
+        yield column, Kind.SLOPE
+        if kind.sums:  # a distribution or a policy is bounded
+            rise = call("min", call("abs", column), ones(column.shape.rows))
+            yield call("step", _largest(column)) if kind.zero_or_one else rise, Kind.BEND
+            continue
+        yield from ((each, Kind.BEND) for each in _magnitudes(column, shape))
+        if column.shape != SCALAR:  # it keeps the order and commutes with shifts, as Bellman's operators do
+            yield _largest(column), Kind.BEND
+    for first, second in pairwise(columns):
+        if shape == SCALAR and first.shape == second.shape:  # as for a distance or a divergence
+            yield from ((each, Kind.BEND) for each in _magnitudes(Subtract(first, second), shape))
+
+
+def _magnitudes(column: Term, result: Shape) -> list[Term]:
+    return [call("abs", column), *([Hadamard(column, column)] if result == SCALAR else [])]
+
+
+def _largest(column: Term) -> Term:
+    indices = fresh_indices(column.shape.sets, ())
+    return reduce(
+        lambda body, index: Reduce("max", index, body), indices, Entry(column, indices) if indices else column
+    )
 
 
 def _as_shape(term: Term, shape: Shape) -> Term:

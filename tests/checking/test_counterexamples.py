@@ -62,10 +62,11 @@ def test_a_report_abridges_a_long_table(step_of):
 @pytest.mark.parametrize(
     ("states", "coefficients", "formula"),
     [
-        (1, ("1", "1/2", "0"), "x/2 + 1"),
-        (1, ("-3", "-1", "-2/3"), "-x - 2 |x|/3 - 3"),
-        (1, ("0", "0", "0"), "0"),
-        (2, ("0 1", "2 0 0 2", "0 1 0 0"), "2 x + [[0, 1], [0, 0]] |x| + [0, 1]"),
+        (1, ("1", "1/2", "0", "0"), "x/2 + 1"),
+        (1, ("-3", "-1", "-2/3", "0"), "-x - 2 |x|/3 - 3"),
+        (1, ("0", "0", "0", "0"), "0"),
+        (2, ("0 1", "2 0 0 2", "0 1 0 0", "0 0"), "2 x + [[0, 1], [0, 0]] |x| + [0, 1]"),
+        (2, ("0 0", "1 0 0 0", "0 0 0 0", "0 1"), "[[1, 0], [0, 0]] x + [0, 1] max(x)"),
     ],
 )
 def test_an_unknown_function_is_given_as_a_formula(step_of, states, coefficients, formula):
@@ -75,3 +76,20 @@ def test_an_unknown_function_is_given_as_a_formula(step_of, states, coefficients
     assert set(found.values) == {r"|\mathcal{S}|", r"\gamma", "x", "u", "v", "c", "T(x)"}
     assert found.values["T(x)"] == formula
     assert f"T(x) = {formula}" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("function", "coefficients", "formula"),
+    [
+        ("f(x, y) : real for x, y", {-2: "1", -1: "2"}, "|(x - y)| + 2 (x - y)²"),
+        ("f(x) : distribution for x", {0: "1 0", -1: "-1 1"}, "[-1, 1] min(|x|, 1) + [1, 0]"),
+    ],
+)
+def test_the_other_features_of_a_formula_are_written_out(step_of, function, coefficients, formula):
+    name = function.split(" :")[0]
+    step = step_of(f"let x, y : real; let {function}", f"{name} < {name}")
+    offset, slopes, bends = Coefficients.of(step.context.functions[0])
+    symbols = [offset, *slopes, *bends]
+    numbers = {each: "0" for each in symbols if not each.shape.axes}
+    numbers |= {symbols[place]: written for place, written in coefficients.items()}
+    assert described(step, {"S": 2}, numbers).values[name] == formula

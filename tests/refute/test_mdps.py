@@ -5,7 +5,7 @@ import pytest
 from etd_sym.refute.search import long_search, quick_search, shrink
 from etd_sym.sample.sampling import is_allowed
 from etd_sym.terms import Verdict
-from tests.mdps import GREEDY, MDP, SHIFTING, SMOOTH, TWO_EQUATIONS, UNIT_REWARDS, best_fit, contraction
+from tests.mdps import GREEDY, MDP, MONOTONE, SHIFTING, SMOOTH, TWO_EQUATIONS, UNIT_REWARDS, best_fit, contraction
 
 MODEL = UNIT_REWARDS + (
     r"; let M(s' \mid s, a) : distribution over s'; let \epsilon : nonnegative real"
@@ -25,6 +25,7 @@ NEARBY = contraction(r"\infty") + (
     r"; let H(x) : vector for x; let \epsilon : real; assume \|H v - T v\|_\infty \le \epsilon for all v"
     r"; let V, W : vector; assume T V = V; assume H W = W"
 )
+DISTANCE = r"let p, q : vector; let D(p, q) : nonnegative real for p, q; assume D(p, p) = 0 for all p"
 LOSS = r"\|V^* - V^{%s}\|_\infty \le \frac{%s \gamma}{1 - \gamma} \|v - V^*\|_\infty"
 
 FALSE = {
@@ -48,6 +49,16 @@ FALSE = {
     "as if affine": (contraction(r"\infty"), "T(u + v) + T(0) = T u + T v"),
     "nearby operators": (NEARBY, r"\|V - W\|_\infty \le (1 + \gamma) \epsilon"),
     "descent": (SMOOTH, r"f(z - \frac{1}{L} g(z)) \le f(z) - \frac{1}{L} \|g(z)\|^2"),
+    "as if convex": (SHIFTING, r"T u + T v \ge 2 T((u + v) / 2)"),
+    "as if concave": (SHIFTING, r"T u + T v \le 2 T((u + v) / 2)"),
+    "touching operators": (
+        MONOTONE + r"; let H(x) : vector for x; assume H v \le T v for all v; let w : vector; assume H w = T w",
+        "H u = T u",
+    ),
+    "a distance": (DISTANCE, "D(p, q) = 0"),
+    "a distribution that moves": (r"let x, y : real; let p(x) : distribution for x", "p(x) = p(y)"),
+    "a policy that moves": (MDP + "; let G(v) : policy for v", "G(u) = G(v)"),
+    "actions that move": (MDP + "; let G(v) : deterministic policy for v", "G(u) = G(v)"),
     "least squares": (best_fit("2"), r"\|\Phi w^*\|_\infty \le \|v\|_\infty"),
 }
 TRUE = {
@@ -66,6 +77,11 @@ def test_a_slip_has_a_small_counterexample(step_of, name):
     assert finding.verdict is Verdict.REFUTED
     assert is_allowed(finding.assignment, step.context)
     assert max(finding.assignment.sizes.values()) <= 3
+
+
+@pytest.mark.parametrize("name", ["greedy by an equation", "nearby operators"])
+def test_a_wrong_constant_is_found_before_any_proof_is_sought(step_of, name):
+    assert quick_search(step_of(*FALSE[name])).verdict is Verdict.REFUTED
 
 
 def test_a_bound_on_the_number_of_actions_is_refuted(step_of):

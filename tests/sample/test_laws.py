@@ -43,8 +43,8 @@ def matrix(rows):
 
 def with_operator(context, slope, bend=((0, 0), (0, 0)), gamma="1/2"):
     """T x = slope x + bend |x|, on two states."""
-    offset, (slopes,), (bends,) = Coefficients.of(context.functions[0])
-    values = {offset: matrix([[0], [0]]), slopes: matrix(slope), bends: matrix(bend)}
+    offset, (slopes,), (bends, peaks) = Coefficients.of(context.functions[0])
+    values = {offset: matrix([[0], [0]]), slopes: matrix(slope), bends: matrix(bend), peaks: matrix([[0], [0]])}
     return Assignment({"S": 2}, values | {context.symbols[0]: matrix([[gamma]])})
 
 
@@ -62,6 +62,15 @@ def test_the_generic_contraction_is_no_constant(step_of):
     slopes = generic.values[Coefficients.of(context.functions[0]).slopes[0]].flat
     assert is_allowed(generic, context)
     assert len(set(slopes) - {0}) == len(slopes) == 9
+
+
+def test_an_affine_identity_is_met_without_zeros(step_of):
+    context = step_of(
+        "let A, C : matrix; let b, x : vector; let w(x) : vector for x; assume C w(x) = b - A x for all x"
+    ).context
+    generic = generic_assignment(context)
+    assert is_allowed(generic, context)
+    assert all(all(generic.values[symbol].flat) for symbol in context.symbols[:3])
 
 
 @pytest.mark.parametrize(("norm", "order"), [(r"\infty", np.inf), ("1", 1), ("2", 2)])

@@ -49,6 +49,17 @@ def test_a_generic_greedy_policy_takes_several_actions(step_of):
     assert all(len(set(values[name].argmax(axis=1))) > 1 for name in ("g", r"\pi^*"))
 
 
+def test_a_generic_improved_policy_is_not_yet_optimal(step_of):
+    values = arrays(generic_assignment(step_of(MDP + r"; assume T_{\pi'} V^\pi = T V^\pi").context))
+    assert (values[r"\pi'"] != values[r"\pi^*"]).any()
+
+
+def test_average_and_discounted_rewards_are_generic_together(step_of):
+    gain = r"; let h : vector; let \rho : real; assume \rho + h(s) = \max_a \{ r(s, a) + (P h)(s, a) \}"
+    values = arrays(generic_assignment(step_of(MDP + gain).context))
+    assert all(values[name].all() for name in ("r", "h", "V^*", r"\rho"))
+
+
 @pytest.mark.parametrize(
     ("claim", "solved"),
     [(r"V^\pi \le T v", set()), (r"V^\pi \le V^*", {"V^*"}), (r"r_{\pi^*} \ge r_\pi", {"V^*", r"\pi^*"})],
