@@ -247,7 +247,7 @@ def test_the_fixed_sizes_agree(construct):
 @BY_CONSTRUCT
 def test_it_is_no_more_curved_than_its_dependence_says(construct):
     """Second differences vanish everywhere if it is affine, and between kinks if it is so piecewise."""
-    steps = {Dependence.AFFINE: Fraction(3), Dependence.PIECEWISE: Fraction(1, 100)}
+    steps = {Dependence.AFFINE: Fraction(3), Dependence.PIECEWISE: Fraction(1, 1000)}
     for term, point, _ in cases(construct):
         for symbol in t.symbols_in(term):
             if step := steps.get(dependence(t.Relation(term, "=", term), symbol)):
