@@ -69,6 +69,32 @@ TWINS = {
         ">",
         r"\ge",
     ),
+    "compound argument": (
+        r"let t : nonnegative real ; let v, w : vector ; let f(v) : real for v ; let c : real ; assume 0 \le c \le 1 ; "
+        r"assume f(t v) = t f(v) for all t, v ; ",
+        "f(c w) + f((1 - c) w) = ? f(w)",
+        "",
+        "c",
+    ),
+    "sign of a bound": (
+        r"let s : state ; let g(s) : vector(k) ; let G, c : real ; let x : vector ; "
+        r"assume \|g(s)\| \le G ; assume \|x\|_1 \le c ; ",
+        r"\sum_s |x(s)| \|g(s)\| \le ? G c",
+        "",
+        "0.5",
+    ),
+    "bars around a sum": (
+        "let d : distribution ; let v, w : vector ; ",
+        r"|\sum_s d(s) v(s) w(s)| \le ? \|w\|_\infty \sum_s d(s) |v(s)|",
+        "",
+        "0.5",
+    ),
+    "sum of roots": (
+        "let s : state ; let a : action ; let N(s, a) : nonnegative real ; ",
+        r"\sum_{s, a} \sqrt{N(s, a)} \le \sqrt{? |\mathcal{A}| \sum_{s, a} N(s, a)}",
+        r"|\mathcal{S}|",
+        "",
+    ),
     "lemma over pairs": (PAIRS, r"|q^\top q'| \le ? \|q\| \|q'\|", "", "0.9"),
     "triangle in a table": (
         TABLES,

@@ -1,6 +1,6 @@
 """Assumptions with `for all`: as lemmas, and at the arguments that the unknown functions have in the step."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice, product
@@ -80,4 +80,23 @@ def _values(material: Material, law: Lemma, boldly: bool) -> Iterator[Values]:
         elif boldly and terms and law.step.context.assumptions:  # its premise may be one of the step's assumptions
             terms += [side for side in material.compared() if side.shape == variable.shape]
         options[variable] = list(dict.fromkeys(terms))
-    return (dict(zip(options, values, strict=True)) for values in product(*options.values()))
+    compound = [(place, argument) for place, argument in placed if argument not in options]
+    fits = (_fitted(argument, term, options) for place, argument in compound for term in material.written_at(place))
+    for fixed in (*filter(None, fits), {}):
+        choices = ([fixed[variable]] if variable in fixed else terms for variable, terms in options.items())
+        yield from (dict(zip(options, values, strict=True)) for values in product(*choices))
+
+
+def _fitted(form: t.Term, term: t.Term, variables: Container[t.Term]) -> Values | None:
+    """The values at which an argument such as t x + (1 - t) y is the term, as it is written."""
+    values: dict[t.Symbol, t.Term] = {}
+    pairs = [(form, term)]
+    for own, other in pairs:
+        if isinstance(own, t.Symbol) and own in variables:
+            if own.shape != other.shape or values.setdefault(own, other) != other:
+                return None
+        elif type(own) is type(other) and len(t.children(own)) == len(t.children(other)):
+            pairs += zip(t.children(own), t.children(other), strict=True)
+        else:
+            return None
+    return values

@@ -10,7 +10,18 @@ import numpy as np
 from etd_sym.kernel.atoms import apply, visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Component, Index, Polynomial, Rejected, constant, delta, fresh
 from etd_sym.kernel.statements import Translator, axes
-from etd_sym.prove.core.algebra import along, factors_of, is_scalar, leading, of_atom, operation_of, ranging
+from etd_sym.prove.core.algebra import (
+    along,
+    atoms_in,
+    closure,
+    factors_of,
+    is_basic,
+    is_scalar,
+    leading,
+    of_atom,
+    operation_of,
+    ranging,
+)
 from etd_sym.prove.core.equations import express
 from etd_sym.prove.core.majorants import Majorant
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
@@ -141,7 +152,18 @@ def _proved_sign(theory: LearningTheory, polynomial: Polynomial) -> KnownSign | 
 
 
 def _symbol(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
-    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
+    about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom)) or _sign_of_a_bound(theory, atom)
+
+
+def _sign_of_a_bound(theory: LearningTheory, atom: Atom) -> KnownSign | None:
+    """A number that is assumed to bound a norm is nonnegative. No side condition would bring in that norm."""
+    value = of_atom(atom)
+    for bound in theory.assumptions if not atom.slots else ():
+        size = value - bound.polynomial
+        is_a_bound = bound.sign != "=" and atom not in closure(size) and not all(map(is_basic, atoms_in(size)))
+        if is_a_bound and (nonnegative := maybe(theory.prove, ">=", size)):
+            return KnownSign(add(bound, nonnegative), 1)
+    return None
 
 
 def _step(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:

@@ -95,6 +95,7 @@ def _by_factors(task: Task, goal: Statement) -> Proof:
         raise NoProof
     for factor, power in oriented:
         prover = theory if all(map(is_number_like, atoms_in(factor))) and len(factors) > 1 else task
+        prover = task if task.effort.directed or task.effort.wide else prover
         if power % 2 or (goal.sign == ">" and theory.plausible(">", factor)):
             proofs += [prover.prove(goal.sign, factor)] * power
         elif goal.sign == ">=":

@@ -15,7 +15,7 @@ import numpy as np
 from etd_sym.kernel.atoms import apply, visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Factor, Monomial, Polynomial, Rejected, constant
 from etd_sym.prove.core import cone
-from etd_sym.prove.core.algebra import Splitting, atoms_in, factors_of, of_atom, of_term, placing
+from etd_sym.prove.core.algebra import Splitting, atoms_in, factors_of, is_number_like, of_atom, of_term, placing, rigid
 from etd_sym.prove.core.equations import resolvent_identities
 from etd_sym.prove.core.lifting import Case, coefficients
 from etd_sym.prove.core.majorants import Majorant
@@ -41,6 +41,7 @@ def triangles(task: Task, goal: Polynomial) -> list[Candidate]:
     bars = [atom for atom in task.atoms(goal) if atom.operation == "abs" and atom.slots]
     facts = [fact.polynomial for fact in task.extra if fact.sign != "="]
     targets = [atom for atom in bars if gains_from(theory, goal, atom) < 0]
+    targets += _sums_to_bound(theory, goal) if bars else []
     spare = (atom for atom in bars if not gains_from(theory, goal, atom))
     targets += [atom for atom in spare if any(gains_from(theory, fact, atom) > 0 for fact in facts)]
     found = []
@@ -49,6 +50,19 @@ def triangles(task: Task, goal: Polynomial) -> list[Candidate]:
             for bound in _Writer(task.afresh(), target, _sources(task, goal, bars)).bounds():
                 found.append(bound)
     return found
+
+
+def _sums_to_bound(theory: Theory, goal: Polynomial) -> list[Atom]:
+    """The bars around whole sums. Failing those, bars are put around the sums whose sign is open."""
+    whole = [atom for atom in atoms_in(goal) if atom.operation == "abs" and not atom.slots and not is_number_like(atom)]
+    sums = Polynomial((term, n) for term, n in goal.terms.items() if _has_no_sign(theory, term))
+    if whole or not sums or rigid(sums):
+        return [atom for atom in whole if gains_from(theory, goal, atom) < 0]
+    return atoms_in(apply("abs", sums))
+
+
+def _has_no_sign(theory: Theory, term: Monomial) -> bool:
+    return any(any(index.bound for index in own) and not is_signed(theory, (a, own)) for a, own in factors_of(term))
 
 
 def _sources(task: Task, goal: Polynomial, bars: Sequence[Atom]) -> dict[Atom, Majorant]:
@@ -72,7 +86,7 @@ def _sources(task: Task, goal: Polynomial, bars: Sequence[Atom]) -> dict[Atom, M
 class _Writer:
     def __init__(self, task: Task, target: Atom, sources: Mapping[Atom, Majorant]):
         self.task, self.theory, self.target, self.sources = task, task.theory, target, sources
-        (self.itself,) = atoms_in(apply("name", target.argument))
+        self.itself = atoms_in(apply("name", target.argument)) if target.slots else []
         self.rewriting = expand(self.theory, target.argument, False, lambda name, _: name in sources)
         self.splitting = Splitting()
         self._sizes: dict[Monomial, float | None] = {}
@@ -119,7 +133,7 @@ class _Writer:
         if term not in self._sizes:
             factors = factors_of(term)
             is_bounded = all(atom in self.sources or is_signed(self.theory, (atom, own)) for atom, own in factors)
-            is_circular = any(atom == self.itself and not any(i.bound for i in own) for atom, own in factors)
+            is_circular = any(atom in self.itself and not any(i.bound for i in own) for atom, own in factors)
             self._sizes[term] = None
             if is_bounded and not is_circular:
                 generic = self.theory.generic
