@@ -68,12 +68,23 @@ def _bits(value: Array) -> int:
 def _long_number_cost(
     terms: tuple[Term, ...], size_items: tuple[tuple[str, int], ...], bits: tuple[tuple[Symbol, int], ...]
 ) -> float:
-    sizes = dict(size_items)
-    words: dict[Term, float] = {symbol: count / 64 for symbol, count in bits}
-    for term in subterms(*terms):
-        if term not in words:
-            words[term] = min(_words(term, [words[child] for child in children(term)]), 1e12)
-    return sum(_operations(term, sizes) * count**_GROWTH for term, count in words.items()) / 100
+    given = dict(bits)
+    words: list[float] = []
+    cost = 0.0
+    for term, operations, places in _steps(terms, size_items):
+        if isinstance(term, Symbol):
+            words.append(given.get(term, 0) / 64)
+        else:
+            words.append(min(_words(term, [words[each] for each in places]), 1e12))
+        cost += operations * words[-1] ** _GROWTH
+    return cost / 100
+
+
+@lru_cache(maxsize=1024)
+def _steps(terms: tuple[Term, ...], size_items: tuple[tuple[str, int], ...]) -> list[tuple[Term, float, list[int]]]:
+    """Each subterm, its operations, and where in the list its children are."""
+    sizes, places = dict(size_items), {term: place for place, term in enumerate(subterms(*terms))}
+    return [(term, _operations(term, sizes), [places[child] for child in children(term)]) for term in places]
 
 
 def _operations(term: Term, sizes: Mapping[str, int]) -> float:

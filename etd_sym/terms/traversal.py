@@ -24,6 +24,11 @@ def children(term: Term) -> tuple[Term, ...]:
 
 def subterms(*terms: Term, parts: Callable[[Term], tuple[Term, ...]] = children) -> list[Term]:
     """Every distinct subterm, those inside definitions too, each after its own parts."""
+    return list(_subterms(terms) if parts is children else _subterms.__wrapped__(terms, parts))
+
+
+@lru_cache(maxsize=1024)
+def _subterms(terms: tuple[Term, ...], parts: Callable[[Term], tuple[Term, ...]] = children) -> tuple[Term, ...]:
     found: dict[Term, None] = {}
 
     def visit(term: Term) -> None:
@@ -34,7 +39,7 @@ def subterms(*terms: Term, parts: Callable[[Term], tuple[Term, ...]] = children)
 
     for term in terms:
         visit(term)
-    return list(found)
+    return tuple(found)
 
 
 def symbols_in(*terms: Term) -> list[Symbol]:

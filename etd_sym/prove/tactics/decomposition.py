@@ -156,12 +156,12 @@ def _words(task: Task, sources: Sequence[Polynomial], matrices: Sequence[Polynom
             if word.averages and word.length > kept.length * (1 + 1e-6) and word.matrices[-1] == kept.matrices[-1]:
                 best[key] = word
             continue
-        for matrix, array, nonnegative in arrays:
+        # A longer product is tried only if it repeats itself, as when an operator is iterated.
+        is_short, repeats = len(word.matrices) < MAX_WORD_LENGTH, word.matrices[2:] == word.matrices[:-2]
+        for matrix, array, nonnegative in arrays if is_short or (repeats and len(word.matrices) < MAX_POWER) else ():
             columns, rows = matrix.free
-            path = (*word.matrices, matrix)
-            # A longer product is tried only if it repeats itself, as when an operator is iterated.
-            may_grow = len(path) <= MAX_WORD_LENGTH or (len(path) <= MAX_POWER and path[2:] == path[:-2])
-            if columns.size == word.size and may_grow:
+            if columns.size == word.size and (is_short or matrix == word.matrices[-2]):
+                path = (*word.matrices, matrix)
                 waiting.append(Word(word.source, path, rows.size, array @ word.value, word.averages or nonnegative))
     return list(best.values())
 
