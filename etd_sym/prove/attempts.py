@@ -13,8 +13,10 @@ from typing import NamedTuple
 from etd_sym.kernel.polynomial import DELTA, Atom, Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
 from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, operation_of, ranging, symbols_of
+from etd_sym.prove.core.congruence import merge_twins
 from etd_sym.prove.core.lemma import Lemma
-from etd_sym.prove.core.proof import Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
+from etd_sym.prove.core.proof import NOTHING, Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
+from etd_sym.prove.core.rewriting import Rewriting
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
@@ -140,6 +142,8 @@ class _Attempts:
         task = replace(task, lemmas=lemmas + task.lemmas).supposing(*facts)
         if not stage.invents:
             return tactic(task, goal)
+        if goal.sign == "=" and (substituted := maybe(_by_twins, task, goal)):
+            return substituted
         may_recast = goal == self.setting.goal and not self.library.is_brief
         for recast in self.setting.recast() if may_recast else ():
             own = self._task(recast.theory, recast.goal, stage.effort)
@@ -191,6 +195,14 @@ class _Attempts:
                 choices.setdefault(binding.instance, {})[atom_of(symbol)] = part
         themselves = {atom: part for atom in lemma.variables if (part := self.material.itself(atom))}
         return list(choices.values()) or [{}, *([themselves] if len(themselves) == len(lemma.variables) else [])]
+
+
+def _by_twins(task: Task, goal: Statement) -> Proof:
+    """Equals put for equals make a plainer proof than two inequalities or a split into cases would."""
+    merged = merge_twins(task, Rewriting.of(goal.polynomial))
+    if merged.result == goal.polynomial:
+        raise NoProof
+    return merged.backward(task.afresh().prove("=", merged.result) if merged.result else NOTHING)
 
 
 def _assumptions_about(theory: LearningTheory, goal: Statement) -> Iterator[Candidate]:
