@@ -108,6 +108,12 @@ def test_a_function_has_its_kind_only_at_arguments_of_the_parameters_kinds(step_
     assert try_case(Case("kind", step)).verdict == verdict
 
 
+def test_a_mutant_weakens_an_argument_and_leaves_the_functions_domain(step_of):
+    step = step_of("let x : positive real; let f(x) : positive real for x", "f(x) > 0")
+    *_, any_real = STEP_FAMILIES["kind"](step)
+    assert try_case(Case("kind", any_real)).verdict == "refuted"
+
+
 def test_the_lemma_stage_proves_what_one_attempt_does_not():
     case = Case("action law", WITH_ACTIONS["cauchy"])
     outcome = try_case(case, lemmas=True)

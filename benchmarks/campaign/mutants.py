@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations
 from random import Random
-from typing import cast
 
 from etd_sym import terms as t
 from etd_sym.terms import Kind, Law, Relation, Step, Term
@@ -270,8 +269,8 @@ def _everywhere(step: Step, change: Callable[[Term], Term]) -> Step:
 def _redeclared(step: Step, old: t.Symbol, new: t.Symbol) -> Step:
     symbols = tuple(new if symbol == old else symbol for symbol in step.context.symbols)
     changed = _everywhere(step, partial(_replaced, old=old, new=new, functions=step.context.functions))
-    functions = tuple(cast("t.Call", t.substitute(each, {old: new})) for each in step.context.functions)
-    return replace(changed, context=replace(changed.context, symbols=symbols, functions=functions))
+    # A function's parameters keep their kinds, as the variables of its laws do.
+    return replace(changed, context=replace(changed.context, symbols=symbols))
 
 
 TERM_FAMILIES: dict[str, Variants] = {
