@@ -45,4 +45,4 @@ def test_the_worst_verdict_is_the_right_one(path):
     elif not (label.get("or_warning") and report.warnings):
         assert worst == RIGHT[label["truth"]]
         assert worst == "refuted" or not report.errors
-        assert not report.warnings
+        assert bool(report.warnings) == label.get("warns", False)
