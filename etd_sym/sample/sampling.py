@@ -20,8 +20,9 @@ from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.mending import LawSolver
 from etd_sym.sample.sizes import allows_sizes, choose_sizes, has_tables, size_names
 from etd_sym.sample.styles import Style
-from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import ACTIONS, STATES, Assignment, Context, Index, Kind, length
+from etd_sym.sample.trials import Coefficients
+from etd_sym.sample.values import Sizes, Values, array_shape
+from etd_sym.terms import ACTIONS, STATES, Array, Assignment, Context, Index, Kind, length
 
 T = TypeVar("T")
 
@@ -165,6 +166,7 @@ def witnesses(context: Context) -> tuple[Assignment, ...]:
     found = _confirmed(AssignmentSampler(context, Budget(SECOND)), requests)
     if len(found) < len(_WITNESSES) // 2:
         found = found or _hard_to_find(context)
+        found = found or [each for states in (1, 2, 3) for each in _with_constant_functions(context, states)]
         again = islice(cycle(requests), _MORE_ROUNDS * len(_WITNESSES) if found else 0)
         found += _confirmed(AssignmentSampler(context, Budget(SECOND / 2), Seed.MORE_WITNESSES), again, found)
     return tuple(sorted(distinct(found)[: len(_WITNESSES)], key=lambda each: sum(each.sizes.values())))
@@ -174,6 +176,17 @@ def _confirmed(
     sampler: AssignmentSampler, requests: Iterable[Request], known: Sequence[Assignment] = ()
 ) -> list[Assignment]:
     return [each for each in sampler.assignments(requests, known) if is_allowed(each, sampler.context, sampler.budget)]
+
+
+def _with_constant_functions(context: Context, states: int) -> list[Assignment]:
+    """Where laws tie several functions together, making all of them as near to 0 as their kinds allow often does."""
+    if not context.functions or (sizes := choose_sizes(context, states, Random(0))) is None:
+        return []
+    parts = (Coefficients.of(function) for function in context.functions)
+    symbols = [each for offset, slopes, bends in parts for each in (offset, *slopes, *bends) if each in context.symbols]
+    zeros = {each: Array.tabulate(array_shape(each, sizes), lambda *_: 0) for each in symbols}
+    values = {each: domain_of(each.kind).project(value) for each, value in zeros.items()}
+    return [each for each in [complete(context, Assignment(sizes, values))] if each]
 
 
 def _hard_to_find(context: Context) -> list[Assignment]:
