@@ -180,7 +180,7 @@ def _confirmed(
 
 def _with_constant_functions(context: Context, states: int) -> list[Assignment]:
     """Where laws tie several functions together, making all of them as near to 0 as their kinds allow often does."""
-    if not context.functions or (sizes := choose_sizes(context, states, Random(0))) is None:
+    if not context.functions or (sizes := choose_sizes(context, states, Random(states))) is None:
         return []
     parts = (Coefficients.of(function) for function in context.functions)
     symbols = [each for offset, slopes, bends in parts for each in (offset, *slopes, *bends) if each in context.symbols]
