@@ -263,6 +263,8 @@ class Walk(Generic[Value]):
                 return self._filled(0, height, width)
             case terms.SizeOf(size):
                 return self._filled(self.size(size), 1)
+            case terms.Timed():
+                raise Undecided("it holds a time")
         assert_never(term)
 
     def _function(self, term: terms.Function, arguments: list[Value]) -> Value:

@@ -4,6 +4,7 @@ Read it in this order:
 
     polynomial.py    sums of products of entries, with sums over states, in a normal form
     atoms.py         the entries that are no polynomial: inverses, roots, minima
+    recursions.py    powers, iterates and sums over time, as functions that a recursion defines
     statements.py    from a step's terms to what must be shown and what may be assumed
     rules.py         the rules of inference
     replay.py        runs a certificate's rules and holds the result against the step

@@ -3,7 +3,7 @@
 Every atom has a value whatever its argument, so that every polynomial has one. Whether a formula has a value in the
 usual sense is a separate statement, which must be proved as well (see statements.py).
 
-    symbol       a declared scalar, vector or matrix
+    symbol       a declared scalar, vector or matrix; a scalar whose label starts with "whole " is a whole number
     name         p itself, kept folded
     reciprocal   1/p, or 0 where p is 0
     sqrt         the nonnegative root of p, or 0 where p is negative
@@ -94,6 +94,13 @@ def symbol(label: str, sizes: list[str]) -> Atom:
     return Atom("symbol", ZERO, slots_for(sizes), label)
 
 
+def is_whole(polynomial: Polynomial) -> bool:
+    """Whether it is a whole number by its form."""
+    atoms = (atom for term in polynomial.terms for component in term for atom, _ in component)
+    has_whole_atoms = all(atom.label.startswith("whole ") and not atom.slots for atom in atoms)
+    return has_whole_atoms and all(number.denominator == 1 for number in polynomial.terms.values())
+
+
 def visible_slots(atom: Atom) -> tuple[Index, ...]:
     """The slots that a factor's indices fill."""
     last = keeps(atom.operation) if atom.slots and atom.operation != "symbol" else ()
@@ -125,6 +132,19 @@ def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
             ways.append((atom, [order[slots.index(slot)] for slot in visible_slots(atom)]))
     atom, indices = min(ways)
     return entry(atom, *indices)
+
+
+def call(name: str, arguments: Sequence[tuple[Polynomial, Sequence[Index]]], outputs: Sequence[Index]) -> Polynomial:
+    """An unknown function of some arrays, each given with its own indices.
+
+    Several are packed into one array, with a symbol that may be the j-th unit vector on the j-th.
+    """
+    packed, inputs = ZERO, split("which", str(len(arguments))) if arguments[1:] else []
+    for position, (argument, own) in enumerate(arguments):
+        marker = entry(symbol(f"argument {position}", [inputs[0].size]), inputs[0]) if arguments[1:] else ONE
+        apart = {index: Index(False, f"argument {position} {index.name}", index.size) for index in own}
+        packed, inputs = packed + marker * argument.rename(apart), [*inputs, *apart.values()]
+    return apply(f"call {len(inputs)} {len(outputs)} {name}", packed, *inputs, *outputs)
 
 
 def _needs_no_name(polynomial: Polynomial) -> bool:
@@ -178,6 +198,10 @@ def names_in(polynomial: Polynomial) -> set[str]:
     return names
 
 
+def symbols_in(polynomial: Polynomial) -> list[Atom]:
+    return [name for name in names_in(polynomial) if isinstance(name, Atom) and name.operation == "symbol"]
+
+
 class Substitution:
     """Replaces sizes by sizes or by their products, and symbols by polynomials, all at once, inside atoms too.
 
@@ -191,6 +215,7 @@ class Substitution:
         self.parameters: set[Index] = set()
         for atom, replacement in symbols.items():
             require(atom.operation == "symbol", "only a symbol can be replaced")
+            require(is_whole(replacement) or not is_whole(entry(atom)), "a whole number is replaced by another number")
             own = self._resized(*atom.slots)
             slots = slots_for([index.size for index in own])
             others = {index for index in replacement.free if not index.is_rigid} - set(slots)

@@ -23,7 +23,7 @@ from etd_sym.kernel.polynomial import (
     require,
 )
 from etd_sym.kernel.rules import Fact, infer
-from etd_sym.kernel.statements import Statement, Translator
+from etd_sym.kernel.statements import Condition, Statement, Translator
 from etd_sym.terms import Step
 
 _DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -45,14 +45,18 @@ class Replayer:
             raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
         given = set(self._translator.hypotheses(step.context))
         given |= {Statement(">=", hypothesis.polynomial) for hypothesis in given}
-        laws = {schema for law in step.context.laws for schema in self._translator.schemas(law)}
-        goals = self._translator.goals(step.relation)
-        for goal in reversed(goals):
+        context = step.context
+        laws = {schema for law in (*context.laws, *context.laws_of_kinds) for schema in self._translator.schemas(law)}
+        goals = [Condition(frozenset(), goal) for goal in self._translator.goals(step.relation)]
+        for goal in (*reversed(goals), *self._translator.conditions(*step.relation.sides)):
             what = "the step's relation" if goal is goals[-1] else "that the step's formulas have a value"
-            proofs = [fact for fact in facts if fact.statement.implies(goal)]
+            proofs = [fact for fact in facts if fact.statement.implies(goal.need)]
             require(proofs, f"the certificate does not show {what}")
             require(
-                any(fact.assumptions <= given and fact.schemas <= laws for fact in proofs),
+                any(
+                    fact.assumptions - goal.guards <= given and all(each.is_definition for each in fact.schemas - laws)
+                    for fact in proofs
+                ),
                 f"the certificate shows {what} only under a hypothesis that the file does not make",
             )
 

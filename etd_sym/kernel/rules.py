@@ -1,17 +1,31 @@
 """The rules of inference. docs/trust.md says why each is sound.
 
 A fact says: at all sizes and all values of the symbols and rigid indices, and for all unknown functions, if its
-assumptions and schemas hold then its statement holds. Each statement, assumed or not, is closed: it speaks of every
-value of its other free indices. No rule divides.
+assumptions and schemas hold then its statement holds. A whole symbol takes whole numbers only. Each statement, assumed
+or not, is closed: it speaks of every value of its other free indices. No rule divides.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from etd_sym.kernel.atoms import Substitution, apply, halves, identity, matrix_product, names_in, turned
-from etd_sym.kernel.polynomial import ONE, Atom, Index, Polynomial, require
+from etd_sym.kernel.atoms import (
+    Substitution,
+    apply,
+    halves,
+    identity,
+    is_whole,
+    matrix_product,
+    names_in,
+    slots_for,
+    symbol,
+    turned,
+)
+from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Index, Polynomial, entry, require
+from etd_sym.kernel.recursions import Recursion
 from etd_sym.kernel.statements import Schema, Statement, invertible
+
+EARLIER = symbol("whole earlier", [])
 
 
 @dataclass(frozen=True)
@@ -25,10 +39,10 @@ def infer(rule: str, premises: Sequence[Fact], arguments: Sequence[Any]) -> list
     """The conclusions of one rule."""
     # A rule sums or acts along the indices that it is given, and is applied at each value of all others.
     require(not any(isinstance(each, Index) and each.is_rigid for each in arguments), "a rule runs over a chosen state")
-    schemas = frozenset[Schema]().union(*(premise.schemas for premise in premises))  # no rule drops one
+    schemas = frozenset[Schema]().union(*(premise.schemas for premise in premises))
     if rule in LOGIC:
         fact = LOGIC[rule](*premises, *arguments)
-        return [replace(fact, schemas=fact.schemas | schemas)]
+        return [fact if rule == "induction" else replace(fact, schemas=fact.schemas | schemas)]  # no other drops one
     require(rule in MATHEMATICS, f"there is no rule called {rule!r}")
     assumptions = frozenset[Statement]().union(*(premise.assumptions for premise in premises))
     conclusions = MATHEMATICS[rule](*(premise.statement for premise in premises), *arguments)
@@ -64,9 +78,7 @@ def cases(if_nonnegative: Fact, if_negative: Fact, number: Polynomial) -> Fact:
 
 def instantiate(fact: Fact, symbols: Sequence[tuple[Atom, Polynomial]], sizes: Sequence[tuple[str, str]]) -> Fact:
     """Replaces symbols and sizes in the statement and in its assumptions alike."""
-    for _, premises, conclusion in fact.schemas:
-        names = set().union(*(names_in(each.polynomial) for each in (*premises, conclusion)))
-        require(names.isdisjoint([*dict(symbols), *dict(sizes)]), "a schema would change")
+    require(_names(schemas=fact.schemas).isdisjoint([*dict(symbols), *dict(sizes)]), "a schema would change")
     substitution = Substitution(dict(symbols), dict(sizes))
 
     def replaced(statement: Statement) -> Statement:
@@ -78,8 +90,56 @@ def instantiate(fact: Fact, symbols: Sequence[tuple[Atom, Polynomial]], sizes: S
 def specialise(values: Sequence[tuple[Atom, Polynomial]], *statements: tuple[str, Polynomial]) -> Fact:
     """Takes a schema, given by its premises and last its conclusion, at these values of its variables."""
     *premises, conclusion = (Statement(*each) for each in statements)
-    schema = Schema(frozenset(dict(values)), frozenset(premises), conclusion)
-    return replace(instantiate(Fact(conclusion, schema.premises), values, ()), schemas=frozenset([schema]))
+    return _special(Schema(frozenset(dict(values)), frozenset(premises), conclusion), values)
+
+
+def recursion(values: Sequence[tuple[Atom, Polynomial]], law: str, following: Polynomial, *sizes: str) -> Fact:
+    """The "start" or the "step" of the function that a recursion defines, at these values of its variables."""
+    defined = Recursion(following, slots_for(list(sizes)))
+    require(set(dict(values)) == set(defined.variables), "the values are not those of the recursion's variables")
+    guard, difference = defined.law(is_step=law == "step")
+    premises = frozenset([Statement(">=", guard)])
+    return _special(Schema(frozenset(defined.variables), premises, Statement("=", difference), True), values)
+
+
+def induction(base: Fact, step: Fact, time: Atom, *statements: tuple[str, Polynomial]) -> Fact:
+    """The last statement is the claim at the time n, and the others are guards, under which it is claimed.
+
+    The base shows it at 0. The step shows it at n + 1, and may take n >= 0 and the `hypothesis`.
+    """
+    *guards, claim = given = [Statement(*each) for each in statements]
+    now = entry(time)
+    require(time.operation == "symbol" and is_whole(now), "an induction does not run over a whole number")
+    require(EARLIER not in _names(given) | {time}, "the claim holds the variable of the hypothesis")
+    (*first_guards, first), (*next_guards, following) = (_at(time, value, given) for value in (ZERO, now + ONE))
+    require(base.statement.implies(first) and step.statement.implies(following), "a base or a step is not the claim's")
+    from_zero = Statement(">=", now)
+    others = (base.assumptions - set(first_guards)) | (step.assumptions - {from_zero, *next_guards})
+    schemas = base.schemas | (step.schemas - {hypothesis(time, given)})
+    require(time not in _names(others, schemas), "an assumption speaks of the time of an induction")
+    return Fact(claim, others | {from_zero, *guards}, schemas)
+
+
+def hypothesis(time: Atom, statements: Sequence[Statement]) -> Schema:
+    """The claim at each time from 0 to n at which its guards hold."""
+    earlier = entry(EARLIER)
+    *guards, claim = _at(time, earlier, statements)
+    within = (Statement(">=", earlier), Statement(">=", entry(time) - earlier))
+    return Schema(frozenset([EARLIER]), frozenset([*within, *guards]), claim)
+
+
+def _at(time: Atom, value: Polynomial, statements: Sequence[Statement]) -> list[Statement]:
+    substitution = Substitution({time: value}, {})
+    return [Statement(each.sign, substitution(each.polynomial)) for each in statements]
+
+
+def _special(schema: Schema, values: Sequence[tuple[Atom, Polynomial]]) -> Fact:
+    return replace(instantiate(Fact(schema.conclusion, schema.premises), values, ()), schemas=frozenset([schema]))
+
+
+def _names(statements: Iterable[Statement] = (), schemas: Iterable[Schema] = ()) -> set[str]:
+    within = (each for schema in schemas for each in (*schema.premises, schema.conclusion))
+    return set().union(*(names_in(each.polynomial) for each in (*statements, *within)))
 
 
 # Ordered arithmetic.
@@ -248,7 +308,7 @@ def _by_name(*rules: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
     return {rule.__name__: rule for rule in rules}
 
 
-LOGIC = _by_name(assume, discharge, cases, instantiate, specialise)
+LOGIC = _by_name(assume, discharge, cases, instantiate, specialise, recursion, induction)
 MATHEMATICS = _by_name(
     *(number, square, add, multiply, scale, weaken, squeeze, cancel, compare_squares),
     *(rename, total, positive_sum),

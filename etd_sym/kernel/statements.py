@@ -1,5 +1,6 @@
 """From a step's terms to statements about polynomials: what must be shown, and what may be assumed."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,8 +8,20 @@ from functools import reduce
 from typing import NamedTuple, Never
 
 from etd_sym import terms as t
-from etd_sym.kernel.atoms import apply, identity, matrix_product, minimum_over, split, symbol, turned
+from etd_sym.kernel.atoms import (
+    Substitution,
+    apply,
+    call,
+    identity,
+    is_whole,
+    matrix_product,
+    minimum_over,
+    split,
+    symbol,
+    turned,
+)
 from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Index, Polynomial, Rejected, constant, entry, require
+from etd_sym.kernel.recursions import COUNT, Run, lifted, power, state_over, with_free
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,14 @@ class Schema(NamedTuple):
     variables: frozenset[Atom]
     premises: frozenset[Statement]
     conclusion: Statement
+    is_definition: bool = False  # of a function by its recursion, which needs no assumption of the file
+
+
+class Condition(NamedTuple):
+    """What a term needs only where the guards hold, such as a summand at the times that its sum runs over."""
+
+    guards: frozenset[Statement]
+    need: Statement
 
 
 def row(size: t.Size) -> Index:
@@ -48,7 +69,8 @@ def axes(shape: t.Shape) -> list[Index]:
 
 
 def atom_of(declared: t.Symbol) -> Atom:
-    return symbol(f"{declared.serial} {declared.name}", [index.size for index in axes(declared.shape)])
+    label = f"{'whole ' if declared.kind.whole else ''}{declared.serial} {declared.name}"
+    return symbol(label, [index.size for index in axes(declared.shape)])
 
 
 def state(index: t.Index | int) -> Index:
@@ -72,7 +94,7 @@ class Translator:
         self._goals: dict[t.Relation, list[Statement]] = {}
 
     def goals(self, relation: t.Relation) -> list[Statement]:
-        """That both sides have a value, and last, that the relation holds."""
+        """That both sides have a value, but for their `conditions`; and last, that the relation holds."""
         if relation not in self._goals:
             self._goals[relation] = self._new_goals(relation)
         return self._goals[relation]
@@ -87,17 +109,42 @@ class Translator:
         else:
             holds = Statement(relation.sign, difference)
         # Read off the terms, since 1/x - 1/x has the polynomial 0.
-        return [*(need for term in _written(relation) for need in self.needs(term)), holds]
+        return [*(need for term in _written(*relation.sides) for need in self.needs(term)), holds]
+
+    def conditions(self, *terms: t.Term, depth: int = 0) -> list[Condition]:
+        """What else it takes for the terms to have a value. A bound variable becomes a symbol of its own."""
+        found = []
+        for term in _written(*terms):
+            if isinstance(term, t.Raised):
+                negative = frozenset([Statement(">=", -self(term.exponent) - ONE)])
+                found += [Condition(negative, need) for need in self.needs(t.Power(term.base, -1))]
+            elif isinstance(term, t.Accumulate | t.Iterate):
+                bound = atom_of(term.variable)
+                own = symbol(f"{'whole ' * term.variable.kind.whole}bound {depth}", [each.size for each in bound.slots])
+                value = entry(own, *own.slots)
+                apart = Substitution({bound: value}, {})
+                ranges = (
+                    [self(term.count) - ONE]
+                    if isinstance(term, t.Iterate)
+                    else [value - self(term.lower), self(term.upper) - value]
+                )
+                inner = [Condition(frozenset(), need) for part in _written(term.body) for need in self.needs(part)]
+                for guards, need in (*inner, *self.conditions(term.body, depth=depth + 1)):
+                    within = (Statement(">=", each) for each in (*ranges, *(apart(g.polynomial) for g in guards)))
+                    found.append(Condition(frozenset(within), Statement(need.sign, apart(need.polynomial))))
+        return found
 
     def hypotheses(self, context: t.Context) -> list[Statement]:
         """What holds at all allowed values."""
-        _require_own_atoms(*context.symbols, *context.functions)
+        _require_own_atoms(*context.symbols, *context.functions, *(each.sequence for each in context.sequences))
         return [each for relation in (*_kinds(context.symbols), *context.assumptions) for each in self._said(relation)]
 
     def schemas(self, law: t.Law) -> list[Schema]:
         """The variables' kinds are premises too. No premise is ever left out."""
         with suppress(Rejected):
             _require_own_atoms(*law.variables, *t.symbols_in(*law.sides))
+            _require_lifted(law.variables, *law.sides)
+            require(not self.conditions(*(side for each in law.premises for side in each.sides)), "a premise is unread")
             premises = frozenset(each for one in (*_kinds(law.variables), *law.premises) for each in self.goals(one))
             return [Schema(frozenset(map(atom_of, law.variables)), premises, c) for c in self._said(law.conclusion)]
         return []
@@ -107,7 +154,7 @@ class Translator:
 
         So it is with one that holds a series: that may have a value although its `needs` fail.
         """
-        if not any(isinstance(term, t.Series) for term in _written(assumption)):
+        if not any(isinstance(term, t.Series) for term in _written(*assumption.sides, bodies=True)):
             with suppress(Rejected):
                 return self.goals(assumption)
         return []
@@ -137,10 +184,15 @@ class Translator:
                 if ratio.shape == t.SCALAR:
                     return [Statement(">", ONE - self(ratio) * self(ratio))]
                 return [Statement(">", apply("converges", self(ratio), *axes(ratio.shape)))]
+            case t.At(_, positions):
+                return [Statement(">=", self(position)) for position in positions]
+            case t.Position(count) | t.Iterate(count=count):
+                return [Statement(">=", self(count))]
             case (
                 t.Number() | t.Symbol() | t.Defined() | t.Apply() | t.SizeOf() | t.Identity() | t.Ones() | t.Zero()
                 | t.MatrixLiteral() | t.Negate() | t.Add() | t.Subtract() | t.Multiply() | t.Hadamard()
                 | t.Transpose() | t.Diag() | t.Inner() | t.Entry() | t.Tabulate() | t.Reduce() | t.Call() | t.Point()
+                | t.Raised() | t.Accumulate()
             ):  # fmt: skip
                 return []
             case t.Limit():
@@ -171,7 +223,18 @@ class Translator:
             case t.Symbol():
                 return entry(atom_of(term), *own)
             case t.Call():
-                return self._call(term)
+                return self._call(f"{term.serial} {term.name}", term.arguments, own)
+            case t.At(sequence, positions):
+                return self._call(f"sequence {sequence.serial} {sequence.name}", positions, own)
+            case t.Position(operand):
+                return self._scalar(operand)
+            case t.Raised(base, exponent):
+                # One of the two is at its start, I.
+                up = power(self(base), self(exponent), identity(*own), own)
+                down = power(self(t.Power(base, -1)), -self(exponent), identity(*own), own)
+                return matrix_product(up.polynomial, down.polynomial, *turned(own))
+            case t.Accumulate() | t.Iterate():
+                return self.run(term).polynomial
             case t.Point(index):
                 return identity(*own, state(index))
             case t.Defined(_, body):
@@ -228,15 +291,28 @@ class Translator:
                 raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
         raise _unlisted(term)
 
-    def _call(self, term: t.Call) -> Polynomial:
-        """Several arguments are packed into one array, with a symbol that may be the j-th unit vector on the j-th."""
-        packed, inputs = ZERO, split("which", str(len(term.arguments))) if term.arguments[1:] else []
-        for position, argument in enumerate(term.arguments):
-            marker = entry(symbol(f"argument {position}", [inputs[0].size]), inputs[0]) if term.arguments[1:] else ONE
-            own = [Index(False, f"argument {position} {each.name}", each.size) for each in axes(argument.shape)]
-            packed, inputs = packed + marker * self._placed(argument, own), inputs + own
-        outputs = axes(term.shape)
-        return apply(f"call {len(inputs)} {len(outputs)} {term.serial} {term.name}", packed, *inputs, *outputs)
+    def _call(self, name: str, arguments: Sequence[t.Term], outputs: list[Index]) -> Polynomial:
+        return call(name, [(self(argument), axes(argument.shape)) for argument in arguments], outputs)
+
+    def run(self, term: t.Accumulate | t.Iterate) -> Run:
+        variable, body = term.variable, self(term.body)
+        _require_own_atoms(variable, *t.symbols_in(term.body))
+        _require_lifted([variable], term.body)
+        own = with_free(axes(term.shape), body)
+        now = entry(state_over(own), *own)
+        if isinstance(term, t.Iterate):
+            require(variable.shape == term.start.shape == term.shape, "an operator changes the shape")
+            # The state's further indices are parameters of the replacement, since the body has them already.
+            further = {index: Index(False, f"parameter {index.name}", index.size) for index in own}
+            placed = now.rename(further | dict(zip(axes(term.shape), atom_of(variable).slots, strict=True)))
+            following = Substitution({atom_of(variable): placed}, {})(body).rename({b: a for a, b in further.items()})
+            return lifted(following, self(term.count), self(term.start), own)
+        lower = self(term.lower)
+        require(is_whole(lower) and is_whole(self(variable)), "a sum does not run over whole numbers")
+        require(term.operation == "sum" or term.shape == t.SCALAR, "a product is not of scalars")
+        body = Substitution({atom_of(variable): lower + entry(COUNT)}, {})(body)
+        following, start = (now + body, ZERO) if term.operation == "sum" else (now * body, ONE)
+        return lifted(following, self(term.upper) - lower + ONE, start, own)
 
     def _function(self, term: t.Function) -> Polynomial:
         require(len(term.arguments) == term.signature.arity, "a function has the wrong number of arguments")
@@ -318,9 +394,22 @@ class Translator:
         raise _unlisted(norm.order)
 
 
-def _written(relation: t.Relation) -> list[t.Term]:
-    """Its subterms, but for the trial formulas: an unknown function has a value wherever its arguments have one."""
-    return t.subterms(*relation.sides, parts=lambda x: x.arguments if isinstance(x, t.Call) else t.children(x))
+def _written(*terms: t.Term, bodies: bool = False) -> list[t.Term]:
+    """The subterms that must have a value. An unknown function has one wherever its arguments have one."""
+
+    def parts(term: t.Term) -> tuple[t.Term, ...]:
+        if isinstance(term, t.Accumulate | t.Iterate) and not bodies:
+            return (term.start, term.count) if isinstance(term, t.Iterate) else (term.lower, term.upper)
+        return term.arguments if isinstance(term, t.Call) else t.children(term)
+
+    return t.subterms(*terms, parts=parts)
+
+
+def _require_lifted(variables: Iterable[t.Symbol], *terms: t.Term) -> None:
+    """A recursion's polynomial does not show the symbols of its body, so it would not change with such a variable."""
+    bodies = [term for term in t.subterms(*terms) if isinstance(term, t.Accumulate | t.Iterate)]
+    hidden = {each for term in bodies for each in t.free_symbols(term.body) if each != term.variable}
+    require(all(each.kind.whole for each in hidden.intersection(variables)), "a recursion hides a variable")
 
 
 def _require_own_atoms(*declared: t.Symbol | t.Call) -> None:

@@ -81,7 +81,7 @@ def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
             return kinked if order in ("1", "inf") else Dependence.CURVED
         case terms.Reduce(operation):
             return linear if operation == "sum" else kinked
-        case terms.Limit():
+        case terms.Limit() | terms.Timed():
             return Dependence.CURVED
         case (
             terms.Defined() | terms.Apply() | terms.Call() | terms.MatrixLiteral() | terms.Negate() | terms.Add()

@@ -12,6 +12,7 @@ from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.sizes import Size
 from etd_sym.terms.tree import (
     SCALAR,
+    At,
     Call,
     Hadamard,
     Index,
@@ -81,8 +82,9 @@ class Attains(Relation):
 
 @dataclass(frozen=True)
 class Law:
-    """An assumption with `for all`, or an implication: at all values of the variables' kinds, the premises give the
-    conclusion. The variables are its own, and no symbols of the context.
+    """An assumption with `for all` or a time, or an implication: at all values of the variables' kinds, the premises
+    give the conclusion. The variables are its own, and no symbols of the context. Its times are among them, and what
+    restricts those is among the premises.
 
     An index in a premise may be meant as one member or as all. Each use takes the reading that is safe for it: a proof
     shows the premises at every member, and a counterexample gives the conclusion at each member where they hold.
@@ -107,6 +109,9 @@ class Context:
     `states` are the declared indices, of any set. An assumption holds, and has a value, for every value of those that
     are free in it, but for the chosen ones. The unknown `functions` stand at their parameters, and their coefficients
     are among the symbols. A proof may leave the `laws` out, and a counterexample may not.
+
+    The `times` are among the symbols too. To a step each is one natural, of which only its own premises speak, since an
+    assumption with a time is a law. The `sequences` stand at positions that are symbols of their own.
     """
 
     symbols: tuple[Symbol, ...] = ()
@@ -114,6 +119,17 @@ class Context:
     assumptions: tuple[Relation, ...] = ()
     laws: tuple[Law, ...] = ()
     functions: tuple[Call, ...] = ()
+    times: tuple[Symbol, ...] = ()
+    sequences: tuple[At, ...] = ()
+
+    @property
+    def laws_of_kinds(self) -> tuple[Law, ...]:
+        """That every term of a sequence is of its kind."""
+        return tuple(
+            Law(tuple(each for each in term.positions if isinstance(each, Symbol)), (), condition)
+            for term in self.sequences
+            for condition in conditions_of_kind(term, term.sequence.kind)
+        )
 
     @property
     def fixed_sizes(self) -> dict[str, int]:

@@ -30,6 +30,7 @@ class Traits(NamedTuple):
     sums: Sums | None = None
     independent: Lines | None = None  # linearly, which is full rank
     zero_or_one: bool = False  # each entry is
+    whole: bool = False  # no relation says that, so the kernel's atom for the symbol does
 
 
 class Kind(Enum):
@@ -44,13 +45,16 @@ class Kind(Enum):
     SUBSTOCHASTIC = Traits("substochastic", (2,), sign=">=", sums=Sums(Lines.ROWS, "<="))
     FULL_ROW_RANK = Traits("full row rank", (2,), independent=Lines.ROWS)
     FULL_COLUMN_RANK = Traits("full column rank", (2,), independent=Lines.COLUMNS)
+    NATURAL = Traits("natural", (0,), is_noun=True, sign=">=", whole=True)
     # The coefficients of an unknown function's trial formula. No author declares them, and they are drawn otherwise.
     SLOPE = Traits("slope", ())
     BEND = Traits("bend", ())
 
     def __init__(self, *_: object):
         traits = Traits(*self.value)
-        self.words, self.axes, self.is_noun, self.sign, self.sums, self.independent, self.zero_or_one = traits
+        self.words, self.axes, self.is_noun, self.sign, self.sums, self.independent, self.zero_or_one, self.whole = (
+            traits
+        )
 
     @property
     def is_free(self) -> bool:

@@ -1,12 +1,18 @@
 """Walking over terms, and replacing their parts."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any
 
 from etd_sym.terms.sizes import Size, resized, sets_of
-from etd_sym.terms.tree import Index, Shape, Symbol, Term
+from etd_sym.terms.tree import Index, Shape, Symbol, Term, Timed
+
+_SCOPE = ("variable", "body")  # the fields of a node in which its symbol is bound
+
+
+def _named_parts(term: Term) -> list[tuple[str, Any]]:
+    return [(field.name, part) for field, part in zip(fields(term), term.parts, strict=True)]
 
 
 def _leaves(part: Any) -> Iterator[Any]:
@@ -43,8 +49,26 @@ def _subterms(terms: tuple[Term, ...], parts: Callable[[Term], tuple[Term, ...]]
 
 
 def symbols_in(*terms: Term) -> list[Symbol]:
-    """The symbols that occur, the variables of limits among them."""
+    """The symbols that occur, bound ones and those that name sequences among them."""
     return [term for term in subterms(*terms) if isinstance(term, Symbol)]
+
+
+@lru_cache(maxsize=1 << 16)
+def free_symbols(term: Term) -> tuple[Symbol, ...]:
+    """Without those that are bound."""
+    if isinstance(term, Symbol):
+        return (term,)
+    found: list[Symbol] = []
+    for name, part in _named_parts(term):
+        hidden = term.own.bound_symbols if name in _SCOPE else ()
+        inner = (symbol for leaf in _leaves(part) if isinstance(leaf, Term) for symbol in free_symbols(leaf))
+        found += [symbol for symbol in inner if symbol not in hidden]
+    return tuple(dict.fromkeys(found))
+
+
+def has_time(*terms: Term) -> bool:
+    """Whether they hold a sequence, a natural, or the like."""
+    return any(isinstance(each, Timed) or (isinstance(each, Symbol) and each.kind.whole) for each in subterms(*terms))
 
 
 def sizes_in(*terms: Term) -> list[str]:
@@ -93,7 +117,7 @@ def substitute(
     indices: Mapping[Index, Index | int] | None = None,
     sizes: Mapping[Size, Size] | None = None,
 ) -> Term:
-    """Replace symbols, free indices and sizes, all at once. A bound index is renamed where it would capture."""
+    """Replace symbols, free indices and sizes, all at once. What is bound is renamed where it would capture."""
     return _Substitution(symbols, indices or {}, sizes or {})(term)
 
 
@@ -120,9 +144,8 @@ class _Substitution:
             if term in self.symbols:
                 return self.symbols[term]
             return replace(term, declared_shape=Shape(*map(self._size, term.shape)))
-        if any(symbol in self.symbols for symbol in term.own.bound_symbols):
-            rest = {symbol: value for symbol, value in self.symbols.items() if symbol not in term.own.bound_symbols}
-            return _Substitution(rest, self.indices, self.sizes)(term)
+        if term.own.bound_symbols:
+            return self._rebound(term, *term.own.bound_symbols)
         inner = self._under_binder(term) if bound_by(term) else self
 
         def change(leaf: Any) -> Any:
@@ -133,6 +156,18 @@ class _Substitution:
             return self._size(leaf) if leaf in term.own.sizes else leaf
 
         return type(term)(*_map_leaves(term.parts, change))
+
+    def _rebound(self, term: Term, variable: Symbol) -> Term:
+        rest = {symbol: value for symbol, value in self.symbols.items() if symbol != variable}
+        taken = {each for symbol in free_symbols(term) if symbol != variable for each in free_symbols(self(symbol))}
+        fresh = replace(variable, declared_shape=Shape(*map(self._size, variable.shape)))
+        while any((each.name, each.serial) == (fresh.name, fresh.serial) for each in taken):
+            fresh = replace(fresh, serial=fresh.serial + 1)
+        inner = _Substitution(rest | {variable: fresh}, self.indices, self.sizes)
+        parts = _named_parts(term)
+        return type(term)(
+            *((inner if name in _SCOPE else self)(part) if isinstance(part, Term) else part for name, part in parts)
+        )
 
     def _under_binder(self, term: Term) -> "_Substitution":
         taken = {self._index(index) for index in free_indices(term)}

@@ -352,10 +352,72 @@ class Expectation(Term):
         return self.index, *self.others
 
 
+@dataclass(frozen=True, eq=False)
+class Timed(Term):
+    """A node with a time in it. Its positions, exponents, counts and bounds are linear, with whole coefficients, in
+    symbols of the kind NATURAL."""
+
+
+@dataclass(frozen=True, eq=False)
+class At(Timed):
+    """A term of a sequence. No value where a position is negative.
+
+    The symbol gives the shape and the kind of every term, and is none of the context's symbols. Its name has #1, #2 ...
+    where the positions stand, and its `entry` numbers the indices on from those.
+    """
+
+    sequence: Symbol
+    positions: tuple[Term, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Position(Timed):
+    """What fills a hole for a time, in an `Apply` or a `Call`. It is its operand, and has no value below 0."""
+
+    operand: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Raised(Timed):
+    """As `Power`, with a time in the exponent."""
+
+    base: Term
+    exponent: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Iterate(Timed):
+    """An operator, applied `count` times to `start`. No value where the count is negative.
+
+    `body` is the operator applied once to `variable`, which is bound there, and has the shape of both.
+    """
+
+    variable: Symbol
+    body: Term
+    start: Term
+    count: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Accumulate(Timed):
+    """The sum, or the product of scalars, over the whole numbers from `lower` to `upper`: 0 or 1 if there are none.
+
+    The variable is bound in the body alone. It has the kind NATURAL, yet starts from `lower` if that is negative.
+    """
+
+    operation: Literal["sum", "product"]
+    variable: Symbol
+    lower: Term
+    upper: Term
+    body: Term
+
+
+TimedNode = At | Position | Raised | Iterate | Accumulate
+
 Node = (
     Number | Symbol | Defined | Apply | Call | Point | SizeOf | Identity | Ones | Zero | MatrixLiteral
     | Negate | Add | Subtract | Multiply | Hadamard | Divide | Power | Transpose | Diag | Function | Norm | Inner
-    | Entry | Tabulate | Reduce | Limit | Series | Expectation
+    | Entry | Tabulate | Reduce | Limit | Series | Expectation | TimedNode
 )  # fmt: skip
 """Every class of term. A `match` on one of these that ends in `assert_never` fails mypy until it covers a new class."""
 
@@ -395,11 +457,11 @@ def _shape_of(term: Node) -> Shape:
             return Shape(*(product_of(index.size for index in some) for some in (indices[:count], indices[count:])))
         case Series():
             return term.around(term.ratio).shape
-        case Defined() | Apply() | Reduce() | Expectation() | Limit():
+        case Defined() | Apply() | Reduce() | Expectation() | Limit() | Iterate() | Accumulate():
             return term.body.shape
         case Add() | Subtract() | Hadamard() | Divide():
             return term.left.shape
-        case Negate(operand) | Power(operand):
+        case Negate(operand) | Power(operand) | Raised(operand) | At(operand) | Position(operand):
             return operand.shape
         case Function():
             return _shape_of_function(term)
@@ -426,8 +488,8 @@ def _own_names(term: Node) -> OwnNames:
             return OwnNames(bound_indices=(term.index,))
         case Point(index, size):
             return OwnNames(used_indices=(index,) if isinstance(index, Index) else (), sizes=(size,))
-        case Limit(variable):
-            return OwnNames(bound_symbols=(variable,))
+        case Limit() | Iterate() | Accumulate():
+            return OwnNames(bound_symbols=(term.variable,))
         case Entry():
             return OwnNames(used_indices=tuple(index for index in term.indices if isinstance(index, Index)))
         case SizeOf() | Identity() | Ones() | Zero():
@@ -435,7 +497,7 @@ def _own_names(term: Node) -> OwnNames:
         case (
             Number() | Symbol() | Defined() | Apply() | Call() | MatrixLiteral() | Negate() | Add() | Subtract()
             | Multiply() | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner()
-            | Series()
+            | Series() | At() | Position() | Raised()
         ):  # fmt: skip
             return _NO_NAMES
     assert_never(term)

@@ -11,8 +11,10 @@ from etd_sym.terms import (
     ACTIONS,
     SCALAR,
     STATES,
+    Accumulate,
     Add,
     Apply,
+    At,
     Attains,
     Call,
     Defined,
@@ -26,6 +28,7 @@ from etd_sym.terms import (
     Identity,
     Index,
     Inner,
+    Iterate,
     Law,
     Limit,
     MatrixLiteral,
@@ -35,7 +38,9 @@ from etd_sym.terms import (
     Number,
     Ones,
     Point,
+    Position,
     Power,
+    Raised,
     Reduce,
     Relation,
     Series,
@@ -230,6 +235,21 @@ class _Printer:
                 return self._entry(operand, list(map(_index, indices)))
             case Tabulate(indices, body):
                 return _Text(_enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices))))
+            case At(sequence, positions):
+                return self._pattern(sequence.name, positions)
+            case Position(operand):
+                return self._print(operand)
+            case Raised(base, exponent):
+                return _Text(
+                    self._print(base, sized).at(_Level.BASE) + _script("^", self.text(exponent)), _Level.FACTOR
+                )
+            case Iterate(variable, body, start, count):
+                operator = _enclose("(", rf"{self.text(variable)} \mapsto {self.text(body)}", ")")
+                return _Text(operator + _script("^", self.text(count)) + _arguments([self.text(start)]))
+            case Accumulate(operation, variable, lower, upper, body):
+                sign = r"\sum" if operation == "sum" else r"\prod"
+                limits = f"_{{{self.text(variable)}={self.text(lower)}}}^{{{self.text(upper)}}}"
+                return self._reaching(sign + limits, self._print(body, sized))
         assert_never(node)
 
     def _function(self, term: Function, sized: bool) -> _Text:
@@ -354,7 +374,7 @@ def _shows_its_shape(term: Term) -> bool:
             return any(map(_shows_its_shape, children(node)))
         case Function(_, arguments):
             return (len(arguments) == 1 and node.shape == SCALAR) or any(map(_shows_its_shape, arguments))
-        case Multiply() | Divide() | Negate() | Transpose() | Power() | Reduce() | Limit():
+        case Multiply() | Divide() | Negate() | Transpose() | Power() | Reduce() | Limit() | Raised() | Accumulate():
             return all(_shows_its_shape(child) for child in children(node) if child.shape != SCALAR)
         case Expectation():
             return _shows_its_shape(node.body)
@@ -362,7 +382,7 @@ def _shows_its_shape(term: Term) -> bool:
             return _shows_its_shape(node.around(node.ratio))
         case (
             Number() | Symbol() | Defined() | Apply() | SizeOf() | MatrixLiteral() | Diag() | Norm() | Inner()
-            | Entry() | Tabulate() | Call() | Point()
+            | Entry() | Tabulate() | Call() | Point() | At() | Position() | Iterate()
         ):  # fmt: skip
             return True
     assert_never(node)
