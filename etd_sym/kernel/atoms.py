@@ -188,14 +188,15 @@ def split(name: str, size: str) -> list[Index]:
 
 
 def names_in(polynomial: Polynomial) -> set[str]:
-    """Its atoms and its sizes, those inside atoms too."""
-    names: set[str] = set()
-    waiting = [polynomial]
+    """Its atoms and its sizes, those inside atoms too. They are kept apart, as a size may be spelled like an atom."""
+    atoms: set[str] = set()
+    sizes, waiting = set[str](), [polynomial]
     while waiting:
         for atom, indices in (factor for term in waiting.pop().terms for part in term for factor in part):
-            waiting += [] if atom in names else [atom.argument]
-            names.update([atom], (index.size for index in (*indices, *atom.slots)))
-    return names
+            waiting += [] if atom in atoms else [atom.argument]
+            atoms.add(atom)
+            sizes.update(index.size for index in (*indices, *atom.slots))
+    return atoms | sizes
 
 
 def symbols_in(polynomial: Polynomial) -> list[Atom]:

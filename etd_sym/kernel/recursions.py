@@ -58,7 +58,6 @@ class Run(NamedTuple):
 
     @property
     def polynomial(self) -> Polynomial:
-        require(is_whole(self.values[COUNT]), "a count is no whole number")
         return self.recursion.at(self.values).rename(dict(zip(self.recursion.slots, self.indices, strict=True)))
 
 

@@ -10,18 +10,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from etd_sym.kernel.atoms import check_shape, keeps, slots_for, symbol, visible_slots
-from etd_sym.kernel.polynomial import (
-    DELTA,
-    UNIT,
-    Atom,
-    Factor,
-    Index,
-    Monomial,
-    Polynomial,
-    Rejected,
-    monomial,
-    require,
-)
+from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Factor, Index, Polynomial, Rejected, monomial, require
 from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Condition, Statement, Translator
 from etd_sym.terms import Step
@@ -43,20 +32,18 @@ class Replayer:
             facts = self.facts(certificate)
         except _DAMAGE as error:
             raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
-        given = set(self._translator.hypotheses(step.context))
-        given |= {Statement(">=", hypothesis.polynomial) for hypothesis in given}
         context = step.context
+        given = set(self._translator.hypotheses(context))
+        given |= {Statement(">=", hypothesis.polynomial) for hypothesis in given}
         laws = {schema for law in (*context.laws, *context.laws_of_kinds) for schema in self._translator.schemas(law)}
+        laws |= {schema for fact in facts for schema in fact.schemas if schema.is_definition}
         goals = [Condition(frozenset(), goal) for goal in self._translator.goals(step.relation)]
         for goal in (*reversed(goals), *self._translator.conditions(*step.relation.sides)):
             what = "the step's relation" if goal is goals[-1] else "that the step's formulas have a value"
             proofs = [fact for fact in facts if fact.statement.implies(goal.need)]
             require(proofs, f"the certificate does not show {what}")
             require(
-                any(
-                    fact.assumptions - goal.guards <= given and all(each.is_definition for each in fact.schemas - laws)
-                    for fact in proofs
-                ),
+                any(fact.assumptions - goal.guards <= given and fact.schemas <= laws for fact in proofs),
                 f"the certificate shows {what} only under a hypothesis that the file does not make",
             )
 
@@ -75,7 +62,7 @@ class Replayer:
 
 
 class _ArgumentReader:
-    def __init__(self, make_monomial: Callable[..., Monomial], make_atom: Callable[..., Atom]):
+    def __init__(self, make_monomial: Callable[..., Any], make_atom: Callable[..., Atom]):
         self.make_monomial, self.make_atom = make_monomial, make_atom
         self.atoms = [DELTA, UNIT]
         self._factor = cache(self._new_factor)

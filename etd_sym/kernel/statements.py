@@ -1,6 +1,6 @@
 """From a step's terms to statements about polynomials: what must be shown, and what may be assumed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -223,14 +223,15 @@ class Translator:
             case t.Symbol():
                 return entry(atom_of(term), *own)
             case t.Call():
-                return self._call(f"{term.serial} {term.name}", term.arguments, own)
+                return call(f"{term.serial} {term.name}", [(self(x), axes(x.shape)) for x in term.arguments], own)
             case t.At(sequence, positions):
-                return self._call(f"sequence {sequence.serial} {sequence.name}", positions, own)
+                times = [(self._time(position), ()) for position in positions]
+                return call(f"sequence {sequence.serial} {sequence.name}", times, own)
             case t.Position(operand):
-                return self._scalar(operand)
+                return self._time(operand)
             case t.Raised(base, exponent):
                 # One of the two is at its start, I.
-                up = power(self(base), self(exponent), identity(*own), own)
+                up = power(self(base), self._time(exponent), identity(*own), own)
                 down = power(self(t.Power(base, -1)), -self(exponent), identity(*own), own)
                 return matrix_product(up.polynomial, down.polynomial, *turned(own))
             case t.Accumulate() | t.Iterate():
@@ -291,8 +292,9 @@ class Translator:
                 raise Rejected(f"the kernel has no rule for a {type(term).__name__}")
         raise _unlisted(term)
 
-    def _call(self, name: str, arguments: Sequence[t.Term], outputs: list[Index]) -> Polynomial:
-        return call(name, [(self(argument), axes(argument.shape)) for argument in arguments], outputs)
+    def _time(self, term: t.Term) -> Polynomial:
+        require(is_whole(self._scalar(term)), "a time is no whole number")
+        return self(term)
 
     def run(self, term: t.Accumulate | t.Iterate) -> Run:
         variable, body = term.variable, self(term.body)
@@ -306,13 +308,12 @@ class Translator:
             further = {index: Index(False, f"parameter {index.name}", index.size) for index in own}
             placed = now.rename(further | dict(zip(axes(term.shape), atom_of(variable).slots, strict=True)))
             following = Substitution({atom_of(variable): placed}, {})(body).rename({b: a for a, b in further.items()})
-            return lifted(following, self(term.count), self(term.start), own)
-        lower = self(term.lower)
-        require(is_whole(lower) and is_whole(self(variable)), "a sum does not run over whole numbers")
+            return lifted(following, self._time(term.count), self(term.start), own)
+        lower, upper, _ = map(self._time, (term.lower, term.upper, variable))
         require(term.operation == "sum" or term.shape == t.SCALAR, "a product is not of scalars")
         body = Substitution({atom_of(variable): lower + entry(COUNT)}, {})(body)
         following, start = (now + body, ZERO) if term.operation == "sum" else (now * body, ONE)
-        return lifted(following, self(term.upper) - lower + ONE, start, own)
+        return lifted(following, upper - lower + ONE, start, own)
 
     def _function(self, term: t.Function) -> Polynomial:
         require(len(term.arguments) == term.signature.arity, "a function has the wrong number of arguments")
@@ -409,7 +410,7 @@ def _require_lifted(variables: Iterable[t.Symbol], *terms: t.Term) -> None:
     """A recursion's polynomial does not show the symbols of its body, so it would not change with such a variable."""
     bodies = [term for term in t.subterms(*terms) if isinstance(term, t.Accumulate | t.Iterate)]
     hidden = {each for term in bodies for each in t.free_symbols(term.body) if each != term.variable}
-    require(all(each.kind.whole for each in hidden.intersection(variables)), "a recursion hides a variable")
+    require(all(is_whole(entry(atom_of(x))) for x in hidden.intersection(variables)), "a recursion hides a variable")
 
 
 def _require_own_atoms(*declared: t.Symbol | t.Call) -> None:
