@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from etd_sym.terms import Attains, Call, Index, Law, Point, Relation, Symbol, substitute, subterms, symbols_in
+from etd_sym.tex import timing
 from etd_sym.tex.chains import check_form, read_chain
 from etd_sym.tex.formula import chains_of, check_asides
 from etd_sym.tex.names import as_name, require_name
@@ -23,11 +24,17 @@ _WHICH_SCOPE = (
 )
 
 
-def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[Items] = ()) -> list[Relation | Law]:
+def read_assumptions(
+    tokens: Sequence[Token], scope: Scope, for_all: Sequence[Items] = (), clause: Sequence[Token] = ()
+) -> list[Relation | Law]:
     environment = Environment.of(scope)
     formula = chains_of(tokens, environment, has_premises=True)
     if not formula.implications or str(formula.supposition).lower() != r"\text{if}":  # "since" would assert its half
         formula = chains_of(tokens, environment)
+    arrows = [at for at, chain in enumerate(formula.chains) if chain.opener in formula.implications]
+    supposed = sum(len(chain.signs) for chain in formula.chains[: min(arrows, default=0)])
+    formula, closing = timing.restricted(formula, environment, supposed, is_assumed=True)
+    restrictions = dict.fromkeys([*(timing.read_clause(clause, environment) if clause else ()), *closing])
     check_form(formula.chains, environment)
     if not formula.chains[0].sides[0]:
         raise formula.chains[0].signs[0].failure("a term is missing before this sign")
@@ -39,7 +46,7 @@ def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[It
     relations = [_relations(chain, quantified, environment, at < count) for at, chain in enumerate(formula.chains)]
     for chain, own in list(zip(formula.chains, relations, strict=True))[count:]:
         _check_is_no_condition(chain, own, variables)
-    premises = (*bounds.conditions, *(relation for own in relations[:count] for relation in own))
+    premises = (*restrictions, *bounds.conditions, *(relation for own in relations[:count] for relation in own))
     conclusions = [relation for own in relations[count:] for relation in own]
     sign = formula.chains[0].signs[0]
     if count and any(aside.signs_before == 0 for aside in formula.asides):
@@ -47,6 +54,14 @@ def read_assumptions(tokens: Sequence[Token], scope: Scope, for_all: Sequence[It
         if any(each not in concluded and each not in listed for each in bounds.variables):
             raise sign.failure(_WHICH_SCOPE)
     return [_law(variables, premises, each, sign, environment) for each in conclusions]
+
+
+def at_every_time(
+    relations: Sequence[Relation], scope: Scope, clause: Sequence[Token], sign: Item
+) -> list[Relation | Law]:
+    environment = Environment.of(scope)
+    restrictions = tuple(timing.read_clause(clause, environment) if clause else ())
+    return [_law([], restrictions, each, sign, environment) for each in relations]
 
 
 def _listed(written: Items, environment: Environment) -> Symbol | Index:
@@ -98,7 +113,8 @@ def _relations(
 def _law(
     variables: list[Symbol], premises: tuple[Relation, ...], conclusion: Relation, sign: Item, environment: Environment
 ) -> Relation | Law:
-    """The variables become the law's own, also inside definitions."""
+    """The variables and the times become the law's own, also inside definitions."""
+    variables = list(dict.fromkeys([*variables, *timing.times_in([*premises, conclusion], environment)]))
     sides = Law((), premises, conclusion).sides
     names = [name for name in (as_name(items_of(each.name)) for each in variables) if name]
     for term in subterms(*sides):
@@ -114,6 +130,7 @@ def _law(
                 f"this holds for every `{variable.name}` of its kind, whatever else is assumed of `{variable.name}`"
             )
             environment.warn(sign, f"{message}; put a bound before \\implies")
-    if not own and not premises:
-        return conclusion
-    return Law(tuple(own.values()), premises, conclusion).map(partial(substitute, symbols={**own}))
+    law = Law(tuple(own.values()), premises, conclusion)
+    hypothesis = law.map(partial(substitute, symbols={**own})) if own or premises else conclusion
+    timing.check_reach(hypothesis, sign, environment)
+    return hypothesis

@@ -15,10 +15,12 @@ from etd_sym.terms import (
     Symbol,
     Term,
     free_indices,
+    free_symbols,
     substitute,
     subterms,
     symbols_in,
 )
+from etd_sym.tex import timing
 from etd_sym.tex.chains import Approach, check_form, read_chain
 from etd_sym.tex.formula import chains_of, check_asides
 from etd_sym.tex.names import name_of
@@ -77,14 +79,20 @@ def read_claim(
     limit: Approach | None = None,
     premises: int | None = None,
     before: Ending | None = None,
+    clause: Sequence[Token] = (),
 ) -> Reading:
-    """With `limit`, `a \\approx b` says that a tends to b. Raises for what bears on every step."""
+    """With `limit`, `a \\approx b` says that a tends to b. The `clause` restricts times.
+
+    Raises for what bears on every step.
+    """
     environment = Environment.of(scope)
     if limit is not None:
         environment = environment.binding(name_of(tokenize(limit[0].name)), limit[0])
     formula = chains_of(tokens, environment, has_premises=bool(premises))
-    signs = [sign for chain in formula.chains for sign in chain.signs]
     count = premises or 0
+    formula, closing = timing.restricted(formula, environment, count)
+    restrictions = dict.fromkeys([*(timing.read_clause(clause, environment) if clause else ()), *closing])
+    signs = [sign for chain in formula.chains for sign in chain.signs]
     check_form(formula.chains, environment)
     if limit is not None and r"\approx" not in texts(signs[count:]):
         raise signs[0].failure("the claim names a limit with `as`, but has no \\approx for it to apply to")
@@ -93,6 +101,7 @@ def read_claim(
 
     reading = Reading(signs=len(signs) - count)
     start, given = (None, ()) if formula.chains[0].sides[0] else _carried_on(before, signs[0], environment, reading)
+    given += tuple(Premise(each, ()) for each in restrictions if Premise(each, ()) not in given)
     chains = [read_chain(chain, environment, limit, start) for chain in formula.chains]
     for chain, read in zip(formula.chains, chains, strict=True):
         if _may_be_a_condition(chain) and not any(read.relations):  # such as s' \ne s
@@ -214,10 +223,8 @@ def _carried_on(
         raise sign.failure(f"{opening}, but there is none that can be read; write its left side")
     terms = [*filter(None, [before.side]), *(side for premise in before.premises for side in premise.relation.sides)]
     context = environment.context
-    if not {*symbols_in(*terms), *(i for term in terms for i in free_indices(term))} <= {
-        *context.symbols,
-        *context.states,
-    }:
+    declared = {*context.symbols, *context.states, *(term.sequence for term in context.sequences)}
+    if not {each for term in terms for each in (*free_symbols(term), *free_indices(term))} <= declared:
         raise sign.failure(f"{opening}, whose declarations have ended; write its left side")
     if before.side is None:
         reading.failures.append(sign.failure(f"{opening}, whose last side cannot be read"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from etd_sym.terms import (
     ACTIONS,
     STATES,
+    At,
     Context,
     Index,
     Kind,
@@ -34,7 +35,7 @@ from etd_sym.tex.notation import Notation, Pattern
 from etd_sym.tex.parser.items import Items, closed_up, quote, show
 from etd_sym.tex.parser.limits import MAX_FIXED_SIZE, MAX_TABLE_ENTRIES
 from etd_sym.tex.parser.nesting import nest
-from etd_sym.tex.parser.vocabulary import DECORATIONS, GREEK
+from etd_sym.tex.parser.vocabulary import DECORATIONS, EXPECTATIONS, GREEK
 from etd_sym.tex.patterns import units
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, spell, tokenize
@@ -88,7 +89,7 @@ class Declarations:
     ) -> Context:
         """With the states and the hypotheses that one claim adds. A set that only the claim names is said to exist."""
         outer = self.scope.context()
-        known = {STATES, *sizes_in(*outer.symbols), *(index.size for index in outer.states)}
+        known = {STATES, *sizes_in(*outer.symbols, *outer.sequences), *(index.size for index in outer.states)}
         terms = [side for each in claimed for side in each.sides] + [side for law in outer.laws for side in law.sides]
         sets = tuple(Relation(SizeOf(size), ">=", ones(1)) for size in sizes_in(*terms) if size not in known)
         context = replace(outer, states=outer.states + chosen, assumptions=outer.assumptions + sets + premises)
@@ -162,7 +163,16 @@ class Declarations:
         head = tokenize(show(pattern.parts.head), location)
         has_a_plain_head = bool(pattern.parts.bracket) and as_name(pattern.parts.head) == pattern.name is not None
         sets = [pattern.indices[number].size for number in pattern.in_order(list(pattern.indices))]
+        if pattern.times and not isinstance(kind, SetOf):
+            if not pattern.indices and not pattern.symbols:
+                _check_quantity(name, items, scope)
+            tables.declare_sequence(pattern, kind, scope)
+            return
         match kind:
+            case Declared() if kind.kind.whole and not tables.is_plain(items, pattern, listed):
+                raise items[0].failure(f"a natural or a time has a plain name, which {quote(items)} is not")
+            case Declared(is_time=True):
+                scope.declare_time(name)
             case SetOf(size):  # every action is allowed in every state, so A(s) is A
                 scope.declare_set(pattern.name if size == ACTIONS and pattern.name else name_of(name), size, location)
             case Member(size) if has_a_plain_head and not chosen:  # one member for each value of the indices
@@ -181,7 +191,7 @@ class Declarations:
     def _check_sizes(self, location: Location) -> None:
         context = self.scope.context()
         fixed = context.fixed_sizes
-        for symbol in context.symbols:
+        for symbol in (*context.symbols, *(term.sequence for term in context.sequences)):
             lengths = (size if isinstance(size, int) else fixed.get(size, _FREE_SIZE) for size in symbol.shape.sets)
             if prod(lengths) > MAX_TABLE_ENTRIES:
                 raise ReadFailure(
@@ -206,14 +216,15 @@ def _check_commas(items: Items, listed: Sequence[Items], scope: Scope) -> None:
     first, meanings = parts[0].base.text, scope.meanings()
     is_a_letter = len(first) == 1 or first in GREEK | DECORATIONS
     is_applied = names[0] not in meanings and (first in _BEFORE_A_QUANTITY or names[-1] in meanings)
-    if is_a_letter and not is_applied:
+    if is_a_letter and not is_applied and str(parts[0].base) not in EXPECTATIONS - {"E"}:
         raise items[0].failure(f"{quote(items)} is not a name; put commas between names, and a word in \\mathrm{{...}}")
 
 
 def _check_quantity(name: Sequence[Token], items: Items, scope: Scope) -> None:
     warnings = dict(scope.warnings)
     try:
-        read_term(name, scope)
+        if isinstance(read_term(name, scope), At):  # an outer sequence, which is hidden as any name may be
+            return
     except ReadFailure:
         return
     finally:

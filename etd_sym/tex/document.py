@@ -14,7 +14,7 @@ from pathlib import Path
 
 from etd_sym import shipped
 from etd_sym.terms import Claim, Definition, Document, Location, ReadError, ReadWarning
-from etd_sym.tex.assumptions import read_assumptions
+from etd_sym.tex.assumptions import at_every_time, read_assumptions
 from etd_sym.tex.citations import read_bindings, split_at_with
 from etd_sym.tex.claim import read_claim
 from etd_sym.tex.declarations import Declarations
@@ -26,6 +26,7 @@ from etd_sym.tex.directives import (
     split_at_colon,
     split_off_for,
     split_off_kind,
+    split_off_times,
 )
 from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
@@ -119,6 +120,10 @@ def _cost_by(error: Location, draft: Draft) -> ReadFailure:
 
 def _ending(words: str, names: Sequence[Items]) -> str:
     return f" {words} {', '.join(map(show, names))}" if names else ""
+
+
+def _restriction(clause: Sequence[Token]) -> str:
+    return f" for {spell(clause)}" if clause else ""
 
 
 class _TooLong(Exception):
@@ -251,9 +256,11 @@ class _FileReader:
         match directive.word:
             case "let" | "choose":
                 self._let(directive.word, argument)
-            case "assume" if parts := split_off_kind(argument):
+            case "assume" if parts := split_off_kind(split_off_times(argument)[0]):
                 subject, kind = parts
-                self._assume_kind(self._mathematics(subject), self._kind(kind), argument.location)
+                self._assume_kind(
+                    self._mathematics(subject), self._kind(kind), self._clause(argument), argument.location
+                )
             case "assume" | "define":
                 formula, _ = self._with_listed(directive)
                 if formula.text:
@@ -297,18 +304,26 @@ class _FileReader:
             self._entries.append(failure)
             return
         after = self._scope.context()
-        parts = ("symbols", "states", "functions", "laws")
+        parts = ("symbols", "states", "functions", "laws", "sequences")
         new = (each for part in parts for each in getattr(after, part)[len(getattr(before, part)) :])
         self._declarations.record(f"{word} {spell(tokens)} : {kind.text}{_ending('for', listed)}", new)
 
     def _kind(self, kind: Passage) -> Passage:
         return Passage(spell(self._mathematics(kind)), kind.location) if "\\" in kind.text else kind
 
-    def _assume_kind(self, subject: Sequence[Token], kind: Passage, location: Location) -> None:
+    def _assume_kind(
+        self, subject: Sequence[Token], kind: Passage, clause: Sequence[Token], location: Location
+    ) -> None:
         relations = read_kind_assumption(subject, kind.text, kind.location, self._scope)
-        for relation in relations:
-            self._declarations.assume(relation, location)
-        self._declarations.record(f"assume {spell(subject)} : {kind.text}", relations)
+        hypotheses = at_every_time(relations, self._scope, clause, Item("", location))
+        for hypothesis in hypotheses:
+            self._declarations.assume(hypothesis, location)
+        self._declarations.record(f"assume {spell(subject)} : {kind.text}{_restriction(clause)}", hypotheses)
+
+    def _clause(self, argument: Passage) -> list[Token]:
+        """The conditions on times that end a directive."""
+        _, clause = split_off_times(argument)
+        return self._mathematics(clause) if clause else []
 
     def _names(self, listed: Passage | None) -> list[Items]:
         names = split_names(self._mathematics(Passage(listed.text.rstrip("."), listed.location))) if listed else []
@@ -316,22 +331,29 @@ class _FileReader:
 
     def _with_listed(self, directive: Directive) -> tuple[Passage, list[Items]]:
         """Its formula, if it has one, and the names after `for` or `for all`."""
-        formula, listed = split_off_for(directive.argument, "for" if directive.word == "define" else r"for\s+all")
+        formula, listed = split_off_for(
+            split_off_times(directive.argument)[0], "for" if directive.word == "define" else r"for\s+all"
+        )
         return formula, self._names(listed)
 
     def _state(self, directive: Directive, tokens: Sequence[Token], location: Location) -> None:
         _, listed = self._with_listed(directive)
+        clause = self._clause(directive.argument)
         if directive.word == "assume":
-            hypotheses = read_assumptions(tokens, self._scope, listed)
+            hypotheses = read_assumptions(tokens, self._scope, listed, clause)
             for hypothesis in hypotheses:
                 self._declarations.assume(hypothesis, location)
-            self._declarations.record(f"assume {spell(tokens)}{_ending('for all', listed)}", hypotheses)
+            self._declarations.record(
+                f"assume {spell(tokens)}{_ending('for all', listed)}{_restriction(clause)}", hypotheses
+            )
             return
         try:
             tag = formula_tag(tokens)
-            defined = read_definition(tokens, self._scope, listed)
+            defined = read_definition(tokens, self._scope, listed, clause)
             self._shared.definitions += [Definition(name, location, tag, self._section, row) for name, row in defined]
-            self._declarations.record(f"define {spell(tokens)}{_ending('for', listed)}", (name for name, _ in defined))
+            self._declarations.record(
+                f"define {spell(tokens)}{_ending('for', listed)}{_restriction(clause)}", (name for name, _ in defined)
+            )
         except ReadFailure as failure:
             self._declarations.abandon_definition(tokens, failure.location)
             if isinstance(failure, LostPattern):
@@ -389,9 +411,12 @@ class _FileReader:
             if directive.failure:
                 raise directive.failure
             if directive.word == "check":
-                self._name_claim(draft, directive.argument)
+                head, draft.clause = split_off_times(directive.argument)
+                self._name_claim(draft, head)
                 return
             head, relation = split_at_colon(directive.argument, "claim ID : RELATION")
+            relation, draft.clause = split_off_times(relation)
+            head, draft.clause = (head, draft.clause) if draft.clause else split_off_times(head)
             self._name_claim(draft, head)
         except ReadFailure as failure:
             draft.fail(failure, misannotated=True)
@@ -414,7 +439,8 @@ class _FileReader:
         try:
             tokens = get_tokens()
             draft.tag = formula_tag(tokens)
-            self._unread = partial(self._parse, draft, tokens, self._mathematics(draft.limit) if draft.limit else None)
+            limit, clause = (self._mathematics(each) if each else [] for each in (draft.limit, draft.clause))
+            self._unread = partial(self._parse, draft, tokens, limit, clause)
         except ReadFailure as failure:
             draft.fail(failure)
 
@@ -423,12 +449,14 @@ class _FileReader:
         if unread:
             unread()
 
-    def _parse(self, draft: Draft, tokens: Sequence[Token], written_limit: Sequence[Token] | None) -> None:
+    def _parse(
+        self, draft: Draft, tokens: Sequence[Token], written_limit: Sequence[Token], clause: Sequence[Token]
+    ) -> None:
         earlier = next((each for each in reversed(self._drafts) if each is not draft), None)
         before = earlier.reading.ending if earlier and not earlier.failure else None
         try:
             limit = read_limit(written_limit, self._scope) if written_limit else None
-            draft.reading = reading = read_claim(tokens, self._scope, limit, draft.premises(), before)
+            draft.reading = reading = read_claim(tokens, self._scope, limit, draft.premises(), before, clause)
             claimed = [link.relation for link in reading.links]
             draft.context = self._declarations.context(reading.chosen, reading.premises, claimed)
             draft.directives = self._declarations.directives()

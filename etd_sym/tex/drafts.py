@@ -18,6 +18,7 @@ class Draft:
     section: str
     id: str | None = None
     limit: Passage | None = None
+    clause: Passage | None = None  # after `for`
     source: str = ""
     tag: str = ""
     reading: Reading = field(default_factory=Reading)

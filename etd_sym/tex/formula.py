@@ -24,6 +24,7 @@ from etd_sym.tex.parser.remarks import trailing_number
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import LINE_BREAK
 from etd_sym.tex.scope import Draw, Scope
+from etd_sym.tex.timing import read_clause, restricted, without_restrictions
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 
@@ -61,7 +62,10 @@ def check_asides(
             environment.warn(
                 aside.items[0], f'"{mark}" on this sign is dropped as a label, and does not change the sign'
             )
-        for condition in conditions_in(aside, environment.letters):
+        conditions = conditions_in(aside, environment.letters)
+        for condition in filter(
+            None, (without_restrictions(each, environment) if aside.restricts else each for each in conditions)
+        ):
             ranging = check_restatement(condition, environment, in_hypothesis, bounds)
             states = [name for each in ranging if isinstance(each, Index) and (name := environment.name_of(each))]
             is_of_all = not condition.formulas or (states and not any(mentions(unequal, s.letter) for s in states))
@@ -100,6 +104,8 @@ def read_kind_assumption(tokens: Sequence[Token], kind: str, location: Location,
         wanted = parse_kind(kind, location, term.shape, scope)
         if not isinstance(wanted, Declared):
             raise ReadFailure(location, "an index or a set is declared, with `let` or `choose`, and not assumed")
+        if wanted.kind.whole:
+            raise ReadFailure(location, "a natural or a time is declared, with `let`, and not assumed")
         if wanted.over:
             relations += _distribution_over(term, wanted, items[0], environment)
             continue
@@ -130,7 +136,9 @@ def read_limit(tokens: Sequence[Token], scope: Scope) -> Approach:
     return variable, point
 
 
-def read_definition(tokens: Sequence[Token], scope: Scope, listed: Sequence[Items] = ()) -> list[tuple[Term, bool]]:
+def read_definition(
+    tokens: Sequence[Token], scope: Scope, listed: Sequence[Items] = (), clause: Sequence[Token] = ()
+) -> list[tuple[Term, bool]]:
     """Add the names to the scope, and give each with whether it was written transposed.
 
     After a failure, the names that were not defined are marked as broken, lest an outer namesake stand in for them.
@@ -142,6 +150,10 @@ def read_definition(tokens: Sequence[Token], scope: Scope, listed: Sequence[Item
     except ReadFailure as failure:
         raise _after_breaking(failure, _left_side(tokens), listed, scope) from None
     try:
+        environment = Environment.of(scope)
+        formula, closing = restricted(formula, environment)
+        if closing or (clause and read_clause(clause, environment)):
+            raise _start(tokens).failure("a definition is judged where it is used, and takes no condition on its times")
         if formula.implications:
             raise formula.implications[0].failure("a consequence is not a definition; check it as a claim")
         for chain in formula.chains:

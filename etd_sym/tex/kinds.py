@@ -51,6 +51,7 @@ class Declared(NamedTuple):
     kind: Kind
     over: Sequence[Items] = ()
     is_policy: bool = False
+    is_time: bool = False
 
 
 class Member(NamedTuple):
@@ -81,6 +82,8 @@ def parse_kind(
             return Member(_MEMBERS[words]) if words in _MEMBERS else SetOf(_SETS[words])
         if words in _POLICIES:
             return Declared(Shape(STATES, ACTIONS), _POLICIES[words], is_policy=True)
+        if words == "time":
+            return Declared(SCALAR, Kind.NATURAL, is_time=True)
         if size := _set_named(_items(match["words"], location), scope):
             return Member(size)
     plain = re.sub(r"\b(row|column) (?=vector$|distribution$|(positive|nonnegative) (vector|distribution)$)", "", words)
@@ -122,7 +125,7 @@ def kind_in_prose(words: list[str], shape: Shape) -> Kind | None:
         return _POLICIES[policy] if shape == (STATES, ACTIONS) else None
     phrases = (singular, f"{singular} {NOUNS[len(shape.axes)]}")
     axes, kind = next((_KINDS[phrase] for phrase in phrases if phrase in _KINDS), (None, None))
-    return kind if axes == len(shape.axes) else None
+    return kind if kind and axes == len(shape.axes) and not kind.whole else None
 
 
 def relations_of_kind(term: Term, kind: Kind) -> list[Relation]:
@@ -133,7 +136,7 @@ def relations_of_kind(term: Term, kind: Kind) -> list[Relation]:
 
 def _advice(words: str) -> str:
     """A kind that is merely similar would change the claim, so only a slip of the fingers gets a suggestion."""
-    choices = [*_KINDS, "row vector", "row distribution", *_POLICIES, *_MEMBERS, *_SETS]
+    choices = [*_KINDS, "row vector", "row distribution", *_POLICIES, *_MEMBERS, *_SETS, "time"]
     for choice in choices:
         if len(choice.split()) == len(words.split()) and all(map(_is_mistyped, words.split(), choice.split())):
             return f"did you mean `{choice}`?"

@@ -12,11 +12,13 @@ from etd_sym.terms import (
     SCALAR,
     STATES,
     Apply,
+    At,
     Entry,
     Index,
     Location,
     Multiply,
     Point,
+    Position,
     Reduce,
     Shape,
     Size,
@@ -35,7 +37,8 @@ from etd_sym.tex.patterns import PLACEHOLDER, Parts, holds_only, hole_number, ho
 
 Hole = Index | Symbol
 Arguments = Mapping[int, Term | None]
-"""By the hole's number. An index is given as a `Point`, or as a column that is one. None is a dot."""
+"""By the hole's number. An index is given as a `Point`, or as a column that is one, and a time as its
+linear form. None is a dot."""
 
 
 class Form(NamedTuple):
@@ -59,11 +62,21 @@ class Pattern:
 
     @cached_property
     def symbols(self) -> dict[int, Symbol]:
-        return {number: hole for number, hole in enumerate(self.holes, 1) if isinstance(hole, Symbol)}
+        return {
+            number: hole
+            for number, hole in enumerate(self.holes, 1)
+            if isinstance(hole, Symbol) and not hole.kind.whole
+        }
+
+    @cached_property
+    def times(self) -> dict[int, Symbol]:
+        return {
+            number: hole for number, hole in enumerate(self.holes, 1) if isinstance(hole, Symbol) and hole.kind.whole
+        }
 
     @cached_property
     def parts(self) -> Parts:
-        return parts_of(self.items, self.indices)
+        return parts_of(self.items, self.indices, self.times)
 
     @cached_property
     def stem(self) -> list[Item] | None:
@@ -74,7 +87,7 @@ class Pattern:
     @cached_property
     def name(self) -> Name | None:
         """The plain name of the whole table, if it has one."""
-        return as_name(self.stem) if self.stem and self.indices and not self.symbols else None
+        return as_name(self.stem) if self.stem and len(self.indices) == len(self.holes) > 0 else None
 
     @cached_property
     def before_the_bar(self) -> tuple[int, ...]:
@@ -112,7 +125,11 @@ class Pattern:
     @cached_property
     def signature(self) -> tuple[object, ...]:
         """Two patterns with the same one cannot be told apart."""
-        return show(self.items), *(hole.size if isinstance(hole, Index) else hole.shape for hole in self.holes)
+        return (
+            show(self.items),
+            *self.times,
+            *(hole.size if isinstance(hole, Index) else hole.shape for hole in self.holes),
+        )
 
     def layout(self, numbers: Sequence[int]) -> tuple[list[int], list[int]]:
         """Which of these open indices pick the row of a table of numbers, and which the column."""
@@ -175,13 +192,15 @@ class Notation:
         pattern = self.pattern
         given = {number: term for number, term in sorted(arguments.items()) if term is not None}
         dots = [number for number, term in arguments.items() if term is None]
-        if self.whole is not None and given.keys() == pattern.symbols.keys() and not dots:
-            return substitute(self.whole, {pattern.symbols[number]: term for number, term in given.items()})
+        values = pattern.symbols | pattern.times
+        if self.whole is not None and given.keys() == values.keys() and not dots:
+            return substitute(self.whole, {values[number]: term for number, term in given.items()})
         body = self._value(given, dots)
-        if isinstance(self.whole, Symbol) and isinstance(body, Entry):
+        if isinstance(self.whole, Symbol | At) and isinstance(body, Entry):
             return body  # the symbol knows how its entries are written
         template = pattern.template(form.items) if form else pattern.whole_template
-        return Apply(spelled(template, dict.fromkeys(dots, r"\cdot")), tuple(given.values()), body)
+        written = tuple(Position(term) if number in pattern.times else term for number, term in given.items())
+        return Apply(spelled(template, dict.fromkeys(dots, r"\cdot")), written, body)
 
     def _value(self, given: Mapping[int, Term], dots: Sequence[int]) -> Term:
         assert self.body is not None
@@ -243,7 +262,8 @@ def turned(array: Term) -> Symbol | None:
     """A table of its shape in it, such as the distribution p(s', s) over s', whose first state picks the column."""
     for part in subterms(array) if len(array.shape.axes) == 2 else ():
         if isinstance(part, Symbol) and part.shape == array.shape and r"\mid" not in part.entry:
-            order = [int(number) - 1 for number in PLACEHOLDER.findall(part.entry)]
+            times = len({*PLACEHOLDER.findall(part.name)})
+            order = [int(number) - times - 1 for number in PLACEHOLDER.findall(part.entry) if int(number) > times]
             if any(
                 one > other and part.shape.sets[one] == part.shape.sets[other] for one, other in combinations(order, 2)
             ):

@@ -24,8 +24,13 @@ PLACEHOLDER = re.compile(r"(?<!\\)#([1-9])")
 _SEPARATORS = frozenset([",", ";", ":", r"\mid", r"\parallel", r"\sim", r"\in", *RELATIONS])
 _OF_WORDS = frozenset([r"\text", r"\ref", *GLOSSARY_NAMES])
 
-Filling = dict[int, Items]
-"""What stands in each hole, by the hole's number."""
+
+class Filling(dict[int, Items]):
+    """What stands in each hole, by the hole's number. The holes for `times` are left to be solved for."""
+
+    def __init__(self, times: Collection[int]):
+        self.times = times
+        self.positions: list[tuple[Items, Items]] = []  # each as the pattern has it, and as it is written
 
 
 class Unit(NamedTuple):
@@ -178,13 +183,19 @@ def bound_in(items: Items) -> set[Name]:
     names: list[Items] = []
     for unit in units(items):
         for script in (script for script in unit.scripts if script.text == "_"):
-            parts = [split(part, r"\sim", r"\in", "=")[0] for part in split(script.inside, ",")]
+            parts = [_bound_by(part) for part in split(script.inside, ",")]
             if unit.base.text in BINDERS or holds(script.inside, [r"\sim"]):
                 names += [
                     each for part in parts for each in (split(part[0].inside, ",") if _is_tuple(part) else [part])
                 ]
     inside = (bound_in(argument) for item in items if item.text not in _OF_WORDS for argument in item.arguments)
     return set(filter(None, map(as_name, names))).union(*inside)
+
+
+def _bound_by(items: Items) -> list[Item]:
+    """The i of i = 0, of i < k and of 0 \\le i < k."""
+    parts = split(items, r"\sim", r"\in", "=", "<", r"\le", ">", r"\ge")
+    return parts[1] if len(parts) == 3 else parts[0]
 
 
 def _is_tuple(items: Items) -> bool:
@@ -217,7 +228,7 @@ class Parts(NamedTuple):
     bracket: Item | None
 
 
-def parts_of(pattern: Items, indices: Collection[int]) -> Parts:
+def parts_of(pattern: Items, indices: Collection[int], times: Collection[int]) -> Parts:
     head, bracket, operand = list(pattern), None, None
     is_enclosed = texts(head[:-1]) in (["("], ["["]) and bool(head[0].inside)
     closes = head[-1].text in ("(", "[") or (is_enclosed and head[-1].text == "_")
@@ -227,7 +238,7 @@ def parts_of(pattern: Items, indices: Collection[int]) -> Parts:
         head = list(head[0].inside) if is_applied and not hole_number(head[0].inside[0]) else head
     last = head[-1].inside if head[-1].text == "(" else head[-1:]
     number = hole_number(last[0]) if len(head) > 1 and len(last) == 1 else None
-    if number and number not in (*indices, *holes_in(head[:-1])) and not hole_number(head[0]):
+    if number and number not in (*indices, *times, *holes_in(head[:-1])) and not hole_number(head[0]):
         head, operand = head[:-2] if head[-2].text == r"\cdot" else head[:-1], number
     return Parts(head, operand, bracket)
 
@@ -249,7 +260,7 @@ def spelled(template: str, fillings: Mapping[int, str]) -> str:
 # Matching.
 
 
-def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
+def matches(pattern: Items, items: Items, start: int, times: Collection[int]) -> Iterator[Match]:
     """At `start`. A hole that stands in no bracket or script takes one unit, and its bracket."""
     if pattern[0].text != items[start].text and not hole_number(pattern[0]):
         return
@@ -269,17 +280,17 @@ def matches(pattern: Items, items: Items, start: int) -> Iterator[Match]:
             unit = Unit(items[first], tuple(items[first + 1 : end]), tuple(unit.items))
         written.append(unit)
     for last, left in _cuts(written[-1], wanted[-1]):
-        filling: Filling = {}
+        filling = Filling(times)
         if all(_unit(own, other, filling) for own, other in zip(wanted, [*written[:-1], last], strict=True)):
             yield Match(filling, end - start, left, end - start - len(written[-1].scripts) + len(last.scripts))
 
 
-def transposed(pattern: Items, items: Items, start: int) -> Iterator[Match]:
+def transposed(pattern: Items, items: Items, start: int, times: Collection[int]) -> Iterator[Match]:
     """\\phi^\\top(s) for the pattern \\phi(s). The transpose is left to act on the whole."""
     end = _end_of_unit(items, start)
     marks = [item for item in items[start + 1 : end] if item.text == "^" and show(item.inside) in TRANSPOSES]
     if len(marks) == 1 and pattern[-1].text == "(" and len(units(pattern)) == 2 and not hole_number(pattern[0]):
-        for match in matches(pattern, [item for item in items if item is not marks[0]], start):
+        for match in matches(pattern, [item for item in items if item is not marks[0]], start, times):
             yield match._replace(length=match.length + 1, left=[*marks, *match.left])
 
 
@@ -310,6 +321,9 @@ def _cuts(written: Unit, wanted: Unit) -> Iterator[tuple[Unit, list[Item]]]:
 
 
 def _fill(number: int, items: Items, filling: Filling) -> bool:
+    if number in filling.times and items:
+        filling.positions.append(([Item(f"#{number}", items[0].location)], items))
+        return True
     return bool(items) and show(filling.setdefault(number, items)) == show(items)
 
 
@@ -350,6 +364,9 @@ def _segment(wanted: Items, written: Items, filling: Filling) -> bool:
     """A hole that is alone between its separators takes all that is there. Any other takes a unit, and its bracket."""
     if len(wanted) == 1 and (number := hole_number(wanted[0])):
         return _fill(number, written, filling)
+    if _is_a_position(wanted, filling.times):
+        filling.positions.append((wanted, written))
+        return bool(written)
     own, others = units(wanted), units(written)
     for position, unit in enumerate(own):
         if not others:
@@ -362,6 +379,17 @@ def _segment(wanted: Items, written: Items, filling: Filling) -> bool:
         elif not _unit(unit, first, filling):
             return False
     return not others
+
+
+def _is_a_position(items: Items, times: Collection[int]) -> bool:
+    """Such as t + 1, t + n or 2k."""
+    if not times or not any(hole_number(item) in times for item in items):
+        return False
+    for term in filter(None, split(items, "+", "-")):
+        rest = term[1:] if term[0].is_number else term
+        if rest and not as_name(rest) and not (len(rest) == 1 and hole_number(rest[0]) in times):
+            return False
+    return True
 
 
 def _opens_bracket(following: Sequence[Unit]) -> bool:

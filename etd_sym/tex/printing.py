@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple, assert_never
@@ -56,10 +57,13 @@ from etd_sym.terms import (
     bound_by,
     children,
     free_indices,
+    free_symbols,
     sets_of,
     sizes_in,
+    substitute,
     subterms,
 )
+from etd_sym.tex.linear import Linear, form_of, linear_form
 from etd_sym.tex.names import as_name
 from etd_sym.tex.notation import turned
 from etd_sym.tex.parser.items import holds, join
@@ -78,6 +82,7 @@ _SAFER_COMMANDS = {
     r"\diag": r"\operatorname{diag}",
 }
 _OPERATOR_IN_A_SCRIPT = re.compile(r"(?<=[_^])(\\(?:min|max|lim|log|ln|exp|det))(?![A-Za-z])")  # TeX wants braces
+_POSITION = re.compile(r"(?<=[{(\[,:;])[-+ 0-9]*#[-+ 0-9#]*(?=[})\],:;])")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
@@ -236,21 +241,66 @@ class _Printer:
             case Tabulate(indices, body):
                 return _Text(_enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices))))
             case At(sequence, positions):
-                return self._pattern(sequence.name, positions)
+                return self._pattern(sequence.name, [Position(each) for each in positions])
             case Position(operand):
-                return self._print(operand)
+                return self._time(operand)
             case Raised(base, exponent):
-                return _Text(
-                    self._print(base, sized).at(_Level.BASE) + _script("^", self.text(exponent)), _Level.FACTOR
-                )
-            case Iterate(variable, body, start, count):
-                operator = _enclose("(", rf"{self.text(variable)} \mapsto {self.text(body)}", ")")
-                return _Text(operator + _script("^", self.text(count)) + _arguments([self.text(start)]))
-            case Accumulate(operation, variable, lower, upper, body):
-                sign = r"\sum" if operation == "sum" else r"\prod"
-                limits = f"_{{{self.text(variable)}={self.text(lower)}}}^{{{self.text(upper)}}}"
-                return self._reaching(sign + limits, self._print(body, sized))
+                power = _script("^", self._time(exponent).text)
+                return _Text(self._print(base, sized).at(_Level.BASE) + power, _Level.FACTOR)
+            case Iterate():
+                return self._iterate(node)
+            case Accumulate():
+                return self._accumulation(node, sized)
         assert_never(node)
+
+    def _time(self, term: Term) -> _Text:
+        form = linear_form(term)
+        printed = self._print(form.term if form else term)
+        return printed._replace(text=join(printed.text.split(" ")))
+
+    def _accumulation(self, term: Accumulate, sized: bool) -> _Text:
+        """A time that was put in for a hole may have the name of the sum's own."""
+        variable = term.variable
+        while any(each != term.variable and each.name == variable.name for each in free_symbols(term.body)):
+            variable = replace(variable, name=variable.name + "'")
+        body = substitute(term.body, {term.variable: variable})
+        limits = f"_{{{self.text(variable)}={self._time(term.lower).text}}}" + _script("^", self._time(term.upper).text)
+        return self._reaching((r"\sum" if term.operation == "sum" else r"\prod") + limits, self._print(body, sized))
+
+    def _iterate(self, term: Iterate) -> _Text:
+        operator = (
+            self._operator(term.body, term.variable) or rf"{self.text(term.variable)} \mapsto {self.text(term.body)}"
+        )
+        name = as_name(items_of(operator))
+        head = operator if name and not name.superscript and not name.primes else _enclose("(", operator, ")")
+        operand = _arguments([self._print(term.start, sized=True).text])
+        return _Text(head + _script("^", self._time(term.count).text) + operand, _Level.FACTOR)
+
+    def _operator(self, body: Term, variable: Symbol) -> str | None:
+        """The text that gives the body when the variable is written after each of its terms."""
+        match body:
+            case Symbol():
+                return ""
+            case Apply("#1", (operand,)):
+                return self._operator(operand, variable)
+            case Add(left, right) | Subtract(left, right):
+                first, second = (self._operator(side, variable) for side in (left, right))
+                return first and second and f"{first} {'+' if isinstance(body, Add) else '-'} {second}"
+            case Negate(operand):
+                return (inner := self._operator(operand, variable)) and f"-{inner}"
+            case Multiply(left, operand) if variable not in free_symbols(left):
+                head = self._print(left, sized=True).at(_Level.PRODUCT, closed=True)
+            case Iterate(start=operand):
+                head = self.text(replace(body, start=variable)).removesuffix(f"({self.text(variable)})")
+            case Apply(arguments=(*others, operand)) | Call(arguments=(*others, operand)):
+                applied = self.text(replace(body, arguments=(*others, variable)))
+                head = applied.removesuffix(f"({self.text(variable)})")
+            case _:
+                return None
+        inner = self._operator(operand, variable) if variable in free_symbols(operand) else None
+        if inner is None:
+            return None
+        return f"{head} {f'({inner})' if isinstance(operand, Add | Subtract | Negate) else inner}".strip()
 
     def _function(self, term: Function, sized: bool) -> _Text:
         signature, first = term.signature, term.arguments[0]
@@ -276,6 +326,7 @@ class _Printer:
         """An argument that is not alone between brackets or separators gets brackets of its own."""
         if template == "#1":
             return self._print(arguments[0])
+        template = self._with_positions(template, arguments)
         fillings = []
         for number, argument in enumerate(arguments, 1):
             printed = self._print(argument, sized=True)
@@ -287,7 +338,25 @@ class _Printer:
                 fillings.append(printed.text if is_alone or is_a_unit else printed.at(_Level.BASE))
         return _named_text(template, _filled(template, fillings))
 
+    def _with_positions(self, template: str, arguments: Sequence[Term]) -> str:
+        """R_{t+1} at k - 1 is R_k."""
+        times = {str(at): form_of(each.operand) for at, each in enumerate(arguments, 1) if isinstance(each, Position)}
+
+        def filled(position: re.Match[str]) -> str:
+            total = Linear()
+            for sign, multiple, number in re.findall(
+                r"([-+]?)(?=[0-9#])([0-9]*)(?:#([1-9]))?", position[0].replace(" ", "")
+            ):
+                if number and number not in times:
+                    return position[0]
+                total += (times[number] if number else Linear(1)) * int(sign + (multiple or "1"))
+            return " " * position[0].startswith(" ") + self._time(total.term).text
+
+        return _POSITION.sub(filled, template) if times else template
+
     def _entry(self, operand: Term, places: list[str]) -> _Text:
+        if isinstance(operand, At) and (entry := operand.sequence.entry):
+            return self._pattern(entry, [*map(Position, operand.positions), *(Symbol(place) for place in places)])
         if isinstance(operand, Symbol) and operand.entry:
             return _named_text(operand.entry, _filled(operand.entry, places))
         count = len(sets_of(operand.shape.rows))
@@ -298,7 +367,10 @@ class _Printer:
     def _array(self, term: Term) -> str:
         """Ready to be indexed."""
         is_a_pattern = isinstance(term, Apply | Call) and PLACEHOLDER.search(term.name)
-        is_named = (isinstance(term, Symbol | Defined) or is_a_pattern) and as_name(items_of(getattr(term, "name", "")))
+        named = term.sequence if isinstance(term, At) else term
+        is_named = (isinstance(named, Symbol | Defined) or is_a_pattern) and as_name(
+            items_of(getattr(named, "name", ""))
+        )
         return self.text(term) if is_named or isinstance(term, Identity | Ones) else _enclose("(", self.text(term), ")")
 
     def _series(self, term: Series) -> _Text:
@@ -315,7 +387,9 @@ class _Printer:
             return self.text(weight.operand)
         places = [r"\cdot" if index in indices else _index(index) for index in weight.indices]
         count = len(sets_of(weight.operand.shape.rows))
-        if weight.indices[count:] == indices and not (isinstance(weight.operand, Symbol) and weight.operand.entry):
+        if weight.indices[count:] == indices and not getattr(
+            getattr(weight.operand, "sequence", weight.operand), "entry", ""
+        ):
             return rf"{self._array(weight.operand)}(\cdot \mid {', '.join(places[:count])})"
         return self._entry(weight.operand, places).text
 

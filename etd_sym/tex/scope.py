@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from etd_sym.terms import (
     ACTIONS,
+    SCALAR,
     STATES,
     Apply,
+    At,
     Call,
     Context,
     Defined,
@@ -69,6 +71,8 @@ class _Block:
     assumptions: list[Relation] = field(default_factory=list)
     laws: list[Law] = field(default_factory=list)
     functions: list[Call] = field(default_factory=list)
+    times: list[Symbol] = field(default_factory=list)
+    sequences: list[At] = field(default_factory=list)
 
 
 class Scope:
@@ -92,6 +96,12 @@ class Scope:
         symbol = Symbol(spell(name_tokens), shape, kind, self.next_serial(name), entry=entry)
         self.bind(name, symbol, name_tokens[0].location)
         return self.add_symbol(symbol)
+
+    def declare_time(self, name_tokens: Sequence[Token]) -> None:
+        self._blocks[-1].times.append(self.declare(name_tokens, SCALAR, Kind.NATURAL))
+
+    def add_sequence(self, sequence: Symbol, times: Sequence[Symbol]) -> None:
+        self._blocks[-1].sequences.append(At(sequence, tuple(map(self.namesake, times))))
 
     def add_symbol(self, symbol: Symbol) -> Symbol:
         self._blocks[-1].symbols.append(symbol)
@@ -213,6 +223,9 @@ class Scope:
     def sets(self) -> dict[Name, Size]:
         return {name: size for block in self._blocks for name, size in block.sets.items()}
 
+    def times(self) -> tuple[Symbol, ...]:
+        return tuple(time for block in self._blocks for time in block.times)
+
     def draws(self) -> dict[Name, Draw]:
         return {name: draw for block in self._blocks for name, draw in block.draws.items()}
 
@@ -232,7 +245,9 @@ class Scope:
 
     def sizes(self) -> set[Size]:
         """Those of the declared symbols."""
-        return {size for block in self._blocks for symbol in block.symbols for size in symbol.shape.sets}
+        return {
+            size for block in self._blocks for each in (*block.symbols, *block.sequences) for size in each.shape.sets
+        }
 
     def size_names(self) -> set[str]:
         return {STATES} | {size for size in self.sizes() | self._set_sizes() if isinstance(size, str)}
@@ -244,6 +259,8 @@ class Scope:
             assumptions=tuple(relation for block in self._blocks for relation in block.assumptions),
             laws=tuple(law for block in self._blocks for law in block.laws),
             functions=tuple(function for block in self._blocks for function in block.functions),
+            times=self.times(),
+            sequences=tuple(sequence for block in self._blocks for sequence in block.sequences),
         )
 
 

@@ -10,6 +10,7 @@ from etd_sym.terms import (
     SCALAR,
     STATES,
     Add,
+    At,
     Call,
     Entry,
     Hadamard,
@@ -17,6 +18,7 @@ from etd_sym.terms import (
     Kind,
     Law,
     Multiply,
+    Position,
     Reduce,
     Shape,
     Subtract,
@@ -30,13 +32,13 @@ from etd_sym.terms import (
     sets_of,
     substitute,
 )
-from etd_sym.tex.kinds import AS_ROWS, Declared
+from etd_sym.tex.kinds import AS_ROWS, Declared, Member
 from etd_sym.tex.names import Name, as_name, require_name
 from etd_sym.tex.notation import Hole, Notation, Pattern, as_hole, fresh_indices
 from etd_sym.tex.parser.entries import reshaped
 from etd_sym.tex.parser.items import Item, Items, quote, show
 from etd_sym.tex.parser.limits import MAX_TABLE_INDICES
-from etd_sym.tex.patterns import PLACEHOLDER, check_pattern, items_of, with_holes
+from etd_sym.tex.patterns import PLACEHOLDER, check_pattern, holes_in, items_of, with_holes
 from etd_sym.tex.scope import Scope
 
 
@@ -46,12 +48,14 @@ def pattern_of(items: Items, listed: Sequence[Items], scope: Scope, owner: Item)
     meanings = scope.meanings()
     holes: dict[Name, Hole] = {name: each for name, each in meanings.items() if isinstance(each, Index)}
     holes = {name: index for name, index in holes.items() if isinstance(index, Index) and not index.chosen}
+    times = scope.times()
+    holes |= {name: each for name, each in meanings.items() if isinstance(each, Symbol) and each in times}
     for written in listed:
         name = require_name(written, owner)
         if not isinstance(meaning := meanings.get(name), Symbol | Index):
             raise written[0].failure(f"`{name}` stands after `for`, so an earlier `let` has to say what it is")
         holes[name] = meaning
-    symbols = [name for name, hole in holes.items() if isinstance(hole, Symbol)]
+    symbols = [name for name, hole in holes.items() if isinstance(hole, Symbol) and not hole.kind.whole]
     marked, names = with_holes(items, holes.keys() - symbols, symbols)
     if len(marked) == 1 and PLACEHOLDER.fullmatch(marked[0].text):
         raise items[0].failure(f"{quote(items)} is only a hole; a pattern needs something round it")
@@ -73,6 +77,21 @@ def is_plain(items: Items, pattern: Pattern, listed: Sequence[Items]) -> bool:
     return as_name(items) is not None and has_only_states and names.isdisjoint(map(as_name, listed))
 
 
+def declare_sequence(pattern: Pattern, declared: Declared | Member, scope: Scope) -> None:
+    """A policy may be declared with its bracket, as \\pi_k(a | s), and so may its action."""
+    head, bracket = pattern.parts.head, pattern.parts.bracket
+    sets = [pattern.indices[number].size for number in pattern.in_order(list(pattern.indices))]
+    has_a_plain_head = bracket is not None and not pattern.symbols and sorted(holes_in(head)) == list(pattern.times)
+    if isinstance(declared, Member) and has_a_plain_head:
+        declared = Declared(Shape(product_of(sets), declared.size), Kind.DETERMINISTIC)
+    elif isinstance(declared, Member) or declared.kind.whole:
+        raise head[0].failure("a sequence of states, actions or naturals is not supported")
+    elif not (declared.is_policy and has_a_plain_head and sets in ([STATES], [STATES, ACTIONS])):
+        declare(pattern, declared, scope)
+        return
+    declare(Pattern(tuple(head), tuple(pattern.times.values())), declared, scope)
+
+
 def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
     head = pattern.items[0]
     actions = [number for number, index in pattern.indices.items() if index.size == ACTIONS]
@@ -92,7 +111,14 @@ def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
     serial = scope.next_serial(as_name(items_of(name)) or Name(name))
     whole: Term
     if pattern.symbols:
-        whole = _unknown_function(name, serial, tuple(pattern.symbols.values()), shape, kind, scope)
+        parameters = tuple(hole for hole in pattern.holes if isinstance(hole, Symbol))
+        whole = _unknown_function(name, serial, parameters, shape, kind, scope)
+    elif pattern.times:
+        times = tuple(pattern.times.values())
+        of_a_policy = rf"{name}(#{len(times) + 2} \mid #{len(times) + 1})" if declared.is_policy else ""
+        sequence = Symbol(name, shape, kind, serial, entry=_entry(pattern, order, len(own)) or of_a_policy)
+        scope.add_sequence(sequence, times)
+        whole = At(sequence, times)
     else:
         whole = Symbol(name, shape, kind, serial, entry=_entry(pattern, order, len(own)))
         scope.add_symbol(whole)
@@ -152,6 +178,7 @@ def _layout(pattern: Pattern, declared: Declared) -> tuple[Shape, Kind, list[int
 def _entry(pattern: Pattern, order: Sequence[int], own: int) -> str:
     if not order:
         return ""
+    order = [*pattern.times, *order]
     template = PLACEHOLDER.sub(lambda match: f"#{order.index(int(match[1])) + 1}", show(pattern.items))
     return template + (f"({', '.join(f'#{len(order) + place + 1}' for place in range(own))})" if own else "")
 
@@ -171,7 +198,8 @@ def _unknown_function(
         Multiply(coefficient(role.words, Shape(height, feature.shape.rows), role), feature)
         for feature, role in _features(parameters, shape, kind)
     ]
-    function = Call(name, serial, parameters, Add(offset, _as_shape(reduce(Add, terms), shape)), kind)
+    arguments = tuple(Position(each) if each.kind.whole else each for each in parameters)
+    function = Call(name, serial, arguments, Add(offset, _as_shape(reduce(Add, terms), shape)), kind)
     own = {each: scope.namesake(each) for each in parameters}
     laws = [Law(tuple(own.values()), (), each) for each in conditions_of_kind(substitute(function, {**own}), kind)]
     scope.add_function(function, laws)

@@ -31,7 +31,7 @@ from tests.tex.helpers import read, steps
         (r"\quad \text{since $a, b \ge 0$}", r"since $a$, $b \ge 0$"),
         (r"\quad \text{(law of total probability)}", "(law of total probability)"),
         (r"\quad \text{by (3)--(5)}", "by (3)--(5)"),
-        (r", \quad s = 1, \ldots, S", r"$s \in S$"),
+        (r", \quad s = 1, \ldots, S", r"$s \in \{1,\dots,S\}$"),
         (r"\tag{TD($\lambda$)}", r"TD ($\lambda$)"),
         (r"\quad \text{(Sutton and Barto, 2018)}", "(Sutton and Barto, 2018)"),
         (r"\quad \text{(by the definition of $v$ in (3))}", "(by the definition of $v$ in (3))"),

@@ -1,8 +1,8 @@
-"""\\sum, \\min, \\max and \\lim, which bind a name in the product after them."""
+"""\\sum, \\prod, \\min, \\max and \\lim, which bind a name in the product after them."""
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -19,6 +19,7 @@ from etd_sym.terms import (
     Series,
     Size,
     Term,
+    Timed,
     free_indices,
     sets_of,
     subterms,
@@ -26,9 +27,10 @@ from etd_sym.terms import (
 from etd_sym.tex.names import Name, as_name, require_name
 from etd_sym.tex.parser import counting, doubts, indicators
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
+from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.vocabulary import ARGUMENTS, NO_VALUES, RELATIONS
 from etd_sym.tex.patterns import names_shown, units
+from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
@@ -49,12 +51,28 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
         name, variable, point = parser.environment.limit(by_sign["_"].inside, head)
         with parser.binding(name, variable):
             return Limit(variable, point, parser.reach_of(head, [name], cursor).term)
-    if head.text == r"\sum" and counting.is_counted(by_sign["_"], by_sign.get("^"), cursor):
-        return counting.read(parser, head, by_sign["_"], by_sign.get("^"), cursor)
-    lower, condition = (
-        _without_condition(by_sign["_"]) if texts([head, *scripts]) == [r"\sum", "_"] else (by_sign["_"], [])
-    )
-    return _reduce(parser, head, _ranges(parser, head, lower, by_sign.get("^")), cursor, condition)
+    lower, upper, environment, start = by_sign["_"], by_sign.get("^"), parser.environment, cursor.position
+    is_counted = counting.is_counted(lower, upper, cursor, environment)
+    is_numbered = upper is not None and whole_number(upper.inside) is not None
+    if head.text == r"\prod" and not is_counted and not is_numbered:
+        raise head.failure("products over an index are not supported; one over time is written \\prod_{i=1}^{k}")
+    if head.text == r"\prod" or (head.text == r"\sum" and is_counted):
+        return counting.read(parser, head, lower, upper, cursor)
+    if head.text == r"\sum" and is_numbered and environment.naturals:  # \sum_{i=1}^3 takes terms or entries
+        with suppress(ReadFailure), parser.attempt():
+            return counting.read(parser, head, lower, upper, cursor)
+        cursor.position = start
+    is_over_a_set = holds(lower.inside, [r"\in"]) or upper is not None or _from_one(lower.inside)
+    if head.text in _EXTREMA and is_counted and environment.naturals:
+        raise head.failure("a maximum or minimum over times is not supported")
+    if not is_over_a_set and environment.shows_a_time(split(lower.inside, ":", r"\ne")[0]):
+        raise head.failure(
+            "a maximum or minimum over times is not supported"
+            if head.text in _EXTREMA
+            else f"{quote([head, lower])} runs over time, and so needs its bounds, as in \\sum_{{t=0}}^{{H-1}}"
+        )
+    lower, condition = _without_condition(lower) if head.text == r"\sum" and upper is None else (lower, [])
+    return _reduce(parser, head, _ranges(parser, head, lower, upper), cursor, condition)
 
 
 def _without_condition(lower: Item) -> tuple[Item, Items]:
@@ -185,7 +203,7 @@ def _may_have_no_value(term: Term) -> bool:
             return term.signature.domain != "all"
         case Norm():
             return term.weight is not None
-    return isinstance(term, Divide | Expectation | Series | Limit)
+    return isinstance(term, Divide | Expectation | Series | Limit | Timed)
 
 
 def _check_is_an_index(parser: Parser, head: Item, name: Name, size: Size | None, cursor: Cursor) -> None:

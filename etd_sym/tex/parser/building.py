@@ -22,6 +22,7 @@ from etd_sym.terms import (
     Norm,
     Number,
     Power,
+    Raised,
     Shape,
     Size,
     SizeOf,
@@ -244,7 +245,7 @@ def is_diagonal(term: Term) -> bool:
             )
         case Add(left, right) | Subtract(left, right) | Multiply(left, right) | Divide(left, right):
             return all(side.shape == SCALAR or is_diagonal(side) for side in (left, right))
-        case Negate(operand) | Transpose(operand) | Function("abs", (operand,)) | Power(operand):
+        case Negate(operand) | Transpose(operand) | Function("abs", (operand,)) | Power(operand) | Raised(operand):
             return is_diagonal(operand)
         case Defined() | Apply():
             return is_diagonal(term.body)

@@ -1,38 +1,57 @@
-"""Sums over a counter, which stands in exponents: series, and finite sums that are written out."""
+"""Sums and products over time. Between two numbers they are written out, and an infinite sum is a geometric series."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import reduce
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from etd_sym.terms import Add, Term
+from etd_sym.terms import Accumulate, Add, Multiply, Term
+from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import Name, as_name, require_name
-from etd_sym.tex.parser.building import Part
+from etd_sym.tex.parser import positions, restrictions
 from etd_sym.tex.parser.environment import Counter, Environment
-from etd_sym.tex.parser.geometric import CountedPower, series_of
-from etd_sym.tex.parser.items import Cursor, Item, Items, mentions, quote, show, split, texts, whole_number
-from etd_sym.tex.parser.limits import MAX_EXPONENT, MAX_SUMMANDS, MAX_SUMMANDS_IN_ALL
+from etd_sym.tex.parser.geometric import series_of
+from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, show, split, texts
+from etd_sym.tex.parser.limits import MAX_SUMMANDS, MAX_SUMMANDS_IN_ALL
+from etd_sym.tex.patterns import units
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
 _INFINITIES = ([r"\infty"], ["+", r"\infty"])
+_UPWARD, _DOWNWARD = ("<", r"\le"), (">", r"\ge")
 
 
-def is_counted(lower: Item, upper: Item | None, cursor: Cursor) -> bool:
-    """Whether a sum runs over a counter. \\sum_{s=1}^3 runs over three states, unless s is in an exponent."""
+class _Span(NamedTuple):
+    """With no first value it starts `skipped` after the time before it, and with no last one it has no end."""
+
+    name: Name
+    first: Linear | None
+    last: Linear | None
+    skipped: int = 0
+
+
+def is_counted(lower: Item, upper: Item | None, cursor: Cursor, environment: Environment) -> bool:
+    """Whether a sum runs over time. \\sum_{s=1}^3 runs over three states, unless s is in an exponent."""
     if upper is None:
-        is_bounded = any(len(split(lower.inside, sign)) == 2 for sign in (r"\ge", ">"))
-        return is_bounded and lower.inside[-1].is_number and ":" not in texts(lower.inside)
+        parts = split(lower.inside, *_UPWARD, *_DOWNWARD, "=", r"\in")
+        if len(parts) < 2 or holds(lower.inside, ":"):
+            return False
+        bounds = [*parts[0], *parts[-1]] if len(parts) > 2 else parts[-1]
+        is_from_one = len(parts) == 3 and texts(parts[0]) == ["1"] and not holds(lower.inside, "<")
+        is_ordered = holds(lower.inside, (*_UPWARD, *_DOWNWARD)) and not is_from_one
+        has_a_number = any(item.is_number for item in (*lower.inside[:1], *lower.inside[-1:]))
+        return environment.shows_a_time(bounds) or (is_ordered and has_a_number)
     written, *start = split(lower.inside, "=")
-    name = as_name(written)
-    if name is None or len(start) != 1:
+    names = [name for name in map(as_name, split(written, ",")) if name]
+    if not names or len(start) != 1:
         return False
-    if show(start[0]) != "1" or texts(upper.inside) in _INFINITIES:
+    if show(start[0]) != "1" or texts(upper.inside) in _INFINITIES or environment.shows_a_time(upper.inside):
         return True
     summand = list(takewhile(lambda item: item.text not in ("+", "-"), cursor.items[cursor.position + 1 :]))
-    return _is_in_an_exponent(name, [cursor.current, *summand])
+    return any(_is_in_an_exponent(name, [cursor.current, *summand]) for name in names)
 
 
 def _is_in_an_exponent(name: Name, items: Items) -> bool:
@@ -44,85 +63,86 @@ def _is_in_an_exponent(name: Name, items: Items) -> bool:
 
 
 def read(parser: Parser, head: Item, lower: Item, upper: Item | None, cursor: Cursor) -> Term:
-    written, *bounds = split(lower.inside, "=", r"\ge", ">")
-    name = require_name(written, lower)
-    start = _bound(parser.environment, bounds[-1], head) + (">" in texts(lower.inside))
-    if len(bounds) > 1 or len(written) > 1:
-        raise head.failure(f"{quote([head, lower])} is not supported: a counter is one letter, as in \\sum_{{t=0}}")
-    if upper is not None and texts(upper.inside) not in _INFINITIES:
-        return _written_out(
-            parser, head, name, range(start, _bound(parser.environment, upper.inside, head) + 1), cursor
-        )
-    with parser.binding(name, Counter(str(name), bound=True)):
-        summand = parser.reach_of(head, [name], cursor).term
-    return series_of(summand, str(name), start, head, parser.sizes)
+    spans = _spans(parser, head, lower, upper)
+    if len({span.name for span in spans}) < len(spans):
+        raise lower.failure(f"{quote(lower.inside)} names a time twice")
+    return _nested(parser, head, spans, Linear(), cursor)
 
 
-def _bound(environment: Environment, items: Items, head: Item) -> int:
-    linear = _linear(environment, items)
-    if linear is None or linear[0]:
-        raise head.failure(
-            f"a sum with the symbolic bound {quote(items)} is not supported; "
-            "a counter runs from a whole number to a whole number or to \\infty"
-        )
-    if abs(linear[1]) > MAX_EXPONENT:
-        raise head.failure(f"the bound {quote(items)} is beyond the limit of {MAX_EXPONENT}")
-    return linear[1]
+def _spans(parser: Parser, head: Item, lower: Item, upper: Item | None) -> list[_Span]:
+    def bound(items: Items) -> Linear:
+        if parser.environment.size_named(items):
+            raise head.failure(f"the bound {quote(items)} is a size, and no time; declare a bound as a `natural`")
+        for unit in (
+            unit
+            for unit in units(items)
+            if (name := as_name(unit.items)) and name.letter not in parser.environment.letters
+        ):
+            raise unit.base.failure(
+                f"{quote(unit.items)} is not declared; for a bound, add `% etd: let {show(unit.items)} : natural`"
+            )
+        return positions.read(parser, items, head, "bound")
+
+    def end(items: Items, is_strict: bool = False) -> Linear | None:
+        return None if texts(items) in _INFINITIES else bound(items) - is_strict
+
+    signs = [item.text for item in lower.inside if item.text in (*_UPWARD, *_DOWNWARD, "=", r"\in")]
+    parts = split(lower.inside, *signs)
+    names = [as_name(each) for each in split(parts[0], ",")]
+    if upper is not None and signs in (["="], [r"\ge"]) and all(names):
+        *repeated, last = split(upper.inside, "=")  # as in \sum_{t=0}^{t=H}
+        if [show(each) for each in repeated] in ([], [show(parts[0])]):
+            return [_Span(name, bound(parts[1]), end(last)) for name in names if name]
+    elif upper is None and signs in (["="], [r"\in"]) and all(names):
+        first, final = restrictions.ends_of(parser, parts[1], head)
+        return [_Span(name, first, final) for name in names if name]
+    elif upper is None and len(signs) == 1 and all(names):
+        if signs[0] in _DOWNWARD:
+            return [_Span(name, bound(parts[1]) + (signs == [">"]), None) for name in names if name]
+        return [_Span(name, Linear(), end(parts[1], signs == ["<"])) for name in names if name]
+    elif upper is None and len(signs) > 1 and ({*signs} <= {*_UPWARD} or {*signs} <= {*_DOWNWARD}):
+        parts, signs = (parts, signs) if signs[0] in _UPWARD else (parts[::-1], signs[::-1])
+        steps = [int(sign in "<>") for sign in signs]
+        first, final = bound(parts[0]) + steps[0], end(parts[-1], bool(steps[-1]))
+        if len(signs) == 2:
+            return [_Span(require_name(each, lower), first, final) for each in split(parts[1], ",")]
+        return [
+            _Span(require_name(each, lower), None if at else first, final, steps[at])
+            for at, each in enumerate(parts[1:-1])
+        ]
+    raise head.failure(
+        f"{quote([head, lower, *filter(None, [upper])])} is not supported: "
+        f"a time runs between two bounds, as in {head.text}_{{t=0}}^{{H-1}}"
+    )
 
 
-def _written_out(parser: Parser, head: Item, name: Name, values: range, cursor: Cursor) -> Term:
-    if not values:
-        raise head.failure("this sum has no terms, as its upper bound is below its lower one")
-    parser.summands += len(values)
-    if len(values) > MAX_SUMMANDS or parser.summands > MAX_SUMMANDS_IN_ALL:
-        raise head.failure(
-            f"a finite sum may have at most {MAX_SUMMANDS} terms, and those of a formula {MAX_SUMMANDS_IN_ALL} in all"
-        )
-    position, summands = cursor.position, []
-    for value in values:
-        cursor.position = position
-        with parser.binding(name, Counter(str(name), bound=True, value=value)):
-            summands.append(parser.reach_of(head, [name], cursor).term)
-    return reduce(Add, summands)
+def _nested(parser: Parser, head: Item, spans: Sequence[_Span], before: Linear, cursor: Cursor) -> Term:
+    (name, first, last, skipped), *inner = spans
+    first, start, is_a_sum = first or before + skipped, cursor.position, head.text == r"\sum"
 
+    def body(value: Linear) -> Term:
+        cursor.position = start
+        if inner:
+            cursor.unbound[str(name)] = head
+            return _nested(parser, head, inner, value, cursor)
+        part = parser.reach_of(head, [name], cursor)
+        return part.term if is_a_sum else parser.build.scalar(part, "a factor of `\\prod`, whose order is left open,")
 
-def power(parser: Parser, base: Part, script: Item) -> Term:
-    """For an exponent that holds a counter."""
-    linear = _linear(parser.environment, script.inside)
-    if linear is None or len(linear[0]) > 1:
-        raise script.failure(
-            f"the exponent {quote(script.inside)} is not supported: in a geometric series it is like t, t - 1 or 2t"
-        )
-    slopes, offset = linear
-    if max(map(abs, [offset, *slopes.values()])) > MAX_EXPONENT:
-        raise script.failure(f"the exponent {quote(script.inside)} is beyond the limit of {MAX_EXPONENT}")
-    if not slopes:
-        return parser.build.power(base, offset)
-    ((counter, slope),) = slopes.items()
-    inverse = parser.build.power(base, -1)  # which also checks that the base is square
-    if slope < 0:
-        return CountedPower(inverse, counter, -slope, -offset)
-    return CountedPower(base.term, counter, slope, offset)
-
-
-def _linear(environment: Environment, items: Items) -> tuple[dict[str, int], int] | None:
-    """The multiple of each series' counter and the constant in a sum such as 2t - 1, if the items are one."""
-    signs = [1, *(-1 if text == "-" else 1 for text in texts(items) if text in ("+", "-"))]
-    parts = list(zip(signs, split(items, "+", "-"), strict=True))
-    slopes: dict[str, int] = {}
-    constant = 0
-    for sign, part in parts[1:] if len(parts) > 1 and not parts[0][1] else parts:
-        counter = environment.meaning_of(part[-1:])
-        if not isinstance(counter, Counter):
-            counter, multiple = None, whole_number(part)
-        else:
-            multiple = whole_number(part[:-2] if texts(part[-2:-1]) == [r"\cdot"] else part[:-1]) if part[1:] else 1
-        if multiple is None:
-            return None
-        if counter is None:
-            constant += sign * multiple
-        elif counter.value is None:
-            slopes[counter.name] = slopes.get(counter.name, 0) + sign * multiple
-        else:
-            constant += sign * multiple * counter.value
-    return {name: slope for name, slope in slopes.items() if slope}, constant
+    if last and not first.slopes and not last.slopes and 0 <= last.constant - first.constant < MAX_SUMMANDS:
+        parser.summands += last.constant - first.constant + 1
+        if parser.summands > MAX_SUMMANDS_IN_ALL:
+            raise head.failure(
+                f"the sums of a formula that are written out may have {MAX_SUMMANDS_IN_ALL} terms in all"
+            )
+        terms = []
+        for value in range(first.constant, last.constant + 1):
+            with parser.binding(name, Counter(str(name), bound=True, value=value)):
+                terms.append(body(Linear(value)))
+        return reduce(Add if is_a_sum else Multiply, terms)
+    if last is None and not is_a_sum:
+        raise head.failure("infinite products are not supported")
+    with parser.counting(name, first, last, head) as variable:
+        term = body(Linear.of(variable))
+        if last is None:
+            return series_of(parser, term, variable, first, head)
+    return Accumulate("sum" if is_a_sum else "product", variable, first.term, last.term, term)

@@ -14,6 +14,7 @@ from etd_sym.terms import (
     Defined,
     Index,
     Point,
+    Position,
     Shape,
     Symbol,
     Tabulate,
@@ -65,20 +66,28 @@ def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
     if not items:
         raise chain.signs[0].failure("the name is missing from this definition")
     is_transposed = len(items) > 1 and items[-1].text == "^" and show(items[-1].inside) in TRANSPOSES
+    is_transposed = is_transposed and scope.meanings().get(Name(show(items[-1].inside))) not in scope.times()
     bare = items[:-1] if is_transposed else items
     bare = list(bare[0].inside) if is_transposed and texts(bare) == ["("] else bare
-    pattern = tables.pattern_of(bare, listed, scope, items[0])
     is_applied = len(items) > 1 and items[-1].text in ("(", "[")
     name, parts = (items[:-1], split(items[-1].inside, ",", r"\mid")) if is_applied else (bare, [])
     meanings = [scope.meanings().get(as_name(part) or Name("")) for part in parts]
+    naturals = [
+        part for part, each in zip(parts, meanings, strict=True) if isinstance(each, Symbol) and each.kind.whole
+    ]
+    pattern = tables.pattern_of(bare, [*listed, *naturals], scope, items[0])
     has_a_set = scope.has_sets and any(show(part) in SETS for part in parts)  # as in U(\mathcal{A})
     if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)) and _are_plain(meanings) and not has_a_set:
         has_states = any(isinstance(each, Index) for each in meanings)
         return _plain_head(items)._replace(pattern=pattern if has_states else None)
-    parameters = [part for part, meaning in zip(parts, meanings, strict=True) if isinstance(meaning, Symbol)]
+    parameters = [
+        part
+        for part, meaning in zip(parts, meanings, strict=True)
+        if isinstance(meaning, Symbol) and part not in naturals
+    ]
     if not listed and as_name(name) and parameters and all(isinstance(each, Symbol | Index) for each in meanings):
         # An operator of a table or a policy, or one with indices.
-        operator = tables.pattern_of(bare, parameters, scope, items[0])
+        operator = tables.pattern_of(bare, [*parameters, *naturals], scope, items[0])
         return Head(Name(""), [], is_transposed, items[0], operator, pattern)
     return Head(Name(""), [], is_transposed, items[0], pattern)
 
@@ -181,7 +190,7 @@ def _notation(
 ) -> Reading:
     """The symbols among the holes count as hidden, since no earlier definition changes with them."""
     pattern = replace(pattern, drawn=pattern.columns)
-    symbols, location = tuple(pattern.symbols.values()), head.start.location
+    symbols, location = (*pattern.symbols.values(), *pattern.times.values()), head.start.location
     itself = Notation(pattern, None, location, layer=max((each.layer for each in environment.notations), default=0) + 1)
     inner = replace(environment, notations=(*environment.notations, itself), defined_at=location, parameters=symbols)
     inner = replace(inner, hidden=symbols)
@@ -192,7 +201,10 @@ def _notation(
     _check_holes(pattern, body, head.start)
     notation = Notation(pattern, body, location)
     tables.check_layout(notation)
-    holes = tuple(Point(hole, hole.size) if isinstance(hole, Index) else hole for hole in pattern.holes)
+    holes = tuple(
+        Point(hole, hole.size) if isinstance(hole, Index) else Position(hole) if hole.kind.whole else hole
+        for hole in pattern.holes
+    )
     return Reading(Apply(show(pattern.items), holes, body), inner, (notation,))
 
 
@@ -210,7 +222,9 @@ def _operator_of_a_table(
 
 
 def _check_holes(pattern: Pattern, body: Term, start: Item) -> None:
-    names = [name for name in (as_name(items_of(each.name)) for each in pattern.symbols.values()) if name]
+    names = [
+        name for name in (as_name(items_of(each.name)) for each in (pattern.symbols | pattern.times).values()) if name
+    ]
     for term in subterms(body):
         is_named = isinstance(term, Symbol | Defined | Apply | Call) and term not in pattern.holes
         if is_named and (name := depends_by_its_look(getattr(term, "name", ""), names)):

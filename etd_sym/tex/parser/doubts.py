@@ -13,6 +13,7 @@ from etd_sym.terms import (
     SCALAR,
     Add,
     Apply,
+    At,
     Attains,
     Call,
     Defined,
@@ -21,7 +22,6 @@ from etd_sym.terms import (
     Expectation,
     Function,
     Index,
-    Limit,
     MatrixLiteral,
     Multiply,
     Norm,
@@ -29,6 +29,7 @@ from etd_sym.terms import (
     Ones,
     Point,
     Power,
+    Raised,
     Reduce,
     Relation,
     SizeOf,
@@ -38,12 +39,14 @@ from etd_sym.terms import (
     Zero,
     children,
     free_indices,
+    free_symbols,
     ranging_indices,
     sizes_in,
     substitute,
     subterms,
     symbols_in,
 )
+from etd_sym.tex.linear import linear_form
 from etd_sym.tex.names import as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.environment import Environment
@@ -139,6 +142,14 @@ def check_spelling(cursor: Cursor) -> None:
 def check_application(previous: Part, factor: Part, environment: Environment) -> None:
     """For a name, or a power of one, that stands right before a bracket, as a function would."""
     name, bracket = as_name(previous.items), factor.items[0]
+    if bracket.text in ("(", "[") and environment.shows_a_time(bracket.inside) and not factor.items[1:]:
+        is_bare = as_name(bracket.inside) is not None
+        is_a_position = linear_form(factor.term) is not None and previous.term.shape != SCALAR and not bracket.spaced
+        if (is_bare and (name or previous.term.shape != SCALAR)) or (is_a_position and name):
+            raise bracket.failure(
+                f"{quote([*previous.items, bracket])} has two readings: a time picks no entry, and a sequence is "
+                "declared with `let`. For a product write \\cdot"
+            )
     head = previous.term.base if isinstance(previous.term, Power) else previous.term
     if name is None or bracket.text not in ("(", "[", r"\{") or not isinstance(head, Symbol | Defined):
         return
@@ -225,11 +236,7 @@ def check_later_term(unbound: dict[str, Item], later: Part, environment: Environ
 
 def _free_variables(term: Term) -> Iterator[Symbol | Index]:
     yield from free_indices(term)
-    free: dict[Term, set[Symbol]] = {}
-    for part in subterms(term):
-        free[part] = {part} if isinstance(part, Symbol) else {s for child in children(part) for s in free[child]}
-        free[part] -= {part.variable} if isinstance(part, Limit) else set()
-    yield from sorted(free[term], key=lambda symbol: symbol.name)
+    yield from sorted(free_symbols(term), key=lambda symbol: symbol.name)
 
 
 def check_reach(head: Item, index: Index, body: Part, environment: Environment) -> None:
@@ -262,6 +269,8 @@ def _is_plainly_nonnegative(term: Term) -> bool:
             return term.shape == SCALAR and all(map(_is_plainly_nonnegative, arguments))
         case Symbol():
             return term.kind.sign is not None
+        case At(operand) | Raised(operand):
+            return _is_plainly_nonnegative(operand)
         case Power(_, exponent) if term.shape == SCALAR and exponent % 2 == 0:
             return True
         case Power() | Multiply() | Divide() | Reduce() | Entry() | Defined():

@@ -9,6 +9,7 @@ from etd_sym.terms import (
     ACTIONS,
     STATES,
     Apply,
+    At,
     Call,
     Defined,
     Entry,
@@ -49,10 +50,12 @@ def kind_of(term: Term) -> Kind:
     match term:
         case Symbol() | Call():
             return term.kind
+        case At():
+            return term.sequence.kind
         case Defined() | Apply():
             return kind_of(term.body)
-        case Tabulate((_, last), Entry(Symbol() as whole, indices), 1) if indices[-1] == last != indices[0]:
-            return whole.kind if sets_of(whole.shape.columns) == (last.size,) else Kind.ANY  # some of its rows
+        case Tabulate((_, last), Entry(Symbol() | At() as whole, indices), 1) if indices[-1] == last != indices[0]:
+            return kind_of(whole) if sets_of(whole.shape.columns) == (last.size,) else Kind.ANY  # some of its rows
     return Kind.ANY
 
 
@@ -253,6 +256,17 @@ def _check_fit(parser: Parser, operand: Part, size: Size, found: Place, bracket:
         raise bracket.failure(
             f"{subject} runs up to {own}, but {parser.build.describe(operand)}{advice_on_sizes(size, own)}"
         )
+
+
+def as_sort(parser: Parser, part: Part, hole: Symbol) -> Term:
+    """A table over pairs may be laid out as a column or as a matrix."""
+    if (term := parser.build.as_shape(part.term, hole.shape)) is not None:
+        return term
+    sets = parser.sizes.shape(part.term).sets
+    if sets != hole.shape.sets or len(set(sets)) < 2:
+        needed = parser.sizes.describe(hole.shape)
+        raise part.failure(f"the hole `{hole.name}` takes {needed}, but {parser.build.describe(part)}")
+    return Apply("#1", (part.term,), reshaped(part.term, hole.shape))
 
 
 def reshaped(term: Term, shape: Shape) -> Term:

@@ -31,29 +31,31 @@ from etd_sym.terms import (
     product_of,
     symbols_in,
 )
+from etd_sym.tex.linear import Linear, linear_form, margins
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, has_in_scripts, letters_in_scripts, readings, require_name
 from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser.advice import on_undeclared
-from etd_sym.tex.parser.items import Item, Items, holds, mentions, quote, show, split, texts, whole_number
+from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
 from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.patterns import depends_by_its_look, names_shown
 from etd_sym.tex.scope import SETS, Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
 
 Result = TypeVar("Result")
 
+BOUND_SERIAL = 1_000_000
+"""That of the time of a sum, and of the operand of an iterate. No declared symbol gets so far."""
+
 
 @dataclass(frozen=True)
 class Counter(Index):
-    """The t of a sum over time. It has a value while a finite sum is written out, and is never part of a term."""
+    """The t of a sum between two numbers. It has a value while that is written out, and is never part of a term."""
 
-    value: int | None = None
+    value: int = 0
 
     def misplaced(self, item: Item) -> ReadFailure:
-        return item.failure(
-            f"only geometric sums are supported: the counter `{self.name}` may stand in exponents, "
-            "but not as a factor, an index or a part of a name"
-        )
+        return item.failure(f"`{self.name}` counts the terms of a sum here, and so is a time, which picks no entry")
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Environment:
     being_defined: Name | None = None
     notations: tuple[Notation, ...] = ()
     defined_at: Location | None = None  # of the pattern that is being defined
+    ranges: tuple[Linear, ...] = ()  # what is at least 0 by the bounds of the sums round this place
 
     @staticmethod
     def of(scope: Scope) -> Environment:
@@ -84,9 +87,29 @@ class Environment:
         assumed = (fact.right for fact in facts if fact.left == Hadamard(fact.right, fact.right))
         declared: tuple[Symbol | Call, ...] = (*self.context.symbols, *self.context.functions)
         return [
+            *(each for each in self.context.sequences if each.sequence.kind is Kind.DETERMINISTIC),
             *(each for each in declared if each.kind is Kind.DETERMINISTIC),
             *(each for each in assumed if all(own in facts for own in conditions_of_kind(each, Kind.DETERMINISTIC))),
         ]
+
+    @cached_property
+    def naturals(self) -> set[Name]:
+        """The names of times, of naturals, and of what is defined to be linear in them."""
+        return {name for name, meaning in self.meanings.items() if _is_whole(meaning)}
+
+    @cached_property
+    def facts(self) -> list[Linear]:
+        """What is known to be at least 0 here."""
+        signs = [Linear.of(each) for each in self.context.symbols if each.kind.whole]
+        return [*signs, *margins(self.context.assumptions), *self.ranges]
+
+    def shows_a_time(self, items: Items) -> bool:
+        return bool(self.naturals) and not self.naturals.isdisjoint(names_shown(items))
+
+    def moves(self, name: Name) -> bool:
+        """Whether it is a time: declared as one, or bound by a sum."""
+        meaning = self.meanings.get(name)
+        return name in self.naturals and (meaning in self.context.times or str(name) in self.varying)
 
     def set_of(self, name: Name | None) -> Size | None:
         """That of a declared index. Where no other set is declared, a state may also run over any size."""
@@ -140,12 +163,9 @@ class Environment:
 
     def check_room_for_index(self, head: Item) -> None:
         meanings = [*self.meanings.values(), *self.hidden]
-        if sum(isinstance(meaning, Index) and meaning.bound for meaning in meanings) >= MAX_BOUND_INDICES:
+        times = sum(isinstance(meaning, Symbol) and meaning.serial >= BOUND_SERIAL for meaning in meanings)
+        if sum(isinstance(meaning, Index) and meaning.bound for meaning in meanings) + times >= MAX_BOUND_INDICES:
             raise head.failure(f"at most {MAX_BOUND_INDICES} indices may be bound at once")
-
-    def counter_in(self, items: Items) -> Counter | None:
-        counters = (meaning for meaning in self.meanings.values() if isinstance(meaning, Counter))
-        return next((counter for counter in counters if mentions(items, counter.name)), None)
 
     def meaning_of(self, items: Items) -> Meaning | None:
         """What the items mean if they are one name."""
@@ -170,8 +190,9 @@ class Environment:
         return None
 
     def _check_one_reading(self, items: Items, meaning: Meaning) -> None:
-        if counter := self.counter_in(items[1:]):
-            raise counter.misplaced(items[0])
+        times = [name for name in self.naturals if self.moves(name)] if items[1:] else []
+        if times and (time := depends_by_its_look(show(items), times)):
+            self.doubt_time(items[0], quote(items), time)
         for script in items[1:]:
             index = self.meanings.get(as_name(script.inside) or Name(""))
             if isinstance(index, Index) and index.bound and not self._is_plain_by_choice(items, script, meaning):
@@ -193,19 +214,32 @@ class Environment:
                         f"and here `{outer.name}` is bound. Define it as a function of `{outer.name}`, or rename one"
                     )
 
+    def doubt_time(self, item: Item, written: str, time: Name) -> None:
+        """A letter that is declared as a time only later is mere spelling. One that never is may be meant as one."""
+        message = (
+            f"{written} is one declared name, which does not vary with the time `{time}`; "
+            f"for a sequence, put `% etd: let {time} : time` before its declaration"
+        )
+        if self.scope.meanings().get(time) not in self.context.times:
+            raise item.failure(message)
+        self.warn(item, message)
+
     def _is_plain_by_choice(self, items: Items, script: Item, meaning: Meaning) -> bool:
         """As `let c_s : real` is, for a declared state s and with no array c whose entry it could be."""
         rest = self.meanings.get(as_name([item for item in items if item is not script]) or Name(""))
         is_declared = isinstance(self.scope.meanings().get(as_name(script.inside) or Name("")), Index)
         return is_declared and isinstance(meaning, Symbol) and not (isinstance(rest, Term) and rest.shape.axes)
 
-    def fault_in_pattern(self, notation: Notation) -> str | None:
+    def fault_in_pattern(self, notation: Notation, head: Item) -> str | None:
         """Only its holes change with what is bound here, or has been declared since."""
         assert notation.body is not None
         for name, meant in notation.literals:
             meaning = self.meanings.get(name)
             is_new = isinstance(meaning, Symbol | Index) and meaning != meant and meaning not in self.parameters
-            if str(name) in self.varying or (is_new and (meant or (isinstance(meaning, Index) and not meaning.chosen))):
+            ranges = isinstance(meaning, Index) and not meaning.chosen
+            if meant is None and self.moves(name):
+                self.doubt_time(head, f"`{notation.pattern.written}`", name)
+            elif str(name) in self.varying or (is_new and (meant or ranges)):
                 return (
                     f"`{name}` is no hole of the pattern at {notation.location}, which so does not vary with it; "
                     f"declare `{name}` before the pattern, or list it after `for`"
@@ -286,8 +320,15 @@ class Environment:
         if len(sides) != 2 or not sides[1]:
             raise owner.failure(f"a limit is written as `\\epsilon \\to 0`, not {quote(items)}")
         name = require_name(sides[0], owner)
+        if texts(sides[1][-1:]) == [r"\infty"]:
+            raise sides[1][0].failure(f"a limit is supported only at a number, not at {quote(sides[1])}")
         variable = self.meaning_of(sides[0]) or Symbol(str(name), serial=self.scope.next_serial(name))
-        if not isinstance(variable, Symbol) or variable.shape != SCALAR or variable in self.parameters:
+        if (
+            not isinstance(variable, Symbol)
+            or variable.shape != SCALAR
+            or variable in self.parameters
+            or variable.kind.whole
+        ):
             raise items[0].failure(f"the variable of a limit must be a real from `let`, which `{name}` is not")
         target = sides[1]
         side = show(target[-1].inside) if target[-1].text == "^" and len(target) > 1 else ""
@@ -309,10 +350,20 @@ class Environment:
         return any(bound in self.context.assumptions for bound in [*bounds, Relation(high, ">=", low)])
 
     def undeclared(self, letter: Item, scripts: Items, following: Item | None) -> ReadFailure:
-        if counter := self.counter_in([script for script in scripts if script.text == "_"]):
-            return counter.misplaced(letter)
-        own = [script for script in scripts if not self.counter_in([script])]
+        below = [script for script in scripts if script.text == "_"]
+        if self.shows_a_time(below):
+            return letter.failure(
+                f"{quote([letter, *below])} is not declared; a sequence is declared after its time, "
+                f"as in `% etd: let t : time` and `% etd: let {letter}_t : real`"
+            )
+        own = [script for script in scripts if not self.shows_a_time(script.inside)]
         return letter.failure(on_undeclared(letter, own, following, self.meanings))
+
+
+def _is_whole(meaning: Meaning) -> bool:
+    if isinstance(meaning, Defined):
+        return (form := linear_form(meaning)) is not None and bool(form.slopes)
+    return isinstance(meaning, Counter) or (isinstance(meaning, Symbol) and meaning.kind.whole)
 
 
 def _constant(items: Items) -> Fraction | None:

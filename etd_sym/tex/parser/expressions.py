@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 
 from etd_sym.terms import (
@@ -12,12 +13,14 @@ from etd_sym.terms import (
     Apply,
     Divide,
     Index,
+    Kind,
     Negate,
     Shape,
     Subtract,
     Symbol,
     Term,
 )
+from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import Name, as_name, can_start_name
 from etd_sym.tex.parser import (
     binders,
@@ -31,7 +34,7 @@ from etd_sym.tex.parser import (
     uses,
 )
 from etd_sym.tex.parser.building import Builder, Part
-from etd_sym.tex.parser.environment import Counter, Environment
+from etd_sym.tex.parser.environment import BOUND_SERIAL, Counter, Environment
 from etd_sym.tex.parser.items import (
     Cursor,
     Item,
@@ -68,6 +71,19 @@ class Parser:
         outer = self.environment
         self.environment = outer.binding(name, meaning)
         yield
+        self.environment = outer
+
+    @contextmanager
+    def counting(self, name: Name, first: Linear, last: Linear | None, head: Item) -> Iterator[Symbol]:
+        """Binds the time of a sum."""
+        outer = self.environment
+        outer.check_room_for_index(head)
+        namesakes = [each for each in (outer.meanings.get(name), *outer.hidden) if isinstance(each, Symbol)]
+        serial = max([BOUND_SERIAL, *(each.serial + 1 for each in namesakes if each.name == str(name))])
+        variable = Symbol(str(name), kind=Kind.NATURAL, serial=serial)
+        ranges = Linear.of(variable) - first, *([last - Linear.of(variable)] if last else [])
+        self.environment = replace(outer.binding(name, variable), ranges=outer.ranges + ranges)
+        yield variable
         self.environment = outer
 
     @contextmanager
@@ -230,7 +246,7 @@ class Parser:
         if item in self.given:
             return self.given[item], []
         if composed := operators.in_bracket(self, item):
-            return operators.applied(self, operators.repeated(composed, cursor.take_scripts()), item, cursor), []
+            return operators.applied(self, operators.repeated(self, composed, cursor.take_scripts()), item, cursor), []
         if item.text in CALLS and cursor.peek() in ("(", "[", r"\{"):
             return primaries.function(self, item, cursor.take()), []
         if item.text in BINDERS:
@@ -251,7 +267,7 @@ class Parser:
             return primaries.built_in(self, item, scripts, cursor.current if cursor.peek() else None)
         meaning, scripts = found
         if isinstance(meaning, Counter):
-            raise meaning.misplaced(item)
+            return Linear(meaning.value).term, scripts
         if isinstance(meaning, Index):
             scope = "; \\sum, \\min and \\max run over finite sets, not over values" if meaning.bound else ""
             noun = "a state" if self.sizes.likely(meaning.size) == STATES else "an index"
@@ -260,7 +276,7 @@ class Parser:
             )
         if not isinstance(meaning, Apply):
             return meaning, scripts
-        repeated = operators.repeated(operators.of_definition(self, meaning), scripts)
+        repeated = operators.repeated(self, operators.of_definition(self, meaning), scripts)
         return operators.applied(self, repeated, item, cursor), []
 
     def operator_at(self, cursor: Cursor) -> operators.Operator | None:

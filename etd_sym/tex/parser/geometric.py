@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 from etd_sym.terms import (
     Add,
@@ -14,39 +15,33 @@ from etd_sym.terms import (
     Multiply,
     Negate,
     Number,
-    OwnNames,
     Power,
+    Raised,
     Series,
-    Shape,
     Subtract,
+    Symbol,
     Term,
     Transpose,
-    subterms,
+    free_symbols,
 )
+from etd_sym.tex.linear import Linear, form_of
 from etd_sym.tex.parser.items import Item
 from etd_sym.tex.parser.limits import MAX_EXPONENT
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.tokens import ReadFailure
 
+if TYPE_CHECKING:
+    from etd_sym.tex.parser.expressions import Parser
+
 _ONE = Number(Fraction(1))
 
 
-@dataclass(frozen=True, eq=False)
-class CountedPower(Term):
-    """base^(slope * counter + offset), with a positive slope. It stands in a summand only while that is read."""
+class _Power(NamedTuple):
+    """base^(slope * n + offset), for the time n of the sum. The slope is positive."""
 
     base: Term
-    counter: str
     slope: int
-    offset: int
-
-    @cached_property
-    def own(self) -> OwnNames:
-        return OwnNames()
-
-    @cached_property
-    def shape(self) -> Shape:
-        return self.base.shape
+    offset: Linear
 
 
 @dataclass(frozen=True)
@@ -54,22 +49,25 @@ class _Summand:
     """The scalar powers times left * matrix * right, or times an entry of that. With no matrix, `left` is all."""
 
     left: Term | None = None
-    scalars: tuple[CountedPower, ...] = ()
-    matrix: CountedPower | None = None
+    scalars: tuple[_Power, ...] = ()
+    matrix: _Power | None = None
     right: Term | None = None
     indices: tuple[Index | int, ...] = ()
 
 
-def series_of(summand: Term, counter: str, start: int, head: Item, sizes: Sizes) -> Term:
-    form = _Splitter(counter, head, sizes).split(summand)
+def series_of(parser: Parser, summand: Term, counter: Symbol, start: Linear, head: Item) -> Term:
+    """The sum of the summand as the counter goes from `start` to infinity."""
+    form = _Splitter(counter, head, parser.sizes).split(summand)
     powers = [*form.scalars, *([form.matrix] if form.matrix else [])]
-    if any(abs(power.slope * start + power.offset) > MAX_EXPONENT for power in powers):
+    exponents = {power.slope * 0 + at: start * power.slope + power.offset for at, power in enumerate(powers)}
+    if any(each.height > MAX_EXPONENT for each in exponents.values()):
         raise head.failure(f"an exponent in the first term of this series is beyond the limit of {MAX_EXPONENT}")
     # Counting from the lowest exponent leaves no negative power that the first term does not have.
-    first = max(0, min((start + power.offset // power.slope for power in powers), default=0))
+    first = max(0, min((0 if e.slopes else e.constant // powers[at].slope for at, e in exponents.items()), default=0))
 
-    def surplus(power: CountedPower) -> Term | None:
-        return _power(power.base, power.slope * (start - first) + power.offset)
+    def surplus(power: _Power) -> Term | None:
+        exponent = (start - first) * power.slope + power.offset
+        return Raised(power.base, exponent.term) if exponent.slopes else _power(power.base, exponent.constant)
 
     ratio = _product(*(_power(power.base, power.slope) for power in powers)) or _ONE
     left = _product(*map(surplus, form.scalars), form.left)
@@ -91,7 +89,7 @@ def _product(*factors: Term | None) -> Term | None:
 
 
 class _Splitter:
-    def __init__(self, counter: str, head: Item, sizes: Sizes):
+    def __init__(self, counter: Symbol, head: Item, sizes: Sizes):
         self.counter = counter
         self.head = head
         self.sizes = sizes
@@ -100,8 +98,11 @@ class _Splitter:
         if not self._varies(term):
             return _Summand(term)
         match term:
-            case CountedPower(base, counter) if counter == self.counter and not self._varies(base):
-                return _Summand(scalars=(term,)) if self.sizes.is_scalar(base) else _Summand(matrix=term)
+            case Raised(base, exponent) if not self._varies(base):
+                linear = form_of(exponent)
+                slope, offset = linear.slope(self.counter), linear.at(self.counter, Linear())
+                power = _Power(base, slope, offset) if slope > 0 else _Power(Power(base, -1), -slope, offset * -1)
+                return _Summand(scalars=(power,)) if self.sizes.is_scalar(base) else _Summand(matrix=power)
             case Multiply():
                 return self._multiply(term)
             case Divide(numerator, denominator):
@@ -116,12 +117,14 @@ class _Splitter:
                 if form.matrix:
                     return replace(form, indices=indices)
                 return replace(form, left=Entry(form.left or _ONE, indices))
+            case Symbol():
+                raise self._refusal(f"`{self.counter.name}` as a factor")
             case Add() | Subtract():
-                raise self._refusal(f"a sum of terms with `{self.counter}`; write one series for each")
-        raise self._refusal(f"a power with `{self.counter}` inside something other than a product")
+                raise self._refusal(f"a sum of terms with `{self.counter.name}`; write one series for each")
+        raise self._refusal(f"a power with `{self.counter.name}` inside something other than a product")
 
     def _varies(self, term: Term) -> bool:
-        return any(isinstance(part, CountedPower) and part.counter == self.counter for part in subterms(term))
+        return self.counter in free_symbols(term)
 
     def _refusal(self, found: str) -> ReadFailure:
         return self.head.failure(
@@ -132,7 +135,7 @@ class _Splitter:
         first, second = self.split(term.left), self.split(term.right)
         scalars = first.scalars + second.scalars
         if first.matrix and second.matrix:
-            raise self._refusal(f"two matrix powers with `{self.counter}`")
+            raise self._refusal(f"two matrix powers with `{self.counter.name}`")
         if first.matrix:
             self._check_joins(first, term.left, term.right, self.sizes.shape(term.right).rows == 1)
             return replace(first, scalars=scalars, right=_product(first.right, second.left))
@@ -148,8 +151,8 @@ class _Splitter:
 
     def _divide(self, above: _Summand, below: _Summand) -> _Summand:
         if below.matrix:
-            raise self._refusal(f"a matrix power with `{self.counter}` in a denominator")
-        inverted = tuple(replace(power, base=Divide(_ONE, power.base)) for power in below.scalars)
+            raise self._refusal(f"a matrix power with `{self.counter.name}` in a denominator")
+        inverted = tuple(power._replace(base=Divide(_ONE, power.base)) for power in below.scalars)
         left = above.left if below.left is None else Divide(above.left or _ONE, below.left)
         return replace(above, left=left, scalars=above.scalars + inverted)
 
@@ -158,7 +161,7 @@ class _Splitter:
             return replace(form, left=self._transposed(form.left))
         if form.indices:
             return form
-        matrix = replace(form.matrix, base=Transpose(form.matrix.base))
+        matrix = form.matrix._replace(base=Transpose(form.matrix.base))
         return _Summand(self._transposed(form.right), form.scalars, matrix, self._transposed(form.left))
 
     def _transposed(self, factor: Term | None) -> Term | None:

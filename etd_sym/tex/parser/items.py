@@ -82,6 +82,7 @@ class Aside:
     place: Place = Place.APART
     leads: bool = False  # it belongs to the relation after it, and not to the one before
     signs_before: int | None = None  # in the formula, if it stands among them
+    restricts: bool = False  # its conditions on times have been taken as hypotheses
 
 
 def unreadable(failure: ReadFailure) -> Item:

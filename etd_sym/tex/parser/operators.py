@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from etd_sym.terms import Apply, Symbol, Term
+from etd_sym.terms import Apply, Iterate, Symbol, Term
+from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import Name, as_name, readings
-from etd_sym.tex.parser import postfixes
+from etd_sym.tex.parser import entries, positions, postfixes
 from etd_sym.tex.parser.building import Part
+from etd_sym.tex.parser.environment import BOUND_SERIAL
 from etd_sym.tex.parser.items import Cursor, Item, holds, quote, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_ITERATIONS
 from etd_sym.tex.parser.vocabulary import BINDERS, INFIXES
@@ -82,17 +84,38 @@ def _last_operator(parser: Parser, bracket: Item) -> Operator | None:
     return None
 
 
-def repeated(operator: Operator, scripts: Sequence[Item]) -> list[Operator]:
+def repeated(parser: Parser, operator: Operator, scripts: Sequence[Item]) -> list[Operator]:
     """As often as the exponent says. Of a function of a number, f^2(x) may as well be a square."""
     if not scripts:
         return [operator]
     name, parameters, _ = operator
-    count = whole_number(scripts[0].inside) if len(scripts) == 1 and scripts[0].text == "^" else None
-    if not count or len(parameters) > 1 or not parameters[0].shape.axes:
-        raise scripts[0].failure(f"the operator `{name}` takes no {quote(scripts)}; repeat it as {name}({name}(v))")
-    if count > MAX_ITERATIONS:
-        raise scripts[0].failure(f"an operator may be iterated {MAX_ITERATIONS} times")
-    return [operator] * count
+    script, environment = scripts[0], parser.environment
+    count = whole_number(script.inside)
+    is_counted = count or (count == 0 and environment.naturals) or environment.shows_a_time(script.inside)
+    if texts(scripts) != ["^"] or not is_counted or len(parameters) > 1 or not parameters[0].shape.axes:
+        raise script.failure(f"the operator `{name}` takes no {quote(scripts)}; repeat it as {name}({name}(v))")
+    form = Linear(count) if count else positions.exponent(parser, script)
+    if form.slopes or form.constant < 1:
+        return [_iterated(parser, operator, form)]
+    if form.constant > MAX_ITERATIONS:
+        raise script.failure(f"an operator may be iterated {MAX_ITERATIONS} times")
+    return [operator] * form.constant
+
+
+def _iterated(parser: Parser, operator: Operator, count: Linear) -> Operator:
+    (parameter,) = operator.parameters
+    variable = Symbol(parameter.name, parameter.shape, serial=BOUND_SERIAL)
+
+    def apply(operands: list[Part]) -> Term:
+        start, items = entries.as_sort(parser, operands[0], parameter), operands[0].items
+        if count == Linear():
+            return start
+        once = operator.apply([Part(variable, items)])
+        if parser.sizes.shape(once).sets != parameter.shape.sets and not parser.sizes.fit(once.shape, parameter.shape):
+            raise items[0].failure(f"`{operator.name}` changes the shape of its operand, and so cannot be iterated")
+        return Iterate(variable, entries.as_sort(parser, Part(once, items), parameter), start, count.term)
+
+    return operator._replace(apply=apply)
 
 
 def applied(parser: Parser, operators: Sequence[Operator], head: Item, cursor: Cursor) -> Term:

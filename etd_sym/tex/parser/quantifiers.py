@@ -257,7 +257,9 @@ class _Restatement:
     def _takes_member(self, name: Items, domain: Items) -> bool:
         variable = self._variable(name)
         if not isinstance(variable, Symbol):
-            size = self.environment.size_named(domain[0].inside if texts(domain) == ["["] else domain)
+            *first, last = split(domain[0].inside, ",") if texts(domain) == [r"\{"] else [domain]
+            last = last if list(map(show, first)) in (["1", r"\dots"], ["1", "2", r"\dots"]) else domain
+            size = self.environment.size_named(domain[0].inside if texts(domain) == ["["] else last)
             return variable is not None and size is not None and (variable.bound or size == variable.size)
         self.ranged.append(variable)
         if len(domain) == 1 and domain[0].text in _INTERVALS and len(ends := split(domain[0].inside, ",")) == 2:

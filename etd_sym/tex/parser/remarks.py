@@ -34,6 +34,7 @@ from etd_sym.tex.parser.wording import (
     is_label,
     is_number_label,
     is_one_word,
+    with_ranges_as_sets,
     words_in,
 )
 
@@ -53,7 +54,7 @@ class Rows:
 
     def mathematics_of(self, row: Items) -> list[Item]:
         """Connectives become commas and arrows, an aside leaves a gap, and closing punctuation leaves a comma."""
-        row = _with_ranges_as_sets([new for item in row for new in self._opened(item)])
+        row = with_ranges_as_sets([new for item in row for new in self._opened(item)])
         end = len(row)
         while end and (row[end - 1].text in GAPS or row[end - 1].text in _PUNCTUATION):
             end -= 1
@@ -244,15 +245,6 @@ class Rows:
 def _sign_for(clauses: list[Clause]) -> str:
     links = [clause.link.split()[0] for clause in clauses if clause.role is Role.CONSEQUENCE]
     return ARROW if english.IMPLYING.intersection(links) else HENCE if links else AND
-
-
-def _with_ranges_as_sets(row: list[Item]) -> list[Item]:
-    """`s = 1, \\ldots, S` is `s \\in S`."""
-    for start in range(1, len(row)):
-        for run in (["=", "1", ",", r"\dots", ","], ["=", "1", ",", "2", ",", r"\dots", ","]):
-            if row[start].text == "=" and texts(row[start : start + len(run)]) == run:
-                return [*row[:start], Item(r"\in", row[start].location), *_with_ranges_as_sets(row[start + len(run) :])]
-    return row
 
 
 def _is_spaced_number(label: Item, later: Item) -> bool:

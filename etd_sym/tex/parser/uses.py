@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from etd_sym.terms import Apply, Defined, Function, Index, Kind, Norm, Symbol, Term, subterms, symbols_in
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name, readings
 from etd_sym.tex.notation import Arguments, Form, Notation
-from etd_sym.tex.parser import entries, operators
+from etd_sym.tex.parser import entries, operators, positions
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
 _ENDS_A_PRODUCT = ("", "+", "-")
+
+_TWO_TERMS = (
+    "{} has two readings: it is declared by itself, and is a term of the sequence at {}. Use `assume` for that term"
+)
 
 Reading = tuple[Term, list[Item]]
 """A term, and the scripts that are left to act on it."""
@@ -37,7 +41,7 @@ class _Candidate(NamedTuple):
         """The longest wins; then the innermost; then one that is written in full; then that with the fewest holes."""
         length = self.match.own_length + bool(self.notation.pattern.parts.operand)
         is_in_full = len(self.form.items) == len(self.notation.pattern.items)
-        return length, self.notation.layer, is_in_full, -len(self.match.filling)
+        return length, self.notation.layer, is_in_full, -len(self.match.filling) - len(self.notation.pattern.times)
 
 
 class NoFit(Exception):
@@ -87,12 +91,15 @@ def operator_at(parser: Parser, cursor: Cursor) -> operators.Operator | None:
 def _candidates(parser: Parser, cursor: Cursor) -> Iterator[_Candidate]:
     environment = parser.environment
     for notation in environment.notations:
+        times = notation.pattern.times
         for form in notation.forms:
-            found = matches(form.items, cursor.items, cursor.position)
+            found = matches(form.items, cursor.items, cursor.position, times)
             is_of_vectors = (
                 notation.body is not None and len(notation.body.shape.axes) == 1 and notation.pattern.indices
             )
-            for match in chain(found, transposed(form.items, cursor.items, cursor.position) if is_of_vectors else ()):
+            for match in chain(
+                found, transposed(form.items, cursor.items, cursor.position, times) if is_of_vectors else ()
+            ):
                 candidate = _Candidate(notation, form, match)
                 if not _yields_to_a_name(parser, candidate, cursor.items[cursor.position :][: match.length]):
                     yield candidate
@@ -113,8 +120,23 @@ def _yields_to_a_name(parser: Parser, candidate: _Candidate, written: Items) -> 
                     split(rest[0].inside, ",", r"\mid")
                 )
                 length += is_an_entry or bool(candidate.notation.pattern.parts.operand)
+            if candidate.notation.pattern.times and length == candidate.rank[0]:
+                return _yields_its_term(parser, candidate, items, layer)
             return (length, layer) >= candidate.rank[:2]
     return False
+
+
+def _yields_its_term(parser: Parser, candidate: _Candidate, name: Items, layer: int) -> bool:
+    """Beside the name v_0, a sequence v_k has two first terms. A definition may start from it, as T^k v_0 does."""
+    notation = candidate.notation
+    try:
+        with parser.attempt():
+            _times(parser, candidate)
+    except NoFit:
+        return True
+    if notation.whole is not None and layer == notation.layer:
+        raise name[0].failure(_TWO_TERMS.format(quote(name), notation.location))
+    return layer >= notation.layer or notation.location == parser.environment.defined_at
 
 
 def _is_laid_out_anew(term: Term) -> bool:
@@ -158,7 +180,7 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     try:
         if not is_bracketed and _needs_its_bracket(parser, candidate):
             raise head.failure(f"this takes its argument in a bracket, as in {notation.pattern.written}")
-        term = operators.applied(parser, operators.repeated(operator, match.left), head, cursor)
+        term = operators.applied(parser, operators.repeated(parser, operator, match.left), head, cursor)
     except _Unusable:
         raise
     except ReadFailure as failure:
@@ -204,7 +226,7 @@ def _operator(
     hole = notation.pattern.symbols[number]
 
     def apply(operands: list[Part]) -> Term:
-        operand = _as_sort(parser, operands[0], hole)
+        operand = entries.as_sort(parser, operands[0], hole)
         filled = {**arguments, number: operand}
         _check_use(parser, notation, filled, head)
         return notation.at(form, filled)
@@ -222,26 +244,33 @@ def _arguments(parser: Parser, candidate: _Candidate) -> dict[int, Term | None]:
             elif texts(items) == ["0"] and hole.shape.axes and number in candidate.notation.pattern.in_scripts:
                 raise items[0].failure(f"in a script, 0 is a part of a name, and no value for `{hole.name}`")
             else:
-                arguments[number] = _as_sort(parser, parser.expression(items, items[0]), hole)
+                arguments[number] = entries.as_sort(parser, parser.expression(items, items[0]), hole)
         except ReadFailure as failure:
             raise NoFit(failure) from None
-    return arguments
+    return arguments | _times(parser, candidate)
 
 
-def _as_sort(parser: Parser, part: Part, hole: Symbol) -> Term:
-    """A table over pairs may be laid out as a column or as a matrix."""
-    if (term := parser.build.as_shape(part.term, hole.shape)) is not None:
-        return term
-    sets = parser.sizes.shape(part.term).sets
-    if sets != hole.shape.sets or len(set(sets)) < 2:
-        needed = parser.sizes.describe(hole.shape)
-        raise part.failure(f"the hole `{hole.name}` takes {needed}, but {parser.build.describe(part)}")
-    return Apply("#1", (part.term,), entries.reshaped(part.term, hole.shape))
+def _times(parser: Parser, candidate: _Candidate) -> dict[int, Term | None]:
+    environment, equations = parser.environment, candidate.match.filling.positions
+    for _, written in equations:
+        index, declared = (
+            each.get(as_name(written) or Name("")) for each in (environment.meanings, environment.scope.meanings())
+        )
+        if type(index) is Index and not isinstance(declared, Index):
+            raise _Unusable(
+                written[0].location,
+                f"`{index.name}` runs over a set here, and is no time for {candidate.notation.pattern.written}. A sum "
+                "over time needs its bounds, and a maximum or minimum over times is not supported",
+            )
+    try:
+        return {number: form.term for number, form in positions.solved(parser, equations).items()}
+    except ReadFailure as failure:
+        raise NoFit(failure) from None
 
 
 def _check_use(parser: Parser, notation: Notation, arguments: Arguments, head: Item) -> None:
     if notation.body is not None:
-        complaint = parser.environment.fault_in_pattern(notation)
+        complaint = parser.environment.fault_in_pattern(notation, head)
         for number, hole in notation.pattern.symbols.items():
             given = arguments[number]
             is_random = given and hole.kind is Kind.DETERMINISTIC and not entries.is_deterministic(parser, given)

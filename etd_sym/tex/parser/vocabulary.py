@@ -62,7 +62,7 @@ NO_VALUES = (
 )
 INDICATORS = words(r"\mathbb{1} \mathbf{1} \mathbb{I} \mathbf{I} \mathcal{I} I")
 # Each takes the product after it, or only a part of that.
-FUNCTIONS_OF_A_PRODUCT = words(r"\log \ln \exp \sin \cos \tan \tanh \det \int \prod \limsup \liminf")
+FUNCTIONS_OF_A_PRODUCT = words(r"\log \ln \exp \sin \cos \tan \tanh \det \int \limsup \liminf")
 
 SIGNS: dict[str, Sign] = {"=": "=", r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", r"\ne": "!="}
 OTHER_ORDERS = words(r"\succ \succeq \prec \preceq \succcurlyeq \preccurlyeq")
@@ -75,7 +75,7 @@ HENCE = r"\therefore"
 AND = "and"
 SEPARATORS = (",", ";", AND, ARROW, HENCE)
 INFIXES = RELATIONS | PRODUCT_SIGNS | {*SEPARATORS} | words(r"+ - : \in \to \mid \parallel \forall \sim")
-BINDERS = words(r"\sum \min \max \lim \argmax \argmin")
+BINDERS = words(r"\sum \prod \min \max \lim \argmax \argmin")
 SCRIPTS = words("^ _ '")
 TENDING = words(r"\to \downarrow \uparrow \searrow \nearrow")
 # These join or deny statements, so that a side which holds one may change what every step near it claims.
@@ -136,7 +136,6 @@ OTHER_EXPECTATIONS = (
 _ONLY = "only +, -, products, quotients, whole powers, \\sqrt, |x|, norms, \\min and \\max are"
 _REFUSALS = {
     "integrals are not supported; over states, write \\sum_s": r"\int \iint \oint",
-    "products over an index are not supported": r"\prod",
     "derivatives are not supported; declare or define the gradient as a vector": r"\nabla \partial",
     OTHER_EXPECTATIONS: " ".join(sorted(EXPECTATIONS - {"E"})),
     "probabilities are not supported; use the entries of a distribution or a matrix": r"\Pr \mathbb{P} \text{Pr}",
@@ -170,5 +169,5 @@ RESERVED = (
     | {*CALLS}
     | MARKS
     | {*BRACKETS, *BRACKETS.values()}
-    | words(r"\frac \sqrt \diag \top \begin \ref \because \| \infty \int \prod")
+    | words(r"\frac \sqrt \diag \top \begin \ref \because \| \infty \int")
 )

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from etd_sym.tex.parser import english, layout
@@ -17,6 +18,7 @@ PAUSE = ","
 
 REMARK_SIGNS = words(r"\triangleright \rhd \blacktriangleright")
 _STATING = RELATIONS | LOGIC - {":", r"\mid"}
+_AFTER_A_RANGE = _STATING | GAPS | words(r"\text \forall \ref \Rightarrow . ; :")
 _SIGNS_FOR_WORDS = {r"\forall": "for all", r"\because": "because", ARROW: "hence", HENCE: "hence"}
 _ORNAMENTS = words(
     r"* ? ! \star \dagger \ddagger \triangle \Delta \vartriangle \bigtriangleup \diamond \diamondsuit \circ \bullet"
@@ -68,7 +70,32 @@ def is_label(item: Item, letters: Container[str]) -> bool:
     return (is_lettered or is_number_label(item)) and not any(part.text in letters for part in item.inside)
 
 
+def with_ranges_as_sets(items: Items) -> list[Item]:
+    """`k = 0, 1, \\ldots` is `k \\in \\{0, 1, \\ldots\\}`, which no comma parts."""
+    found: list[Item] = []
+    position = 0
+    while position < len(items):
+        item, position = items[position], position + 1
+        if item.text == "=" and (length := _length_of_a_range(items[position:])):
+            members = closed_up(items[position : position + length])
+            found += [Item(r"\in", item.location), Item(r"\{", item.location, arguments=(members,))]
+            position += length
+        else:
+            found.append(item)
+    return found
+
+
+def _length_of_a_range(items: Items) -> int:
+    run = list(takewhile(lambda item: item.text not in _AFTER_A_RANGE, items))
+    parts = split(run, ",")
+    dots = next((at for at, part in enumerate(parts) if texts(part) == [r"\dots"]), 0)
+    is_cut_short = len(parts) == dots + 2 and holds(items[len(run) :][:1], _STATING)  # the next part is a statement
+    has_an_end = len(parts) > dots + 1 and bool(parts[dots + 1]) and not is_cut_short
+    return sum(len(part) + 1 for part in parts[: dots + 1 + has_an_end]) - 1 if dots and all(parts[:dots]) else 0
+
+
 def words_in(items: Items, letters: Container[str]) -> list[Word]:
+    items = with_ranges_as_sets(items)
     found: list[Word] = []
     formula: list[Item] = []
 

@@ -1,0 +1,188 @@
+"""The times at which a claim or an assumption is meant to hold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from etd_sym.terms import (
+    Accumulate,
+    At,
+    Divide,
+    Iterate,
+    Law,
+    Position,
+    Relation,
+    Symbol,
+    Term,
+    children,
+    free_symbols,
+    has_time,
+)
+from etd_sym.tex.linear import Linear, contradict, follows, form_of, linear_form, margins
+from etd_sym.tex.names import as_name
+from etd_sym.tex.parser import restrictions
+from etd_sym.tex.parser.environment import Environment
+from etd_sym.tex.parser.expressions import Parser
+from etd_sym.tex.parser.items import Item, Items, Place, closed_up, mentions, quote, split
+from etd_sym.tex.parser.lines import Chain, Formula
+from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.parser.prose import Condition, conditions_in
+from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.parser.vocabulary import AND, RELATIONS
+from etd_sym.tex.parser.wording import with_ranges_as_sets
+from etd_sym.tex.printing import latex
+from etd_sym.tex.tokens import Token
+
+_WORDS_FOR_A_TIME = {"integer", "integers", "time", "times", "step", "steps", "iteration", "iterations"}
+
+
+def read_clause(tokens: Sequence[Token], environment: Environment) -> list[Relation]:
+    """What follows the `for` that ends a directive."""
+    formulas = split(with_ranges_as_sets(closed_up(nest(tokens))), ",")
+    relations, rest = _among(formulas, environment) if all(formulas) else ([], formulas)
+    for items in rest:
+        if not isinstance(meaning := environment.meaning_of(items), Symbol) or not meaning.kind.whole:
+            raise Item("", tokens[0].location).failure(
+                f"{quote(items)} cannot follow `for`, which restricts times by linear inequalities, as in `for h < H`"
+            )
+    return relations
+
+
+def _among(formulas: Sequence[Items], environment: Environment) -> tuple[list[Relation], list[Items]]:
+    """The restrictions that say anything, and the other formulas."""
+    parser = Parser(environment, Sizes(environment.context.fixed_sizes))
+    found = [restrictions.read(parser, items) for items in formulas]
+    telling = [[each for each in own or () if not _is_idle(each)] for own in found]
+    for at, (first, second) in enumerate(pairwise(formulas)):
+        before, after = split(first, *RELATIONS), split(second, *RELATIONS, r"\in")
+        is_open = as_name(before[-1]) and environment.shows_a_time(before[-1]) and as_name(after[0])
+        is_shared = len(before) == 1 or (len(before) == len(after) == 2 and not environment.shows_a_time(before[0]))
+        if (
+            is_open
+            and is_shared
+            and telling[at + 1]
+            and not any(mentions(second, str(each)) for each in before[-1][:1])
+        ):
+            raise second[0].failure(
+                f"{quote(second)} has two readings: it may bound {quote(before[-1])} too; give each its own bounds"
+            )
+    rest = [items for items, own in zip(formulas, found, strict=True) if own is None]
+    return [each for own in telling for each in own], rest
+
+
+def _is_idle(relation: Relation) -> bool:
+    signs = [Linear.of(each) for side in relation.sides for each in free_symbols(side)]
+    return all(follows(margin, signs) for margin in margins([relation]))
+
+
+def without_restrictions(condition: Condition, environment: Environment) -> Condition | None:
+    _, rest = _among(condition.formulas, environment)
+    if len(rest) == len(condition.formulas) or not _may_restrict(condition):
+        return condition
+    return condition._replace(formulas=rest, kind=[]) if rest else None
+
+
+def _may_restrict(condition: Condition) -> bool:
+    return not condition.is_in_a_reason and {*condition.kind} <= _WORDS_FOR_A_TIME
+
+
+def restricted(
+    formula: Formula, environment: Environment, premises: int = 0, is_assumed: bool = False
+) -> tuple[Formula, list[Relation]]:
+    """Takes the conditions on times out of a formula. Those among its first few signs, the premises, stay."""
+    if not environment.naturals:
+        return formula, []
+    chains = list(formula.chains)
+    closing: list[Items] = []
+    while len(chains) > 1 and _is_a_restriction(chains[-1], environment, is_assumed):
+        closing.insert(0, _items_of(chains.pop()))
+    ends = list(accumulate(len(chain.signs) for chain in chains))
+    found = {ends[-1]: _among(closing, environment)[0]}
+    asides = []
+    for aside in formula.asides:
+        position = min(ends[-1], ends[-1] if aside.signs_before is None else aside.signs_before)
+        is_a_premise = 0 < position < premises or (position == premises > 0 and not aside.leads)
+        if aside.place is not Place.ON_A_BRACE and not is_a_premise:
+            aside = replace(aside, restricts=True)
+            for condition in filter(_may_restrict, conditions_in(aside, environment.letters)):
+                if relations := _among(condition.formulas, environment)[0]:
+                    found.setdefault(position, []).extend(relations)
+                    if len(chains) > 1 and 0 < position < ends[-1]:
+                        raise aside.items[0].failure(
+                            "this restricts a time for a part of the formula; state that part by itself"
+                        )
+        asides.append(aside if aside.signs_before is None else replace(aside, signs_before=position))
+    relations = list(dict.fromkeys(each for _, own in sorted(found.items()) for each in own))
+    return formula._replace(chains=chains, asides=asides), relations
+
+
+def _items_of(chain: Chain) -> list[Item]:
+    later = zip(chain.signs, chain.sides[1:], strict=True)
+    return [*chain.sides[0], *(item for sign, side in later for item in (sign, *side))]
+
+
+def _is_a_restriction(chain: Chain, environment: Environment, is_assumed: bool) -> bool:
+    """In an assumption, a bound on a natural is assumed too."""
+    if chain.opener is None or chain.opener.text not in (",", ";", AND):
+        return False
+    relations = restrictions.read(Parser(environment, Sizes(environment.context.fixed_sizes)), _items_of(chain))
+    return bool(relations) and (not is_assumed or bool(times_in(relations or (), environment)))
+
+
+def times_in(relations: Sequence[Relation], environment: Environment) -> list[Symbol]:
+    if not environment.context.times:
+        return []
+    free = {each for relation in relations for side in relation.sides for each in free_symbols(side)}
+    return [time for time in environment.context.times if time in free]
+
+
+def check_reach(hypothesis: Relation | Law, sign: Item, environment: Environment) -> None:
+    """An assumption with no value at one time could never be met."""
+    if not has_time(*hypothesis.sides):
+        return
+    law = hypothesis if isinstance(hypothesis, Law) else Law((), (), hypothesis)
+    naturals = {each for side in law.sides for each in free_symbols(side) if each.kind.whole}
+    facts = [*environment.facts, *map(Linear.of, sorted(naturals, key=repr)), *margins(law.premises)]
+    if law.premises and contradict(facts):
+        raise sign.failure("no time meets the conditions of this assumption")
+    for term, is_a_divisor, known in (each for side in law.sides for each in _needs(side, facts, set())):
+        form = form_of(term)
+        has_a_time = not form.slopes.keys().isdisjoint(law.variables)
+        if is_a_divisor and has_a_time and not contradict([*known, form, form * -1]):
+            remedy = latex(Relation(form.term, ">=", Linear(1).term))
+            raise sign.failure(f"this assumption has no value where `{latex(term)}` is 0; end it in `for {remedy}`")
+        if not is_a_divisor and not follows(form, known):
+            bound = latex(Relation((form - form.constant).term, ">=", Linear(-form.constant).term))
+            remedy = f"end it in `for {bound}`" if has_a_time else f"first `assume {bound}`"
+            is_free = form.slopes and form.slopes.keys() <= naturals
+            raise sign.failure(
+                f"this assumption reaches the position `{latex(form.term)}` where that is negative, and so has no value"
+                + (f"; {remedy}" if is_free else "")
+            )
+    if law.variables and not all(follows(margin, facts) for margin in margins([law.conclusion])):
+        raise sign.failure(
+            "an assumption holds at every time, and this cannot; restrict a time with `for` where it is used, "
+            "or declare a `natural`"
+        )
+
+
+def _needs(term: Term, facts: list[Linear], seen: set[Term]) -> Iterator[tuple[Term, bool, list[Linear]]]:
+    """Each position and each linear divisor, with what is known where it stands."""
+    if term in seen:
+        return
+    seen.add(term)
+    match term:
+        case At(_, places):
+            yield from ((each, False, facts) for each in places)
+        case Position(place) | Iterate(count=place):
+            yield place, False, facts
+        case Divide(_, divisor) if linear_form(divisor):
+            yield divisor, True, facts
+        case Accumulate(_, variable, lower, upper, body):
+            # Under another name, as an outer sum may have the same one.
+            outer = Linear.of(replace(variable, name=f"{variable.name}#{len(facts)}"))
+            first, last, *known = (each.at(variable, outer) for each in (form_of(lower), form_of(upper), *facts))
+            yield from _needs(body, [*known, Linear.of(variable) - first, last - Linear.of(variable)], set())
+            return
+    for child in children(term):
+        yield from _needs(child, facts, seen)
