@@ -16,5 +16,8 @@ CHAPTERS = {name: PROOFS / f"{name}.tex" for name in ("mdp", "cost-mdp")}
 # The standard lemmas, which the prover may use in any file.
 LEMMAS = PROOFS / "lemmas.tex"
 
+# The laws of powers, which the prover may use in any step with time.
+POWERS = PROOFS / "powers.tex"
+
 # What `verify` checks: the paper, and the results that go beyond it.
 PAPER = (PROOFS / "paper.tex", PROOFS / "beyond.tex")

@@ -8,7 +8,8 @@ from etd_sym.checking.decisions import Decision
 from etd_sym.confirm.instances import obstacle_to_numbers, truth_at
 from etd_sym.confirm.route import Confirmer
 from etd_sym.explaining.explainer import Explainer
-from etd_sym.prove.search import Prover, without_idle_assumptions
+from etd_sym.prove.search import Prover
+from etd_sym.prove.setting import without_idle_assumptions
 from etd_sym.sample.sampling import generic_at, witnesses
 from etd_sym.terms import Assignment, Step, Verdict
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from etd_sym.explaining.argument import Argument
 from etd_sym.explaining.extraction import Extractor
 from etd_sym.prove.core.proof import Proof, in_order
-from etd_sym.prove.search import Prover, standard_prover, without_idle_assumptions
+from etd_sym.prove.search import Prover, standard_prover
+from etd_sym.prove.setting import without_idle_assumptions
 from etd_sym.terms import Step
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from itertools import permutations, product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
@@ -63,8 +63,14 @@ class Library:
     in_the_chain: tuple[Lemma, ...] = ()  # the steps of the same claim so far, if it names any lemma
     chapter: tuple[Lemma, ...] = ()  # about MDPs
     is_brief: bool = False  # for a step that is recast already
+    stages: Literal["all", "plain", "others"] = "all"  # the plain one uses no lemma and invents nothing
 
     def plan(self) -> Iterator[Stage]:
+        if self.stages == "plain":
+            return iter([Stage(NORMAL)])
+        return (stage for stage in self._all_stages() if self.stages == "all" or stage != Stage(NORMAL))
+
+    def _all_stages(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
         if own:
             yield Stage(LIGHT, self.in_the_chain + own, Matching.AS_THEY_STAND)

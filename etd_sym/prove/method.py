@@ -40,12 +40,19 @@ class Method(NamedTuple):
 
 
 def method_of(proof: Proof, labels: Mapping[str, str], context: Context, translator: Translator) -> Method:
+    words, steps = phrases_of(proof, labels, context, translator)
+    return Method("by " + listed(words or ["algebra"]), steps)
+
+
+def phrases_of(
+    proof: Proof, labels: Mapping[str, str], context: Context, translator: Translator
+) -> tuple[list[str], tuple[str, ...]]:
     """The main idea comes first: what is cited, then inequalities, assumed equations, definitions, and routine."""
     nodes = in_order(proof, stop=lambda node: node.reason is not None and node.reason.words not in _LOOKED_THROUGH)
     reasons = [node.reason for node in nodes if node.reason and node.reason.words not in (*_LOOKED_THROUGH, LAW)]
     assumed = _assumed(context, translator)
     said = [assumed[node.polynomial] for node in nodes if node.rule == "assume" and node.polynomial in assumed]
-    said += [_words_for(node.instance.lemma.step.relation, context) for node in nodes if node.reason == Reason(LAW)]
+    said += [words_for(node.instance.lemma.step.relation, context) for node in nodes if node.reason == Reason(LAW)]
     # Signs are needed almost everywhere, and are worth a mention only where they are the whole argument.
     reasons = [reason for reason in dict.fromkeys(reasons) if reason.words != "sign"] or ([] if said else reasons)
     reasons.sort(key=lambda reason: (reason.subject is None, reason.words == "extremum"))
@@ -58,7 +65,7 @@ def method_of(proof: Proof, labels: Mapping[str, str], context: Context, transla
     if routine and (routine != [_ROUTINE["inverse"]] or not ideas):
         words += routine
     steps = tuple(reason.subject for reason in ideas if reason.subject and reason.words not in _ABOUT_A_NAME)
-    return Method("by " + listed(words or ["algebra"]), steps)
+    return words, steps
 
 
 def equalities_of(proof: Proof, labels: Mapping[str, str], context: Context, translator: Translator) -> list[str]:
@@ -87,7 +94,7 @@ def _assumed(context: Context, translator: Translator) -> dict[Polynomial, str]:
     for relation in context.assumptions:
         symbols = symbols_in(*relation.sides)
         if relation.sign == "=" or any(each.shape != SCALAR for each in symbols):
-            said[relation] = _words_for(relation, context)
+            said[relation] = words_for(relation, context)
     words = {}
     for relation, phrase in said.items():
         with suppress(Rejected):
@@ -95,7 +102,7 @@ def _assumed(context: Context, translator: Translator) -> dict[Polynomial, str]:
     return words
 
 
-def _words_for(assumption: Relation, context: Context) -> str:
+def words_for(assumption: Relation, context: Context) -> str:
     """After its newest symbol, or its unknown function. What a pattern stands for is not looked into."""
     written: list[Term] = list(assumption.sides)
     for term in written:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -14,19 +14,33 @@ from etd_sym.prove.attempts import Library, prove_step
 from etd_sym.prove.certificate import certificate_of
 from etd_sym.prove.core.algebra import atoms_in
 from etd_sym.prove.core.lemma import Lemma
-from etd_sym.prove.core.model import FloatModel, is_moderate, moderate_values
 from etd_sym.prove.core.proof import NoProof, Proof
 from etd_sym.prove.method import Method, method_of
-from etd_sym.prove.tactics.knowledge import LearningTheory, assumed_in
-from etd_sym.sample.dependence import subject_of
-from etd_sym.sample.sampling import generic_assignment, is_allowed, witnesses
-from etd_sym.sample.sizes import facts_of, without_idle_subjects
+from etd_sym.prove.setting import theory_of, without_idle_assumptions
+from etd_sym.prove.tactics.knowledge import LearningTheory
+from etd_sym.prove.timing.steps import Derivation, Earlier, derive, speaks_of_time, without_time
+from etd_sym.prove.timing.words import method_over_time
+from etd_sym.refute.search import quick_search
 from etd_sym.shipped import CHAPTERS
-from etd_sym.terms import ACTIONS, Claim, Context, Defined, Reduce, Step, Verdict, sizes_in, subterms, symbols_in
+from etd_sym.terms import (
+    ACTIONS,
+    Claim,
+    Context,
+    Defined,
+    Law,
+    Reduce,
+    Relation,
+    Step,
+    Verdict,
+    has_time,
+    sizes_in,
+    subterms,
+)
 from etd_sym.tex.document import chapter_claims, standard_claims
 from etd_sym.tex.printing import plain_name
 
 MAX_EARLIER_STEPS = 40
+MAX_EARLIER_WITH_TIME = 8
 KEPT_THEORIES = 12
 KEPT_PROOFS = 200
 
@@ -42,17 +56,20 @@ class Found:
 
 
 class Prover:
-    """Proves the steps of some claims, in any order and with the same result. A step may use those before it."""
+    """Proves the steps of some claims, in any order and with the same result. A step may use those before it.
 
-    def __init__(self, claims: Sequence[Claim], are_standard: bool = False):
-        self._are_standard = are_standard
+    If it is `brief`, a step with time gets only light attempts.
+    """
+
+    def __init__(self, claims: Sequence[Claim], are_standard: bool = False, brief: bool = False):
+        self._are_standard, self._is_brief = are_standard, brief
         self._steps: list[tuple[Claim, Step]] = []
         self._positions: dict[int, int] = {}
         self.add(claims)
         self.translator = Translator()
         self.theory = lru_cache(KEPT_THEORIES)(self._new_theory)
         self._lemma = cache(self._new_lemma)
-        self._proofs = lru_cache(KEPT_PROOFS)(self._search)
+        self._found = lru_cache(KEPT_PROOFS)(self._search)
 
     def add(self, claims: Sequence[Claim]) -> range:
         """Gives the positions of their steps."""
@@ -64,9 +81,10 @@ class Prover:
     def find(self, step: Step) -> Found | None:
         if not (proofs := self.proofs(step)):
             return None
-        return Found(
-            certificate_of(proofs), method_of(proofs[-1], self._labels_in(step), step.context, self.translator)
-        )
+        if derivation := self.derivation(step):
+            return Found(certificate_of(proofs), method_over_time(derivation, step.context))
+        context = without_time(step).context
+        return Found(certificate_of(proofs), method_of(proofs[-1], self._labels_in(step), context, self.translator))
 
     def has(self, step: Step) -> bool:
         return id(step) in self._positions
@@ -75,17 +93,40 @@ class Prover:
         """That its sides have a value, and last that it holds."""
         return self._proofs(self._positions[id(step)])
 
+    def derivation(self, step: Step) -> Derivation | None:
+        """Where its proof reasons about time."""
+        found = self._found(self._positions[id(step)])
+        return found if isinstance(found, Derivation) else None
+
     def lemmas(self, positions: Sequence[int]) -> tuple[Lemma, ...]:
         return tuple(filter(None, map(self._lemma, positions)))
 
-    def _search(self, position: int) -> list[Proof] | None:
+    def _proofs(self, position: int) -> list[Proof] | None:
+        found = self._found(position)
+        return found.proofs if isinstance(found, Derivation) else found
+
+    def _search(self, position: int) -> list[Proof] | Derivation | None:
         step = self._steps[position][1]
+        timeless = without_time(step)
         # The kernel also refuses what it has no rule for, and what grows too large.
         with suppress(NoProof, Rejected, RecursionError):
             self.translator.goals(step.relation)
-            step = without_idle_assumptions(step)
-            return prove_step(self.theory(step.context), self.translator, step, self._library(position))
+            library = self._library(position)
+            if speaks_of_time(step.relation) or (timeless is not step and quick_search(timeless)):
+                return derive(step, self.translator, library, self._earlier_with_time(position), self._is_brief)
+            step = without_idle_assumptions(timeless)
+            return prove_step(self.theory(step.context), self.translator, step, library)
         return None
+
+    def _earlier_with_time(self, position: int) -> list[Earlier]:
+        """Those that the claim names, and the nearest."""
+        hints = self._steps[position][0].hints
+        found = [
+            Earlier(step, partial(self._proofs, earlier), claim.id in hints)
+            for earlier, (claim, step) in enumerate(self._steps[:position])
+            if speaks_of_time(step.relation) and set(claim.expected) <= {Verdict.PROVED}
+        ]
+        return [each for each in found if each.is_named or each in found[-MAX_EARLIER_WITH_TIME:]]
 
     def _library(self, position: int) -> Library:
         claim, step = self._steps[position]
@@ -101,9 +142,10 @@ class Prover:
         chapter = _chapter_for(step, [each for each, _ in self._steps[:position]], bool(standard))
         hinted = self.lemmas(named) + tuple(each for each in standard_lemmas() + chapter if each.claim.id in standard)
         with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
+        bindings = tuple(each for each in claim.bindings if not has_time(each.value))
         earlier = partial(self.lemmas, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose])
         chain = [n for n in nearest_first[: len(claim.steps)] if self._steps[n][0] is claim and claim.hints]
-        return Library(standard_lemmas(), hinted, claim.bindings, earlier, self.lemmas(chain), chapter)
+        return Library(standard_lemmas(), hinted, bindings, earlier, self.lemmas(chain), chapter)
 
     def _new_lemma(self, position: int) -> Lemma | None:
         claim, step = self._steps[position]
@@ -111,7 +153,7 @@ class Prover:
             statement = self.translator.goals(step.relation)[-1]
         except Rejected:
             return None
-        if not statement.polynomial or not set(claim.expected) <= {Verdict.PROVED}:
+        if speaks_of_time(step.relation) or not statement.polynomial or not set(claim.expected) <= {Verdict.PROVED}:
             return None
 
         def prove() -> Proof:
@@ -119,20 +161,11 @@ class Prover:
                 raise NoProof
             return proofs[-1]
 
-        hypotheses = self.translator.hypotheses(without_idle_assumptions(step).context)
+        hypotheses = self.translator.hypotheses(without_idle_assumptions(without_time(step)).context)
         return Lemma(claim, step, self._are_standard, statement, hypotheses, prove)
 
     def _new_theory(self, context: Context) -> LearningTheory:
-        translator = self.translator
-        if (generic := generic_assignment(context)) is None:
-            raise NoProof
-        moderate = moderate_values(context, generic)
-        moderate_model = FloatModel.at(moderate, translator, context.functions)
-        models = [moderate_model] if moderate is generic and (not context.laws or is_allowed(generic, context)) else []
-        models += [
-            FloatModel.at(values, translator, context.functions) for values in witnesses(context) if is_moderate(values)
-        ]
-        return LearningTheory(*assumed_in(context, translator), moderate_model, models)
+        return theory_of(context, self.translator)
 
     def _labels_in(self, step: Step) -> dict[str, str]:
         """The author's names for atoms."""
@@ -141,16 +174,6 @@ class Prover:
             if isinstance(term, Defined) and len(atoms := atoms_in(self.translator(term))) == 1:
                 labels.setdefault(atoms[0], plain_name(term.name))
         return labels
-
-
-def without_idle_assumptions(step: Step) -> Step:
-    """V* = T V* would bring its maximum into the search for a step that has no V*."""
-    context = step.context
-    kept = without_idle_subjects(facts_of(context), set(symbols_in(*step.relation.sides)))
-    idle = {subject_of(each): each for each in context.assumptions if each not in kept}
-    symbols = tuple(each for each in context.symbols if each not in idle)
-    assumptions = tuple(each for each in context.assumptions if each in kept)
-    return replace(step, context=replace(context, symbols=symbols, assumptions=assumptions)) if idle else step
 
 
 def _is_of_a_chapter(earlier: Claim, claim: Claim) -> bool:
@@ -162,7 +185,8 @@ def _chapter_for(step: Step, earlier: Sequence[Claim], names_a_lemma: bool) -> t
     if step.location.file in _CHAPTER_FILES:
         return ()
     used = (_CHAPTER_FILES[each.location.file] for each in reversed(earlier) if each.location.file in _CHAPTER_FILES)
-    sides = [side for each in (step.relation, *step.context.assumptions) for side in each.sides]
+    said: list[Relation | Law] = [step.relation, *step.context.assumptions, *filter(speaks_of_time, step.context.laws)]
+    sides = [side for each in said for side in each.sides]
     if ACTIONS not in sizes_in(*sides) and not (names_a_lemma and ACTIONS in sizes_in(*step.context.symbols)):
         return ()
     extrema = {term.operation for term in subterms(*sides) if isinstance(term, Reduce) and term.index.size == ACTIONS}

@@ -14,18 +14,43 @@ from etd_sym.kernel.polynomial import Polynomial
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes, state
 from etd_sym.prove.core.congruence import prove_zero
 from etd_sym.prove.core.lemma import Lemma
-from etd_sym.prove.core.model import FloatModel
-from etd_sym.prove.core.proof import Proof, add, by, maybe
+from etd_sym.prove.core.model import FloatModel, is_moderate, moderate_values
+from etd_sym.prove.core.proof import NoProof, Proof, add, by, maybe
 from etd_sym.prove.core.task import NORMAL
 from etd_sym.prove.lemmas import laws
 from etd_sym.prove.lemmas.instances import discharged
 from etd_sym.prove.lemmas.material import Material
 from etd_sym.prove.tactics.knowledge import LearningTheory, assumed_in
+from etd_sym.sample.dependence import subject_of
+from etd_sym.sample.sampling import generic_assignment, is_allowed, witnesses
+from etd_sym.sample.sizes import facts_of, without_idle_subjects
 
 _ROUNDS_OF_LAWS = 4  # the premise of one instance may be the conclusion of another
 
 
 Change = Callable[[t.Term], t.Term]
+
+
+def theory_of(context: t.Context, translator: Translator) -> LearningTheory:
+    if (generic := generic_assignment(context)) is None:
+        raise NoProof
+    moderate = moderate_values(context, generic)
+    moderate_model = FloatModel.at(moderate, translator, context.functions)
+    models = [moderate_model] if moderate is generic and (not context.laws or is_allowed(generic, context)) else []
+    models += [
+        FloatModel.at(values, translator, context.functions) for values in witnesses(context) if is_moderate(values)
+    ]
+    return LearningTheory(*assumed_in(context, translator), moderate_model, models)
+
+
+def without_idle_assumptions(step: t.Step) -> t.Step:
+    """V* = T V* would bring its maximum into the search for a step that has no V*."""
+    context = step.context
+    kept = without_idle_subjects(facts_of(context), set(t.symbols_in(*step.relation.sides)))
+    idle = {subject_of(each): each for each in context.assumptions if each not in kept}
+    symbols = tuple(each for each in context.symbols if each not in idle)
+    assumptions = tuple(each for each in context.assumptions if each in kept)
+    return replace(step, context=replace(context, symbols=symbols, assumptions=assumptions)) if idle else step
 
 
 @dataclass(frozen=True)

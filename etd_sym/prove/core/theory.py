@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -72,6 +72,11 @@ class Theory(ABC):
 
     def knowing(self, *proofs: Proof) -> Self:
         return type(self)([*self.hypotheses, *proofs], self.assumptions, self.generic, self.models)
+
+    def keeping(self, may_assume: Callable[[Statement], bool]) -> Self:
+        """Without what rests on any other assumption."""
+        kept = [each for each in self.hypotheses if all(map(may_assume, each.fact.assumptions))]
+        return type(self)(kept, [each for each in self.assumptions if each in kept], self.generic, self.models)
 
     def assuming(self, *proofs: Proof) -> Self:
         """As if the author had written them."""
