@@ -1,7 +1,8 @@
 """Evidence from earlier runs. None of it is believed: it only spares the search.
 
 A certificate is replayed, a counterexample is evaluated again, and so are the values that show that the assumptions
-can be met. A proof at fixed sizes leaves no evidence, so it is made again, but with no other route before it.
+can be met. Of a sequence only the first terms are kept, and it is shown anew that they go on.
+A proof at fixed sizes leaves no evidence, so it is made again, but with no other route before it.
 What sympy, mpmath and numpy found decides no verdict that is kept, and is repeated as it was.
 """
 
@@ -22,6 +23,9 @@ from etd_sym.refute.findings import confirm
 from etd_sym.sample.sampling import is_allowed, witnesses
 from etd_sym.sample.values import array_shape
 from etd_sym.terms import Array, Assignment, Claim, Context, Index, Step, Symbol, Verdict
+from etd_sym.unroll import search as timed
+from etd_sym.unroll.course import Course
+from etd_sym.unroll.expansion import Place, with_deep_terms
 
 _UNUSABLE = (Rejected, Undecided, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -43,7 +47,8 @@ class Cache:
                 return None
             if not with_sympy:
                 entry["routes"]["sympy"] = NOT_RUN
-            return self._checked(step, entry)
+            with with_deep_terms():
+                return self._checked(step, entry)
         except _UNUSABLE:
             return None
 
@@ -70,7 +75,8 @@ class Cache:
         uses = tuple(map(str, entry["uses"]))
         decision = Decision(Verdict(entry["verdict"]), str(entry["method"]), uses=uses, routes=routes)
         if decision.verdict is not Verdict.PROVED:
-            finding = confirm(step, deserialise(entry["values"], step.context))
+            values = deserialise(entry["values"], step.context)
+            finding = timed.confirm_course(step, values) if isinstance(values, Course) else confirm(step, values)
             holds_up = finding is not None and finding.verdict is decision.verdict
             return replace(decision, counterexample=finding.assignment) if finding and holds_up else None
         if not self._can_be_met(step.context):
@@ -79,18 +85,20 @@ class Cache:
             self._replayer.replay(step, entry["certificate"])
             return replace(decision, certificate=entry["certificate"])
         from etd_sym.fixed.route import decide
+        from etd_sym.unroll.deciding import decide_at_all_times
 
-        fixed = decide(step)
+        fixed = decide_at_all_times(step) if timed.has_time(step) else decide(step)
         return replace(decision, method=fixed.method) if fixed.status == "proved" else None
 
     def _find_values(self, context: Context) -> bool:
         key = context_key(context)
         try:
-            if is_allowed(deserialise(self._store.get(key), context), context):
+            values = deserialise(self._store.get(key), context)
+            if timed.goes_on(values, context) if isinstance(values, Course) else is_allowed(values, context):
                 return True
         except _UNUSABLE:
             pass
-        if found := witnesses(context):
+        if found := timed.witnesses(context) if timed.declares_time(context) else witnesses(context):
             self._store.put(key, serialise(found[0]))
         return bool(found)
 
@@ -99,13 +107,16 @@ def _label(declared: Symbol | Index) -> str:
     return f"{declared.serial} {declared.name}"
 
 
+def _ratios(value: Array) -> list[tuple[int, int]]:
+    return [each.as_integer_ratio() for each in value.flat]
+
+
 def serialise(assignment: Assignment) -> dict[str, Any]:
+    table = assignment.first_terms.items() if isinstance(assignment, Course) else ()
     return {
+        "terms": [(_label(sequence), at, _ratios(value)) for (sequence, at), value in table],
         "sizes": dict(assignment.sizes),
-        "values": {
-            _label(symbol): [each.as_integer_ratio() for each in value.flat]
-            for symbol, value in assignment.values.items()
-        },
+        "values": {_label(symbol): _ratios(value) for symbol, value in assignment.values.items()},
         "states": {_label(state): number for state, number in assignment.states.items()},
     }
 
@@ -114,12 +125,18 @@ def deserialise(written: dict[str, Any], context: Context) -> Assignment:
     sizes, values, states = written["sizes"], written["values"], written["states"]
     if not all(type(number) is int and 1 <= number <= 10_000 for number in (*sizes.values(), *states.values())):
         raise ValueError("not a size")
-    return Assignment(
-        dict(sizes),
-        {
-            symbol: Array(array_shape(symbol, sizes), tuple(Fraction(*entry) for entry in values[_label(symbol)]))
-            for symbol in context.symbols
-            if _label(symbol) in values
-        },
-        {state: states[_label(state)] for state in context.states if _label(state) in states},
-    )
+
+    def array(symbol: Symbol, ratios: list[list[int]]) -> Array:
+        return Array(array_shape(symbol, sizes), tuple(Fraction(*entry) for entry in ratios))
+
+    plain = {symbol: array(symbol, values[_label(symbol)]) for symbol in context.symbols if _label(symbol) in values}
+    numbers = {state: states[_label(state)] for state in context.states if _label(state) in states}
+    if not timed.declares_time(context):
+        return Assignment(dict(sizes), plain, numbers)
+    sequences, table = {_label(each.sequence): each for each in context.sequences}, {}
+    for label, positions, ratios in written["terms"]:
+        term = sequences[label]
+        if len(positions) != len(term.positions) or not all(type(at) is int and 0 <= at <= 10_000 for at in positions):
+            raise ValueError("not a position")
+        table[Place(term.sequence, tuple(positions))] = array(term.sequence, ratios)
+    return Course(dict(sizes), plain, numbers, table)

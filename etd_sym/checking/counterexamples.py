@@ -1,10 +1,13 @@
 """From exact values to a counterexample as users see it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from flint import arb
 
-from etd_sym.checking import tables
+from etd_sym.checking import sequences, tables
 from etd_sym.checking.results import Counterexample, Value, Written
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.formatting import format_value, latex_value
@@ -20,17 +23,22 @@ from etd_sym.terms import (
     Context,
     Index,
     Limit,
+    Relation,
     SizeOf,
     Step,
     Symbol,
     Term,
     free_indices,
+    free_symbols,
+    has_time,
     place_in_a_tuple,
     sizes_in,
     subterms,
     symbols_in,
 )
 from etd_sym.tex.printing import latex
+from etd_sym.unroll.course import Course, Terms, grounded
+from etd_sym.unroll.expansion import with_deep_terms
 
 Declared = Symbol | Index | Call
 
@@ -44,14 +52,42 @@ class _Side(NamedTuple):
 
 
 def describe(step: Step, assignment: Assignment) -> Counterexample:
-    evaluator, sizes = ExactEvaluator(assignment, step.context), assignment.sizes
     used = _used(step)
+    if not isinstance(assignment, Course):
+        return _described(step, used, step.context.symbols, step.relation, ExactEvaluator(assignment, step.context))
+    with with_deep_terms():
+        terms = Terms(assignment)
+        plain = grounded(step, terms)
+        own = {each: sequences.listed_terms(each.sequence, terms) for each in step.context.sequences}
+        bearing = [each for each in own if each.sequence in used]
+        used.update(*(own[each] for each in bearing))
+        symbols = (*step.context.symbols, *chain(*own.values()))
+        evaluator = ExactEvaluator(
+            replace(terms.assignment, values={**assignment.values, **terms.values}), plain.context
+        )
+        found = _described(step, used, symbols, plain.relation, evaluator)
+        rest = {latex(each): sequences.continuation(each, assignment) for each in own}
+    return replace(
+        found,
+        continuation={name: each.text for name, each in rest.items()},
+        _relevant_continuation=tuple(rest[latex(each)] for each in bearing),
+    )
+
+
+def _described(
+    step: Step, used: set[Declared], symbols: Sequence[Symbol], relation: Relation, evaluator: ExactEvaluator
+) -> Counterexample:
+    assignment = evaluator.assignment
+    sizes = assignment.sizes
     values: dict[str, Value | int] = {_size_name(name): sizes[name] for name in _sizes_to_show(step)}
     typeset, relevant = {name: str(count) for name, count in values.items()}, list(values)
     rows: dict[str, tuple[Written, ...]] = {}
-    for name, declared in _named(step, used).items():
+    for name, declared in _named(step, symbols, used).items():
         if isinstance(declared, Index):
             values[name], typeset[name] = assignment.states[declared], str(assignment.states[declared])
+        elif isinstance(declared, Symbol) and declared.kind.whole:
+            values[name] = int(assignment.values[declared].flat[0])
+            typeset[name] = str(values[name])
         elif isinstance(declared, Call):
             values[name] = tables.formula(declared, evaluator).text
             rows[name] = (tables.function_row(declared, evaluator),)
@@ -65,7 +101,7 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
             rows[name] = tuple(Written(f"{row.text} (outer)", row.latex + _OUTER) for row in rows[name])
         if declared in used:
             relevant.append(name)
-    left, right = (_side(side, evaluator) for side in step.relation.sides)
+    left, right = (_side(side, evaluator) for side in relation.sides)
     return Counterexample(
         values,
         left.value,
@@ -82,9 +118,17 @@ def _used(step: Step) -> set[Declared]:
     """An optimal value or a greedy policy means nothing without its MDP, so there the assumptions lead on."""
     sides = step.relation.sides
     used: set[Declared] = {*symbols_in(*sides), *free_indices(sides[0]), *free_indices(sides[1])}
-    if has_tables(step.context):
+    if has_tables(step.context) or has_time(*sides):
         bearing = relevant_context(step)
-        used.update(bearing.symbols, bearing.states)
+        used.update(
+            bearing.symbols, bearing.states, symbols_in(*(side for fact in facts_of(bearing) for side in fact.sides))
+        )
+    used -= {
+        each
+        for each in step.context.times
+        if all(each not in free_symbols(side) for side in sides)
+        and not any(each in symbols_in(*fact.sides) for fact in step.premises)
+    }
     return used | {function for function in step.context.functions if Coefficients.of(function).offset in used}
 
 
@@ -100,13 +144,13 @@ def _size_name(name: str) -> str:
     return r"|\mathcal{S}|" if name == STATES else latex(SizeOf(name))
 
 
-def _named(step: Step, used: set[Declared]) -> dict[str, Declared]:
+def _named(step: Step, symbols: Sequence[Symbol], used: set[Declared]) -> dict[str, Declared]:
     """Of two namesakes the later is in scope. The earlier is shown, marked, only if a definition still uses it."""
     context = step.context
     hidden = {term.variable for term in subterms(*step.relation.sides) if isinstance(term, Limit)}
     for offset, slopes, bends in map(Coefficients.of, context.functions):
         hidden.update([offset], slopes, bends)
-    declarations: list[Declared] = [*context.symbols, *context.functions, *context.states]
+    declarations: list[Declared] = [*symbols, *context.functions, *context.states]
     named: dict[str, Declared] = {}
     for declared in reversed(declarations):
         name = _name(declared, context)

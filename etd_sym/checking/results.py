@@ -27,7 +27,8 @@ class Written(NamedTuple):
 class Counterexample:
     """Exact values at which a step is false or has no value. A side with no value is None.
 
-    `values` holds every symbol in scope, spelled as it was declared; `relevant` names those that matter.
+    `values` holds every symbol in scope, spelled as it was declared; `relevant` names those that matter. The first
+    terms of a sequence are among the values, and `continuation` says for each sequence what all its other terms are.
     """
 
     values: Mapping[str, Value | int]
@@ -38,9 +39,12 @@ class Counterexample:
     _latex_sides: tuple[str | None, str | None] = field(repr=False)
     _rows: Mapping[str, tuple[Written, ...]] = field(default_factory=dict, repr=False)  # of each table or function
     _text_sides: tuple[str | None, str | None] = field(default=(None, None), repr=False)  # if they are over tuples
+    continuation: Mapping[str, str] = field(default_factory=dict)
+    _relevant_continuation: tuple[Written, ...] = field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {"values": dict(self.values), "lhs": self.lhs, "rhs": self.rhs}
+        rest = {"continuation": dict(self.continuation)} if self.continuation else {}
+        return {"values": dict(self.values), "lhs": self.lhs, "rhs": self.rhs} | rest
 
     def __str__(self) -> str:
         from etd_sym.report.terminal import counterexample_lines

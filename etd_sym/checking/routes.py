@@ -1,24 +1,31 @@
 """Runs the routes on one step, gives it its verdict, and holds the routes against each other."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
 from etd_sym.checking.counterexamples import describe
 from etd_sym.checking.decisions import Decision
 from etd_sym.checking.results import NOT_RUN
-from etd_sym.evaluate.crosscheck import CrossCheck, cross_check
+from etd_sym.checking.sequences import times_tested
+from etd_sym.evaluate.crosscheck import CrossCheck, cross_check, cross_check_each
 from etd_sym.fixed.route import FixedResult, decide, has_fixed_sizes
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.search import Found, Prover
-from etd_sym.refute.findings import worse
+from etd_sym.refute.findings import is_refutation, worse
 from etd_sym.refute.search import Finding, confirm, long_search, quick_search, shrink
 from etd_sym.sample.sampling import witnesses
-from etd_sym.terms import Call, Claim, Step, Verdict, sizes_in, subterms
+from etd_sym.terms import Assignment, Call, Claim, Step, Verdict, sizes_in, subterms
+from etd_sym.unroll import search as timed
+from etd_sym.unroll.course import Course
+from etd_sym.unroll.deciding import decide_at_all_times
+from etd_sym.unroll.expansion import with_deep_terms
+from etd_sym.unroll.findings import plain_instance
 
 NO_VALUES = "no values were found that meet the assumptions; they may contradict each other"
+DEAD_ENDS = "it fails at some first terms, but none were shown to go on so that the assumptions hold at every time"
 RAISE_FAULTS = "ETD_SYM_RAISE_FAULTS"
 """Set by the tests, so that no bug hides as a missing proof. It is in the environment to reach other processes too."""
 
@@ -30,7 +37,13 @@ Sympy = Callable[[Step, Decision], tuple[str, str | None]]
 def judge(
     claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool, sympy: Sympy | None = None
 ) -> Decision:
-    routes = _Routes(step, prover, replayer)
+    if timed.has_time(step):
+        with with_deep_terms():
+            return _judged(claim, _TimedRoutes(step, prover, replayer), all_routes, sympy)
+    return _judged(claim, _Routes(step, prover, replayer), all_routes, sympy)
+
+
+def _judged(claim: Claim, routes: "_Routes", all_routes: bool, sympy: Sympy | None) -> Decision:
     decision = routes.decision(failure_expected=claim.expects_counterexample)
     if all_routes and routes.values:
         routes.run_the_rest()
@@ -46,7 +59,7 @@ class _Routes:
 
     def __init__(self, step: Step, prover: Prover, replayer: Replayer):
         self.step, self.prover, self.replayer = step, prover, replayer
-        self.values = witnesses(step.context)
+        self.values = self._witnesses()
         self.proof: Found | None = None
         self.proof_outcome = NOT_RUN
         self.rejection: str | None = None
@@ -54,6 +67,9 @@ class _Routes:
         self.failure: Finding | None = None
         self.sympy_outcome = NOT_RUN
         self.sympy_objection: str | None = None
+
+    def _witnesses(self) -> Sequence[Assignment]:
+        return witnesses(self.step.context)
 
     def decision(self, failure_expected: bool) -> Decision:
         """What the author expects changes only the order of the routes."""
@@ -161,12 +177,15 @@ class _Routes:
         return reduce(worse, (confirm(self.step, candidate) for candidate in candidates), None)
 
     def _by_finding(self, finding: Finding) -> Decision:
-        self.failure = shrink(self.step, finding)
+        return self._by_failure(shrink(self.step, finding))
+
+    def _by_failure(self, failure: Finding) -> Decision:
+        self.failure = failure
         refuted = self.failure.verdict is Verdict.REFUTED
         method = "a counterexample, evaluated exactly" if refuted else f"{self.failure.reason}, at exact values"
         return Decision(self.failure.verdict, method, self.failure.assignment)
 
-    def _without_counterexample(self) -> Decision:
+    def _without_counterexample(self, when: str = "") -> Decision:
         fixed, numeric = self._decide_fixed(), self.numeric
         if fixed.status == "proved":
             return Decision(Verdict.PROVED, fixed.method)
@@ -182,5 +201,66 @@ class _Routes:
         if numeric.mpmath.status == "holds":
             has_calls = any(isinstance(term, Call) for term in subterms(*self.step.relation.sides))
             among = ", though only simple formulas were tried for the unknown functions" if has_calls else ""
-            return Decision(Verdict.TESTED, f"no proof and no counterexample{among}; mpmath: {numeric.mpmath.detail}")
-        return Decision(Verdict.UNKNOWN, f"no proof and no counterexample; mpmath: {numeric.mpmath.detail}")
+            return Decision(
+                Verdict.TESTED, f"no proof and no counterexample{when}{among}; mpmath: {numeric.mpmath.detail}"
+            )
+        return Decision(Verdict.UNKNOWN, f"no proof and no counterexample{when}; mpmath: {numeric.mpmath.detail}")
+
+
+class _TimedRoutes(_Routes):
+    """The same routes, each at one time after another."""
+
+    def _witnesses(self) -> Sequence[Course]:
+        return timed.witnesses(self.step.context)
+
+    @cached_property
+    def search(self) -> timed.Search:
+        return timed.Search(self.step)
+
+    def decision(self, failure_expected: bool) -> Decision:
+        search = self.search
+        search.quickly()
+        if not self.values and not search.finding:
+            return Decision(Verdict.UNKNOWN, NO_VALUES + " at a later time" * bool(self.step.context.sequences))
+        if not search.finding and not failure_expected and (proved := self._by_kernel()):
+            return proved
+        if not search.finding and has_fixed_sizes(self.step) and (fixed := self._decide_fixed()).status == "proved":
+            return Decision(Verdict.PROVED, fixed.method)
+        if not is_refutation(search.finding):
+            search.at_length(light=bool(search.finding))
+        if failure := search.polished():
+            self.values = self.values or [failure.assignment]
+            return self._by_failure(failure)
+        if proved := self._by_kernel():
+            return proved
+        if search.dead_ends and self._decide_fixed().status == "open":
+            return Decision(Verdict.UNKNOWN, f"no proof and no counterexample; {DEAD_ENDS}")
+        return self._without_counterexample(times_tested(search.tested, search.allowed, search.impossible))
+
+    def run_the_rest(self) -> None:
+        self._by_kernel()
+        self.fixed = self.fixed or decide_at_all_times(self.step, "light")
+        if not self.failure:
+            self.search.at_length(light=True)
+            self.failure = self.search.finding
+
+    def ask_sympy(self, sympy: Sympy, decision: Decision) -> None:
+        if not isinstance(decision.counterexample, Course):
+            return super().ask_sympy(sympy, decision)
+        plain, values = plain_instance(self.step, decision.counterexample)
+        return super().ask_sympy(lambda *_: sympy(plain, replace(decision, counterexample=values)), decision)
+
+    @cached_property
+    def numeric(self) -> CrossCheck:
+        found = self.failure.assignment if self.failure else None
+        return cross_check_each(
+            [plain_instance(self.step, found)] if isinstance(found, Course) else self.search.samples()
+        )
+
+    def _single_sizes(self) -> str:
+        """Witnesses with time are too few to tell."""
+        return ""
+
+    def _decide_fixed(self) -> FixedResult:
+        self.fixed = self.fixed or decide_at_all_times(self.step)
+        return self.fixed

@@ -52,10 +52,16 @@ class CrossCheck:
 
 def cross_check(step: Step, assignments: Iterable[Assignment]) -> CrossCheck:
     """Values at which a side has none, or at which an arithmetic cannot tell, are left out of its outcome."""
+    return cross_check_each((step, assignment) for assignment in assignments)
+
+
+def cross_check_each(instances: Iterable[tuple[Step, Assignment]]) -> CrossCheck:
+    """For a step with time, which is another plain step at each time."""
     compared: list[tuple[_Point, Comparison]] = []
+    relations: list[Relation] = []
     obstacle = "there are no values to try"
     allowance = MAX_MULTIPLICATIONS
-    for assignment in assignments:
+    for step, assignment in instances:
         if (cost := _multiplications(step.relation, assignment)) > allowance:
             obstacle = "the matrices are too large for mpmath"
             continue
@@ -63,13 +69,14 @@ def cross_check(step: Step, assignments: Iterable[Assignment]) -> CrossCheck:
         point = _kept(_Point(assignment, id(assignment), step.context))
         try:
             compared.append((point, point.compare(step.relation)))
+            relations.append(step.relation)
         except NoValue as error:
             obstacle = f"a side has no value ({error.reason})"
         except Undecided as error:
             obstacle = str(error)
     if not compared:
         return CrossCheck(_inconclusive(obstacle), _inconclusive("mpmath gave nothing to compare with"))
-    return CrossCheck(_mpmath_outcome(compared), _numpy_outcome(step.relation, compared))
+    return CrossCheck(_mpmath_outcome(compared), _numpy_outcome(relations, compared))
 
 
 def _multiplications(relation: Relation, assignment: Assignment) -> int:
@@ -152,9 +159,9 @@ def _mpmath_outcome(compared: list[tuple[_Point, Comparison]]) -> NumericOutcome
     return NumericOutcome("holds", f"holds on {_describe([point for point, _ in compared])}, at {digits} digits")
 
 
-def _numpy_outcome(relation: Relation, compared: list[tuple[_Point, Comparison]]) -> NumericOutcome:
+def _numpy_outcome(relations: list[Relation], compared: list[tuple[_Point, Comparison]]) -> NumericOutcome:
     agreeing = []
-    for point, comparison in compared:
+    for relation, (point, comparison) in zip(relations, compared, strict=True):
         answers = [point.numpy_agrees(side, comparison.digits) for side in relation.sides]
         if False in answers:
             side = ("left", "right")[answers.index(False)]

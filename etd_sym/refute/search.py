@@ -87,13 +87,13 @@ _SCHEDULE_FOR_TABLES = (
 )
 
 
-def quick_search(step: Step) -> Finding | None:
+def quick_search(step: Step, share: float = 1) -> Finding | None:
     """A few dozen exact tests, and with tables or laws a brief search, unless the generic tests have said enough."""
     finding = _test_on_the_pool(step)
     is_an_identity = step.relation.sign == "=" and not step.context.laws
-    if finding or is_an_identity or not has_tables(step.context):
+    if finding or is_an_identity or not share or not has_tables(step.context):
         return finding
-    return _search(_BRIEF_SCHEDULE, step, BRIEF_EFFORT)
+    return _search(_BRIEF_SCHEDULE, step, BRIEF_EFFORT * share)
 
 
 def _test_on_the_pool(step: Step) -> Finding | None:
@@ -124,10 +124,10 @@ def _pool(context: Context) -> tuple[ExactEvaluator, ...]:
     return tuple(ExactEvaluator(assignment, context) for assignment in distinct([*known, *more]))
 
 
-def long_search(step: Step, light: bool = False) -> Finding | None:
+def long_search(step: Step, light: bool = False, share: float = 1) -> Finding | None:
     """Tries larger sizes, thin surfaces, and ways of maximising the violation. A light search stays small."""
     full = _SCHEDULE_FOR_TABLES if has_tables(step.context) else _LONG_SCHEDULE
-    return _search(_LIGHT_SCHEDULE, step, LIGHT_EFFORT) if light else _search(full, step, LONG_EFFORT)
+    return _search(_LIGHT_SCHEDULE, step, LIGHT_EFFORT * share) if light else _search(full, step, LONG_EFFORT * share)
 
 
 def _search(schedule: Sequence[_Turn], step: Step, effort: float) -> Finding | None:

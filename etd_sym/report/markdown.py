@@ -55,6 +55,8 @@ def counterexample_markdown(found: Counterexample) -> str:
     shown = pieces.example(found)
     left, right = (f"is ${_math(side)}$" if side else "has no value" for side in (shown.left, shown.right))
     at = ", ".join(f"${_math(value)}$" for value in shown.values)
+    if shown.continuation:
+        at += f", with {' and '.join(f'${_math(rule)}$' for rule in shown.continuation)} for all other terms"
     opening = f"At {at}, the" if at else "The"
     return f"> {opening} left side {left} and the right side {right}." + " (Abridged.)" * shown.is_abridged
 

@@ -21,13 +21,17 @@ _Item = TypeVar("_Item")
 
 
 class Example(NamedTuple):
-    """A side with no value is None. `others` are the values on which the step does not depend."""
+    """A side with no value is None. `others` are the values on which the step does not depend.
+
+    `continuation` says of each sequence among the values what its other terms are.
+    """
 
     values: list[str]
     others: list[str]
     left: str | None
     right: str | None
     is_abridged: bool
+    continuation: list[str]
 
 
 def method(step: StepResult) -> list[Phrase]:
@@ -67,6 +71,7 @@ def example(found: Counterexample) -> Example:
         left,
         right,
         (left, right) != found._latex_sides or any(values[name] != in_full[name] for name in found.relevant),
+        [each.latex for each in found._relevant_continuation],
     )
 
 

@@ -73,16 +73,18 @@ def value_text(value: Value | int | None) -> str:
 
 
 def counterexample_lines(example: Counterexample) -> list[str]:
-    """The plain values on one line, and each table on lines of its own."""
+    """The plain values on one line, and each table on lines of its own. Terms of sequences may take many."""
     plain = [name for name in example.relevant if name not in example._rows]
-    values = [", ".join(f"{plain_name(name)} = {value_text(example.values[name])}" for name in plain)] if plain else []
+    values = [f"{plain_name(name)} = {value_text(example.values[name])}" for name in plain]
+    values = _filled_lines(values) if example.continuation or not values else [", ".join(values)]
     for name in example.relevant:
         values += _filled_lines([row.text for row in example._rows.get(name, ())])
     left, right = (
         text or value_text(side) for text, side in zip(example._text_sides, (example.lhs, example.rhs), strict=True)
     )
     at = [f"{'' if number else 'at':9}{text}" for number, text in enumerate(values)]
-    return [*at, f"left     {left}", f"right    {right}"]
+    then = [f"then     {each.text} for all other terms" for each in example._relevant_continuation]
+    return [*at, *then, f"left     {left}", f"right    {right}"]
 
 
 def _filled_lines(rows: list[str]) -> list[str]:
