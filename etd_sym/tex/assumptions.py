@@ -33,35 +33,50 @@ def read_assumptions(
         formula = chains_of(tokens, environment)
     arrows = [at for at, chain in enumerate(formula.chains) if chain.opener in formula.implications]
     supposed = sum(len(chain.signs) for chain in formula.chains[: min(arrows, default=0)])
-    formula, closing = timing.restricted(formula, environment, supposed, is_assumed=True)
-    restrictions = dict.fromkeys([*(timing.read_clause(clause, environment) if clause else ()), *closing])
+    ending = _ending(clause, environment)
+    formula, restrictions = timing.restricted(formula, ending, environment, supposed, is_assumed=True)
     check_form(formula.chains, environment)
     if not formula.chains[0].sides[0]:
         raise formula.chains[0].signs[0].failure("a term is missing before this sign")
     bounds = Range()
-    listed = [_listed(written, environment) for written in for_all]
+    listed = [_listed(written, environment) for written in (*for_all, *ending.listed)]
     quantified = [*listed, *check_asides(formula.asides, formula.chains, environment, True, bounds)]
     variables = list(dict.fromkeys(each for each in (*listed, *bounds.variables) if isinstance(each, Symbol)))
     count = _chains_before_the_arrow(formula, bool(bounds.variables))
     relations = [_relations(chain, quantified, environment, at < count) for at, chain in enumerate(formula.chains)]
     for chain, own in list(zip(formula.chains, relations, strict=True))[count:]:
         _check_is_no_condition(chain, own, variables)
-    premises = (*restrictions, *bounds.conditions, *(relation for own in relations[:count] for relation in own))
+    premises = (*bounds.conditions, *(relation for own in relations[:count] for relation in own))
     conclusions = [relation for own in relations[count:] for relation in own]
     sign = formula.chains[0].signs[0]
     if count and any(aside.signs_before == 0 for aside in formula.asides):
         concluded = symbols_in(*(side for each in conclusions for side in each.sides))
         if any(each not in concluded and each not in listed for each in bounds.variables):
             raise sign.failure(_WHICH_SCOPE)
-    return [_law(variables, premises, each, sign, environment) for each in conclusions]
+    laws = []
+    for chain, own in list(zip(formula.chains, relations, strict=True))[count:]:
+        is_shared = len(relations) > count + 1 and timing.times_in(restrictions, environment) and not count
+        bearing = timing.bearing_on(own, restrictions, chain.signs[0], environment) if is_shared else restrictions
+        laws += [_law(variables, (*bearing, *premises), each, sign, environment) for each in own]
+    return laws
+
+
+def _ending(clause: Sequence[Token], environment: Environment) -> timing.Clause:
+    ending = timing.read_clause(clause, environment)
+    if ending.relations and not ending.listed and not timing.times_in(ending.relations, environment):
+        raise Item("", clause[0].location).failure(
+            "a natural is one unknown, and `for` restricts times; write `for all`, or put this before \\implies"
+        )
+    return ending
 
 
 def at_every_time(
     relations: Sequence[Relation], scope: Scope, clause: Sequence[Token], sign: Item
 ) -> list[Relation | Law]:
     environment = Environment.of(scope)
-    restrictions = tuple(timing.read_clause(clause, environment) if clause else ())
-    return [_law([], restrictions, each, sign, environment) for each in relations]
+    ending = _ending(clause, environment)
+    variables = [each for written in ending.listed if isinstance(each := _listed(written, environment), Symbol)]
+    return [_law(variables, tuple(ending.relations), each, sign, environment) for each in relations]
 
 
 def _listed(written: Items, environment: Environment) -> Symbol | Index:

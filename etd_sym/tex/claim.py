@@ -90,8 +90,11 @@ def read_claim(
         environment = environment.binding(name_of(tokenize(limit[0].name)), limit[0])
     formula = chains_of(tokens, environment, has_premises=bool(premises))
     count = premises or 0
-    formula, closing = timing.restricted(formula, environment, count)
-    restrictions = dict.fromkeys([*(timing.read_clause(clause, environment) if clause else ()), *closing])
+    ending = timing.read_clause(clause, environment)
+    for written in ending.listed:
+        if not isinstance(meaning := environment.meaning_of(written), Index) and meaning not in scope.times():
+            raise written[0].failure(f"{quote(written)} is no time, and a claim holds for all that is assumed of it")
+    formula, restrictions = timing.restricted(formula, ending, environment, count)
     signs = [sign for chain in formula.chains for sign in chain.signs]
     check_form(formula.chains, environment)
     if limit is not None and r"\approx" not in texts(signs[count:]):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from itertools import islice, takewhile
+from itertools import islice
 
 from etd_sym.terms import Location
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
@@ -22,7 +22,8 @@ _PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|draw|note|purpose|section
 _REMARK = re.compile(r"(?<!\\)%.*")
 _ID = re.compile(r"[A-Za-z0-9-]+")
 _CLAIM_HEAD = re.compile(r"(?P<id>.*?)(?:(?:^|\s)as\s(?P<limit>.*))?", re.IGNORECASE)
-_RESTRICTS = r"[<>=≤≥∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|in)(?![A-Za-z])"
+_RESTRICTS = re.compile(r"[<>=≤≥∈]|\\(?:[lg]eq?(?:slant)?|[lg]t|neq?|in)(?![A-Za-z])")
+_LINK = re.compile(r"(?:^|(?<=[\s,]))(?:(?P<all>all|every)|for|and)(?=[\s\\]|$)", re.IGNORECASE)
 _KIND_AT_END = re.compile(
     r"(?<!\\):\s*(?P<kind>[A-Za-z]{3,}[A-Za-z\s-]*(?:\([^()]*\))?|[A-Za-z ]*distribution over\s[^:]*?)[\s.]*$"
 )
@@ -114,23 +115,12 @@ def split_off_for(argument: Passage, words: str) -> tuple[Passage, Passage | Non
 
 
 def split_off_times(argument: Passage) -> tuple[Passage, Passage | None]:
-    """At a `for h < H`, which may stand before or after a `for all u`, or be joined to it by a comma or "and"."""
+    """At a `for` that restricts something, as `for h < H` and `for all u, k \\ge 1` do. Its words become signs."""
     formula, ending = split_off_for(argument, "for")
-    if ending is None:
+    if ending is None or not _RESTRICTS.search(ending.text):
         return argument, None
-    word = r"(?i)(?:^|(?<=[\s,]))(?:for\s+all|for\s+every|for|and|all|every)(?=[\s\\]|$)"
-    text = re.sub(word, lambda match: ",".ljust(len(match[0])), ending.text.rstrip("."))
-    if not re.search(_RESTRICTS, text):
-        return argument, None
-    parts = [part for part in text.split(",") if part.strip()]
-    listed = list(takewhile(lambda part: not re.search(_RESTRICTS, part), parts))
-    is_listed = re.match(r"(?i)all\b", ending.text) and listed
-    rest, later = split_off_for(ending, r"for\s+all")
-    if later and not re.search(_RESTRICTS, later.text):
-        return Passage(f"{formula.text} for all {later.text}", formula.location), rest
-    if is_listed:
-        formula = Passage(f"{formula.text} for all {','.join(listed).strip()}", formula.location)
-    return formula, Passage(",".join(parts[len(listed) if is_listed else 0 :]), ending.location)
+    text = _LINK.sub(lambda match: r",\forall " if match["all"] else ",".ljust(len(match[0])), ending.text.rstrip("."))
+    return formula, Passage(text, ending.location)
 
 
 def _outside_braces(pattern: str, text: str) -> re.Match[str] | None:

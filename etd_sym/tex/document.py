@@ -123,7 +123,8 @@ def _ending(words: str, names: Sequence[Items]) -> str:
 
 
 def _restriction(clause: Sequence[Token]) -> str:
-    return f" for {spell(clause)}" if clause else ""
+    text = spell(clause).replace(r",\forall", " all").strip(", ")
+    return f" for {text}" if clause else ""
 
 
 class _TooLong(Exception):

@@ -5,9 +5,23 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
-from etd_sym.terms import SCALAR, Index, Location, Reduce, Relation, Symbol, Term, free_indices, ones, substitute, zero
+from etd_sym.terms import (
+    SCALAR,
+    Index,
+    Location,
+    Reduce,
+    Relation,
+    Symbol,
+    Term,
+    free_indices,
+    free_symbols,
+    ones,
+    substitute,
+    zero,
+)
 from etd_sym.tex.chains import Approach
 from etd_sym.tex.kinds import Declared, parse_kind, relations_of_kind
+from etd_sym.tex.linear import margins
 from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser import expectations
 from etd_sym.tex.parser.definitions import read_body, read_head, whole_of
@@ -24,7 +38,7 @@ from etd_sym.tex.parser.remarks import trailing_number
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import LINE_BREAK
 from etd_sym.tex.scope import Draw, Scope
-from etd_sym.tex.timing import read_clause, restricted, without_restrictions
+from etd_sym.tex.timing import bearing_on, read_clause, restricted, times_in, without_restrictions
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 
@@ -64,7 +78,11 @@ def check_asides(
             )
         conditions = conditions_in(aside, environment.letters)
         for condition in filter(
-            None, (without_restrictions(each, environment) if aside.restricts else each for each in conditions)
+            None,
+            (
+                without_restrictions(each, environment, bounds is not None) if aside.restricts else each
+                for each in conditions
+            ),
         ):
             ranging = check_restatement(condition, environment, in_hypothesis, bounds)
             states = [name for each in ranging if isinstance(each, Index) and (name := environment.name_of(each))]
@@ -146,19 +164,18 @@ def read_definition(
     definitions: list[tuple[Term, bool]] = []
     tokens = [replace(token, text=r"\doteq") if token.text == r"\equiv" else token for token in tokens]
     try:
+        ending = read_clause(clause, Environment.of(scope))
+        listed = [*listed, *ending.listed]
         formula = chains_of(tokens, Environment.of(scope))
     except ReadFailure as failure:
         raise _after_breaking(failure, _left_side(tokens), listed, scope) from None
     try:
-        environment = Environment.of(scope)
-        formula, closing = restricted(formula, environment)
-        if closing or (clause and read_clause(clause, environment)):
-            raise _start(tokens).failure("a definition is judged where it is used, and takes no condition on its times")
+        formula, restrictions = restricted(formula, ending, Environment.of(scope))
         if formula.implications:
             raise formula.implications[0].failure("a consequence is not a definition; check it as a claim")
         for chain in formula.chains:
             asides = formula.asides if chain is formula.chains[-1] else []
-            definitions.append(_define(chain, asides, listed, scope))
+            definitions.append(_define(chain, asides, listed, restrictions, scope))
         for written in listed:
             if not any(mentions(chain.sides[0], str(written[0])) for chain in formula.chains):
                 raise written[0].failure(f"{quote(written)} stands after `for`, but not in the pattern")
@@ -167,9 +184,22 @@ def read_definition(
     return definitions
 
 
-def _define(chain: Chain, asides: list[Aside], listed: Sequence[Items], scope: Scope) -> tuple[Term, bool]:
+def _define(
+    chain: Chain, asides: list[Aside], listed: Sequence[Items], restrictions: Sequence[Relation], scope: Scope
+) -> tuple[Term, bool]:
     head = read_head(chain, listed, scope)
-    reading = read_body(head, chain, Environment.of(scope))
+    environment = Environment.of(scope)
+    if head.pattern and head.pattern.times:
+        holes = [Relation(time, "=", time) for time in head.pattern.times.values()]
+        is_timed = times_in(restrictions, environment)
+        head = head._replace(
+            domain=margins(bearing_on(holes, restrictions, head.start, environment) if is_timed else restrictions)
+        )
+    reading = read_body(head, chain, environment)
+    if not head.domain and {*times_in(restrictions, environment)} & {*free_symbols(reading.term)} - {
+        *(head.pattern.holes if head.pattern else ())
+    }:
+        raise head.start.failure("a condition can restrict only a time that is a hole of the definition")
     check_asides(asides, [], reading.environment)
     for notation in reading.notations:
         scope.add_notation(notation, whole_of(notation))

@@ -350,7 +350,7 @@ class _Printer:
                 if number and number not in times:
                     return position[0]
                 total += (times[number] if number else Linear(1)) * int(sign + (multiple or "1"))
-            return " " * position[0].startswith(" ") + self._time(total.term).text
+            return self._time(total.term).text
 
         return _POSITION.sub(filled, template) if times else template
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, dropwhile, pairwise, takewhile
+from typing import NamedTuple
 
 from etd_sym.terms import (
     Accumulate,
@@ -17,13 +18,15 @@ from etd_sym.terms import (
     children,
     free_symbols,
     has_time,
+    symbols_in,
 )
 from etd_sym.tex.linear import Linear, contradict, follows, form_of, linear_form, margins
 from etd_sym.tex.names import as_name
 from etd_sym.tex.parser import restrictions
+from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Item, Items, Place, closed_up, mentions, quote, split
+from etd_sym.tex.parser.items import Item, Items, Place, closed_up, holds, mentions, quote, split
 from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.parser.prose import Condition, conditions_in
@@ -33,19 +36,38 @@ from etd_sym.tex.parser.wording import with_ranges_as_sets
 from etd_sym.tex.printing import latex
 from etd_sym.tex.tokens import Token
 
+_NO_TIME = "no time meets all of these conditions, with what is assumed of the naturals"
+_FOR_A_PART = (
+    "this restricts a time for a part of the formula; state that part by itself, with the condition at its end"
+)
 _WORDS_FOR_A_TIME = {"integer", "integers", "time", "times", "step", "steps", "iteration", "iterations"}
 
 
-def read_clause(tokens: Sequence[Token], environment: Environment) -> list[Relation]:
-    """What follows the `for` that ends a directive."""
-    formulas = split(with_ranges_as_sets(closed_up(nest(tokens))), ",")
-    relations, rest = _among(formulas, environment) if all(formulas) else ([], formulas)
-    for items in rest:
-        if not isinstance(meaning := environment.meaning_of(items), Symbol) or not meaning.kind.whole:
-            raise Item("", tokens[0].location).failure(
-                f"{quote(items)} cannot follow `for`, which restricts times by linear inequalities, as in `for h < H`"
-            )
-    return relations
+class Clause(NamedTuple):
+    """What follows the `for` that ends a directive. `listed` are its bare names, and those that "all" stands before."""
+
+    relations: Sequence[Relation] = ()
+    listed: Sequence[Items] = ()
+
+
+def read_clause(tokens: Sequence[Token], environment: Environment) -> Clause:
+    if not tokens:
+        return Clause()
+    parts = split(with_ranges_as_sets(closed_up(nest(tokens))), ",")
+    formulas = [items for part in parts if (items := [item for item in part if item.text != r"\forall"])]
+    relations, rest = _among(formulas, environment)
+    if other := next((items for items in rest if not as_name(items)), None):
+        raise other[0].failure(
+            f"{quote(other)} cannot follow `for`, which restricts times by linear inequalities, as in `for h < H`"
+        )
+    subjects = [_subject(part[1:]) for part in parts if holds(part, [r"\forall"]) and part[1:] not in rest]
+    return Clause(relations, [*rest, *filter(as_name, subjects)])
+
+
+def _subject(items: Items) -> Items:
+    """The h of h < H, of 1 \\le h and of 1 \\le h \\le H."""
+    sides = split(items, *RELATIONS, r"\in")
+    return sides[0] if len(sides) == 1 or (len(sides) == 2 and as_name(sides[0])) else sides[1]
 
 
 def _among(formulas: Sequence[Items], environment: Environment) -> tuple[list[Relation], list[Items]]:
@@ -75,45 +97,76 @@ def _is_idle(relation: Relation) -> bool:
     return all(follows(margin, signs) for margin in margins([relation]))
 
 
-def without_restrictions(condition: Condition, environment: Environment) -> Condition | None:
-    _, rest = _among(condition.formulas, environment)
-    if len(rest) == len(condition.formulas) or not _may_restrict(condition):
-        return condition
-    return condition._replace(formulas=rest, kind=[]) if rest else None
+def without_restrictions(condition: Condition, environment: Environment, is_assumed: bool) -> Condition | None:
+    """What is left of a condition beside a formula."""
+    _, rest = _taken_from(condition, environment, is_assumed)
+    return condition if rest == condition.formulas else condition._replace(formulas=rest, kind=[]) if rest else None
 
 
-def _may_restrict(condition: Condition) -> bool:
-    return not condition.is_in_a_reason and {*condition.kind} <= _WORDS_FOR_A_TIME
+def _taken_from(condition: Condition, environment: Environment, is_assumed: bool) -> tuple[list[Relation], list[Items]]:
+    """A quantifier over a natural is left, as one over a real is, where it says more than a restriction would."""
+    if condition.is_in_a_reason or not {*condition.kind} <= _WORDS_FOR_A_TIME:
+        return [], condition.formulas
+    relations, rest = _among(condition.formulas, environment)
+    for items in (items for items in condition.formulas if items not in rest):
+        natural = environment.meaning_of(_subject(items))
+        if not isinstance(natural, Symbol) or natural in environment.context.times:
+            continue
+        said = [Linear.of(natural), *margins(relations)]
+        facts = [each for each in environment.context.assumptions if natural in symbols_in(*each.sides)]
+        is_narrowed = not all(margins([each]) and all(follows(m, said) for m in margins([each])) for each in facts)
+        if (
+            (is_assumed or is_narrowed)
+            if condition.role is Role.EVERY
+            else is_assumed and not times_in(relations, environment)
+        ):
+            return [], condition.formulas
+    return relations, rest
 
 
 def restricted(
-    formula: Formula, environment: Environment, premises: int = 0, is_assumed: bool = False
+    formula: Formula, clause: Clause, environment: Environment, premises: int = 0, is_assumed: bool = False
 ) -> tuple[Formula, list[Relation]]:
     """Takes the conditions on times out of a formula. Those among its first few signs, the premises, stay."""
     if not environment.naturals:
         return formula, []
     chains = list(formula.chains)
-    closing: list[Items] = []
-    while len(chains) > 1 and _is_a_restriction(chains[-1], environment, is_assumed):
-        closing.insert(0, _items_of(chains.pop()))
+    count = len(list(takewhile(lambda chain: _is_a_restriction(chain, environment, is_assumed), chains[:0:-1])))
+    closing = list(dropwhile(lambda chain: chain.opener and chain.opener.text == AND, chains[len(chains) - count :]))
+    chains = chains[: len(chains) - len(closing)]
     ends = list(accumulate(len(chain.signs) for chain in chains))
-    found = {ends[-1]: _among(closing, environment)[0]}
-    asides = []
+    for chain, end, following in zip(chains, ends, chains[1:], strict=False):
+        is_listed = chain.opener or following.opener
+        is_inner = end > premises and is_listed and is_listed.text == "," and not formula.implications
+        if is_inner and _is_a_restriction(chain._replace(opener=is_listed), environment, is_assumed=True):
+            raise chain.signs[0].failure(_FOR_A_PART)
+    relations, asides = list(clause.relations), []
     for aside in formula.asides:
         position = min(ends[-1], ends[-1] if aside.signs_before is None else aside.signs_before)
         is_a_premise = 0 < position < premises or (position == premises > 0 and not aside.leads)
         if aside.place is not Place.ON_A_BRACE and not is_a_premise:
             aside = replace(aside, restricts=True)
-            for condition in filter(_may_restrict, conditions_in(aside, environment.letters)):
-                if relations := _among(condition.formulas, environment)[0]:
-                    found.setdefault(position, []).extend(relations)
-                    if len(chains) > 1 and 0 < position < ends[-1]:
-                        raise aside.items[0].failure(
-                            "this restricts a time for a part of the formula; state that part by itself"
-                        )
+            for condition in conditions_in(aside, environment.letters):
+                own, _ = _taken_from(condition, environment, is_assumed)
+                if own and sum(end > premises for end in ends) > 1 and 0 < position < ends[-1]:
+                    raise aside.items[0].failure(_FOR_A_PART)
+                relations += own
         asides.append(aside if aside.signs_before is None else replace(aside, signs_before=position))
-    relations = list(dict.fromkeys(each for _, own in sorted(found.items()) for each in own))
+    relations = list(dict.fromkeys([*relations, *_among(list(map(_items_of, closing)), environment)[0]]))
+    if relations and contradict([*environment.facts, *margins(relations)]):
+        raise _items_of(chains[0])[0].failure(_NO_TIME)
     return formula._replace(chains=chains, asides=asides), relations
+
+
+def bearing_on(
+    relations: Sequence[Relation], restrictions: Sequence[Relation], sign: Item, environment: Environment
+) -> Sequence[Relation]:
+    """For one of several chains. In `V_H = 0, V_h = T V_{h+1}, h < H`, the first holds at H = 0 too."""
+    own = {*times_in(relations, environment)}
+    kept = [each for each in restrictions if own & {*times_in([each], environment)}]
+    if not {*times_in(kept, environment)} <= own:
+        raise sign.failure("it is not clear whether the conditions on times bear on this; state it by itself")
+    return kept
 
 
 def _items_of(chain: Chain) -> list[Item]:
@@ -144,7 +197,7 @@ def check_reach(hypothesis: Relation | Law, sign: Item, environment: Environment
     naturals = {each for side in law.sides for each in free_symbols(side) if each.kind.whole}
     facts = [*environment.facts, *map(Linear.of, sorted(naturals, key=repr)), *margins(law.premises)]
     if law.premises and contradict(facts):
-        raise sign.failure("no time meets the conditions of this assumption")
+        raise sign.failure(_NO_TIME)
     for term, is_a_divisor, known in (each for side in law.sides for each in _needs(side, facts, set())):
         form = form_of(term)
         has_a_time = not form.slopes.keys().isdisjoint(law.variables)

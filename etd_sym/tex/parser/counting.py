@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from etd_sym.terms import Accumulate, Add, Multiply, Term
 from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import Name, as_name, require_name
-from etd_sym.tex.parser import positions, restrictions
+from etd_sym.tex.parser import doubts, positions, restrictions
 from etd_sym.tex.parser.environment import Counter, Environment
 from etd_sym.tex.parser.geometric import series_of
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, show, split, texts
@@ -126,6 +126,8 @@ def _nested(parser: Parser, head: Item, spans: Sequence[_Span], before: Linear, 
             cursor.unbound[str(name)] = head
             return _nested(parser, head, inner, value, cursor)
         part = parser.reach_of(head, [name], cursor)
+        if not is_a_sum:
+            doubts.check_last_factor(head, name, part, parser.environment)
         return part.term if is_a_sum else parser.build.scalar(part, "a factor of `\\prod`, whose order is left open,")
 
     if last and not first.slopes and not last.slopes and 0 <= last.constant - first.constant < MAX_SUMMANDS:

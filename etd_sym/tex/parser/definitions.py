@@ -25,6 +25,7 @@ from etd_sym.terms import (
     symbols_in,
 )
 from etd_sym.tex import tables
+from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, name_of, readings, require_name
 from etd_sym.tex.notation import Notation, Pattern
 from etd_sym.tex.parser import entries, operators
@@ -51,6 +52,7 @@ class Head(NamedTuple):
     start: Item
     pattern: Pattern | None = None
     as_written: Pattern | None = None  # for an operator with no `for`, the same without its parameters as holes
+    domain: Sequence[Linear] = ()  # it has a value only where these are at least 0
 
 
 class Reading(NamedTuple):
@@ -199,6 +201,8 @@ def _notation(
     body = inner.with_sizes(lambda sizes: Parser(inner, sizes, given).expression(chain.sides[1], chain.signs[0])).term
     body = Transpose(body) if head.transposed else body
     _check_holes(pattern, body, head.start)
+    if head.domain:
+        body = Apply("#1", (body, *(Position(margin.term) for margin in head.domain)), body)
     notation = Notation(pattern, body, location)
     tables.check_layout(notation)
     holes = tuple(

@@ -47,7 +47,7 @@ from etd_sym.terms import (
     symbols_in,
 )
 from etd_sym.tex.linear import linear_form
-from etd_sym.tex.names import as_name, is_singled_out
+from etd_sym.tex.names import Name, as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.items import (
@@ -56,6 +56,7 @@ from etd_sym.tex.parser.items import (
     Items,
     ends_an_operand,
     holds,
+    mentions,
     quote,
     show,
     starts_an_operand,
@@ -65,6 +66,7 @@ from etd_sym.tex.parser.items import (
 from etd_sym.tex.parser.layout import MEDIUM
 from etd_sym.tex.parser.vocabulary import BINDERS, REFUSED, SCRIPTS, words
 from etd_sym.tex.parser.wording import is_bracketed_number, is_label
+from etd_sym.tex.patterns import units
 
 _WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and or if ln tr Var Cov")
 # The letters that are commonly functions. Before a bracket, any other is as likely a coefficient.
@@ -255,6 +257,24 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
         environment.warn(
             head,
             f"this `{head.text}` takes all of {quote(body.items)}; "
+            f"put brackets round that, or round the `{head.text}` and the part that it takes",
+        )
+
+
+def check_last_factor(head: Item, time: Name, body: Part, environment: Environment) -> None:
+    """In \\prod_i (1 - a_i) x_0, the x_0 is mostly meant to stand once."""
+    last = units(body.items)[-1]
+    if (
+        isinstance(body.term, Multiply | Divide)
+        and last.base is not body.items[0]
+        and not any(
+            mentions(unit.items, time.letter)
+            for unit in units(body.items)[-1 - (last.base.text == "(" and not last.base.spaced) :]
+        )
+    ):
+        environment.warn(
+            head,
+            f"this `{head.text}` takes all of {quote(body.items)}, so its last factor stands once for each `{time}`; "
             f"put brackets round that, or round the `{head.text}` and the part that it takes",
         )
 

@@ -24,6 +24,7 @@ from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import Name, as_name, can_start_name
 from etd_sym.tex.parser import (
     binders,
+    dots,
     doubts,
     entries,
     expectations,
@@ -118,14 +119,19 @@ class Parser:
         cursor = Cursor(items, owner)
         total = self.signed_product(cursor)
         doubts.check_term(total, self.environment)
+        terms = [("+", total.term)]
         while cursor.peek():
             sign, unbound = cursor.take(), dict(cursor.unbound)
+            if cursor.peek() == r"\dots" and not cursor.peek(1) and cursor.current not in self.given:
+                return self.build.part(dots.continued(terms, sign, self.sizes), items)
             # Some typesetters repeat a sign after a line break, so `- -` is not taken for a plus.
             operand = self.signed_product(cursor) if sign.text == "+" else self.product(cursor)
             doubts.check_term(operand, self.environment)
             doubts.check_later_term(unbound, operand, self.environment)
             node = Add if sign.text == "+" else Subtract
-            total = self.build.part(node(*self.build.alike(total, sign, operand)), cursor.since(0))
+            left, right = self.build.alike(total, sign, operand)
+            terms = [*(terms if terms[1:] else [("+", left)]), (sign.text, right)]
+            total = self.build.part(node(left, right), cursor.since(0))
         return total
 
     def reach_of(self, head: Item, names: Iterable[Name], cursor: Cursor) -> Part:

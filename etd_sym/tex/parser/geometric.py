@@ -1,30 +1,49 @@
-"""Bringing the summand of an infinite sum into the form left * ratio^t * right, with the same terms and values."""
+"""Bringing the summand of an infinite sum into terms left * ratio^t * right, with the same values."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from etd_sym.terms import (
+    SCALAR,
+    Accumulate,
     Add,
+    Apply,
+    At,
+    Call,
+    Diag,
     Divide,
     Entry,
+    Expectation,
+    Identity,
     Index,
+    Inner,
+    Iterate,
+    MatrixLiteral,
     Multiply,
     Negate,
     Number,
+    Ones,
+    Position,
     Power,
     Raised,
+    Reduce,
     Series,
     Subtract,
     Symbol,
     Term,
     Transpose,
+    bound_by,
+    free_indices,
     free_symbols,
 )
-from etd_sym.tex.linear import Linear, form_of
+from etd_sym.tex.linear import Linear, follows, form_of
+from etd_sym.tex.parser.convergence import plainly_shrinks
 from etd_sym.tex.parser.items import Item
 from etd_sym.tex.parser.limits import MAX_EXPONENT
 from etd_sym.tex.parser.sizes import Sizes
@@ -34,6 +53,7 @@ if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
 _ONE = Number(Fraction(1))
+_MOST_TERMS = 16
 
 
 class _Power(NamedTuple):
@@ -53,105 +73,217 @@ class _Summand:
     matrix: _Power | None = None
     right: Term | None = None
     indices: tuple[Index | int, ...] = ()
+    binders: tuple[Reduce | Expectation, ...] = ()  # the sums over a set round it, the innermost first
+    is_subtracted: bool = False  # never the first of a sum
 
 
 def series_of(parser: Parser, summand: Term, counter: Symbol, start: Linear, head: Item) -> Term:
     """The sum of the summand as the counter goes from `start` to infinity."""
-    form = _Splitter(counter, head, parser.sizes).split(summand)
+    splitter = _Splitter(counter, head, parser.sizes, parser.environment.facts)
+    forms = splitter.split(summand)
+    parts: list[tuple[Series, _Summand]] = []
+    for form in forms:
+        series = _series(form, start, head, is_alone=len(forms) == 1)
+        for at, (other, its_form) in enumerate(parts):
+            is_alike = (form.indices, form.binders) == (its_form.indices, its_form.binders)
+            if is_alike and (both := _joined(other, series, form.is_subtracted != its_form.is_subtracted)):
+                parts[at] = both, its_form
+                break
+        else:
+            parts.append((series, form))
+    if len(parts) > 1 or parts[0][1].binders:
+        assumptions = parser.environment.context.assumptions
+        doubtful = [form for series, form in parts if not plainly_shrinks(series.ratio, assumptions)]
+        if len(doubtful) > 1 and not any(form.matrix or form.binders for form in forms) and summand.shape.columns == 1:
+            return _side_by_side(parts)
+        if len(doubtful) > 1 or any(form.binders for form in doubtful):
+            raise splitter.refusal("parts that may diverge although their sum does not; assume a discount below 1")
+    return _total([(_placed(series, form), form) for series, form in parts])
+
+
+def _total(parts: list[tuple[Term, _Summand]]) -> Term:
+    (total, _), *later = parts
+    for term, form in later:
+        total = Subtract(total, term) if form.is_subtracted else Add(total, term)
+    return total
+
+
+def _series(form: _Summand, start: Linear, head: Item, is_alone: bool) -> Series:
     powers = [*form.scalars, *([form.matrix] if form.matrix else [])]
-    exponents = {power.slope * 0 + at: start * power.slope + power.offset for at, power in enumerate(powers)}
-    if any(each.height > MAX_EXPONENT for each in exponents.values()):
+    exponents = [(start * power.slope + power.offset, power.slope) for power in powers]
+    if any(exponent.height > MAX_EXPONENT for exponent, _ in exponents):
         raise head.failure(f"an exponent in the first term of this series is beyond the limit of {MAX_EXPONENT}")
     # Counting from the lowest exponent leaves no negative power that the first term does not have.
-    first = max(0, min((0 if e.slopes else e.constant // powers[at].slope for at, e in exponents.items()), default=0))
+    lowest = min((0 if each.slopes else each.constant // slope for each, slope in exponents), default=0)
+    first = max(0, lowest) if is_alone else 0
 
     def surplus(power: _Power) -> Term | None:
         exponent = (start - first) * power.slope + power.offset
-        return Raised(power.base, exponent.term) if exponent.slopes else _power(power.base, exponent.constant)
+        return Raised(power.base, exponent.term) if exponent.slopes else power_of(power.base, exponent.constant)
 
-    ratio = _product(*(_power(power.base, power.slope) for power in powers)) or _ONE
-    left = _product(*map(surplus, form.scalars), form.left)
+    ratio = product_of(*(power_of(power.base, power.slope) for power in powers)) or _ONE
+    left = product_of(*map(surplus, form.scalars), form.left)
     if form.matrix is None:
         return Series(None, ratio, left, first)
-    series = Series(left, ratio, _product(surplus(form.matrix), form.right), first)
-    return Entry(series, form.indices) if form.indices else series
+    return Series(left, ratio, product_of(surplus(form.matrix), form.right), first)
 
 
-def _power(base: Term, exponent: int) -> Term | None:
+def _placed(series: Series, form: _Summand) -> Term:
+    term: Term = Entry(series, form.indices) if form.indices else series
+    for binder in form.binders:
+        term = replace(binder, body=term)
+    return term
+
+
+def _joined(first: Series, second: Series, is_subtracted: bool) -> Series | None:
+    """Two of one ratio, if they differ on one side of it only."""
+    if first.ratio != second.ratio:
+        return None
+    unit = _ONE if first.ratio.shape == SCALAR else Identity(first.ratio.shape.rows)
+    lefts, rights = [first.left, second.left], [first.right, second.right]
+    if lefts[0] != lefts[1] and all(left is None or left.shape == SCALAR for left in lefts):
+        lefts, rights = (
+            [None, None],
+            [product_of(left, right or unit) for left, right in zip(lefts, rights, strict=True)],
+        )
+    for same, others in ((lefts, rights), (rights, lefts)):
+        one, other = (each or unit for each in others)
+        if same[0] == same[1] and one.shape == other.shape:
+            total = Subtract(one, other) if is_subtracted else Add(one, other)
+            return Series(same[0], first.ratio, total) if same is lefts else Series(total, first.ratio, same[0])
+    return None
+
+
+def _side_by_side(parts: list[tuple[Series, _Summand]]) -> Series:
+    """Scalar ratios, as the one diagonal ratio of a series that has the very terms that were written."""
+    columns: list[tuple[Term, _Summand]] = []
+    for own, (series, form) in enumerate(parts):
+        unit = MatrixLiteral((tuple(Number(Fraction(at == own)) for at in range(len(parts))),))
+        columns.append((Multiply(series.right, unit) if series.right else unit, form))
+    return Series(_total(columns), Diag(MatrixLiteral((tuple(each.ratio for each, _ in parts),))), Ones(len(parts)))
+
+
+def power_of(base: Term, exponent: int) -> Term | None:
     if exponent == 0:
         return None
     return base if exponent == 1 else Power(base, exponent)
 
 
-def _product(*factors: Term | None) -> Term | None:
+def product_of(*factors: Term | None) -> Term | None:
     present = [factor for factor in factors if factor is not None]
     return reduce(Multiply, present) if present else None
 
 
 class _Splitter:
-    def __init__(self, counter: Symbol, head: Item, sizes: Sizes):
+    def __init__(self, counter: Symbol, head: Item, sizes: Sizes, facts: list[Linear]):
         self.counter = counter
         self.head = head
         self.sizes = sizes
+        self.facts = facts
 
-    def split(self, term: Term) -> _Summand:
-        if not self._varies(term):
-            return _Summand(term)
+    def split(self, term: Term) -> list[_Summand]:
+        forms = self._split(term) if self._varies(term) else [_Summand(term)]
+        if len(forms) > _MOST_TERMS:
+            raise self.refusal(f"more than {_MOST_TERMS} terms")
+        return forms
+
+    def _split(self, term: Term) -> list[_Summand]:
+        name = self.counter.name
         match term:
             case Raised(base, exponent) if not self._varies(base):
                 linear = form_of(exponent)
                 slope, offset = linear.slope(self.counter), linear.at(self.counter, Linear())
                 power = _Power(base, slope, offset) if slope > 0 else _Power(Power(base, -1), -slope, offset * -1)
-                return _Summand(scalars=(power,)) if self.sizes.is_scalar(base) else _Summand(matrix=power)
-            case Multiply():
-                return self._multiply(term)
-            case Divide(numerator, denominator):
-                return self._divide(self.split(numerator), self.split(denominator))
+                return [_Summand(scalars=(power,)) if self.sizes.is_scalar(base) else _Summand(matrix=power)]
+            case Add(left, right):
+                return self.split(left) + self.split(right)
+            case Subtract(left, right):
+                return self.split(left) + [
+                    replace(each, is_subtracted=not each.is_subtracted) for each in self.split(right)
+                ]
             case Negate(operand):
-                form = self.split(operand)
-                return replace(form, left=Negate(form.left or _ONE))
+                return [replace(form, left=Negate(form.left or _ONE)) for form in self.split(operand)]
+            case Multiply(left, right):
+                return [self._multiply(term, *pair) for pair in product(self.split(left), self.split(right))]
+            case Inner(left, right, None):
+                row = left if left.shape.rows == 1 else Transpose(left)
+                return self.split(Multiply(row, right if right.shape.columns == 1 else Transpose(right)))
+            case Power(base, exponent) if self.sizes.is_scalar(base) and 1 < exponent <= _MOST_TERMS:
+                return self.split(reduce(Multiply, [base] * exponent))
+            case Divide(numerator, denominator) if len(below := self.split(denominator)) == 1:
+                return [self._divide(above, below[0]) for above in self.split(numerator)]
             case Transpose(operand):
-                return self._transpose(self.split(operand))
+                return [self._transpose(form) for form in self.split(operand)]
             case Entry(operand, indices):
-                form = self.split(operand)
-                if form.matrix:
-                    return replace(form, indices=indices)
-                return replace(form, left=Entry(form.left or _ONE, indices))
+                return [self._entry(form, indices) for form in self.split(operand)]
+            case Reduce("sum") | Expectation() if not isinstance(term, Expectation) or not self._varies(term.weight):
+                return [self._under(term, form) for form in self.split(term.body)]
+            case Apply(_, arguments, body):
+                for position in (each.operand for each in arguments if isinstance(each, Position)):
+                    if not follows(form_of(position), self.facts):
+                        raise self.refusal("a defined term at a position that may be negative")
+                return self.split(body)
             case Symbol():
-                raise self._refusal(f"`{self.counter.name}` as a factor")
-            case Add() | Subtract():
-                raise self._refusal(f"a sum of terms with `{self.counter.name}`; write one series for each")
-        raise self._refusal(f"a power with `{self.counter.name}` inside something other than a product")
+                raise self.refusal(f"`{name}` as a factor")
+            case At() | Call():
+                raise self.refusal(f"terms of a sequence in `{name}`. Declare the whole sum with `let`, or end it")
+            case Iterate():
+                raise self.refusal("the iterates of an operator")
+            case Accumulate() | Series():
+                raise self.refusal(f"a sum or a product that varies with `{name}`")
+        raise self.refusal(f"a power with `{name}` inside something other than a product")
 
     def _varies(self, term: Term) -> bool:
         return self.counter in free_symbols(term)
 
-    def _refusal(self, found: str) -> ReadFailure:
+    def refusal(self, found: str) -> ReadFailure:
         return self.head.failure(
             f"only geometric series are supported, such as \\sum_{{t=0}}^\\infty \\gamma^t P^t r; this one has {found}"
         )
 
-    def _multiply(self, term: Multiply) -> _Summand:
-        first, second = self.split(term.left), self.split(term.right)
-        scalars = first.scalars + second.scalars
+    def _entry(self, form: _Summand, indices: tuple[Index | int, ...]) -> _Summand:
+        self._check_binders(form, [each for each in indices if isinstance(each, Index)])
+        return replace(form, indices=indices) if form.matrix else replace(form, left=Entry(form.left or _ONE, indices))
+
+    def _under(self, binder: Reduce | Expectation, form: _Summand) -> _Summand:
+        bases = [index for power in form.scalars for index in free_indices(power.base)]
+        if form.matrix or form.binders or not {*bound_by(binder)}.isdisjoint(bases):
+            return replace(form, binders=(*form.binders, binder))
+        return replace(form, left=replace(binder, body=form.left or _ONE))
+
+    def _check_binders(self, form: _Summand, indices: Iterable[Index]) -> None:
+        if not {index for binder in form.binders for index in bound_by(binder)}.isdisjoint(indices):
+            raise self.refusal("two indices of one name; rename one")
+
+    def _multiply(self, term: Multiply, first: _Summand, second: _Summand) -> _Summand:
+        self._check_binders(first, (*free_indices(term.right), *(i for each in second.binders for i in bound_by(each))))
+        self._check_binders(second, free_indices(term.left))
+        both = partial(
+            replace,
+            scalars=first.scalars + second.scalars,
+            binders=first.binders + second.binders,
+            is_subtracted=first.is_subtracted != second.is_subtracted,
+        )
         if first.matrix and second.matrix:
-            raise self._refusal(f"two matrix powers with `{self.counter.name}`")
+            raise self.refusal(f"two matrix powers with `{self.counter.name}`")
         if first.matrix:
             self._check_joins(first, term.left, term.right, self.sizes.shape(term.right).rows == 1)
-            return replace(first, scalars=scalars, right=_product(first.right, second.left))
+            return both(first, right=product_of(first.right, second.left))
         if second.matrix:
             self._check_joins(second, term.right, term.left, self.sizes.shape(term.left).columns == 1)
-        return replace(second, scalars=scalars, left=_product(first.left, second.left))
+        return both(second, left=product_of(first.left, second.left))
 
     def _check_joins(self, form: _Summand, varying: Term, other: Term, is_outer_product: bool) -> None:
         """In (d^T P^t r) v, the v cannot join the r."""
         scales = self.sizes.is_scalar(varying) and not self.sizes.is_scalar(other)
         if scales and (form.indices or not is_outer_product):
-            raise self._refusal("a vector or a matrix that is scaled by a matrix power; move it out of the sum")
+            raise self.refusal("a vector or a matrix that is scaled by a matrix power; move it out of the sum")
 
     def _divide(self, above: _Summand, below: _Summand) -> _Summand:
-        if below.matrix:
-            raise self._refusal(f"a matrix power with `{self.counter.name}` in a denominator")
+        parts = (*filter(None, [below.left]), *(power.base for power in below.scalars))
+        self._check_binders(above, (index for part in parts for index in free_indices(part)))
+        if below.matrix or below.binders:
+            raise self.refusal(f"a matrix power or a sum with `{self.counter.name}` in a denominator")
         inverted = tuple(power._replace(base=Divide(_ONE, power.base)) for power in below.scalars)
         left = above.left if below.left is None else Divide(above.left or _ONE, below.left)
         return replace(above, left=left, scalars=above.scalars + inverted)
@@ -162,7 +294,7 @@ class _Splitter:
         if form.indices:
             return form
         matrix = form.matrix._replace(base=Transpose(form.matrix.base))
-        return _Summand(self._transposed(form.right), form.scalars, matrix, self._transposed(form.left))
+        return replace(form, left=self._transposed(form.right), matrix=matrix, right=self._transposed(form.left))
 
     def _transposed(self, factor: Term | None) -> Term | None:
         return factor if factor is None or self.sizes.is_scalar(factor) else Transpose(factor)

@@ -15,7 +15,7 @@ from etd_sym.tex.parser import entries, operators, positions
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, FUNCTIONS_OF_A_PRODUCT
-from etd_sym.tex.patterns import Match, holds_only, hole_number, matches, transposed, units
+from etd_sym.tex.patterns import Match, holds_only, hole_number, items_of, matches, transposed, units
 from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
@@ -262,6 +262,9 @@ def _times(parser: Parser, candidate: _Candidate) -> dict[int, Term | None]:
                 f"`{index.name}` runs over a set here, and is no time for {candidate.notation.pattern.written}. A sum "
                 "over time needs its bounds, and a maximum or minimum over times is not supported",
             )
+    for _, written in equations if holds(candidate.form.items, "^") else ():
+        if re.fullmatch("-[0-9]+", show(written)):  # an inverse, if anything
+            raise NoFit(written[0].failure(f"a sequence has no term at {quote(written)}; for an inverse, add brackets"))
     try:
         return {number: form.term for number, form in positions.solved(parser, equations).items()}
     except ReadFailure as failure:
@@ -270,7 +273,7 @@ def _times(parser: Parser, candidate: _Candidate) -> dict[int, Term | None]:
 
 def _check_use(parser: Parser, notation: Notation, arguments: Arguments, head: Item) -> None:
     if notation.body is not None:
-        complaint = parser.environment.fault_in_pattern(notation, head)
+        complaint = parser.environment.fault_in_pattern(notation, head) or _rival_term(parser, notation)
         for number, hole in notation.pattern.symbols.items():
             given = arguments[number]
             is_random = given and hole.kind is Kind.DETERMINISTIC and not entries.is_deterministic(parser, given)
@@ -284,6 +287,25 @@ def _check_use(parser: Parser, notation: Notation, arguments: Arguments, head: I
         complaint = f"this has no meaning, as its declaration at {notation.location} cannot be read"
     if complaint:
         raise _Unusable(head.location, notation.complaint or complaint)
+
+
+def _rival_term(parser: Parser, notation: Notation) -> str | None:
+    """After `define w_0 = 1` and `define w_k = 1 / k`, a sum over k would not get the first."""
+    environment, times = parser.environment, notation.pattern.times
+    if not times or notation.whole is not None or notation.body is None:
+        return None
+    for name, meaning in environment.meanings.items():
+        is_near = (
+            name.letter == str(notation.pattern.parts.head[0]) and environment.scope.layer_of(name) == notation.layer
+        )
+        if is_near and isinstance(meaning, Symbol | Defined) and meaning not in subterms(notation.body):
+            items = items_of(str(name))
+            for form in notation.forms:
+                for match in (each for each in matches(form.items, items, 0, times) if not each.left):
+                    with suppress(NoFit), parser.attempt():
+                        _arguments(parser, _Candidate(notation, form, match))
+                        return _TWO_TERMS.format(f"`{name}`", notation.location)
+    return None
 
 
 def check_built_in_norm(parser: Parser, factor: Part) -> None:

@@ -149,7 +149,7 @@ _REFUSALS = {
     ),
     "this relation is not supported; use =, \\le, <, \\ge, > or \\ne": " ".join([r"\equiv \sim", *VAGUE_RELATIONS]),
     "a negated relation is not supported; write the relation that holds": " ".join([r"\not", *NEGATED_RELATIONS]),
-    "dots leave terms out; write every term": r"\dots \vdots \ddots",
+    "dots leave terms out; write every term, or a \\sum or \\prod": r"\dots \vdots \ddots",
     "infinity is not a value; it may only close a chain, as in x < \\infty": r"\infty",
     "this stands for two formulas; write each one": r"\pm \mp",
     "a claim that something exists cannot be checked; define the witness": r"\exists",
