@@ -15,6 +15,7 @@ from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.quantifiers import Range
 from etd_sym.tex.parser.vocabulary import ARROW
 from etd_sym.tex.patterns import depends_by_its_look, items_of
+from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import Token
 
@@ -147,5 +148,7 @@ def _law(
             environment.warn(sign, f"{message}; put a bound before \\implies")
     law = Law(tuple(own.values()), premises, conclusion)
     hypothesis = law.map(partial(substitute, symbols={**own})) if own or premises else conclusion
+    if environment.scope.runs():
+        hypothesis = Settlement(environment.context).hypothesis(hypothesis, sign.location)
     timing.check_reach(hypothesis, sign, environment)
     return hypothesis

@@ -1,6 +1,7 @@
 """Reading a checked formula: its premises, its steps, and the text that is dropped beside them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -31,6 +32,7 @@ from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.quantifiers import is_known, variables_of
 from etd_sym.tex.parser.vocabulary import ARROW, HENCE, RELATIONS
 from etd_sym.tex.parser.wording import spelled, words_in
+from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
@@ -130,6 +132,8 @@ def read_claim(
         for relation, ranging in given
     )
     reading.ending = Ending(chains[-1].last, given)
+    if scope.runs():
+        _settle(reading, relations, signs, Settlement(environment.context, reading.premises))
     opening = {chain.signs[0] for chain in formula.chains}
     dropped = _dropped_beside(formula.asides, signs, count, environment)
     for position, (sign, relation) in list(enumerate(zip(signs, relations, strict=True)))[count:]:
@@ -139,6 +143,23 @@ def read_claim(
             link = Link(position - count + 1, _renamed(relation, fixed), sign.location, continues, dropped[position])
             reading.links.append(link)
     return reading
+
+
+def _settle(reading: Reading, relations: list[Relation | None], signs: list[Item], settlement: Settlement) -> None:
+    """Only now is it known which times come first, and so what the expectations over a run are."""
+    assert reading.ending
+    (last, given), start = reading.ending, signs[0].location
+    reading.premises = tuple(settlement.relation(each, start) for each in reading.premises)
+    given = tuple(each._replace(relation=settlement.relation(each.relation, start)) for each in given)
+    reading.ending = Ending(None, given)
+    with suppress(ReadFailure):
+        reading.ending = Ending(last and settlement.term(last, start), given)
+    for position, (relation, sign) in enumerate(zip(relations, signs, strict=True)):
+        try:
+            relations[position] = relation and settlement.relation(relation, sign.location)
+        except ReadFailure as failure:
+            relations[position] = None
+            reading.failures += [failure] * all(each.message != failure.message for each in reading.failures)
 
 
 def _check_premises(formula: Formula, signs: list[Item], count: int, environment: Environment) -> None:

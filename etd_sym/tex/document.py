@@ -36,6 +36,8 @@ from etd_sym.tex.names import split_names
 from etd_sym.tex.neighbours import Neighbours
 from etd_sym.tex.parser.items import Item, Items, closed_up, show
 from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.runs import declaring
+from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
 from etd_sym.tex.tokens import ReadFailure, Token, spell
@@ -298,6 +300,12 @@ class _FileReader:
 
     def _let(self, word: str, argument: Passage) -> None:
         written_names, rest = split_at_colon(argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
+        if word == "let" and (laws := declaring.laws_in(rest)):
+            tokens = self._mathematics(written_names)
+            declaring.declare(split_names(tokens), [self._mathematics(each) for each in laws], self._scope)
+            written = " from ".join(spell(self._mathematics(each)) for each in laws)
+            self._declarations.record(f"let {spell(tokens)} : trajectory of {written}")
+            return
         kind, holes = split_off_for(rest, "for")
         kind, tokens, listed = self._kind(kind), self._mathematics(written_names), self._names(holes)
         before = self._scope.context()
@@ -351,6 +359,8 @@ class _FileReader:
         try:
             tag = formula_tag(tokens)
             defined = read_definition(tokens, self._scope, listed, clause)
+            if self._scope.runs():
+                defined = Settlement(self._scope.context()).definitions(defined, location)
             self._shared.definitions += [Definition(name, location, tag, self._section, row) for name, row in defined]
             self._declarations.record(
                 f"define {spell(tokens)}{_ending('for', listed)}{_restriction(clause)}", (name for name, _ in defined)

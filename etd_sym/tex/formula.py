@@ -37,6 +37,7 @@ from etd_sym.tex.parser.quantifiers import Range, check_restatement
 from etd_sym.tex.parser.remarks import trailing_number
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import LINE_BREAK
+from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scope import Draw, Scope
 from etd_sym.tex.timing import bearing_on, read_clause, restricted, times_in, without_restrictions
 from etd_sym.tex.tokens import ReadFailure, Token, spell
@@ -232,7 +233,8 @@ def _after_breaking(
 
 
 def read_term(tokens: Sequence[Token], scope: Scope) -> Term:
-    return _term(closed_up(nest(tokens, [])), _start(tokens), Environment.of(scope))
+    term = _term(closed_up(nest(tokens, [])), _start(tokens), Environment.of(scope))
+    return Settlement(scope.context()).term(term, _start(tokens).location) if scope.runs() else term
 
 
 def _term(items: Items, owner: Item, environment: Environment) -> Term:

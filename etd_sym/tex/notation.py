@@ -34,6 +34,7 @@ from etd_sym.terms import (
 from etd_sym.tex.names import Name, as_name
 from etd_sym.tex.parser.items import Item, Items, holds, show, split, texts
 from etd_sym.tex.patterns import PLACEHOLDER, Parts, holds_only, hole_number, holes_in, items_of, parts_of, spelled
+from etd_sym.tex.runs.nodes import Mean, visits
 
 Hole = Index | Symbol
 Arguments = Mapping[int, Term | None]
@@ -233,11 +234,11 @@ def filled(body: Term, values: Mapping[Hole, Term]) -> Term:
         elif isinstance(hole, Index):
             # By way of a symbol, since `substitute` keeps the value's own indices from being captured.
             stand_in = Symbol(f"#{len(symbols)}", Shape(hole.size, 1))
-            body, symbols[stand_in] = _at_member(body, hole, stand_in), value
+            body, symbols[stand_in] = _at_member(body, hole, stand_in, bool(visits(value))), value
     return substitute(body, symbols, indices)
 
 
-def _at_member(body: Term, index: Index, member: Term) -> Term:
+def _at_member(body: Term, index: Index, member: Term, is_random: bool) -> Term:
     """Entry by entry, so that 1 / p(\\pi(s)) asks nothing of p at the other actions."""
     done: dict[Term, Term] = {}
 
@@ -245,8 +246,9 @@ def _at_member(body: Term, index: Index, member: Term) -> Term:
         if index not in free_indices(term):
             return term
         if term not in done:
-            new = member if isinstance(term, Point) else map_children(term, visit)
-            if isinstance(new, Entry) and index in new.indices:
+            would_capture = is_random and isinstance(term, Mean)  # the state of another run than its own
+            new = term if would_capture else member if isinstance(term, Point) else map_children(term, visit)
+            if would_capture or (isinstance(new, Entry) and index in new.indices):
                 new = Reduce("sum", index, Multiply(Entry(member, (index,)), new))
             done[term] = new
         return done[term]

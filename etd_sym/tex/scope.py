@@ -29,6 +29,7 @@ from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser.items import Items
 from etd_sym.tex.parser.limits import MAX_PATTERNS
 from etd_sym.tex.patterns import items_of, literals_in
+from etd_sym.tex.runs.nodes import Run, Visited
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 SETS: dict[str, Size] = {
@@ -73,6 +74,7 @@ class _Block:
     functions: list[Call] = field(default_factory=list)
     times: list[Symbol] = field(default_factory=list)
     sequences: list[At] = field(default_factory=list)
+    runs: dict[Name, tuple[Visited, Run]] = field(default_factory=dict)  # by the S of S_t
 
 
 class Scope:
@@ -102,6 +104,10 @@ class Scope:
 
     def add_sequence(self, sequence: Symbol, times: Sequence[Symbol]) -> None:
         self._blocks[-1].sequences.append(At(sequence, tuple(map(self.namesake, times))))
+
+    def declare_visits(self, stem: Name, sequence: Visited, run: Run, location: Location) -> None:
+        self._claim(stem._replace(subscript="_t"), location)
+        self._blocks[-1].runs[stem] = sequence, run
 
     def add_symbol(self, symbol: Symbol) -> Symbol:
         self._blocks[-1].symbols.append(symbol)
@@ -226,6 +232,9 @@ class Scope:
     def times(self) -> tuple[Symbol, ...]:
         return tuple(time for block in self._blocks for time in block.times)
 
+    def runs(self) -> dict[Name, tuple[Visited, Run]]:
+        return {stem: each for block in self._blocks for stem, each in block.runs.items()}
+
     def draws(self) -> dict[Name, Draw]:
         return {name: draw for block in self._blocks for name, draw in block.draws.items()}
 
@@ -234,6 +243,7 @@ class Scope:
         """Whether any set, pattern, policy, or index that is no state is declared."""
         return any(
             block.sets
+            or block.runs
             or block.notations
             or any(index.size != STATES for index in block.states)
             or any(symbol.entry for symbol in block.symbols)

@@ -16,6 +16,7 @@ from etd_sym.tex.parser.geometric import series_of
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, mentions, quote, show, split, texts
 from etd_sym.tex.parser.limits import MAX_SUMMANDS, MAX_SUMMANDS_IN_ALL
 from etd_sym.tex.patterns import units
+from etd_sym.tex.runs.nodes import FOREVER, speaks_of_a_run
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
@@ -145,6 +146,8 @@ def _nested(parser: Parser, head: Item, spans: Sequence[_Span], before: Linear, 
         raise head.failure("infinite products are not supported")
     with parser.counting(name, first, last, head) as variable:
         term = body(Linear.of(variable))
+        if last is None and speaks_of_a_run(term):
+            return Accumulate("sum", variable, first.term, FOREVER, term)
         if last is None:
             return series_of(parser, term, variable, first, head)
     return Accumulate("sum" if is_a_sum else "product", variable, first.term, last.term, term)

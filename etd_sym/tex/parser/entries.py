@@ -27,6 +27,7 @@ from etd_sym.terms import (
     symbols_in,
 )
 from etd_sym.tex.notation import filled, fresh_indices, turned
+from etd_sym.tex.parser import visits
 from etd_sym.tex.parser.building import Part, advice_on_sizes
 from etd_sym.tex.parser.items import Item, Items, holds, quote, split, texts
 from etd_sym.tex.parser.vocabulary import ARGUMENTS, NO_VALUES
@@ -62,6 +63,8 @@ def kind_of(term: Term) -> Kind:
 def place(parser: Parser, items: Items) -> Place | None:
     if texts(items) == [r"\cdot"]:
         return Dot()
+    if visit := visits.read(parser, items):
+        return visit
     index = parser.index(items)
     return _action(parser, items) if index is None else index
 

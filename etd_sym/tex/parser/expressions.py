@@ -32,7 +32,9 @@ from etd_sym.tex.parser import (
     operators,
     postfixes,
     primaries,
+    trajectories,
     uses,
+    visits,
 )
 from etd_sym.tex.parser.building import Builder, Part
 from etd_sym.tex.parser.environment import BOUND_SERIAL, Counter, Environment
@@ -65,6 +67,7 @@ class Parser:
         self._tries = 0  # the factors that were read within the outermost attempt
         self._attempts = 0
         self._depth = 0
+        self.is_in_a_run = False  # under an expectation over one
         self.side: Items = ()  # the outermost expression that is being read
 
     @contextmanager
@@ -247,6 +250,8 @@ class Parser:
 
     def _primary(self, cursor: Cursor) -> tuple[Term, list[Item]]:
         """A factor without its postfixes, and those of its scripts that have been taken but not read."""
+        if mean := trajectories.read(self, cursor):
+            return mean, []
         doubts.check_spelling(cursor)
         item = cursor.take()
         if item in self.given:
@@ -270,6 +275,7 @@ class Parser:
         if found is None and (indicator := indicators.read(self, item, scripts, cursor)):
             return indicator, scripts
         if found is None:
+            visits.check_is_none(self, [item, *scripts])
             return primaries.built_in(self, item, scripts, cursor.current if cursor.peek() else None)
         meaning, scripts = found
         if isinstance(meaning, Counter):

@@ -129,7 +129,7 @@ ARGUMENT_COUNTS = {**dict.fromkeys(DECORATIONS, 1), r"\sqrt": 1, r"\frac": 2, "^
 
 EXPECTATIONS = words(r"E \mathbb{E} \mathbf{E} \mathsf{E} \text{E}")
 OTHER_EXPECTATIONS = (
-    "expectations over trajectories, and conditional ones, are not supported; "
+    "expectations over trajectories, and conditional ones, need `let S_t, A_t : trajectory of P`; otherwise "
     "say what is drawn from what, as in \\mathbb{E}_{s \\sim d}[v(s)], or once with `draw`"
 )
 

@@ -1,0 +1,1 @@
+"""Expectations over a run, which become powers, sums and series of the transition matrix."""
