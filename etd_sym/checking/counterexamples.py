@@ -70,6 +70,7 @@ def describe(step: Step, assignment: Assignment) -> Counterexample:
     return replace(
         found,
         continuation={name: each.text for name, each in rest.items()},
+        _sequence_of={symbol.name: latex(each) for each, listed in own.items() for symbol in listed},
         _relevant_continuation=tuple(rest[latex(each)] for each in bearing),
     )
 

@@ -40,6 +40,7 @@ class Counterexample:
     _rows: Mapping[str, tuple[Written, ...]] = field(default_factory=dict, repr=False)  # of each table or function
     _text_sides: tuple[str | None, str | None] = field(default=(None, None), repr=False)  # if they are over tuples
     continuation: Mapping[str, str] = field(default_factory=dict)
+    _sequence_of: Mapping[str, str] = field(default_factory=dict, repr=False)  # each term among the values
     _relevant_continuation: tuple[Written, ...] = field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:

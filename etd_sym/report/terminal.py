@@ -77,8 +77,8 @@ def counterexample_lines(example: Counterexample) -> list[str]:
     plain = [name for name in example.relevant if name not in example._rows]
     values = [f"{plain_name(name)} = {value_text(example.values[name])}" for name in plain]
     values = _filled_lines(values) if example.continuation or not values else [", ".join(values)]
-    for name in example.relevant:
-        values += _filled_lines([row.text for row in example._rows.get(name, ())])
+    for _, names in groupby(example.relevant, lambda name: example._sequence_of.get(name, name)):
+        values += _filled_lines([row.text for name in names for row in example._rows.get(name, ())])
     left, right = (
         text or value_text(side) for text, side in zip(example._text_sides, (example.lhs, example.rhs), strict=True)
     )

@@ -1,5 +1,6 @@
 """Moves values until the laws hold at all probes. Whether they hold everywhere is left to `laws`."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -33,6 +34,7 @@ from etd_sym.terms import SCALAR, Array, Context, Index, Law, Norm, Power, Relat
 _ROUNDS = 3  # mending a law may break an assumption, and the other way round
 _CUTS = 4  # instances of a law, each where it failed worst, that one symbol is solved for
 _DESCENTS = 8
+_MANY_LAWS = 3
 _MOST_IN_A_QUADRATIC = 8
 _DENOMINATORS = (2, 12, 100)  # to round to, as a minimiser is met exactly or not at all
 _CHANCE_OF_KEEPING_FUNCTIONS = 0.25  # and trying the other symbols first
@@ -104,8 +106,10 @@ class _Mender:
         yield from (values | changes for function in functions for changes in distances(function, values))
         if law.conclusion.sign == "=":
             yield from self._through_origin([*movable, *offsets], law, values)
-        # Each function by itself, and then all at once.
-        for group in [[each] for each in functions] + [functions] * (len(functions) > 1):
+        # Each function by itself, and then all at once. One that many laws bind, as a metric, would end up constant.
+        bound = Counter(symbol for each in self.context.laws for symbol in symbols_of(each))
+        alone = sorted(functions, key=lambda each: bound[Coefficients.of(each).offset] > _MANY_LAWS)
+        for group in [[each] for each in alone] + [functions] * (len(functions) > 1):
             trials = (varied_trials(each, values, others, self.style, self.rng) for each in group)
             yield from (_joined(values, changes) for changes in zip(*trials, strict=False))
         plain = [

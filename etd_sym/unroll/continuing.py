@@ -77,7 +77,8 @@ class _Group:
         own = tuple(rule for rule in equations if rule.target.sequence == sequence)
         last = _last_term(sequence, self.course)
         constant, is_zero = _closed(term, last), last == t.zero(term.shape)
-        for kept in [own] + [()] * bool(own):
+        # `_settled` finds where a sequence with one time can do without its equations. With two, that is tried first.
+        for kept in dict.fromkeys([own, ()][:: 1 if len(term.positions) == 1 else -1]):
             yield (*kept, constant)
             if any(not rule.law.premises and len(term.positions) == 1 for rule in kept):
                 continue

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from fractions import Fraction
-from itertools import permutations
+from itertools import pairwise, permutations
+from math import prod
+from operator import mul
 from typing import NamedTuple
 
 from etd_sym import terms as t
@@ -15,6 +17,7 @@ from etd_sym.unroll.course import Terms, rational_value
 from etd_sym.unroll.expansion import MAX_COUNT, Expander, combined
 from etd_sym.unroll.linear import Linear, Split, Times, is_nonnegative, number, parameter
 
+_ITERATES_TO_REST = 3
 _EXTRA_PEELS = 6  # beyond those that take both ends of a sum past the table
 
 
@@ -80,6 +83,8 @@ class Unknowns:
         for (first, low, exponent), (second, high, other) in permutations(powers, 2):
             if exponent == other and low == high * high != 1:
                 yield t.Relation(first, "=", t.Multiply(second, second))
+            elif exponent == other and low * high == 1:
+                yield t.Relation(t.Multiply(first, second), "=", one)
             elif exponent == other and 0 < low < high:
                 yield t.Relation(first, "<=", second)
 
@@ -137,8 +142,9 @@ class Late(Expander):
             return combined(t.Multiply, [t.Power(base, exponent.constant), *factors])
         if not is_nonnegative(exponent, self.known):
             return self.power(t.Power(base, -1), -exponent)
-        if value and not any(value.flat) and is_nonnegative(exponent - 1, self.known):
-            return base
+        factor = _factor_of_square(value) if value else None
+        if value and factor is not None and is_nonnegative(exponent - 1, self.known):
+            return t.Multiply(self.power(number(factor), exponent - 1), base) if any(value.flat) else base
         kinds = (t.Kind.STOCHASTIC, t.Kind.SUBSTOCHASTIC) * (base.shape != t.SCALAR) + (t.Kind.NONNEGATIVE,)
         kind, spare = self._kind_of(base, kinds), _spare(exponent)
         rest = self.unknowns.standing_for("power", [base, (exponent - spare).term], base.shape, kind)
@@ -157,8 +163,10 @@ class Late(Expander):
         if not count.slopes:
             return super().iterate(term, times, count)
         start = self.term(term.start, times)
-        if (value := self._constant(start)) and value == self._constant(self.applied(term, times, start, 1)):
-            return start
+        first = [self.applied(term, times, start, each) for each in range(_ITERATES_TO_REST + 1)]
+        for done, (value, following) in enumerate(pairwise(map(self._constant, first))):
+            if value and value == following and is_nonnegative(count - done, self.known):
+                return first[done]
         anything = self.unknowns.symbol(("argument", term), [], term.shape, t.Kind.ANY)
         image, spare = self.applied(term, times, anything, 1), _spare(count)
         for each in (start, image):
@@ -196,8 +204,27 @@ class Late(Expander):
             return t.Multiply(count.term, body) if term.operation == "sum" else self.power(body, count)
         if inner._shows(t.Relation(body, "=", t.zero(body.shape))):
             return t.zero(body.shape)
+        if term.operation == "sum" and (total := inner._geometric(body, place, count)):
+            return total
         kind = inner._kind_of(body, (t.Kind.POSITIVE, t.Kind.NONNEGATIVE))
         return self.unknowns.standing_for((term.operation, place), [body, count.term], body.shape, kind)
+
+    def _geometric(self, body: t.Term, place: t.Symbol, count: Linear) -> t.Term | None:
+        """The sum from the place 0, if the body depends on it through powers alone, and has a constant ratio."""
+        moving = [each for each in t.free_symbols(body) if place in self.unknowns.parameters_of(each)]
+        if not all(each in self.unknowns.powers for each in moving):
+            return None
+        bases = {each: self.unknowns.powers[each][0] for each in moving}
+        following = t.substitute(body, {each: t.Multiply(number(base), each) for each, base in bases.items()})
+        first = t.substitute(body, dict.fromkeys(moving, number(1)))
+        whole = prod(bases.values(), start=Fraction(1))
+        for ratio in dict.fromkeys([whole, whole**2, abs(whole), 1 / whole]):
+            if self._shows(t.Relation(following, "=", t.Multiply(number(ratio), body))):
+                if ratio == 1:
+                    return t.Multiply(count.term, first)
+                rest = t.Subtract(number(1), self.power(number(ratio), count))
+                return t.Multiply(t.Multiply(number(1 / (1 - ratio)), rest), first)
+        return None
 
     def _kind_of(self, term: t.Term, kinds: Sequence[t.Kind]) -> t.Kind:
         """The first that it is shown to have. Refuses a term that is not shown to have a value."""
@@ -215,6 +242,14 @@ class Late(Expander):
             with suppress(Undecided):
                 return rational_value(term, terms.evaluator)
         return None
+
+
+def _factor_of_square(square: t.Array) -> Fraction | None:
+    """The number c with M M = c M, if there is one. Then each further factor M is one of c."""
+    twice = [sum(map(mul, row, column)) for row in square.rows for column in square.transposed.rows]
+    pairs = list(zip(twice, square.flat, strict=True))
+    factor = next((Fraction(one / other) for one, other in pairs if other), Fraction(0))
+    return factor if all(one == factor * other for one, other in pairs) else None
 
 
 def _spare(count: Linear) -> int:

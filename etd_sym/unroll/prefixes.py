@@ -13,7 +13,8 @@ from itertools import product
 from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
-from etd_sym.unroll.course import Course, rational_value
+from etd_sym.sample.choices import choice_in
+from etd_sym.unroll.course import Course, Terms, rational_value
 from etd_sym.unroll.expansion import BeforeTheStart, Expander, Place, naturals_in, require_shallow, symbol_at, times_of
 from etd_sym.unroll.forever import instance, outer_terms
 from etd_sym.unroll.isolating import bare, isolated
@@ -43,6 +44,24 @@ class Prefix:
     horizons: Mapping[t.Symbol, int]  # the last position of each sequence that matters to the step
     context: t.Context
     is_impossible: bool  # a relation between numbers is false
+
+    @property
+    def can_be_sampled(self) -> bool:
+        return not self.is_impossible and len(self.step.context.symbols) <= len(self.context.symbols) + MAX_SYMBOLS
+
+    def values_from(self, terms: Terms, shift: int) -> t.Assignment:
+        """Each term takes the value that the course has so much later."""
+        course, values = terms.course, {}
+        for (sequence, positions), term in self.terms.items():
+            if term == symbol_at(Place(sequence, positions)):
+                later = terms.at(Place(sequence, tuple(each + shift for each in positions)))
+                values[term] = rational_value(later, terms.evaluator)
+        known = {
+            symbol: value
+            for symbol in self.step.context.symbols
+            if (value := values.get(symbol, course.values.get(symbol)))
+        }
+        return t.Assignment(course.sizes, known, choice_in(course))
 
     def courses(self, assignment: t.Assignment) -> list[Course]:
         evaluator, table = ExactEvaluator(assignment, t.Context()), {}
@@ -105,7 +124,7 @@ class _Unrolling:
         self.errors: dict[object, t.Symbol] = {}
         self._resolved: dict[t.Term, t.Term] = {}
 
-    def prefix(self) -> Prefix | None:
+    def prefix(self) -> Prefix:
         context = self.step.context
         relation = self.expander.relation(self.step.relation, self.numbers)
         facts: list[tuple[t.Law | None, t.Relation | t.Law]] = [
@@ -127,8 +146,6 @@ class _Unrolling:
         kinds = (c for place, term in terms.items() for c in _conditions(term, place.sequence.kind))
         resolved = dict.fromkeys([*(each.map(self._resolve) for each in kept), *kinds])
         free = [each for each in symbols if each not in self.formulas] + list(self.errors.values())
-        if len(free) > MAX_SYMBOLS:
-            return None
         plain = t.Context(
             (*(each for each in context.symbols if not each.kind.whole), *free),
             context.states,

@@ -90,11 +90,11 @@ def witnesses(context: t.Context) -> tuple[Course, ...]:
     # A horizon of 0 leaves most laws idle, so it comes after some that test more.
     order = [*first[2:4], *first[:2], *first[4:]]
     budget, found = Budget(_WITNESS_EFFORT), list[Course]()
-    starts = (made for each in order if (made := prefix(step, each, Manner.OPEN)) and not made.is_impossible)
+    starts = (made for each in order if (made := prefix(step, each, Manner.OPEN)) and made.can_be_sampled)
     usable = [each.numbering for each in islice(starts, 6)]
     for is_hard in (False, True):
         for manner, numbering in ((one, other) for other in usable for one in _FOR_WITNESSES):
-            if budget and (made := prefix(step, numbering, manner)) and not made.is_impossible:
+            if budget and (made := prefix(step, numbering, manner)) and made.can_be_sampled:
                 part = budget.part(SECOND / 2 if is_hard else SECOND / 5)
                 sampler = AssignmentSampler(made.step.context, part)
                 drawn = sampling.witnesses(made.step.context) if is_hard else sampler.assignments(_WITNESSES)
@@ -148,10 +148,14 @@ class Search:
         self._drawn: set[tuple[Numbering, Manner]] = set()
 
     def prefix(self, numbering: Numbering, manner: Manner = Manner.OPEN) -> Prefix | None:
+        """One that can be sampled."""
+        made = self._prefix(numbering, manner)
+        return made if made and made.can_be_sampled else None
+
+    def _prefix(self, numbering: Numbering, manner: Manner) -> Prefix | None:
         made = prefix(self.step, numbering + self._others, manner)
         if made and made.is_impossible:
             self.impossible.update([numbering] * (manner is Manner.OPEN))
-            return None
         return made
 
     def is_open(self) -> bool:
@@ -172,12 +176,11 @@ class Search:
             self._run(partial(plain.long_search, light=True, share=2 * early), count)
             return
         self._run(partial(plain.quick_search, share=2 * early), count)
-        self._draw_late(SECOND)
+        self._draw_late(SECOND * 0.7)
+        self._run_late(partial(plain.long_search, light=True))
         self._run(_by_solver, count, Manner.EXACT)
         self._run(partial(plain.long_search, share=early), count)
-        for numbering in [each for each in self.allowed.far if each in self.tested][: 2 * bool(self.naturals)]:
-            if self.is_open() and (made := self.prefix(numbering, Manner.TIGHT)):
-                self._offer(numbering, made, plain.long_search(made.step, share=1 / 8))
+        self._run_late(partial(plain.long_search, share=1 / 8))
 
     def draw_early(self, effort: float) -> None:
         """A few draws at each of the first times."""
@@ -190,6 +193,13 @@ class Search:
         """A search for plain steps, at the first times that have values."""
         for numbering in sorted(self.tested, key=size_of)[:count]:
             if self.is_open() and (made := self.prefix(numbering, manner)):
+                self._offer(numbering, made, search(made.step))
+
+    def _run_late(self, search: Callable[[t.Step], Finding | None]) -> None:
+        """With tight bounds, a late time has no more unknowns than an early one."""
+        far = [each for each in self.allowed.far if each in self.tested and size_of(each)[0] > _EARLY]
+        for numbering in far[: 1 + len(self.naturals)]:
+            if self.is_open() and (made := self.prefix(numbering, Manner.TIGHT)):
                 self._offer(numbering, made, search(made.step))
 
     def _draw_late(self, effort: float) -> None:
@@ -214,7 +224,7 @@ class Search:
     def polished(self) -> Finding | None:
         """The finding at earlier times if it can be had there, and with smaller numbers."""
         while self.finding:
-            if self._source:
+            if self._source and self._source[0].can_be_sampled:
                 made, found = self._source
                 self.finding = worse(self._confirmed(made, plain.shrink(made.step, found)), self.finding)
             earlier = [each for each in self.allowed.first if size_of(each) < size_of(self._when)]
@@ -223,15 +233,24 @@ class Search:
         return self.finding
 
     def _fails_as_it_is(self, earlier: Sequence[Numbering]) -> bool:
+        """With the same values, or with the sequences moved towards their start."""
         course = self.finding and self.finding.assignment
         assert isinstance(course, Course)
-        for numbering, there in moved(course, earlier, self.step.context):
-            found = examine(self.step, there)
-            made = self.prefix(numbering) if found and self._would_gain(numbering, found) else None
-            confirmed = self._first_confirmed(made.cut_short(there)) if made else None
-            if confirmed and self._would_gain(numbering, confirmed):
-                self.finding, self._when, self._source = confirmed, numbering, None
-                return True
+        terms, budget, when = Terms(course), Budget(SECOND), self._when
+        for place, numbering in enumerate(earlier):
+            gaps = {natural: late - early for (natural, late), (_, early) in zip(when, numbering, strict=True)}
+            if len(set(gaps.values()) - {0}) != 1 or min(gaps.values()) < 0:
+                continue
+            shifts = [0] + [max(gaps.values())] * (place < _EARLY)
+            if all(natural in self.step.context.times for natural, gap in gaps.items() if gap):
+                shifts = shifts[not examine(self.step, _renumbered(course, numbering)) :]
+            made = self._prefix(numbering, Manner.EXACT) if shifts and budget else None
+            for shift in shifts if made else ():
+                assert made
+                budget.spend(_cost_of_making(made))
+                with suppress(Undecided):
+                    if self._offer(numbering, made, confirm(made.step, made.values_from(terms, shift)), alone=True):
+                        return True
         return False
 
     def _fails_afresh(self, numbering: Numbering) -> bool:
@@ -249,7 +268,7 @@ class Search:
         if made is None:
             budget.spend(SECOND / 200)
             return
-        budget.spend(_NODE_COST * len(t.subterms(*made.step.relation.sides, *made.terms.values())))
+        budget.spend(_cost_of_making(made))
         for found in self._failures(numbering, made, budget, requests):
             if self._offer(numbering, made, found) and is_refutation(found):
                 return
@@ -276,11 +295,11 @@ class Search:
         own, best = found.verdict.rank, self.finding.verdict.rank
         return own > best or (own == best and size_of(numbering) < size_of(self._when))
 
-    def _offer(self, numbering: Numbering, made: Prefix, found: Finding | None) -> bool:
-        """Whether it, or failing that one that looks further ahead, became the finding."""
+    def _offer(self, numbering: Numbering, made: Prefix, found: Finding | None, alone: bool = False) -> bool:
+        """Whether it, or unless it is `alone` one that looks further ahead, became the finding."""
         if found is None or not self._would_gain(numbering, found):
             return False
-        for its_prefix, candidate in self._candidates(numbering, made, found):
+        for its_prefix, candidate in [(made, found)] if alone else self._candidates(numbering, made, found):
             confirmed = self._confirmed(its_prefix, candidate)
             if confirmed and self._would_gain(numbering, confirmed):
                 self.finding, self._when, self._source = confirmed, numbering, (its_prefix, candidate)
@@ -305,6 +324,15 @@ class Search:
         return next(filter(None, (confirm_course(self.step, each) for each in starts)), None)
 
 
+def _cost_of_making(made: Prefix) -> float:
+    sides = [side for fact in facts_of(made.step.context) for side in fact.sides]
+    return _NODE_COST * len(t.subterms(*made.step.relation.sides, *made.terms.values(), *sides))
+
+
+def _renumbered(course: Course, numbering: Numbering) -> Course:
+    return replace(course, values={**course.values, **{natural: t.Array.scalar(n) for natural, n in numbering}})
+
+
 def _by_solver(step: t.Step) -> Finding | None:
     return reduce(worse, (confirm(step, each) for each in decide(step, "light").candidates), None)
 
@@ -319,6 +347,6 @@ def moved(course: Course, some: Sequence[Numbering], context: t.Context) -> Iter
     fixed = naturals_in(*(side for law in context.laws for side in law.sides))
     for numbering in some:
         if all(course.numbers[natural].constant == value for natural, value in numbering if natural in fixed):
-            there = replace(course, values={**course.values, **{key: t.Array.scalar(n) for key, n in numbering}})
+            there = _renumbered(course, numbering)
             if meets_assumptions(Terms(there), context):
                 yield numbering, there
