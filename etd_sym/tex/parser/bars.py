@@ -45,6 +45,8 @@ def _pair(opening: Item, inside: Items, closing: Item, before: Items) -> Item:
 def with_lone_bar(items: Items) -> list[Item]:
     """As in P(s' | s) and D(p \\| q), where it parts two things."""
     bars = [position for position, item in enumerate(items) if is_bar(item)]
+    if len(single := [at for at in bars if not items[at].text.endswith(r"\|")]) == 1 and len(bars) % 2:
+        bars = single if bars.index(single[0]) % 2 == 0 else bars  # beside norms, as in E[\|x\| | S_t = s]
     is_double = len(bars) == 2 and texts(items[bars[0] : bars[0] + 2]) == ["|", "|"]
     if len(bars) != 1 and not is_double:
         return list(items)

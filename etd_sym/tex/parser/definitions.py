@@ -37,6 +37,7 @@ from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import SCRIPTS
 from etd_sym.tex.patterns import depends_by_its_look, items_of
+from etd_sym.tex.runs.nodes import WHOLE_RUN
 from etd_sym.tex.scope import SETS, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure, tokenize
 
@@ -79,7 +80,9 @@ def read_head(chain: Chain, listed: Sequence[Items], scope: Scope) -> Head:
     ]
     pattern = tables.pattern_of(bare, [*listed, *naturals], scope, items[0])
     has_a_set = scope.has_sets and any(show(part) in SETS for part in parts)  # as in U(\mathcal{A})
-    if tables.is_plain(name, pattern, listed) and all(map(as_name, parts)) and _are_plain(meanings) and not has_a_set:
+    is_of_a_run = bool(scope.runs()) and meanings == [None] and show(parts[0]) == WHOLE_RUN  # as in R(\tau)
+    is_plain = tables.is_plain(name, pattern, listed) and not has_a_set and not is_of_a_run
+    if is_plain and all(map(as_name, parts)) and _are_plain(meanings):
         has_states = any(isinstance(each, Index) for each in meanings)
         return _plain_head(items)._replace(pattern=pattern if has_states else None)
     parameters = [

@@ -32,6 +32,7 @@ from etd_sym.tex.parser import (
     operators,
     postfixes,
     primaries,
+    returns,
     trajectories,
     uses,
     visits,
@@ -126,7 +127,8 @@ class Parser:
         while cursor.peek():
             sign, unbound = cursor.take(), dict(cursor.unbound)
             if cursor.peek() == r"\dots" and not cursor.peek(1) and cursor.current not in self.given:
-                return self.build.part(dots.continued(terms, sign, self.sizes), items)
+                series = returns.continued(terms, sign, self.sizes) or dots.continued(terms, sign, self.sizes)
+                return self.build.part(series, items)
             # Some typesetters repeat a sign after a line break, so `- -` is not taken for a plus.
             operand = self.signed_product(cursor) if sign.text == "+" else self.product(cursor)
             doubts.check_term(operand, self.environment)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from etd_sym.terms import Apply, Defined, Index, Negate, Symbol, Term, Transpose, call, zero
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings
-from etd_sym.tex.parser import entries, positions
+from etd_sym.tex.parser import entries, positions, visits
 from etd_sym.tex.parser.building import Part
 from etd_sym.tex.parser.items import Cursor, Item, Items, mentions, quote, show
 from etd_sym.tex.parser.layout import MEDIUM
@@ -40,7 +40,7 @@ def read(parser: Parser, term: Term, scripts: list[Item], cursor: Cursor, start:
 def _subscript(parser: Parser, base: Part, script: Item, others: Items, cursor: Cursor, takes_entry: bool) -> Term:
     if show(script.inside) in ("+", "-") and not others:
         return _signed_part(parser, base, script)
-    places = None if parser.environment.shows_a_time(script.inside) else entries.in_bracket(parser, script)
+    places = None if visits.is_a_position(parser, script) else entries.in_bracket(parser, script)
     if not places or not parser.sizes.shape(base.term).axes:
         raise script.failure(
             f"{quote([script])} has no meaning after {quote(base.items)}; an entry is written (...)(s)"
@@ -134,7 +134,7 @@ def indices_ahead(parser: Parser, term: Term, cursor: Cursor) -> list[entries.Pl
 def with_subscript_of_indices(parser: Parser, letter: Item, scripts: Items) -> tuple[Term, list[Item]] | None:
     """v_s, unless that is a name itself."""
     below = [script for script in scripts if script.text == "_"]
-    if len(below) != 1 or parser.environment.shows_a_time(below):
+    if len(below) != 1 or visits.is_a_position(parser, below[0]):
         return None
     others = [script for script in scripts if script not in below]
     if not any(as_name(items) in parser.environment.meanings for items, _ in readings(letter, others)):

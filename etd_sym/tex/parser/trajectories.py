@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +17,7 @@ from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, sp
 from etd_sym.tex.parser.vocabulary import EXPECTATIONS, SCRIPTS
 from etd_sym.tex.runs import nodes
 from etd_sym.tex.runs.evidence import Evidence
-from etd_sym.tex.runs.nodes import Mean, Run, Start
+from etd_sym.tex.runs.nodes import WHOLE_RUN, Mean, Run, Start
 from etd_sym.tex.runs.settling import settled_early
 from etd_sym.tex.runs.times import ONE, ZERO, later
 from etd_sym.tex.tokens import ReadFailure
@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
 
 _PROBABILITIES = (r"\Pr", r"\text{Pr}", r"\text{Prob}", r"\mathbb{P}", r"\mathbf{P}", r"\text{P}", "P", "p")
+_HISTORIES = (r"\mathcal{F}", r"\mathcal{G}", r"\mathcal{H}", r"\mathscr{F}")
 _BRACKETS = ("[", "(", r"\{")
 _SEPARATORS = (",", ";", r"\atop")
-_MOST_EVENTS = 4
-_WHOLE_RUN = r"\tau"
+_OTHER_EVENTS = (r"\ne", r"\in", r"\notin", "<", ">", r"\le", r"\ge")
 _CONDITIONS = r"a run starts from `S_t = s`, `S_t = s, A_t = a` or `S_t \sim \mu`, at one time"
 
 
@@ -53,7 +53,8 @@ class _Said:
     transitions: list[Term] = field(default_factory=list)
     fixed: list[_Fixed] = field(default_factory=list)
     at_first: list[Term] = field(default_factory=list)  # the s of E_s and the \mu of E_\mu
-    needs_a_start: bool = False
+    drawn_at: list[At] = field(default_factory=list)  # the a_t of a_t \sim \pi, which is taken to hold at every time
+    drawn_from: list[At] = field(default_factory=list)  # the A_t of A_{t:\infty} \sim \pi
 
 
 def read(parser: Parser, cursor: Cursor) -> Term | None:
@@ -67,10 +68,11 @@ def read(parser: Parser, cursor: Cursor) -> Term | None:
     bracket = ahead.take() if ahead.peek() in _BRACKETS else None
     body, *conditions = split(bracket.inside if bracket else [], r"\mid")
     above = [part for script in scripts for half in split(script.inside, r"\mid") for part in split(half, *_SEPARATORS)]
-    behind = [part for each in conditions for part in split(each, *_SEPARATORS)]
+    behind = [part for each in conditions for pair in split(each, *_SEPARATORS) for part in _unpaired(pair)]
     is_marked = any(_is_of_a_run(parser, part) for part in (*above, *behind))
     if str(head) in _PROBABILITIES:
-        if not bracket or not holds(body, "=") or not any(_is_of_a_run(parser, each) for each in _events(body)):
+        sides = (side for event in _events(body) for side in split(event, "=", *_OTHER_EVENTS))
+        if not holds(body, ["=", *_OTHER_EVENTS]) or not any(visits.sequence_of(parser, side) for side in sides):
             return None
     elif not is_marked and (expectations.starts(parser, head, scripts) or environment.look_up(head, scripts)):
         return None
@@ -97,9 +99,17 @@ def read(parser: Parser, cursor: Cursor) -> Term | None:
     return _mean(parser, head, said, integrand, shown)
 
 
+def _unpaired(part: list[Item]) -> list[list[Item]]:
+    """(s_0, a_0) = (s, a) is two conditions."""
+    sides = [entries.members_of_a_tuple(side) for side in split(part, "=")]
+    if [len(side) for side in sides] != [2, 2]:
+        return [part]
+    return [[*left, part[1], *right] for left, right in zip(*sides, strict=True)]
+
+
 def _is_of_a_run(parser: Parser, part: Items) -> bool:
     subject, *_ = sides = split(part, "=", r"\sim")
-    is_whole = show(subject) == _WHOLE_RUN and parser.environment.meaning_of(subject) is None
+    is_whole = show(subject) == WHOLE_RUN and parser.environment.meaning_of(subject) is None
     return is_whole or any(visits.sequence_of(parser, side) for side in (sides if holds(part, "=") else [subject]))
 
 
@@ -109,16 +119,19 @@ def _without_the_whole_run(parser: Parser, parts: list[list[Item]]) -> list[list
     listed = [visits.read(parser, part) for part in parts[:dots]]
     if not dots or not all(listed) or not listed[0] or listed[0].positions != (ZERO,) or len(listed) < 2:
         return parts
-    return [[Item(_WHOLE_RUN, parts[dots][0].location), *parts[dots][1:]], *parts[dots + 1 :]]
+    return [[Item(WHOLE_RUN, parts[dots][0].location), *parts[dots][1:]], *parts[dots + 1 :]]
 
 
 def _note(parser: Parser, said: _Said, part: Items, is_in_a_script: bool) -> None:
     subject, *sources = split(part, "=", r"\sim")
     if len(sources) > 1 or not all((subject, *sources)):
         raise part[0].failure(f"{quote(part)} is not supported: {_CONDITIONS}")
-    if show(subject) == _WHOLE_RUN and not holds(part, "=") and parser.environment.meaning_of(subject) is None:
+    if show(subject) == WHOLE_RUN and not holds(part, "=") and parser.environment.meaning_of(subject) is None:
         for each in (each for source in sources for each in entries.members_of_a_tuple(source)):
             _note_a_law(parser, said, each, may_start=each != sources[0])
+    elif holds(part, [r"\sim"]) and (first := _first_of_all_actions(parser, subject)):
+        said.drawn_from.append(first)
+        _note_a_law(parser, said, sources[0], may_start=False)
     elif not (visit := visits.read(parser, subject)):
         if sources or not _note_a_state(parser, said, part, is_in_a_script):
             _note_a_law(parser, said, part, may_start=is_in_a_script)
@@ -135,6 +148,14 @@ def _note(parser: Parser, said: _Said, part: Items, is_in_a_script: bool) -> Non
         said.fixed.append(_Fixed(visit, None))
 
 
+def _first_of_all_actions(parser: Parser, items: Items) -> At | None:
+    """The A_t of A_{t:\\infty}."""
+    if not visits.sequence_of(parser, items) or texts(items[-1].inside[-2:]) != [":", r"\infty"]:
+        return None
+    first = visits.read(parser, [*items[:-1], replace(items[-1], arguments=(items[-1].inside[:-2],))])
+    return first if first and first.sequence == _run_of(parser, first).actions else None
+
+
 def _note_a_state(parser: Parser, said: _Said, part: Items, is_in_a_script: bool) -> bool:
     if not isinstance(index := parser.environment.meaning_of(part), Index):
         return False
@@ -147,7 +168,9 @@ def _note_a_state(parser: Parser, said: _Said, part: Items, is_in_a_script: bool
 def _note_a_law(parser: Parser, said: _Said, part: Items, may_start: bool) -> None:
     """A policy, the transitions, or the distribution of the first state."""
     runs = _runs(parser)
-    if not holds(part, ["=", r"\sim", r"\ne", r"\in", "<", ">", r"\le", r"\ge"]):
+    if str(part[0]) in _HISTORIES and texts(part[1:]) == ["_"] and parser.environment.meaning_of(part) is None:
+        raise part[0].failure(f"conditioning on a filtration, as on {quote(part)}, is not supported: {_CONDITIONS}")
+    if not holds(part, ["=", r"\sim", *_OTHER_EVENTS]):
         term = parser.expression(part, part[0]).term
         shape = parser.sizes.shape(term)
         if any(term == run.transitions for run in runs):
@@ -175,7 +198,7 @@ def _note_a_draw(parser: Parser, said: _Said, visit: At, source: Items) -> None:
     with suppress(ReadFailure), parser.attempt():
         law = parser.expression(source[:-1] if is_at_now else source, source[0]).term
     if isinstance(now, t.Symbol) and law and (is_an_action or law == run.transitions):
-        said.needs_a_start = True  # as it may be meant as one step from an outer s_t
+        said.drawn_at.append(visit)
         return _note_a_law(parser, said, source[:-1] if is_at_now else source, may_start=False)
     law = expectations.distribution(parser, source, [Name(show(source))], source[0]).term
     shape = parser.sizes.shape(law)
@@ -198,17 +221,21 @@ def _events(items: Items) -> list[list[Item]]:
 
 def _event(parser: Parser, items: Items, head: Item) -> tuple[Term, Term]:
     """Its indicator, and a term that prints as it."""
-    shown = []
+    shown: list[_Fixed] = []
     for event in _events(items):
         sides = split(event, "=")
         visit = visits.read(parser, sides[0]) if len(sides) == 2 and all(sides) else None
         member = visit and entries.member_of(parser, sides[1], visit.shape.rows)
-        if not visit or not member or nodes.visits(member) or len(shown) == _MOST_EVENTS:
+        if not visit or not member or nodes.visits(member) or not all(_go_together(visit, each) for each in shown):
             raise head.failure(
-                f"the probability of {quote(event)} is not supported; an event is S_k = s, A_k = a, or both"
+                f"the probability of {quote(items)} is not supported; an event is S_k = s, A_k = a, or both"
             )
         shown.append(_Fixed(visit, member))
     return indicators.of_condition(parser, items, head), _listed(shown)
+
+
+def _go_together(visit: At, other: _Fixed) -> bool:
+    return visit.positions == other.visit.positions and visit != other.visit
 
 
 def _listed(parts: Sequence[_Fixed]) -> Term:
@@ -221,10 +248,15 @@ def _listed(parts: Sequence[_Fixed]) -> Term:
 def _mean(parser: Parser, head: Item, said: _Said, integrand: Term, shown: Term) -> Term:
     environment, run = parser.environment, _the_run(parser, head, said, integrand)
     fixed = _condition(parser, head, said, run, integrand)
-    policy, *others = list(dict.fromkeys(said.policies)) or [None]
-    if others or (policy and not run.actions) or any(each != run.transitions for each in said.transitions):
+    policy = next(iter(said.policies), None)
+    if (
+        len({*said.policies}) > 1
+        or (policy and not run.actions)
+        or any(each != run.transitions for each in said.transitions)
+    ):
         raise head.failure("an expectation has one run, with one policy if that run has actions")
-    _check_names(parser, head, run, policy, (fixed[0].visit, *nodes.visits(integrand)))
+    _check_draws(head, said, run, fixed, integrand)
+    _check_names(parser, head, run, policy, (fixed[0].visit, integrand))
     parts = filter(None, (integrand, policy, *(each.value for each in fixed)))
     outer = fresh_indices([each.visit.shape.rows for each in fixed], [i for p in parts for i in t.free_indices(p)])
     members = [each.value or Point(index, index.size) for each, index in zip(fixed, outer, strict=True)]
@@ -267,7 +299,8 @@ def _at_time_zero(parser: Parser, head: Item, said: _Said, run: Run, integrand: 
             "this holds no state or action of a run; "
             "say what an index is drawn from, as in \\mathbb{E}_{s \\sim d}[v(s)]"
         )
-    firsts = said.at_first or ([run.first] if run.first and not said.needs_a_start and not parser.is_in_a_run else [])
+    may_be_an_outer_state = said.drawn_at or parser.is_in_a_run
+    firsts = said.at_first or ([run.first] if run.first and not may_be_an_outer_state else [])
     if not firsts:
         raise head.failure(f"this does not say where the run starts: {_CONDITIONS}, or is declared `from \\mu`")
     sequences = {each.shape.rows: each for each in (run.actions, run.states) if each}
@@ -276,18 +309,38 @@ def _at_time_zero(parser: Parser, head: Item, said: _Said, run: Run, integrand: 
     return [_Fixed(At(sequences[each.shape.rows], (ZERO,)), each, not isinstance(each, Point)) for each in firsts]
 
 
-def _check_names(parser: Parser, head: Item, run: Run, policy: Term | None, shown: tuple[At, ...]) -> None:
-    environment = parser.environment
-    times = {each.name for visit in shown for each in t.free_symbols(visit.positions[0])}
+def _check_draws(head: Item, said: _Said, run: Run, fixed: list[_Fixed], integrand: Term) -> None:
+    """That a policy which is named only for some actions is named for all that matter."""
+    (start,), is_named_for_all = fixed[0].visit.positions, len(said.policies) > 1
+    if any(each.positions != (later(start, len(fixed) - 1),) for each in said.drawn_from):
+        raise head.failure("the policy has to hold from the first action that is not given; write \\mathbb{E}_\\pi")
+    if run.actions and At(run.actions, (start,)) in said.drawn_at and not is_named_for_all:
+        first_step = (fixed[0].visit, At(run.actions, (start,)), At(run.states, (later(start, 1),)))
+        if len(fixed) > 1 or not {*nodes.visits(integrand)} <= {*first_step}:
+            raise head.failure(
+                "this has two readings: the policy may choose the first action, or all; write \\mathbb{E}_\\pi"
+            )
+
+
+def _times_shown(term: Term) -> set[str]:
+    """Those of its visits, but for the times that a definition keeps to itself."""
+    if isinstance(term, t.Position) or nodes.is_a_visit(term):
+        return {each.name for each in t.free_symbols(term) if each.kind.whole}
+    parts = term.arguments if isinstance(term, Apply) else () if isinstance(term, t.Defined) else t.children(term)
+    return {name for part in parts for name in _times_shown(part)} if nodes.visits(term) else set()
+
+
+def _check_names(parser: Parser, head: Item, run: Run, policy: Term | None, shown: tuple[Term, ...]) -> None:
+    environment, times = parser.environment, {name for each in shown for name in _times_shown(each)}
     for each in t.free_symbols(policy) if policy else ():
         if each.kind.whole and each.name in times:
             raise head.failure(
                 f"the policy changes with `{each.name}`, a time of the run; a run has one policy throughout"
             )
     declared = t.symbols_in(*filter(None, (run.transitions, run.first)))
-    for each in environment.hidden:
-        if each in declared and each not in environment.parameters:
-            raise head.failure(f"this has two readings: the run has the declared `{each.name}`, and here that is bound")
+    for own in environment.hidden:
+        if own in declared and own not in environment.parameters:
+            raise head.failure(f"this has two readings: the run has the declared `{own.name}`, and here that is bound")
     for name, meaning in environment.meanings.items():
         if isinstance(meaning, Index) and meaning.bound and visits.stem_of(name) in environment.scope.runs():
             raise head.failure(f"this has two readings: `{name}` is an index here, and belongs to the run; rename one")

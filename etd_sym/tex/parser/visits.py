@@ -8,6 +8,7 @@ from etd_sym.terms import At, Index
 from etd_sym.tex.names import Name, as_name
 from etd_sym.tex.parser import positions
 from etd_sym.tex.parser.items import Item, Items, quote
+from etd_sym.tex.patterns import units
 from etd_sym.tex.runs.nodes import Visited
 
 if TYPE_CHECKING:
@@ -34,6 +35,12 @@ def read(parser: Parser, items: Items) -> At | None:
             return None
         raise items[0].failure(f"{quote(items)} has two readings: it is declared, and belongs to a run; rename one")
     return At(sequence, (positions.read(parser, script.inside, script, "time").term,))
+
+
+def is_a_position(parser: Parser, script: Item) -> bool:
+    """As the subscript of v_t is, and that of v_{S_t} is not."""
+    has_a_visit = any(sequence_of(parser, unit.items) for unit in units(script.inside))
+    return not has_a_visit and parser.environment.shows_a_time(script.inside)
 
 
 def _is_a_time(parser: Parser, script: Item) -> bool:

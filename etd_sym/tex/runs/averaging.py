@@ -216,7 +216,7 @@ class _Averager:
             raise Refused(_NO_VALUE.format(latex(t.substitute(part, {}, {**shown}))))
 
         def or_one(part: Term) -> Term:
-            event = reduce(t.Multiply, [t.Entry(visit, (index,)) for visit, index in unsure.items()])
+            event = reduce(times, [t.Entry(visit, (index,)) for visit, index in unsure.items()], ONE)
             happens = t.call("step", self._local(event))
             return t.Add(t.Multiply(happens, guarded(part)), t.Subtract(ONE, happens))
 

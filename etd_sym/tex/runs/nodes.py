@@ -23,6 +23,9 @@ class Visited(Provisional):
     """The states of a run, or its actions. A term of this sequence, a *visit*, is a column of zeros and a one."""
 
 
+WHOLE_RUN = r"\tau"
+"""Unless it is declared."""
+
 FOREVER = Provisional(r"\infty")
 """The upper bound of an infinite sum, until that becomes a `Series`."""
 

@@ -88,12 +88,17 @@ class _Settler:
         """An infinite sum of expectations is the expectation of the sum, as that is taken term by term."""
         within = replace(self, evidence=self.evidence.within(series.variable, series.lower, None))
         within.settled(series.body)  # so that an error speaks of the times as they were written
-        values, demands = [], []
+        values, demands = list[Term](), list[Term]()
         for part in parts_of(series, self.evidence, self.settled):
             part = part._replace(ratio=self.settled(part.ratio), first=self.settled(part.first))
             if part.start:
                 start = _mapped(part.start, self.settled)
-                values.append(average(start, part, self.evidence, self.may_guard))
+                value = average(start, part, self.evidence, self.may_guard)
+                if part.around and self._demands(start):
+                    raise Refused("it is not plain that each start of this sum has a law; put the inner sum outside")
+                for binder in part.around:
+                    value = self.settled(replace(binder, body=value))
+                values.append(value)
                 demands += self._demands(start)
             else:
                 values.append(t.Series(None, part.ratio, tidied(part.first)))
@@ -119,9 +124,10 @@ def _total(law: Term) -> Term:
 
 def _named(written: Term, value: Term, demands: tuple[Term, ...]) -> Term:
     """It prints as it was written. Its indices, times, policy and start stay holes, as others may be put in."""
-    starts = (term for mean in means_in(written) for term in (mean.policy, mean.state) if term)
-    shifting = (*t.symbols_in(*starts), *(each for each in t.free_symbols(value) if each.kind.whole))
-    moving = dict.fromkeys((*t.free_indices(written), *(each for each in shifting if each in t.free_symbols(value))))
+    starts = (term for mean in means_in(written) for term in (mean.policy, mean.state) if isinstance(term, Symbol))
+    shifting = (*starts, *(each for each in t.free_symbols(value) if each.kind.whole))
+    moving: list[Index | Symbol] = [*t.free_indices(written)]
+    moving += (each for each in dict.fromkeys(shifting) if each in t.free_symbols(value))
     holes = dict(zip(moving, _HOLES, strict=False))
     marks = {each: rf"\hole{letter}" for each, letter in holes.items()}
     symbols = {each: replace(each, name=mark) for each, mark in marks.items() if isinstance(each, Symbol)}

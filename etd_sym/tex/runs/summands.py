@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from etd_sym.tex.runs.nodes import FOREVER, Mean, Refused, Start, is_a_visit, is
 from etd_sym.tex.runs.tidying import tidied
 from etd_sym.tex.runs.times import ONE, ZERO, difference, factors_of, later, raised
 
+_Binder = t.Reduce | t.Expectation
 _Ratio = tuple[Term, ...]
 """Scalar factors."""
 
@@ -28,13 +29,15 @@ NOT_LOCAL = (
 class Part(NamedTuple):
     """At the k-th term of the sum it is ratio^k times `first`, with the visits `stride` k later.
 
-    With a `start`, the sum stood outside an expectation, and the visits in `first` belong to that.
+    With a `start`, the sum stood outside an expectation, and the visits in `first` belong to that. The sums over a set
+    that the start changes with go `around` the series, the innermost first.
     """
 
     ratio: Term
     stride: int
     first: Term
     start: Start | None
+    around: tuple[_Binder, ...]
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class _Piece:
     stride: int | None = None
     start: Start | None = None
     inner: _Ratio | None = None
+    around: tuple[_Binder, ...] = ()
 
 
 def parts_of(series: Accumulate, evidence: Evidence, settle: Callable[[Term], Term]) -> list[Part]:
@@ -59,9 +63,10 @@ def parts_of(series: Accumulate, evidence: Evidence, settle: Callable[[Term], Te
             groups.append(piece)
         else:
             groups[at] = replace(groups[at], first=t.Add(groups[at].first, piece.first))
-    for group in groups if len(groups) > 1 else ():  # else two that diverge might cancel
-        require_below_one(_product(group.ratio), evidence, "a sum of several series")
-    return [Part(_product(each.ratio), each.stride or 0, each.first, each.start) for each in groups]
+    for group in groups:
+        if len(groups) > 1 or group.around:  # two that diverge might cancel
+            require_below_one(_product(group.ratio), evidence, "a sum of several series")
+    return [Part(_product(each.ratio), each.stride or 0, each.first, each.start, each.around) for each in groups]
 
 
 def require_below_one(ratio: Term, evidence: Evidence, subject: str) -> None:
@@ -81,7 +86,7 @@ def _product(ratio: _Ratio) -> Term:
 
 def _belongs(piece: _Piece, group: _Piece) -> bool:
     is_alike = piece.stride is None or (piece.stride, piece.start) == (group.stride, group.start)
-    return is_alike and Counter(piece.ratio) == Counter(group.ratio)
+    return is_alike and not piece.around and not group.around and Counter(piece.ratio) == Counter(group.ratio)
 
 
 def _swapped(piece: _Piece, evidence: Evidence) -> _Piece:
@@ -141,14 +146,30 @@ class _Splitter:
                 ratio = tuple(t.Power(each, exponent) for each in found[0].ratio)
                 return [replace(found[0], first=t.Power(found[0].first, exponent), ratio=ratio)]
             case t.Negate(operand) | t.Transpose(operand) | t.Diag(operand) | t.Entry(operand):
-                return [replace(each, first=replace(term, operand=each.first)) for each in self.pieces(operand)]
+                found = [_uncaptured(each, term.own.used_indices) for each in self.pieces(operand)]
+                return [replace(each, first=replace(term, operand=each.first)) for each in found]
             case t.Reduce("sum") | t.Tabulate():
                 return self._inside(term, self.pieces(term.body))
             case t.Expectation(_, weight) if not self._varies(weight) and not visits(weight):
                 return self._inside(term, self.pieces(term.body))
+            case t.Expectation(_, weight, body) if self._is_a_law(weight, term.indices):
+                sums: Term = t.Multiply(weight, body)
+                for index in term.indices:
+                    sums = t.Reduce("sum", index, sums)
+                return self.pieces(sums)
             case Accumulate("sum"):
                 return self._of_a_sum(term)
         raise Refused(NOT_LOCAL) if visits(term) else self._refusal()
+
+    def _is_a_law(self, weight: Term, drawn: tuple[t.Index, ...]) -> bool:
+        """As Pr(S_t = s) is over s, so that the weights are a distribution at every time."""
+        piece, *others = self.pieces(weight)
+        if others or not piece.start or piece != _Piece(piece.first, stride=piece.stride, start=piece.start):
+            return False
+        events = factors_of(tidied(piece.first))
+        members = [each.indices for each in events if isinstance(each, t.Entry) and is_a_visit(each.operand)]
+        is_each_once = len(members) == len(events) and Counter(members) == Counter((index,) for index in drawn)
+        return is_each_once and _free(piece.start.terms).isdisjoint(drawn)
 
     def _stride(self, term: Term) -> int | None:
         """If the counter only moves the visits, and all of them alike."""
@@ -188,14 +209,23 @@ class _Splitter:
         are_plain = all(each.start is None and each.inner is None for each in (one, other))
         if not is_a_weight and not (are_plain and one.stride == other.stride):
             raise self._refusal() if one.start or other.start else Refused(NOT_LOCAL)
-        return replace(main, first=first, ratio=one.ratio + other.ratio)
+        return replace(
+            _uncaptured(main, _free([minor.first, *minor.ratio])), first=first, ratio=one.ratio + other.ratio
+        )
 
-    def _inside(self, binder: t.Reduce | t.Tabulate | t.Expectation | Accumulate, found: list[_Piece]) -> list[_Piece]:
-        for piece in found:
-            outside = (*piece.ratio, *(piece.inner or ()), *(piece.start.terms if piece.start else ()))
-            if not {*binder.own.bound_indices, *binder.own.bound_symbols}.isdisjoint(_free(outside)):
-                raise Refused("the ratio or the start of this series changes with an inner sum; put that sum outside")
-        return [replace(piece, first=replace(binder, body=piece.first)) for piece in found]
+    def _inside(self, binder: _Binder | t.Tabulate | Accumulate, found: list[_Piece]) -> list[_Piece]:
+        own = {*binder.own.bound_indices, *binder.own.bound_symbols}
+
+        def placed(piece: _Piece) -> _Piece:
+            goes_around = piece.around or (piece.start and own & _free(piece.start.terms))
+            if not own & _free((*piece.ratio, *(piece.inner or ()))):
+                if not goes_around:
+                    return replace(piece, first=replace(binder, body=piece.first))
+                if isinstance(binder, _Binder):
+                    return replace(piece, around=(*piece.around, binder))
+            raise Refused("the ratio or the start of this series changes with an inner sum; put that sum outside")
+
+        return list(map(placed, found))
 
     def _of_a_sum(self, total: Accumulate) -> list[_Piece]:
         own = apart(total, self.evidence, self.counter)
@@ -213,5 +243,11 @@ class _Splitter:
         return [*kept, *(replace(each, ratio=(), inner=each.ratio) for each in gained)]
 
 
-def _free(terms: Iterable[Term]) -> set[Symbol | t.Index]:
-    return {each for term in terms for each in (*t.free_symbols(term), *t.free_indices(term))}
+def _uncaptured(piece: _Piece, joining: Iterable[Hashable]) -> _Piece:
+    if not {index for binder in piece.around for index in t.bound_by(binder)}.isdisjoint(joining):
+        raise Refused("this sum holds two indices of one name; rename one")
+    return piece
+
+
+def _free(terms: Iterable[Term]) -> set[Hashable]:
+    return {name for term in terms for names in (t.free_symbols(term), t.free_indices(term)) for name in names}
