@@ -41,11 +41,12 @@ class Recursion(NamedTuple):
         arguments = [(values.get(atom, entry(atom, *atom.slots)), atom.slots) for atom in self.variables]
         return call(f"recursion {Atom('recursion', self.following, self.slots)}", arguments, self.slots)
 
-    def law(self, is_step: bool) -> tuple[Polynomial, Polynomial]:
+    def law(self, name: str) -> tuple[Polynomial, Polynomial]:
         """Where the first is nonnegative, the second is 0."""
         count, now = entry(COUNT), self.at({})
-        if not is_step:
+        if name == "start":
             return -count, now - entry(self.start, *self.slots)
+        require(name == "step", "a recursion has no such law")
         return count, self.at({COUNT: count + ONE}) - Substitution({state_over(self.slots): now}, {})(self.following)
 
 
@@ -68,27 +69,23 @@ def state_over(indices: Sequence[Index]) -> Atom:
 def power(base: Polynomial, count: Polynomial, start: Polynomial, own: Sequence[Index]) -> Run:
     """The base is a parameter, so that one function serves every base, and a lemma about it can be instantiated."""
     slots = slots_for([index.size for index in own])
-    parameter, at_slots = symbol("parameter base", [slot.size for slot in slots]), dict(zip(own, slots, strict=True))
+    parameter = symbol("parameter base", [slot.size for slot in slots])
     following = matrix_product(entry(parameter, *slots), entry(state_over(slots), *slots), *turned(slots))
-    recursion = Recursion(following, slots)
-    return Run(
-        recursion, {COUNT: count, recursion.start: start.rename(at_slots), parameter: base.rename(at_slots)}, own
-    )
+    return _run(Recursion(following, slots), count, start, {parameter: base}, own)
 
 
 def lifted(following: Polynomial, count: Polynomial, start: Polynomial, own: Sequence[Index]) -> Run:
     """Each whole symbol of `following` becomes a parameter. Else it could not be bound, or stand in an induction."""
     slots = slots_for([index.size for index in own])
-    at_slots = dict(zip(own, slots, strict=True))
     wholes = sorted(atom for atom in symbols_in(following) if is_whole(entry(atom)) and atom != COUNT)
     parameters = {atom: symbol(f"whole parameter {number}", []) for number, atom in enumerate(wholes)}
     closing = Substitution({atom: entry(parameter) for atom, parameter in parameters.items()}, {})
-    recursion = Recursion(closing(following.rename(at_slots)), slots)
-    values = {parameter: entry(atom) for atom, parameter in parameters.items()}
-    return Run(recursion, {COUNT: count, recursion.start: start.rename(at_slots), **values}, own)
+    recursion = Recursion(closing(following.rename(dict(zip(own, slots, strict=True)))), slots)
+    return _run(recursion, count, start, {parameter: entry(atom) for atom, parameter in parameters.items()}, own)
 
 
-def with_free(own: Sequence[Index], body: Polynomial) -> list[Index]:
-    """The values of a recursion are arrays over a term's own indices and over those that are free in its body."""
-    others = [index for index in body.free if index not in own]
-    return [*own, *sorted(others, key=lambda index: (index.size != "S", index.size, index.name))]
+def _run(
+    of: Recursion, count: Polynomial, start: Polynomial, rest: Mapping[Atom, Polynomial], own: Sequence[Index]
+) -> Run:
+    values, at_slots = {COUNT: count, of.start: start, **rest}, dict(zip(own, of.slots, strict=True))
+    return Run(of, {atom: value.rename(at_slots) for atom, value in values.items()}, own)

@@ -80,11 +80,7 @@ def instantiate(fact: Fact, symbols: Sequence[tuple[Atom, Polynomial]], sizes: S
     """Replaces symbols and sizes in the statement and in its assumptions alike."""
     require(_names(schemas=fact.schemas).isdisjoint([*dict(symbols), *dict(sizes)]), "a schema would change")
     substitution = Substitution(dict(symbols), dict(sizes))
-
-    def replaced(statement: Statement) -> Statement:
-        return Statement(statement.sign, substitution(statement.polynomial))
-
-    return Fact(replaced(fact.statement), frozenset(map(replaced, fact.assumptions)))
+    return Fact(fact.statement.map(substitution), frozenset(each.map(substitution) for each in fact.assumptions))
 
 
 def specialise(values: Sequence[tuple[Atom, Polynomial]], *statements: tuple[str, Polynomial]) -> Fact:
@@ -97,7 +93,7 @@ def recursion(values: Sequence[tuple[Atom, Polynomial]], law: str, following: Po
     """The "start" or the "step" of the function that a recursion defines, at these values of its variables."""
     defined = Recursion(following, slots_for(list(sizes)))
     require(set(dict(values)) == set(defined.variables), "the values are not those of the recursion's variables")
-    guard, difference = defined.law(is_step=law == "step")
+    guard, difference = defined.law(law)
     premises = frozenset([Statement(">=", guard)])
     return _special(Schema(frozenset(defined.variables), premises, Statement("=", difference), True), values)
 
@@ -129,8 +125,7 @@ def hypothesis(time: Atom, statements: Sequence[Statement]) -> Schema:
 
 
 def _at(time: Atom, value: Polynomial, statements: Sequence[Statement]) -> list[Statement]:
-    substitution = Substitution({time: value}, {})
-    return [Statement(each.sign, substitution(each.polynomial)) for each in statements]
+    return [each.map(Substitution({time: value}, {})) for each in statements]
 
 
 def _special(schema: Schema, values: Sequence[tuple[Atom, Polynomial]]) -> Fact:

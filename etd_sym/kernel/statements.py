@@ -1,10 +1,11 @@
 """From a step's terms to statements about polynomials: what must be shown, and what may be assumed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
+from operator import add, mul, sub
 from typing import NamedTuple, Never
 
 from etd_sym import terms as t
@@ -21,7 +22,7 @@ from etd_sym.kernel.atoms import (
     turned,
 )
 from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Index, Polynomial, Rejected, constant, entry, require
-from etd_sym.kernel.recursions import COUNT, Run, lifted, power, state_over, with_free
+from etd_sym.kernel.recursions import COUNT, Run, lifted, power, state_over
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Statement:
 
     def implies(self, other: "Statement") -> bool:
         return self.polynomial == other.polynomial and other.sign in (self.sign, ">=")
+
+    def map(self, change: Callable[[Polynomial], Polynomial]) -> "Statement":
+        return Statement(self.sign, change(self.polynomial))
 
 
 class Schema(NamedTuple):
@@ -90,18 +94,14 @@ class Translator:
     """Turns terms into polynomials. Where a term has a value, its polynomial has that value."""
 
     def __init__(self) -> None:
-        self._polynomials: dict[t.Term, Polynomial] = {}
-        self._goals: dict[t.Relation, list[Statement]] = {}
+        self.goals, self._polynomial = cache(self._goals), cache(self._translate)
 
-    def goals(self, relation: t.Relation) -> list[Statement]:
+    def __call__(self, term: t.Term) -> Polynomial:
+        return self._polynomial(t.as_node(term))
+
+    def _goals(self, relation: t.Relation) -> list[Statement]:
         """That both sides have a value, but for their `conditions`; and last, that the relation holds."""
-        if relation not in self._goals:
-            self._goals[relation] = self._new_goals(relation)
-        return self._goals[relation]
-
-    def _new_goals(self, relation: t.Relation) -> list[Statement]:
-        require(relation.left.shape == relation.right.shape, "the sides have different shapes")
-        difference = self(relation.left) - self(relation.right)
+        difference = self(t.Subtract(*relation.sides))
         if relation.sign == "!=":
             holds = Statement(">", (difference * difference).total(*axes(relation.left.shape)))
         elif relation.sign in ("<", "<="):
@@ -122,17 +122,17 @@ class Translator:
                 bound = atom_of(term.variable)
                 own = symbol(f"{'whole ' * term.variable.kind.whole}bound {depth}", [each.size for each in bound.slots])
                 value = entry(own, *own.slots)
-                apart = Substitution({bound: value}, {})
-                ranges = (
-                    [self(term.count) - ONE]
-                    if isinstance(term, t.Iterate)
-                    else [value - self(term.lower), self(term.upper) - value]
-                )
+                apart, reached = Substitution({bound: value}, {}), self._reached(term, value)
                 inner = [Condition(frozenset(), need) for part in _written(term.body) for need in self.needs(part)]
                 for guards, need in (*inner, *self.conditions(term.body, depth=depth + 1)):
-                    within = (Statement(">=", each) for each in (*ranges, *(apart(g.polynomial) for g in guards)))
-                    found.append(Condition(frozenset(within), Statement(need.sign, apart(need.polynomial))))
+                    found.append(Condition(reached.union(each.map(apart) for each in guards), need.map(apart)))
         return found
+
+    def _reached(self, term: t.Accumulate | t.Iterate, value: Polynomial) -> frozenset[Statement]:
+        """What holds wherever the body is taken at this value of its variable."""
+        if isinstance(term, t.Iterate):
+            return frozenset([Statement(">=", self(term.count) - ONE)])
+        return frozenset([Statement(">=", value - self(term.lower)), Statement(">=", self(term.upper) - value)])
 
     def hypotheses(self, context: t.Context) -> list[Statement]:
         """What holds at all allowed values."""
@@ -174,9 +174,7 @@ class Translator:
             case t.Function():
                 return [need for argument in node.arguments for need in self._in_domain(node, argument)]
             case t.Norm(operand, _, weight):
-                if weight is None:
-                    return []
-                return [Statement(">=", self._weight(weight, _length(operand)))]
+                return [] if weight is None else [Statement(">=", self._weight(weight, _length(operand)))]
             case t.Expectation(_, weight):
                 mass = self(weight).total(*map(state, node.indices))
                 return [Statement(">=", self(weight)), Statement("=", mass - ONE)]
@@ -207,11 +205,6 @@ class Translator:
             case "nonnegative":
                 return [Statement(">=", self(argument))]
         raise _unlisted(domain)
-
-    def __call__(self, term: t.Term) -> Polynomial:
-        if term not in self._polynomials:
-            self._polynomials[term] = self._translate(t.as_node(term))
-        return self._polynomials[term]
 
     def _translate(self, term: t.Node) -> Polynomial:
         # Else the `needs` of a part under the binder would speak of one state only.
@@ -254,8 +247,9 @@ class Translator:
                 return ZERO
             case t.Negate(operand):
                 return -self(operand)
-            case t.Add() | t.Subtract() | t.Hadamard():
-                return self._entrywise(term)
+            case t.Add(left, right) | t.Subtract(left, right) | t.Hadamard(left, right):
+                require(left.shape == right.shape, "two sides or operands have different shapes")
+                return {t.Add: add, t.Subtract: sub, t.Hadamard: mul}[type(term)](self(left), self(right))
             case t.Multiply(left, right):
                 return self._product(left, right)
             case t.Divide(left, right):
@@ -300,7 +294,9 @@ class Translator:
         variable, body = term.variable, self(term.body)
         _require_own_atoms(variable, *t.symbols_in(term.body))
         _require_lifted([variable], term.body)
-        own = with_free(axes(term.shape), body)
+        # Its values are arrays over the term's own indices and over those that are free in the body.
+        others = set(body.free) - set(axes(term.shape))
+        own = axes(term.shape) + sorted(others, key=lambda index: (t.place_in_a_tuple(index.size), index.name))
         now = entry(state_over(own), *own)
         if isinstance(term, t.Iterate):
             require(variable.shape == term.start.shape == term.shape, "an operator changes the shape")
@@ -354,13 +350,6 @@ class Translator:
         if weight is None:
             return ONE
         return self._placed(weight, axes(t.Shape(size, 1)) * max(len(weight.shape.axes), 1))
-
-    def _entrywise(self, term: t.Add | t.Subtract | t.Hadamard) -> Polynomial:
-        require(term.left.shape == term.right.shape, "the shapes of two operands differ")
-        left, right = self(term.left), self(term.right)
-        if isinstance(term, t.Hadamard):
-            return left * right
-        return left + right if isinstance(term, t.Add) else left - right
 
     def _product(self, left: t.Term, right: t.Term) -> Polynomial:
         if t.SCALAR in (left.shape, right.shape) or left.shape.columns == right.shape.rows == 1:
