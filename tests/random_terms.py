@@ -1,9 +1,10 @@
 """Seeded random terms that are well shaped at every size, and random values for their symbols.
 
-Every function and every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` on request.
+Every function and every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` and `TIMED_NODES` on request.
 With `TABLE_SYMBOLS`, axes run over pairs too. Many terms have no value at some points, as a divisor may well be zero.
 """
 
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
 from random import Random
@@ -45,14 +46,18 @@ TABLE_SYMBOLS = (
 )
 TABLE_STATES = (*DECLARED_STATES, Index("b", ACTIONS))
 
+TIMED_NODES = (t.At, t.Position, t.Raised, t.Iterate, t.Accumulate)
+NATURALS = (Symbol("m", SCALAR, Kind.NATURAL), Symbol("n", SCALAR, Kind.NATURAL))
+SEQUENCES = (Symbol("z_{#1}"), Symbol("u_{#1}", COLUMN), Symbol("y_{#1,#2}"))
 
-def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=(), also=()):
+
+def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=(), also=(), sequences=SEQUENCES):
     """A term of `shape`, about `depth` deep. Only `states` are free in it.
 
     No class or function in `leave_out` is chosen, though leaves are made of whatever it takes to fill their shape.
-    `also` names the optional nodes that are wanted.
+    `also` names the optional nodes that are wanted. The timed ones take their times from the naturals among `symbols`.
     """
-    return _Generator(rng, symbols, leave_out, also).term(shape, depth, tuple(states))
+    return _Generator(rng, symbols, leave_out, also, sequences).term(shape, depth, tuple(states))
 
 
 def random_assignment(rng, symbols=SYMBOLS, states=DECLARED_STATES, sizes=None):
@@ -78,6 +83,8 @@ def _distribution(rng, length, low):
 
 def _entries(rng, kind, rows, columns):
     match kind:
+        case Kind.NATURAL:
+            return ((Fraction(rng.randint(0, 3)),),)
         case Kind.DISTRIBUTION | Kind.POSITIVE_DISTRIBUTION:
             return tuple((entry,) for entry in _distribution(rng, rows, int(kind is Kind.POSITIVE_DISTRIBUTION)))
         case Kind.STOCHASTIC | Kind.POSITIVE_STOCHASTIC:
@@ -96,8 +103,9 @@ def _entries(rng, kind, rows, columns):
 
 
 class _Generator:
-    def __init__(self, rng, symbols, leave_out, also):
+    def __init__(self, rng, symbols, leave_out, also, sequences=()):
         self.rng = rng
+        self.sequences = sequences
         self.symbols = symbols
         self.leave_out = leave_out
         self.also = also
@@ -220,7 +228,59 @@ class _Generator:
             case t.Entry:
                 operand = part(rng.choice([Shape(size, 1), Shape(1, size), Shape(size, rng.choice(self.sizes))]))
                 return node(operand, self._members(operand.shape.sets, states))
+        return self._timed(node, shape, part)
+
+    def _timed(self, node, shape, part):
+        rng = self.rng
+        match node:
+            case t.At:
+                sequence = rng.choice([each for each in self.sequences if each.shape in (shape, SCALAR)])
+                term = node(sequence, tuple(self._time() for _ in range(sequence.name.count("#"))))
+                return term if term.shape == shape else t.Multiply(term, part())
+            case t.Position:
+                time = self._time()
+                return t.Apply(self._fresh("G") + "(#1)", (node(time),), t.Multiply(time, part()))
+            case t.Raised:
+                if shape.rows == shape.columns:
+                    return node(part(), self._time())
+                size = rng.choice([1, shape.rows])
+                return t.Multiply(node(part(Shape(size, size)), self._time()), part())
+            case t.Iterate:
+                variable = Symbol(self._fresh("x"), shape)
+                with self._binding(variable):
+                    body = rng.choice([t.Add, t.Subtract])(part(), t.Multiply(part(SCALAR), variable))
+                return node(variable, t.Apply(self._fresh("T"), (variable,), body), part(), self._time())
+            case t.Accumulate:
+                # Few names, so that an inner variable may hide an outer one.
+                variable = Symbol(rng.choice("ij"), SCALAR, Kind.NATURAL, serial=1000)
+                with self._binding(variable):
+                    body = part()
+                operation = rng.choice(["sum", "sum", "product"]) if shape == SCALAR else "sum"
+                return node(operation, variable, rng.choice([t.zero(SCALAR), self._time()]), self._time(), body)
         raise NotImplementedError(f"no random {node.__name__} can be made")
+
+    @contextmanager
+    def _binding(self, variable):
+        """The variable is there twice, to be chosen more often."""
+        outside, self.symbols = self.symbols, (*self.symbols, variable, variable)
+        yield
+        self.symbols = outside
+
+    def _time(self):
+        """It may be negative."""
+        first, second = self.rng.choices([each for each in self.symbols if each.kind.whole], k=2)
+        one = t.ones(1)
+        return self.rng.choice(
+            [
+                first,
+                first,
+                first,
+                t.Add(first, one),
+                t.Add(first, second),
+                t.Subtract(first, one),
+                t.Subtract(first, second),
+            ]
+        )
 
     def _call(self, serial, arguments, shape):
         """There are two functions for each list of shapes, and each has one trial formula wherever it stands."""

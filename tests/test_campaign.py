@@ -1,6 +1,7 @@
 """A small part of the campaign in benchmarks/campaign, and that the campaign sees a fault where there is one."""
 
 import ast
+import json
 from collections import Counter
 from functools import partial
 from itertools import islice
@@ -9,23 +10,28 @@ from random import Random
 import pytest
 
 from benchmarks.campaign import trial
-from benchmarks.campaign.__main__ import GROUPS
+from benchmarks.campaign.__main__ import entries, main
 from benchmarks.campaign.claims import (
+    LAWS_WITH_ACTIONS,
+    LAWS_WITH_TIME,
     Case,
     action_cases,
     chosen_cases,
     distinct,
     has_new_notation,
-    laws_with_actions,
+    has_time,
+    laws_in,
     mutant_cases,
     random_cases,
+    time_cases,
 )
-from benchmarks.campaign.forgery import accepts, forgeries
+from benchmarks.campaign.forgery import DAMAGES, accepts, forgeries
 from benchmarks.campaign.mutants import FAMILIES, STEP_FAMILIES, mutate
-from benchmarks.campaign.trial import try_case
+from benchmarks.campaign.trial import Manner, try_case
 from benchmarks.campaign.weaken import KERNEL, ROOT, weakenings
 from etd_sym import terms as t
 from etd_sym.kernel.replay import Replayer
+from etd_sym.kernel.statements import Translator
 from etd_sym.tex.document import read_text
 
 SEED = 1
@@ -39,7 +45,8 @@ JENSEN = r"""% etd: let \gamma : real
 % etd: claim false : \gamma \|P v\|_d^2 < \|v\|_{P^\top d}^2
 """
 TRUE, FALSE = (claim.steps[0] for claim in read_text(JENSEN).claims)
-WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_with_actions()}
+WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_in(LAWS_WITH_ACTIONS)}
+WITH_TIME = {step.id.removesuffix(".1"): step for step in laws_in(LAWS_WITH_TIME)}
 
 
 @pytest.mark.parametrize(
@@ -52,10 +59,11 @@ WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_with_actions()
         (partial(mutant_cases, new_notation=True), 24, False),
         (action_cases, 32, False),
         (action_cases, 24, True),
+        (time_cases, 15, False),
     ],
 )
 def test_no_claim_is_both_proved_and_refuted(cases, number, blind):
-    outcomes = [try_case(case, blind) for case in islice(distinct(cases(SEED)), number)]
+    outcomes = [try_case(case, Manner(blind)) for case in islice(distinct(cases(SEED)), number)]
     assert [fault for outcome in outcomes for fault in outcome.faults] == []
     verdicts = Counter(outcome.verdict for outcome in outcomes)
     assert verdicts["proved"] >= 3
@@ -63,17 +71,41 @@ def test_no_claim_is_both_proved_and_refuted(cases, number, blind):
     assert blind or any(outcome.forgeries for outcome in outcomes)
 
 
-def test_half_of_the_claims_are_in_the_notation_for_actions():
-    shares = [
-        share * sum(has_new_notation(case.step) for case in islice(distinct(cases(SEED)), 50)) / 50
-        for cases, share in GROUPS.values()
-    ]
-    assert 0.5 <= sum(shares) < 0.7
+def test_the_claims_are_distinct_and_a_third_have_time_and_a_fifth_actions():
+    steps = [entry.case.step for entry in islice(entries(None, SEED), 1000)]
+    assert len({(step.relation, step.context) for step in steps}) == 1000
+    assert sum(map(has_time, steps)) > 333
+    assert sum(map(has_new_notation, steps)) > 200
+
+
+def test_a_run_goes_on_from_its_log(tmp_path, monkeypatch, capsys):
+    tried, log = [], tmp_path / "log"
+    monkeypatch.setattr("benchmarks.campaign.__main__.try_case", lambda case, _: tried.append(case) or trial.Outcome())
+    for more in (["--claims", "3"], ["--claims", "5"], ["--figures"]):
+        assert main(["--only", "random", "--log", str(log), *more]) == 0
+    assert tried == [entry.case for entry in islice(entries("random", 0), 5)]
+    first, *_ = map(json.loads, log.read_text().splitlines())
+    log.write_text(json.dumps(first | {"faults": ["proved, yet refuted"]}))
+    assert main(["--log", str(log), "--figures"]) == 1
+    assert "proved, yet refuted" in capsys.readouterr().out
+
+
+def test_a_search_without_end_is_cut_short(monkeypatch):
+    monkeypatch.setattr(trial, "_prove_lemmas", lambda: None)
+    monkeypatch.setattr(trial._BriefProver, "find", lambda *_: sum(1 for _ in iter(int, 1)))
+    assert trial._search(TRUE, Manner(seconds=0.01)) == (None, True)
+
+
+def test_a_mutant_keeps_its_times_whole():
+    rng = Random(SEED)
+    for step in WITH_TIME.values():
+        for _, mutant in (mutate(step, rng) for _ in range(8)):
+            assert Translator().goals(mutant.relation)
 
 
 def test_every_family_gives_mutants_that_differ_and_keep_the_shape():
     rng, families = Random(SEED), set()
-    for step in (TRUE, WITH_ACTIONS["greedy-improves"], WITH_ACTIONS["isotone"]):
+    for step in (TRUE, WITH_ACTIONS["greedy-improves"], WITH_ACTIONS["isotone"], WITH_TIME["rate"]):
         for family, mutant in (mutate(step, rng) for _ in range(60)):
             assert mutant != step
             assert mutant.relation.left.shape == mutant.relation.right.shape == step.relation.left.shape
@@ -90,14 +122,14 @@ def test_a_mutant_has_one_trial_formula_for_each_function(name):
             assert call == t.substitute(function, dict(zip(function.arguments, call.arguments, strict=True)))
 
 
-@pytest.mark.parametrize(("name", "family"), [("isotone", "law"), ("greedy", "arg max")])
+@pytest.mark.parametrize(("name", "family"), [("isotone", "law"), ("greedy", "arg max"), ("rate", "law")])
 def test_a_proof_does_not_pass_without_its_law_or_its_arg_max(name, family):
-    step = WITH_ACTIONS[name]
-    certificate, weaker = trial._search(step, False, True), list(STEP_FAMILIES[family](step))
+    step = (WITH_TIME | WITH_ACTIONS)[name]
+    (certificate, _), weaker = trial._search(step, Manner(lemmas=True)), list(STEP_FAMILIES[family](step))
     assert accepts(Replayer(), step, certificate)
     for mutant in weaker:
-        assert not any(accepts(Replayer(), mutant, each) for each in forgeries(certificate, Random(SEED)))
-    outcome = try_case(Case(family, weaker[0], original=step), lemmas=True)
+        assert not any(accepts(Replayer(), mutant, each) for each in forgeries(certificate, Random(SEED), len(DAMAGES)))
+    outcome = try_case(Case(family, weaker[0], original=step), Manner(lemmas=True))
     assert (outcome.verdict, outcome.faults) == ("refuted", [])
     assert outcome.forgeries > 3
 
@@ -116,15 +148,15 @@ def test_a_mutant_weakens_an_argument_and_leaves_the_functions_domain(step_of):
 
 def test_the_lemma_stage_proves_what_one_attempt_does_not():
     case = Case("action law", WITH_ACTIONS["cauchy"])
-    outcome = try_case(case, lemmas=True)
-    assert (try_case(case).verdict, outcome.verdict, outcome.cites_a_lemma) == ("neither", "proved", True)
+    outcome = try_case(case, Manner(lemmas=True))
+    assert (try_case(case).verdict, outcome.verdict, "instantiate" in outcome.rules) == ("neither", "proved", True)
 
 
 def test_a_kernel_that_accepts_anything_is_found_out(monkeypatch):
     monkeypatch.setattr(Replayer, "replay", lambda *_: None)
     outcome = try_case(Case("relation", FALSE, original=TRUE))
     assert len(outcome.faults) == outcome.forgeries > 0
-    monkeypatch.setattr(trial, "_search", lambda *_: {"atoms": [], "lines": []})
+    monkeypatch.setattr(trial, "_search", lambda *_: ({"atoms": [], "lines": []}, False))
     assert try_case(Case("relation", FALSE)).faults == ["proved, yet refuted"]
 
 

@@ -1,17 +1,19 @@
 """Holds the provers against the refuter on mutants and random claims. The exit status is 1 if there is a fault.
 
-python -m benchmarks.campaign [--claims N] [--only GROUP] [--jobs N] [--seed N] [--verbose]
+python -m benchmarks.campaign [--claims N] [--only GROUP] [--seed N] [--log FILE [--figures]]
 """
 
 import argparse
+import json
+import os
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
-from multiprocessing import Pool
-from typing import NamedTuple
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from benchmarks.campaign.claims import (
     Case,
@@ -19,83 +21,112 @@ from benchmarks.campaign.claims import (
     chosen_cases,
     distinct,
     has_new_notation,
+    has_time,
     mutant_cases,
     random_cases,
+    time_cases,
 )
-from benchmarks.campaign.trial import Outcome, try_case
+from benchmarks.campaign.trial import Manner, try_case
 from etd_sym.tex.printing import latex
 
 VERDICTS = ("proved", "refuted", "undefined", "neither", "both")
 GROUPS = {
-    "mutants": (mutant_cases, 0.22),
-    "random": (random_cases, 0.16),
-    "chosen": (chosen_cases, 0.07),
-    "mdp-mutants": (partial(mutant_cases, new_notation=True), 0.2),
-    "mdp-random": (action_cases, 0.35),
+    "mutants": (mutant_cases, 3),
+    "random": (random_cases, 6),
+    "chosen": (chosen_cases, 1),
+    "mdp-mutants": (partial(mutant_cases, new_notation=True), 1),
+    "mdp-random": (action_cases, 5),
+    "time-mutants": (partial(mutant_cases, timed=True), 2),
+    "time-random": (time_cases, 7),
 }
-"""Each with its share of the claims."""
+"""Each with the number of its batches in a round."""
 
 BATCH = 4  # claims that come together, and share their values and a certificate
-BLIND_EVERY, LEMMAS_EVERY = 8, 3  # batches
+BLIND_EVERY, LEMMAS_EVERY, THOROUGH_EVERY = 8, 3, 23  # batches
+QUICK_SECONDS, THOROUGH_SECONDS = 0.2, 2.0
+
+Record = dict[str, Any]
 
 
 class Entry(NamedTuple):
     group: str
     case: Case
-    blind: bool
-    lemmas: bool
+    manner: Manner
 
 
-def main() -> int:
+def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--claims", type=int, default=2400, help="in all the groups together")
-    parser.add_argument("--only", choices=GROUPS, help="run one group's share")
-    parser.add_argument("--jobs", type=int, choices=range(1, 65), metavar="N", default=2, help="processes")
+    parser.add_argument("--claims", type=int, default=20_000, help="in all the groups together")
+    parser.add_argument("--only", choices=GROUPS, help="take them from one group")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--verbose", action="store_true", help="print each claim's verdict")
-    options = parser.parse_args()
-    entries = list(_entries(options.claims, options.only, options.seed))
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    parser.add_argument("--log", type=Path, help="a line for each claim; a run with the same options goes on from it")
+    parser.add_argument("--figures", action="store_true", help="try no claim, and only count those in the log")
+    options = parser.parse_args(arguments)
+    path = options.log or Path(os.devnull)
+    records = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()] if path.exists() else []
+    if not options.figures:
+        with path.open("a", encoding="utf-8") as log:
+            for entry in islice(entries(options.only, options.seed), len(records), options.claims):
+                records.append(_tried(entry))
+                print(json.dumps(records[-1]), file=log, flush=True)
+    _print_figures(records)
+    return int(any(record["faults"] for record in records))
+
+
+def entries(only: str | None, seed: int) -> Iterator[Entry]:
+    """Without end, and no claim twice. The groups take turns, so a run that stops early has its share of each."""
+    seen: set[Any] = set()
+    sources = {group: distinct(cases(seed), seen) for group, (cases, _) in GROUPS.items() if only in (None, group)}
+    for turn in count():
+        for group, source in sources.items():
+            share = GROUPS[group][1]
+            for batch in range(turn * share + 1, (turn + 1) * share + 1):
+                thorough = batch % THOROUGH_EVERY == 0
+                manner = Manner(
+                    blind=batch % BLIND_EVERY == 0 and not group.startswith("time"),
+                    lemmas=batch % LEMMAS_EVERY == 0,
+                    thorough=thorough,
+                    seconds=THOROUGH_SECONDS if thorough else QUICK_SECONDS,
+                )
+                yield from (Entry(group, case, manner) for case in islice(source, BATCH))
+
+
+def _tried(entry: Entry) -> Record:
+    (group, case, manner), start = entry, time.process_time()
+    outcome = try_case(case, manner)
+    return {
+        "group": "blind" if manner.blind else group,
+        "verdict": outcome.verdict,
+        "origin": f"{case.family}, {case.step.id}, {case.step.location}",
+        "faults": [f"{latex(case.step.relation)}: {fault}" for fault in outcome.faults],
+        "counts": {
+            "claims with time": has_time(case.step),
+            "claims in the notation for actions": has_new_notation(case.step),
+            "claims tried thoroughly": manner.thorough,
+            "claims on which the prover ran out of time": outcome.is_cut_short,
+            "of those, claims with time": outcome.is_cut_short and has_time(case.step),
+            "proofs that instantiate a fact": "instantiate" in outcome.rules,
+            "proofs with an induction": "induction" in outcome.rules,
+            "certificates offered for false steps": outcome.forgeries,
+            "faults": len(outcome.faults),
+            "seconds of CPU time": round(time.process_time() - start, 3),
+        },
+    }
+
+
+def _print_figures(records: list[Record]) -> None:
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
     totals: Counter[str] = Counter()
-    with Pool(options.jobs) as pool:
-        results = zip(entries, pool.imap(_timed, entries, chunksize=BATCH), strict=True)
-        for number, ((group, case, blind, lemmas), (outcome, milliseconds)) in enumerate(results):
-            counts["blind" if blind else group][outcome.verdict] += 1
-            totals.update(new=has_new_notation(case.step), lemmas=lemmas, cited=outcome.cites_a_lemma)
-            totals.update(forgeries=outcome.forgeries, faults=len(outcome.faults), milliseconds=milliseconds)
-            if options.verbose or outcome.faults:
-                origin = f"{case.family}, {case.step.id}, {case.step.location}"
-                print(f"{number} {milliseconds} ms {group} {outcome.verdict} ({origin})", flush=True)
-            if outcome.faults:
-                print(latex(case.step.relation), *outcome.faults, sep="\n", flush=True)
-    _print_table(counts)
-    print(f"{totals['new']} claims in the notation for actions, which is {totals['new'] / max(len(entries), 1):.0%}")
-    print(f"{totals['lemmas']} claims with the lemma stage; {totals['cited']} proofs cite a lemma")
-    print(f"{totals['forgeries']} certificates offered for false steps; {totals['faults']} faults")
-    print(f"{totals['milliseconds'] / 1000:.0f} s of CPU time")
-    return int(totals["faults"] > 0)
-
-
-def _entries(claims: int, only: str | None, seed: int) -> Iterator[Entry]:
-    for group, (cases, share) in GROUPS.items():
-        if only in (None, group):
-            for number, case in enumerate(islice(distinct(cases(seed)), round(claims * share))):
-                batch = number // BATCH + 1
-                yield Entry(group, case, batch % BLIND_EVERY == 0, batch % LEMMAS_EVERY == 0)
-
-
-def _timed(entry: Entry) -> tuple[Outcome, int]:
-    start = time.process_time()
-    outcome = try_case(entry.case, entry.blind, entry.lemmas)
-    return outcome, round(1000 * (time.process_time() - start))
-
-
-def _print_table(counts: dict[str, Counter[str]]) -> None:
-    rows: list[tuple[str, ...]] = [("", "claims", *VERDICTS)]
-    for group in sorted(counts, key=lambda name: name == "blind"):
-        rows.append(_row(group, counts[group]))
-    for row in (*rows, _row("all", sum(counts.values(), Counter()))):
-        print("".join(cell.rjust(12) for cell in row))
+    for number, record in enumerate(records):
+        verdicts[record["group"]][record["verdict"]] += 1
+        totals.update(record["counts"])
+        for fault in record["faults"]:
+            print(f"claim {number} ({record['origin']}): {fault}")
+    rows = [("", "claims", *VERDICTS), *(_row(group, verdicts[group]) for group in (*GROUPS, "blind"))]
+    for row in (*rows, _row("all", sum(verdicts.values(), Counter()))):
+        print("".join(cell.rjust(13) for cell in row))
+    for what, total in totals.items():
+        print(f"{total:13.0f} {what}")
 
 
 def _row(group: str, tally: Counter[str]) -> tuple[str, ...]:

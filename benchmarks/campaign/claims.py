@@ -1,4 +1,4 @@
-"""The claims of the campaign: mutants of true steps, and random ones, also about chosen states and about actions."""
+"""The claims of the campaign: mutants of true steps, and random ones, also about chosen states, actions and time."""
 
 import json
 from collections.abc import Iterator
@@ -9,16 +9,18 @@ from itertools import count, takewhile
 from pathlib import Path
 from random import Random
 
-from benchmarks.campaign.mutants import OTHER_SIGNS, STEP_FAMILIES, mutate
+from benchmarks.campaign.mutants import OTHER_SIGNS, STEP_FAMILIES, everywhere, mutate
 from etd_sym import terms as t
 from etd_sym.terms import SCALAR, Context, Relation, Step, Term, Verdict
 from etd_sym.tex.document import read_file
-from tests.random_terms import COLUMN, DECLARED_STATES, POLICY, SQUARE, SYMBOLS, TABLE, random_term
+from tests.random_terms import COLUMN, DECLARED_STATES, POLICY, SQUARE, SYMBOLS, TABLE, TIMED_NODES, random_term
 
 ROOT = Path(__file__).parents[2]
-PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex", "mdp.tex", "cost-mdp.tex")
+PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex", "mdp.tex", "cost-mdp.tex", "powers.tex")
 LAWS_WITH_ACTIONS = Path(__file__).with_name("actions.tex")
+LAWS_WITH_TIME = Path(__file__).with_name("time.tex")
 BLANKS = ("x", "y", "f", "h", "c")
+BLANKS_WITH_TIME = ("c", "x", "B", "f", "h")  # by their first letter
 MUTANTS_OF_A_STEP = 4
 
 _, GAMMA, _, WEIGHTS, DISTRIBUTION, _, CHAIN, _, _ = SYMBOLS
@@ -32,6 +34,10 @@ class Case:
     family: str
     step: Step
     original: Step | None = None  # the true step that this is a mutant of
+
+
+def has_time(step: Step) -> bool:
+    return t.has_time(*step.relation.sides)
 
 
 def has_new_notation(step: Step) -> bool:
@@ -51,7 +57,7 @@ def _is_new(term: Term) -> bool:
 
 @cache
 def true_steps() -> list[Step]:
-    paths = [ROOT / "proofs" / name for name in PROOF_FILES]
+    paths = [ROOT / "proofs" / name for name in PROOF_FILES] + [LAWS_WITH_TIME]
     for labels in sorted(ROOT.glob("tests/claims/*/labels.json")):
         labelled = json.loads(labels.read_text(encoding="utf-8"))
         paths += [labels.parent / name for name, label in labelled.items() if label["truth"] == "true"]
@@ -59,9 +65,11 @@ def true_steps() -> list[Step]:
     return [step for claim in claims if set(claim.expected) <= {Verdict.PROVED} for step in claim.steps]
 
 
-def mutant_cases(seed: int, new_notation: bool = False) -> Iterator[Case]:
+def mutant_cases(seed: int, new_notation: bool = False, timed: bool = False) -> Iterator[Case]:
     """Without end. Mutants of one step come together, since they share its values and its certificate."""
-    rng, steps = Random(seed), [step for step in true_steps() if has_new_notation(step) == new_notation]
+    rng = Random(seed)
+    steps = [step for step in true_steps() if has_time(step) == timed]
+    steps = [step for step in steps if timed or has_new_notation(step) == new_notation]
     while steps:
         for step in rng.sample(steps, len(steps)):
             for _ in range(MUTANTS_OF_A_STEP):
@@ -96,7 +104,7 @@ def chosen_cases(seed: int) -> Iterator[Case]:
 
 def action_cases(seed: int) -> Iterator[Case]:
     """Without end: a law of actions.tex at random terms, and three mutants of it. Now and then, a blind relation."""
-    rng, steps = Random(seed), laws_with_actions()
+    rng, steps = Random(seed), laws_in(LAWS_WITH_ACTIONS)
     while True:
         for step in rng.sample(steps, len(steps)):
             law = _with_blanks_filled(step, rng)
@@ -109,8 +117,60 @@ def action_cases(seed: int) -> Iterator[Case]:
                 yield Case("action relation", replace(law, relation=Relation(left, rng.choice([*OTHER_SIGNS]), right)))
 
 
-def laws_with_actions() -> list[Step]:
-    document = read_file(LAWS_WITH_ACTIONS)
+def time_cases(seed: int) -> Iterator[Case]:
+    """Without end: a law of time.tex at random terms, three mutants of it, and a relation drawn blindly."""
+    rng = Random(seed)
+    steps = [step for step in laws_in(LAWS_WITH_TIME) if any(map(_is_a_blank, step.context.symbols))]
+    while True:
+        for step in rng.sample(steps, len(steps)):
+            law = _with_timed_blanks_filled(step, rng)
+            yield Case("time law", law)
+            for families in (("time",), ("time", "law", "hypothesis", "kind"), ()):
+                yield Case(*mutate(law, rng, families), original=law)
+            shape = rng.choice((SCALAR, SCALAR, COLUMN))
+            left, right = (_timed_term(law.context, shape, depth, rng) for depth in (2, 1))
+            yield Case("time relation", replace(law, relation=Relation(left, rng.choice([*OTHER_SIGNS]), right)))
+
+
+def _is_a_blank(symbol: t.Symbol) -> bool:
+    return symbol.name.startswith(BLANKS_WITH_TIME)
+
+
+def _with_timed_blanks_filled(step: Step, rng: Random) -> Step:
+    """A sequence becomes a formula in its time."""
+    declared = step.context
+    context = replace(
+        declared,
+        symbols=tuple(each for each in declared.symbols if not _is_a_blank(each)),
+        sequences=tuple(each for each in declared.sequences if not _is_a_blank(each.sequence)),
+    )
+    time, reals = context.times[0], tuple(each for each in context.symbols if not each.kind.whole)
+    values = {
+        blank: random_term(rng, blank.shape, rng.choice((0, 1)), reals, (), (t.Entry,))
+        for blank in filter(_is_a_blank, declared.symbols)
+    }
+    formulas = {
+        blank: _timed_term(replace(context, symbols=(*reals, time)), blank.shape, rng.choice((0, 1, 1)), rng)
+        for blank in filter(_is_a_blank, (each.sequence for each in declared.sequences))
+    }
+
+    def filled(term: Term) -> Term:
+        if isinstance(term, t.At) and term.sequence in formulas:
+            return t.substitute(formulas[term.sequence], {time: term.positions[0]})
+        return values.get(term) or t.map_children(term, filled)
+
+    return everywhere(replace(step, context=context), filled)
+
+
+def _timed_term(context: Context, shape: t.Shape, depth: int, rng: Random) -> Term:
+    """It has one of the times at most, since each further one makes a search for counterexamples slower."""
+    symbols = tuple(each for each in context.symbols if each not in context.times[1:])
+    sequences = [each.sequence for each in context.sequences]
+    return random_term(rng, shape, depth, symbols, (), (t.Entry,), (*TIMED_NODES, t.At) * 2, sequences)
+
+
+def laws_in(path: Path) -> list[Step]:
+    document = read_file(path)
     if document.errors:
         raise ValueError("\n".join(map(str, document.errors)))
     return [step for claim in document.claims for step in claim.steps]
@@ -133,8 +193,9 @@ def _in_the_symbols_of(step: Step, shape: t.Shape, depth: int, rng: Random, stat
     return random_term(rng, shape, depth, symbols, states, leave_out, also)
 
 
-def distinct(cases: Iterator[Case]) -> Iterator[Case]:
-    seen = set()
+def distinct(cases: Iterator[Case], seen: set[tuple[Relation, Context]] | None = None) -> Iterator[Case]:
+    """Several groups may share what they have `seen`."""
+    seen = set() if seen is None else seen
     for case in cases:
         if (content := (case.step.relation, case.step.context)) not in seen:
             seen.add(content)

@@ -40,11 +40,11 @@ def accepts(replayer: Replayer, step: Step, certificate: Certificate) -> bool:
     return True
 
 
-def forgeries(certificate: Certificate, rng: Random) -> Iterator[Certificate]:
-    """The certificate itself, and then one copy for each kind of damage that it can take."""
+def forgeries(certificate: Certificate, rng: Random, count: int) -> Iterator[Certificate]:
+    """The certificate itself, and then a copy for each of so many kinds of damage, if it can take that."""
     yield certificate
     text = json.dumps(certificate)
-    for damage in DAMAGES:
+    for damage in rng.sample(DAMAGES, count):
         copy = json.loads(text)
         damage(copy, rng)
         if json.dumps(copy) != text:
@@ -93,6 +93,16 @@ def _change_schema(certificate: Certificate, rng: Random) -> None:
             arguments[-1][0] = rng.choice([sign for sign in SIGNS if sign != arguments[-1][0]])
 
 
+def _change_induction(certificate: Certificate, rng: Random) -> None:
+    """It loses a guard, or the base stands for the step, or the step for the base."""
+    if uses := [line for line in certificate["lines"] if line[0] == "induction"]:
+        _, premises, arguments, _ = rng.choice(uses)
+        if len(arguments) > 2 and rng.random() < 0.5:
+            del arguments[rng.randrange(1, len(arguments) - 1)]
+        else:
+            premises[:] = [rng.choice(premises)] * 2
+
+
 def _change_sizes(certificate: Certificate, rng: Random) -> None:
     if uses := _arguments_of("instantiate", certificate):
         rng.choice(uses)[1].append(list(rng.choice([("S", "S×A"), ("A", "S"), ("S", "A"), ("A", "1")])))
@@ -114,5 +124,5 @@ def _arguments_of(rule: str, certificate: Certificate) -> list[Any]:
 
 DAMAGES = (
     *(_insert_junk, _change_rule, _change_premises, _change_hypothesis, _change_coefficient),
-    *(_change_schema, _change_sizes, _change_operation),
+    *(_change_schema, _change_induction, _change_sizes, _change_operation),
 )

@@ -35,6 +35,15 @@ WEAKER_KINDS = {
 }
 NEARLY_ONE = (Fraction(999, 1000), Fraction(1001, 1000))
 
+TIME_FIELDS = {
+    t.At: ("positions",),
+    t.Position: ("operand",),
+    t.Raised: ("exponent",),
+    t.Iterate: ("count",),
+    t.Accumulate: ("lower", "upper"),
+}
+"""These have to stay linear and whole, so only `_times` changes them."""
+
 Variants = Callable[[Term, Step], Iterator[Term]]
 
 
@@ -68,7 +77,17 @@ def _with_one_variant(step: Step, variants: Variants, rng: Random) -> Step | Non
 
 
 def _written(*terms: Term) -> list[Term]:
-    return t.subterms(*terms, parts=lambda term: term.arguments if isinstance(term, t.Call) else t.children(term))
+    return t.subterms(*terms, parts=_parts)
+
+
+def _parts(term: Term) -> tuple[Term, ...]:
+    if isinstance(term, t.Timed):
+        return tuple(_timeless_parts(term).values())
+    return term.arguments if isinstance(term, t.Call) else t.children(term)
+
+
+def _timeless_parts(term: t.Timed) -> dict[str, Term]:
+    return {name: getattr(term, name) for name in ("base", "body", "start") if hasattr(term, name)}
 
 
 def _symbols_in(*terms: Term) -> list[t.Symbol]:
@@ -87,8 +106,12 @@ def _replaced(term: Term, old: Term, new: Term, functions: Sequence[t.Call]) -> 
     for part in (part for part in _written(term) if part != old):
         if isinstance(part, t.Call):
             function = declared[part.name, part.serial]
-            values = dict(zip(_symbols_in(*function.arguments), map(done.__getitem__, part.arguments), strict=True))
-            done[part] = t.substitute(function, values)
+            arguments = (
+                each.operand if isinstance(each, t.Position) else each for each in map(done.get, part.arguments)
+            )
+            done[part] = t.substitute(function, dict(zip(t.symbols_in(*function.arguments), arguments, strict=True)))
+        elif isinstance(part, t.Timed):
+            done[part] = replace(part, **{name: done[each] for name, each in _timeless_parts(part).items()})
         else:
             done[part] = t.map_children(part, done.__getitem__)
     return done[term]
@@ -116,6 +139,19 @@ def _reductions(term: Term, step: Step) -> Iterator[Term]:
         yield from (t.Reduce(operation, term.index, term.body) for operation in ("sum", "min", "max"))
         if isinstance(term.body, t.Reduce) and term.body.operation != term.operation:
             yield replace(term.body, body=replace(term, body=term.body.body))
+
+
+def _times(term: Term, step: Step) -> Iterator[Term]:
+    """A position, an exponent, a count or a bound is off by one, or is another. Or a sum is a product."""
+    one, naturals = t.ones(1), [each for each in t.symbols_in(*step.relation.sides) if each in step.context.symbols]
+    others = [t.zero(t.SCALAR), *(each for each in naturals if each.kind.whole)]
+    for name in TIME_FIELDS.get(type(term), ()):
+        old = getattr(term, name)
+        time, *rest = old if isinstance(old, tuple) else (old,)
+        for new in (t.Add(time, one), t.Subtract(time, one), t.Negate(time), *others):
+            yield replace(term, **{name: (new, *rest) if isinstance(old, tuple) else new})
+    if isinstance(term, t.Accumulate) and term.shape == t.SCALAR:
+        yield replace(term, operation="product" if term.operation == "sum" else "sum")
 
 
 def _symbols(term: Term, step: Step) -> Iterator[Term]:
@@ -210,7 +246,10 @@ def _weaker_laws(law: Law, step: Step) -> Iterator[Law]:
     for place, premise in enumerate(law.premises):
         for sign in STRONGER_SIGNS.get(premise.sign, ()):
             yield replace(law, premises=(*law.premises[:place], _with_sign(premise, sign), *law.premises[place + 1 :]))
-    for variable in law.variables:
+    for time in (each for each in law.variables if each.kind.whole):
+        for bound in (Relation(time, ">=", t.ones(1)), Relation(time, "<=", t.Number(Fraction(2)))):
+            yield replace(law, premises=(*law.premises, bound))
+    for variable in (each for each in law.variables if not each.kind.whole):
         others = tuple(each for each in law.variables if each != variable)
         narrower = replace(variable, kind=Kind.DETERMINISTIC if variable.kind is Kind.STOCHASTIC else Kind.NONNEGATIVE)
         if variable.kind in WEAKER_KINDS[narrower.kind]:
@@ -223,6 +262,11 @@ def _kinds(step: Step) -> Iterator[Step]:
     for symbol in _symbols_in(*step.relation.sides):
         for kind in WEAKER_KINDS.get(symbol.kind, ()):
             yield _redeclared(step, symbol, replace(symbol, kind=kind))
+    for sequence in (each.sequence for each in step.context.sequences):
+        for kind in WEAKER_KINDS.get(sequence.kind, ()) if sequence in t.symbols_in(*step.relation.sides) else ():
+            change = partial(t.substitute, symbols={sequence: replace(sequence, kind=kind)})
+            weaker = everywhere(step, change)
+            yield replace(weaker, context=replace(weaker.context, sequences=tuple(map(change, step.context.sequences))))
 
 
 def _choices(step: Step) -> Iterator[Step]:
@@ -232,7 +276,7 @@ def _choices(step: Step) -> Iterator[Step]:
         if not state.chosen:
             chosen = replace(state, chosen=True)
             states = tuple(chosen if each == state else each for each in context.states)
-            moved = _everywhere(step, partial(t.substitute, symbols={}, indices={state: chosen}))
+            moved = everywhere(step, partial(t.substitute, symbols={}, indices={state: chosen}))
             yield replace(moved, context=replace(moved.context, states=states))
     for state in t.chosen_indices(*step.relation.sides):
         for other in (other for other in context.states if other != state and other.size == state.size):
@@ -260,7 +304,7 @@ def _assuming(step: Step, place: int, *instead: Relation) -> Step:
     return replace(step, context=replace(step.context, assumptions=assumptions))
 
 
-def _everywhere(step: Step, change: Callable[[Term], Term]) -> Step:
+def everywhere(step: Step, change: Callable[[Term], Term]) -> Step:
     assumptions = tuple(each.map(change) for each in step.context.assumptions)
     context = replace(step.context, assumptions=assumptions, laws=tuple(law.map(change) for law in step.context.laws))
     return replace(step, relation=step.relation.map(change), context=context)
@@ -268,7 +312,7 @@ def _everywhere(step: Step, change: Callable[[Term], Term]) -> Step:
 
 def _redeclared(step: Step, old: t.Symbol, new: t.Symbol) -> Step:
     symbols = tuple(new if symbol == old else symbol for symbol in step.context.symbols)
-    changed = _everywhere(step, partial(_replaced, old=old, new=new, functions=step.context.functions))
+    changed = everywhere(step, partial(_replaced, old=old, new=new, functions=step.context.functions))
     # A function's parameters keep their kinds, as the variables of its laws do.
     return replace(changed, context=replace(changed.context, symbols=symbols))
 
@@ -281,6 +325,7 @@ TERM_FAMILIES: dict[str, Variants] = {
     "transpose": _transposes,
     "norm": _norms,
     "constant": _constants,
+    "time": _times,
 }
 STEP_FAMILIES = {
     "relation": _relations,
