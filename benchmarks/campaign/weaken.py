@@ -22,7 +22,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 KERNEL = Path("etd_sym/kernel")
-SLOW = "exercises or edge_models or same_domain or keeps_every_value or conclusion_at_the_values"
+SLOW = "exercises or edge_models or same_domain or keeps_every_value or conclusion_at_the_values or written_out"
 SELECTIONS = (
     ("tests/kernel", "--ignore=tests/kernel/test_kernel_is_small.py", "-k", f"not ({SLOW})"),
     ("tests/test_certificates.py",),
@@ -31,6 +31,50 @@ SELECTIONS = (
 SLOW_LIBRARIES = ("flint", "numpy", "sympy")
 STRONGER_SIGNS: dict[str, tuple[str, ...]] = {">=": (">", "="), "=": (">",)}
 WEAKER_SIGNS: dict[str, tuple[str, ...]] = {">": (">=",), "=": (">=",)}
+
+OF_TIME = {
+    "is_whole": {"has_whole_atoms": "True", "not atom.slots": "True", "number.denominator == 1": "True"},
+    "law": {
+        "-count": "ONE - count",
+        "(count, self.at({COUNT: count + ONE}) - following)": "count + ONE, self.at({COUNT: count + ONE}) - following",
+    },
+    "lifted": {"is_whole(entry(atom))": "False", "atom != COUNT": "True"},
+    "recursion": {"[Statement('>=', guard)]": "[]"},
+    "induction": {
+        "_names(others, schemas)": "_names(others)",
+        "others": "frozenset()",
+        "base.assumptions": "frozenset()",
+        "step.assumptions": "frozenset()",
+        "set(first_guards)": "{*first_guards, *next_guards}",
+        "{from_zero, *next_guards}": "{from_zero, *next_guards, *guards}",
+        "{from_zero, *guards}": "{from_zero}",
+        "others | {from_zero, *guards}": "others | {*guards}",
+        "ZERO": "ONE",
+        "now + ONE": "now",
+        "{time}": "set()",
+    },
+    "hypothesis": {
+        "entry(time) - earlier": "entry(time) + ONE - earlier",
+        "Statement('>=', earlier)": "Statement('>=', earlier + ONE)",
+        "[*within, *guards]": "within",
+    },
+    "conditions": {
+        "-self(term.exponent) - ONE": "-self(term.exponent) - ONE - ONE",
+        "depth + 1": "depth",
+        "inner": "[]",
+        "each.map(apart)": "each",
+        "need.map(apart)": "need",
+    },
+    "_reached": {
+        "self(term.count) - ONE": "self(term.count) - ONE - ONE",
+        "value - self(term.lower)": "value - self(term.lower) - ONE",
+        "self(term.upper) - value": "self(term.upper) - value - ONE",
+    },
+    "needs": {"Statement('>=', self(position))": "Statement('=', ZERO)"},
+    "_said": {"True": "False"},
+    "replay": {"schema.is_definition": "True", "self._translator.conditions(*step.relation.sides)": "[]"},
+}
+"""Conditions that are no `require`: for each function, some expressions and what takes their place."""
 
 Change = tuple[ast.expr, str]
 
@@ -55,7 +99,8 @@ def weakenings() -> Iterator[Weakening]:
 
 
 def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
-    carries_laws = function.name in ("infer", "instantiate", "specialise", "schemas")
+    carries_laws = function.name in ("infer", "instantiate", "specialise", "schemas", "induction", "_special")
+    yield from _listed_changes(function)
     for node in ast.walk(function):
         match node:
             case ast.Call(ast.Name("require"), [ast.BoolOp(ast.And(), conditions), _]):
@@ -69,10 +114,10 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield from _other_signs(sign, WEAKER_SIGNS)  # these are goals
             case ast.Call(ast.Name("Statement"), [sign, _]) if function.name != "cases":
                 yield from _other_signs(sign, STRONGER_SIGNS)  # and these conclusions
-            case ast.Call(ast.Name("_require_own_atoms" | "check_shape")):
+            case ast.Call(ast.Name("_require_own_atoms" | "_require_lifted" | "check_shape")):
                 yield node, "None"
-            case ast.Call(ast.Name("_written"), [relation]):
-                yield node, f"t.subterms(*{ast.unparse(relation)}.sides)"
+            case ast.Call(ast.Name("_written"), terms):
+                yield node, f"t.subterms({', '.join(map(ast.unparse, terms))})"
             case ast.Call(ast.Name("_kinds"), _) | ast.Attribute(attr="premises" | "schemas") if carries_laws:
                 yield node, "frozenset()"
             case ast.Call(ast.Name("any"), [ast.GeneratorExp(ast.BoolOp(_, conditions))]) if file == "replay.py":
@@ -85,6 +130,15 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield from ((need, "Statement('=', ZERO)") for need in needs)
             case ast.Return(ast.BoolOp(ast.And(), conditions)) if function.name == "implies":
                 yield from ((condition, "True") for condition in conditions)
+
+
+def _listed_changes(function: ast.FunctionDef) -> Iterator[Change]:
+    read = [node for node in ast.walk(function) if isinstance(node, ast.expr)]
+    read = [node for node in read if not isinstance(getattr(node, "ctx", None), ast.Store)]
+    for old, new in OF_TIME.get(function.name, {}).items():
+        if not (found := [(node, new) for node in read if ast.unparse(node) == old]):
+            raise LookupError(f"{function.name} has no {old}")
+        yield from found
 
 
 def _other_signs(sign: ast.expr, others: dict[str, tuple[str, ...]]) -> Iterator[Change]:

@@ -47,7 +47,8 @@ class Recursion(NamedTuple):
         if name == "start":
             return -count, now - entry(self.start, *self.slots)
         require(name == "step", "a recursion has no such law")
-        return count, self.at({COUNT: count + ONE}) - Substitution({state_over(self.slots): now}, {})(self.following)
+        following = Substitution({state_over(self.slots): now}, {})(self.following)
+        return count, self.at({COUNT: count + ONE}) - following
 
 
 class Run(NamedTuple):

@@ -105,7 +105,7 @@ def induction(base: Fact, step: Fact, time: Atom, *statements: tuple[str, Polyno
     """
     *guards, claim = given = [Statement(*each) for each in statements]
     now = entry(time)
-    require(time.operation == "symbol" and is_whole(now), "an induction does not run over a whole number")
+    require(is_whole(now), "an induction does not run over a whole number")
     require(EARLIER not in _names(given) | {time}, "the claim holds the variable of the hypothesis")
     (*first_guards, first), (*next_guards, following) = (_at(time, value, given) for value in (ZERO, now + ONE))
     require(base.statement.implies(first) and step.statement.implies(following), "a base or a step is not the claim's")

@@ -1,12 +1,14 @@
 """What a polynomial means, written out from the table in kernel/atoms.py, in fractions and with no shortcut.
 
-An unknown function is a seeded table of values, which has nothing to do with its trial formula.
+An unknown function is a seeded table of values, which has nothing to do with its trial formula. So is a sequence.
+The function of a recursion is worked out by a loop, and never from the two laws that the kernel has for it.
 """
 
 import random
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from math import isqrt, prod
 
@@ -16,8 +18,10 @@ import sympy
 from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue
-from etd_sym.kernel.atoms import visible_slots
-from etd_sym.kernel.statements import atom_of, axes, state
+from etd_sym.kernel.atoms import identity, symbol, visible_slots
+from etd_sym.kernel.polynomial import ONE, Atom
+from etd_sym.kernel.recursions import power
+from etd_sym.kernel.statements import Translator, atom_of, axes, state
 from etd_sym.numbers.surds import Surd
 
 DIGITS = 10**80
@@ -31,17 +35,35 @@ def arbitrary(label, arguments, position):
 
 
 class Semantics:
-    """The `terms` say how many arguments each unknown function has. Any other has one."""
+    """The `terms` say how many arguments each unknown function has. Any other has one.
 
-    def __init__(self, assignment, terms=()):
+    The `recursions` are those that are known besides the terms' own.
+    """
+
+    def __init__(self, assignment, terms=(), recursions=()):
         self.sizes = assignment.sizes
         self.states = {state(index): number - 1 for index, number in assignment.states.items()}
         self.choice = {index: number for index, number in self.states.items() if index.is_rigid}
         self.symbols = {atom_of(symbol): value.flat for symbol, value in assignment.values.items()}
         calls = [term for term in t.subterms(*terms) if isinstance(term, t.Call)]
         self.arguments = {_label(call): [len(each.shape.sets) for each in call.arguments] for call in calls}
+        sequences = [term for term in t.subterms(*terms) if isinstance(term, t.At)]
+        self.arguments |= {f"sequence {_label(each.sequence)}": [0] * len(each.positions) for each in sequences}
+        self.recursions = {f"recursion {Atom('recursion', *each)}": each for each in (*recursions, *_recursions(terms))}
+        self.arguments |= {name: [len(x.slots) for x in each.variables] for name, each in self.recursions.items()}
+        self.course = cache(self._course)
+        self._forget()
+
+    def _forget(self):
         self.atom = cache(self._atom)
         self.holds = cache(self._holds)
+
+    def where(self, symbols):
+        """With other entries for some symbols."""
+        other = copy(self)
+        other.symbols = self.symbols | symbols
+        other._forget()
+        return other
 
     def points(self, indices):
         """In the order of a dictionary."""
@@ -129,7 +151,74 @@ class Semantics:
             places = self.points(along[start : start + count])
             arguments.append([self.value(atom.argument, fixed | place) for place in places])
             start += count
-        return arbitrary(label, arguments, self._position(along[taken:], [at[slot] for slot in along[taken:]]))
+        position = self._position(along[taken:], [at[slot] for slot in along[taken:]])
+        if label in self.recursions:
+            return self.course(label, *map(tuple, arguments))[position]
+        return arbitrary(label, arguments, position)
+
+    def _course(self, label, count, start, *parameters):
+        recursion, now = self.recursions[label], start
+        given = dict(zip(recursion.parameters, parameters, strict=True))
+        counter, carried = symbol("whole count", []), symbol("state", [slot.size for slot in recursion.slots])
+        for number in range(int(count[0])):
+            there = self.where(given | {counter: [number], carried: now})
+            now = [there.value(recursion.following, at) for at in self.points(recursion.slots)]
+        return now
+
+
+def _recursions(terms):
+    translator = Translator()
+    for term in t.subterms(*terms):
+        if isinstance(term, t.Raised):
+            yield power(ONE, ONE, identity(*axes(term.shape)), axes(term.shape)).recursion
+        elif isinstance(term, t.Accumulate | t.Iterate):
+            yield translator.run(term).recursion
+
+
+def written_out(term, assignment):
+    """A term with no time, and its values, from the docstrings of the timed nodes alone."""
+    values = dict(assignment.values)
+
+    def whole(time, bound):
+        (number,) = exact_entries(plain(time, bound), assignment)
+        return int(number)
+
+    def nothing(shape):
+        return t.Divide(t.zero(shape), t.zero(t.SCALAR))
+
+    def plain(part, bound):
+        match part:
+            case t.Symbol():
+                return bound.get(part, part)
+            case t.Position(operand):
+                return plain(operand, bound) if whole(operand, bound) >= 0 else nothing(t.SCALAR)
+            case t.At(sequence, positions):
+                times = [[whole(position, bound)] for position in positions]
+                if min(times) < [0]:
+                    return nothing(part.shape)
+                rows, columns = (t.length(size, assignment.sizes) for size in part.shape)
+                entries = (arbitrary(f"sequence {_label(sequence)}", times, each) for each in range(rows * columns))
+                name = replace(sequence, name=f"{sequence.name} {times}")
+                values[name] = t.Array((rows, columns), tuple(entries))
+                return name
+            case t.Raised(base, exponent):
+                return t.Power(plain(base, bound), whole(exponent, bound))
+            case t.Iterate(variable, body, start, count):
+                now = plain(start, bound)
+                for _ in range(whole(count, bound)):
+                    now = plain(body, bound | {variable: now})
+                return now if whole(count, bound) >= 0 else nothing(part.shape)
+            case t.Accumulate(operation, variable, lower, upper, body):
+                times = range(whole(lower, bound), whole(upper, bound) + 1)
+                each = (plain(body, bound | {variable: t.Number(Fraction(time))}) for time in times)
+                return (
+                    reduce(t.Add, each, t.zero(part.shape))
+                    if operation == "sum"
+                    else reduce(t.Multiply, each, t.ones(1))
+                )
+        return t.map_children(part, lambda child: plain(child, bound))
+
+    return plain(term, {}), replace(assignment, values=values)
 
 
 def with_arbitrary_functions(term, assignment):

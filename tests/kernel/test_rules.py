@@ -1,5 +1,6 @@
 """Each rule is sound on edge models, and refuses each premise that it must refuse."""
 
+from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -8,8 +9,9 @@ from random import Random
 import pytest
 
 from etd_sym.kernel import replay, rules
-from etd_sym.kernel.atoms import apply, symbol
+from etd_sym.kernel.atoms import apply, is_whole, symbol, symbols_in
 from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Index, Rejected, constant, delta, entry
+from etd_sym.kernel.recursions import Recursion
 from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.search import Prover
@@ -68,6 +70,21 @@ WITH_ACTIONS = r"""
 """
 
 
+WITH_TIME = r"""
+% etd: let x : real
+% etd: let v : vector
+% etd: let A : matrix
+% etd: let n : natural
+% etd: let k : time
+% etd: let z_k : real
+% etd: define T(v) = A v + \mathbf{1}
+% etd: claim geometric : (1 - x) \sum_{k=0}^{n-1} x^k = 1 - x^n
+% etd: claim telescope : \sum_{k=1}^{n} (z_k - z_{k-1}) = z_n - z_0
+% etd: claim factors : \prod_{k=1}^{n} z_k^2 \ge 0
+% etd: claim iterate : T^n v - T^n \mathbf{0} = A^n v
+"""
+
+
 @cache
 def exercises(text):
     document = read_text(text)
@@ -77,9 +94,8 @@ def exercises(text):
 
 
 def test_the_exercises_use_every_rule():
-    used = {
-        line[0] for _, certificate in exercises(EXERCISES) + exercises(WITH_ACTIONS) for line in certificate["lines"]
-    }
+    every = exercises(EXERCISES) + exercises(WITH_ACTIONS) + exercises(WITH_TIME)
+    used = {line[0] for _, certificate in every for line in certificate["lines"]}
     assert used == {*rules.LOGIC, *rules.MATHEMATICS}
 
 
@@ -116,6 +132,39 @@ def test_every_fact_of_the_exercises_with_actions_holds_for_arbitrary_functions(
                 assert is_true(fact), step.id
                 checked += fact is facts[-1]
     assert checked >= 3
+
+
+@pytest.mark.parametrize("position", range(4))
+def test_every_fact_of_the_exercises_with_time_holds_where_its_assumptions_do(position, monkeypatch):
+    """Every symbol of a proof gets a value, a whole one from -1. So the hypothesis of an induction may well be false."""
+    (step, certificate), rng, recursions, checked = exercises(WITH_TIME)[position], Random(0), [], Counter()
+    monkeypatch.setattr(rules, "Recursion", lambda *parts: recursions.append(Recursion(*parts)) or recursions[-1])
+    facts = replay.Replayer().facts(certificate)
+    statements = [each for fact in facts for each in (fact.statement, *fact.assumptions)]
+    symbols = sorted({atom for each in statements for atom in symbols_in(each.polynomial)})
+    outer = Semantics(random_assignment(rng, step.context.symbols, (), {"S": 2}), step.relation.sides, recursions)
+    for _ in range(12):
+        semantics = outer.where(
+            {atom: drawn(rng, atom) for atom in symbols if atom not in outer.symbols or is_whole(entry(atom))}
+        )
+        for fact, (rule, *_) in zip(facts, certificate["lines"], strict=True):
+            hypotheses = [schema for schema in fact.schemas if not schema.is_definition]
+            if all(map(semantics.holds, fact.assumptions)) and all(is_met(each, semantics) for each in hypotheses):
+                assert semantics.holds(fact.statement), (step.id, rule)
+                checked[rule] += 1
+    assert checked["recursion"] > 5
+    assert checked["induction"] > 0
+
+
+def drawn(rng, atom):
+    if is_whole(entry(atom)):
+        return [rng.randint(-1, 3)]
+    return [Fraction(rng.randint(-4, 4), 2) for _ in range(2 ** len(atom.slots))]
+
+
+def is_met(hypothesis, semantics):
+    earlier = (semantics.where({rules.EARLIER: [time]}) for time in range(-2, 6))
+    return all(each.holds(hypothesis.conclusion) for each in earlier if all(map(each.holds, hypothesis.premises)))
 
 
 @pytest.mark.parametrize("value", [-2, 0, Fraction(1, 3)])
