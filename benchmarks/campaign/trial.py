@@ -17,12 +17,12 @@ from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.attempts import Library, Stage
 from etd_sym.prove.core.proof import maybe
 from etd_sym.prove.core.task import LIGHT
-from etd_sym.prove.search import Prover, standard_lemmas
+from etd_sym.prove.search import Prover, chapter_lemmas, standard_lemmas
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.prove.timing.steps import power_lemma
 from etd_sym.refute.findings import worse
 from etd_sym.refute.search import confirm, long_search, quick_search
-from etd_sym.shipped import POWERS
+from etd_sym.shipped import CHAPTERS, POWERS
 from etd_sym.terms import STATES, Claim, Context, Step, sizes_in
 from etd_sym.tex.document import read_file
 from etd_sym.tex.printing import latex
@@ -110,7 +110,8 @@ def _search(step: Step, manner: Manner) -> tuple[Certificate | None, bool]:
 @cache
 def _prove_lemmas() -> None:
     """Each is proved when it is first cited, and would never be if that search were always cut short."""
-    standard_lemmas()
+    for lemma in (*standard_lemmas(), *(each for name in CHAPTERS for each in chapter_lemmas(name))):
+        maybe(lemma.prove)
     for size in (1, STATES):
         for position, step in enumerate(step for claim in read_file(POWERS).claims for step in claim.steps):
             if (size == 1) != bool(sizes_in(*step.relation.sides)):
