@@ -136,7 +136,7 @@ def test_every_fact_of_the_exercises_with_actions_holds_for_arbitrary_functions(
 
 @pytest.mark.parametrize("position", range(4))
 def test_every_fact_of_the_exercises_with_time_holds_where_its_assumptions_do(position, monkeypatch):
-    """Every symbol of a proof gets a value, a whole one from -1. So the hypothesis of an induction may well be false."""
+    """Every symbol of a proof gets a value, a whole one from -1. So an induction's hypothesis may well be false."""
     (step, certificate), rng, recursions, checked = exercises(WITH_TIME)[position], Random(0), [], Counter()
     monkeypatch.setattr(rules, "Recursion", lambda *parts: recursions.append(Recursion(*parts)) or recursions[-1])
     facts = replay.Replayer().facts(certificate)
