@@ -78,7 +78,7 @@ class Reduction:
 
 
 def put_in(term: t.Term, values: dict[t.Symbol, t.Term]) -> t.Term:
-    """A factor of 1 or I that comes of it is dropped. The values have no free index."""
+    """A factor of 1 or I and a summand of 0 that come of it are dropped. The values have no free index."""
     if values.keys().isdisjoint(t.symbols_in(term)):
         return term
 
@@ -91,6 +91,14 @@ def put_in(term: t.Term, values: dict[t.Symbol, t.Term]) -> t.Term:
                 return other
             case t.Multiply(other, unit) if _is_a_unit(unit) and other.shape == new.shape:
                 return other
+            case t.Multiply(nought, _) | t.Divide(nought, t.Number()) | t.Negate(nought) if _is_nought(nought):
+                return t.zero(new.shape)
+            case t.Multiply(_, nought) if _is_nought(nought):
+                return t.zero(new.shape)
+            case t.Add(other, nought) | t.Subtract(other, nought) if _is_nought(nought):
+                return other
+            case t.Add(nought, other) if _is_nought(nought):
+                return other
             case t.Entry(t.Tabulate(bound, body), indices):
                 return t.substitute(body, {}, dict(zip(bound, indices, strict=True)))
         return new
@@ -100,6 +108,10 @@ def put_in(term: t.Term, values: dict[t.Symbol, t.Term]) -> t.Term:
 
 def _is_a_unit(term: t.Term) -> bool:
     return isinstance(term, t.Identity) or term == t.ones(1)
+
+
+def _is_nought(term: t.Term) -> bool:
+    return term == t.zero(term.shape)
 
 
 def _standing_alone(side: t.Term) -> tuple[t.Symbol | None, tuple[t.Index, ...]]:

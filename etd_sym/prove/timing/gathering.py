@@ -12,6 +12,7 @@ from typing import Protocol
 
 from etd_sym import terms as t
 from etd_sym.kernel.polynomial import ONE, Polynomial, constant
+from etd_sym.prove.lemmas.material import product
 from etd_sym.prove.timing.freezing import Reduction
 from etd_sym.prove.timing.guards import number_in
 from etd_sym.prove.timing.knowledge import Known, Rule, Scope, Shown
@@ -120,6 +121,9 @@ class Gathering:
 
     def _widen(self, widening: int) -> None:
         opened, present = list(self._open()), list(self._present)
+        for symbol in self._table.within(*self._terms) if widening > 1 else ():
+            if self._is_a_sum(quantity := self._table.of[symbol]):
+                self._sum_the_laws(self._helper.as_a_sum(quantity, self._scope))
         for rule in self._scope.rules:
             self._take(rule, widening, present)
         # A sum has its closed form at this level, which an unrolled one would not match.
@@ -165,7 +169,9 @@ class Gathering:
             return
         lead = own.lead
         is_falling = lead and lead.rate < 0 and not isinstance(lead.head, t.Symbol)
-        self._define(symbol, self._guessed(own.reversed() if is_falling else own.geometric(plain), own))
+        for way in [[own.reversed()]] if is_falling else own.geometric(plain):
+            if any([self._define(symbol, self._guessed(guess, own)) for guess in way]):
+                return
 
     def _align(self, symbol: t.Symbol, own: Sum, other: Sum) -> bool:
         mine, theirs = own.lead, other.lead
@@ -175,6 +181,8 @@ class Gathering:
             ahead = (theirs.first - mine.first) * constant(mine.rate)
             if mine.rate == theirs.rate in (1, -1) and ahead:
                 fits = self._guards.imply(ahead) and self._guards.imply(self._count(own.quantity) - ahead)
+                if ahead == ONE and self._count(own.quantity) == self._count(other.quantity):
+                    return own.node.operation == "sum" and self._define(symbol, self._guessed(own.shifted(), own))
                 return fits and self._define(symbol, self._guessed(own.split(self._table.linear(ahead)), own))
         is_longer = _is_a_few(self._count(own.quantity) - self._count(other.quantity))
         if is_longer and self._may_unroll(own.quantity):
@@ -195,9 +203,29 @@ class Gathering:
     def _guessed(self, guess: Guess | None, own: Sum) -> Known | None:
         return self._helper.guessed(guess, own.length, self._scope) if guess else None
 
+    def _sum_the_laws(self, own: Sum) -> None:
+        """The assumptions about its summand, with the summand's weight, added up over its range."""
+        laws = tuple(each for each in self._scope.rules if each.is_assumed)
+        inner = Gathering(self._helper, [own.summand], replace(self._within(own), rules=laws), wants_bounds=False)
+        weight = own.weight(own.summand)
+        for fact in inner._instances if own.node.operation == "sum" else ():
+            if fact.is_assumed and not isinstance(fact.relation, t.Attains) and fact.relation.sign != "!=":
+                sign = {"<": "<=", ">": ">="}.get(fact.relation.sign, fact.relation.sign)
+                weighted = replace(fact.relation, sign=sign).map(lambda side: product([*weight, side]))
+                if summed := self._guessed(own.summed(weighted), own):
+                    self._instances.append(summed)
+                    self._note(*summed.relation.sides)
+
     def _signs(self, own: Sum) -> list[Known]:
         """Those that each summand has."""
-        nought, scope = t.zero(own.summand.shape), self._within(own)
+        nought, scope, table = t.zero(own.summand.shape), self._within(own), self._table
+        # A rule about a sum would bring that in, and its sign would be asked for in turn.
+        rules = (
+            rule
+            for rule in scope.rules
+            if not any(isinstance(table.of[each].node, t.Accumulate) for each in table.within(*rule.conclusion.sides))
+        )
+        scope = replace(scope, rules=tuple(rules))
         bounds: list[tuple[t.Sign, t.Term]] = [(">=", nought)]
         if own.node.operation == "product":
             bounds += [(">", nought), ("<=", t.ones(1))]
@@ -216,8 +244,13 @@ class Gathering:
             each
             for each in lemmas
             if (self._wants_bounds or each.conclusion.sign == "=")
-            and (self._level or t.Purpose.BOUND not in each.purposes)
+            and (self._level or not _fits_everywhere(each))
+            and (self._has_a_bare_time(*self._terms) or not self._has_a_bare_time(*each.conclusion.sides))
         ]
+
+    def _has_a_bare_time(self, *terms: t.Term) -> bool:
+        """As a number, and not as a position or a count."""
+        return any(each.kind.whole for each in t.symbols_in(*terms))
 
     def _take(self, rule: Rule, widening: int, present: Sequence[t.Symbol] | None = None) -> None:
         table, matcher = self._table, Matcher(self._table, rule)
@@ -225,7 +258,9 @@ class Gathering:
         first = matcher.patterns(rule.conclusion.left) if by_its_left else []
         first = first or matcher.patterns(*rule.conclusion.sides)
         guesses = self._times() if not rule.purposes and (widening > 1 or not first) else []
-        for values in matcher.values(list(present or self._present), first, guesses):
+        # What a lemma says of an unrolled power follows from what it says of the parts.
+        among = [each for each in present or self._present if not rule.purposes or each not in self._solved]
+        for values in matcher.values(among, first, guesses):
             key = rule, *(table.actual(values[each]) for each in rule.variables)
             if key in self._seen or self._taken.get(rule, 0) >= MAX_INSTANCES * (1 + widening):
                 continue
@@ -262,6 +297,12 @@ class Gathering:
             return all(table.head(each) not in {table.head(table.of[own]) for own in terms} for each in is_new)
         is_tied = bool(terms) or not is_new or all(each.is_recursive for each in is_new)
         return is_tied and all(each.is_recursive or table.head(each) not in heads for each in is_new)
+
+
+def _fits_everywhere(lemma: Rule) -> bool:
+    """As that a matrix commutes with its powers does. Such a fact is seldom needed, and makes every search slower."""
+    is_about_any_power = len(lemma.variables) == 2 and len(lemma.premises) == 1 and lemma.conclusion.sign == "="
+    return t.Purpose.BOUND in lemma.purposes or (is_about_any_power and t.Purpose.REWRITE not in lemma.purposes)
 
 
 def _is_a_few(difference: Polynomial) -> bool:

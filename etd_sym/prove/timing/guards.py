@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import lcm
 from typing import NamedTuple
 
@@ -43,7 +43,6 @@ class Guards:
     def __init__(self, proofs: Iterable[Proof] = ()):
         self.proofs = tuple({each.polynomial: each for each in proofs}.values())
         self.forms = tuple(each.polynomial for each in self.proofs)
-        self._refutation = cache(self._eliminate)
 
     def knowing(self, *proofs: Proof) -> Guards:
         return Guards([*self.proofs, *(each for proof in proofs for each in _as_guards(proof))])
@@ -56,7 +55,7 @@ class Guards:
         return self.imply(-ONE)
 
     def imply(self, form: Polynomial) -> bool:
-        return is_linear(form) and self._refutation(form) is not None
+        return is_linear(form) and _refutation(self.forms, form) is not None
 
     def prove(self, goal: Statement) -> Proof:
         """Anything at all, if the guards contradict each other."""
@@ -82,7 +81,7 @@ class Guards:
         return proof
 
     def _nonnegative(self, form: Polynomial) -> Proof:
-        if not is_linear(form) or (row := self._refutation(form)) is None:
+        if not is_linear(form) or (row := _refutation(self.forms, form)) is None:
             raise NoProof
         *multiples, of_the_negation = row.multiples
         left_over = -Fraction(row.form.terms.get((), 0))
@@ -92,16 +91,25 @@ class Guards:
         parts = [multiply(number(multiple / of_the_negation), proof) for multiple, proof in pairs if multiple]
         return add(*parts, number(left_over / of_the_negation) if left_over else NOTHING)
 
-    def _eliminate(self, form: Polynomial) -> _Row | None:
-        """Fourier and Motzkin's method, on the guards and `form` < 0. The result is an absurd row with no symbol."""
-        forms = (*self.forms, -form)
-        rows = [_Row(each, tuple(Fraction(n == own) for n in range(len(forms)))) for own, each in enumerate(forms)]
-        for atom in atoms_in(*forms):
-            rising, falling = ([row for row in rows if sign * slope(row.form, atom) > 0] for sign in (1, -1))
-            rows = [row for row in rows if not slope(row.form, atom)]
-            rows = [*rows, *(_without(atom, up, down) for up in rising for down in falling)][:_MAX_ROWS]
-        absurd = (row for row in rows if (n := row.form.terms.get((), 0)) < 0 or (n == 0 and row.multiples[-1]))
-        return min(absurd, key=lambda row: (not row.multiples[-1], sum(map(bool, row.multiples))), default=None)
+
+@lru_cache(maxsize=4096)
+def _refutation(guards: tuple[Polynomial, ...], form: Polynomial) -> _Row | None:
+    """Fourier and Motzkin's method, on the guards and `form` < 0. The result is an absurd row with no symbol."""
+    forms = (*guards, -form)
+    rows = [_Row(each, tuple(Fraction(n == own) for n in range(len(forms)))) for own, each in enumerate(forms)]
+    for eliminated, atom in enumerate(atoms_in(*forms), 1):
+        rising, falling = ([row for row in rows if sign * slope(row.form, atom) > 0] for sign in (1, -1))
+        # A row that is made of more given ones than this follows from the others (Chernikov's rule).
+        pairs = (
+            (up, down)
+            for up in rising
+            for down in falling
+            if sum(bool(a or b) for a, b in zip(up.multiples, down.multiples, strict=True)) <= eliminated + 1
+        )
+        rows = [*(row for row in rows if not slope(row.form, atom)), *(_without(atom, *pair) for pair in pairs)]
+        del rows[_MAX_ROWS:]
+    absurd = (row for row in rows if (n := row.form.terms.get((), 0)) < 0 or (n == 0 and row.multiples[-1]))
+    return min(absurd, key=lambda row: (not row.multiples[-1], sum(map(bool, row.multiples))), default=None)
 
 
 def _without(atom: Atom, rising: _Row, falling: _Row) -> _Row:

@@ -26,7 +26,7 @@ from etd_sym.prove.timing.guards import slope
 from etd_sym.prove.timing.knowledge import HYPOTHESIS, Cases, Induction, Known, Leaf, Rule, Scope, Shown
 from etd_sym.prove.timing.quantities import Quantities, Quantity
 from etd_sym.prove.timing.rules import specialised
-from etd_sym.prove.timing.strengthening import remainders, stronger_claims, without_common_factors
+from etd_sym.prove.timing.strengthening import one_step_bounds, remainders, stronger_claims, without_denominators
 from etd_sym.prove.timing.sums import Guess, Sum
 from etd_sym.refute.search import long_search, quick_search
 from etd_sym.sample.sampling import witnesses
@@ -68,7 +68,7 @@ class Planner:
         self.quantities, self.kinds, self._timeless, self._horizons = quantities, kinds, timeless, horizons
         self._library, self._budget, self._lemmas_at = library, budget, cache(lemmas_at)
         self._letters = [letter for letter in _LETTERS if letter not in names] or [r"\ell"]
-        self._leaves: dict[tuple[t.Step, bool], Leaf | None] = {}
+        self._leaves: dict[t.Step, Leaf | None] = {}
 
     def prove(self, goal: t.Relation, scope: Scope, depth: int) -> Shown:
         """With up to so many inductions, one inside the other."""
@@ -122,27 +122,33 @@ class Planner:
             yield Known.of(Shown(relation, [proof]))
 
     def _leaf(self, frozen: Frozen, is_light: bool) -> Leaf:
-        if (key := (frozen.step, is_light)) not in self._leaves:
-            self._leaves[key] = maybe(self._new_leaf, frozen, is_light)
-        if (leaf := self._leaves[key]) is None:
+        if (step := frozen.step) not in self._leaves:
+            self._leaves[step] = maybe(self._new_leaf, frozen)
+        if (leaf := self._leaves[step]) and not leaf.proofs and not is_light:
+            leaf = self._leaves[step] = maybe(self._at_length, leaf)
+        if not leaf or not leaf.proofs:
             raise NoProof
         return leaf
 
-    def _new_leaf(self, frozen: Frozen, is_light: bool) -> Leaf:
-        step, budget = frozen.step, self._budget
-        budget.leaves -= 1
-        if budget.leaves < 0 or not witnesses(step.context) or quick_search(step):
+    def _new_leaf(self, frozen: Frozen) -> Leaf:
+        """With no proofs, if it seems true and a light attempt fails."""
+        step, translator = frozen.step, self.quantities.translator
+        self._budget.leaves -= 1
+        if self._budget.leaves < 0 or not witnesses(step.context) or quick_search(step):
             raise NoProof
-        translator = self.quantities.translator
         theory = theory_of(step.context, translator).keeping(frozen.may_assume)
         with suppress(NoProof, Rejected):
             return Leaf(step, theory, prove_step(theory, translator, step, replace(self._library, stages="plain")))
-        if is_light or budget.failures <= 0 or long_search(step, light=True):
+        return Leaf(step, theory, ())
+
+    def _at_length(self, leaf: Leaf) -> Leaf:
+        (step, theory, _), budget = leaf, self._budget
+        if budget.failures <= 0 or long_search(step, light=True):
             raise NoProof
         budget.failures -= 1
-        leaf = Leaf(step, theory, prove_step(theory, translator, step, replace(self._library, stages="others")))
+        proofs = prove_step(theory, self.quantities.translator, step, replace(self._library, stages="others"))
         budget.failures += 1
-        return leaf
+        return Leaf(step, theory, proofs)
 
     # For a gathering.
 
@@ -198,7 +204,7 @@ class Planner:
         return symbol
 
     def _inductions(self, goal: t.Relation, scope: Scope, depth: int) -> Iterator[Callable[[], Shown]]:
-        for claim in dict.fromkeys([without_common_factors(self.quantities, goal), goal]):
+        for claim in dict.fromkeys([without_denominators(self.quantities, goal), goal]):
             for way in self._ranges(claim, scope):
                 attempt = partial(self._over, way, claim, scope, depth)
                 yield attempt if claim == goal else partial(self._by_way_of, attempt, goal, scope)
@@ -238,14 +244,23 @@ class Planner:
 
     def _step(self, depth: int, goal: t.Relation, scope: Scope) -> Shown:
         """What the hypothesis leaves of it may need an induction of its own."""
-        with suppress(NoProof):
-            return self.prove(goal, scope, 0)
-        if depth:
-            before, outside = scope.facts[-1], replace(scope, facts=scope.facts[:-1], rules=scope.rules[:-1])
-            reduction = Gathering(self, goal.sides, scope, wants_bounds=False).reduction
-            for rest in remainders(goal, before, reduction):
-                with suppress(NoProof, Rejected):
-                    return self._by_way_of(partial(self.prove, rest, outside, depth), goal, scope)
+        before, outside = scope.facts[-1], replace(scope, facts=scope.facts[:-1], rules=scope.rules[:-1])
+        reduction = Gathering(self, goal.sides, scope, wants_bounds=False).reduction
+        attempts = [
+            partial(self.direct, goal, scope, is_light=True),
+            *(
+                partial(self._by_way_of, partial(self.direct, bound, outside), goal, scope)
+                for bound in one_step_bounds(goal, before, reduction)
+            ),
+            partial(self.prove, goal, scope, 0),
+            *(
+                partial(self._by_way_of, partial(self.prove, rest, outside, depth), goal, scope)
+                for rest in (remainders(goal, before, reduction) if depth else ())
+            ),
+        ]
+        for attempt in () if scope.guards.are_contradictory else attempts:
+            with suppress(NoProof, Rejected):
+                return attempt()
         return self.prove(goal, scope, depth)
 
     def _induction(

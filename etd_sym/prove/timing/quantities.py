@@ -68,6 +68,7 @@ class Quantities:
         self._symbols: dict[tuple[Polynomial, tuple[str, ...]], t.Symbol] = {}
         self._tables: dict[Atom, Polynomial] = {}
         self._wholes: dict[Atom, t.Symbol] = {}
+        self._powers: set[t.Term] = set()  # each is the product of its two quantities
         self.term = cache(self._term)
         self.thawed = cache(self._thawed)
         self.run = cache(self._run)
@@ -88,7 +89,10 @@ class Quantities:
             if isinstance(part, t.Position):
                 return visit(part.operand)
             quantities = [replace(each, arguments=tuple(map(visit, each.arguments))) for each in self._parts(part)]
-            return reduce(t.Multiply, map(self.term, quantities)) if quantities else t.map_children(part, visit)
+            new = reduce(t.Multiply, map(self.term, quantities)) if quantities else t.map_children(part, visit)
+            if isinstance(part, t.Raised) or part in self._powers:
+                self._powers.add(new)
+            return new
 
         return visit(term)
 
@@ -97,13 +101,11 @@ class Quantities:
 
     def written(self, term: t.Term) -> t.Term:
         """The frozen term as an author would write it, if no exponent in it is negative."""
-        return t.substitute(
-            term,
-            {
-                symbol: as_table(self._written(self.of[symbol]), self.of[symbol].indices, symbol.shape)
-                for symbol in self.within(term)
-            },
-        )
+        if isinstance(term, t.Multiply) and term in self._powers:
+            return self.written(term.left)
+        if isinstance(term, t.Symbol) and term in self.of:
+            return as_table(self._written(self.of[term]), self.of[term].indices, term.shape)
+        return t.map_children(term, self.written) if self.within(term) else term
 
     def within(self, *terms: t.Term) -> list[t.Symbol]:
         return [symbol for symbol in t.symbols_in(*terms) if symbol in self.of]

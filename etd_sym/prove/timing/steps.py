@@ -290,9 +290,9 @@ def _lemmas_at(table: Quantities, count: int | None, size: t.Size) -> list[Rule]
     rules = []
     for position, (claim, step) in enumerate(_power_steps(size)[:count]):
         context = step.context
-        if claim.purposes and (size == 1) == all(each.shape == t.SCALAR for each in context.symbols):
+        if (size == 1) == all(each.shape == t.SCALAR for each in context.symbols):
             apart = {each: replace(each, serial=-400 - each.serial) for each in context.symbols}
             statement = t.Law(context.symbols, context.assumptions, step.relation)
             rule = of_a_proved(table, statement, partial(power_lemma, size, position), apart)
-            rules.append(replace(rule, words=claim.note, purposes=claim.purposes))
+            rules.append(replace(rule, words=claim.note, purposes=claim.purposes or (t.Purpose.MONOTONICITY,)))
     return rules

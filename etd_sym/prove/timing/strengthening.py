@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 from etd_sym import terms as t
 from etd_sym.kernel.statements import atom_of
 from etd_sym.prove.core.algebra import closure
-from etd_sym.prove.lemmas.material import factors, product
+from etd_sym.prove.lemmas.material import product
 from etd_sym.prove.timing.freezing import Reduction, put_in
 from etd_sym.prove.timing.knowledge import Known
 from etd_sym.prove.timing.quantities import Quantities, Quantity, as_table
@@ -16,22 +17,72 @@ from etd_sym.prove.timing.sums import Guess, Sum
 _ONE = t.ones(1)
 
 
-def without_common_factors(quantities: Quantities, goal: t.Relation) -> t.Relation:
-    """Such as 1/(t + 1) before two sums, which would change with each step."""
-    (left, left_chain), (right, right_chain) = (_factors(side) for side in goal.sides)
-    common = [each for each in left if each in right and isinstance(each, t.Divide) and t.has_time(each)]
-    if not common or isinstance(goal, t.Attains | t.HasValue):
+def without_denominators(quantities: Quantities, goal: t.Relation) -> t.Relation:
+    """Such as 1/(t + 1) before a sum, which would change with each step."""
+    sums = [each for each in quantities.within(*goal.sides) if _is_a_sum(quantities.of[each])]
+    summands = [each for side in goal.sides for _, each in _summands(side)]
+    before_a_sum = (
+        each for summand in summands if set(sums) & set(t.symbols_in(summand)) for each in _factors(summand)
+    )
+    reciprocals = (each.right for each in before_a_sum if isinstance(each, t.Divide) and t.has_time(each))
+    if (divisor := next(reciprocals, None)) is None or isinstance(goal, t.Attains | t.HasValue):
         return goal
-    for each in common[:1]:
-        left.remove(each)
-        right.remove(each)
-    return t.Relation(product([*left, *left_chain] or [_ONE]), goal.sign, product([*right, *right_chain] or [_ONE]))
+
+    def times(summand: t.Term) -> t.Term:
+        own = _factors(summand)
+        if (reciprocal := t.Divide(_ONE, divisor)) not in own:
+            return t.Multiply(divisor, summand)
+        own.remove(reciprocal)
+        return product(own or [_ONE])
+
+    def cleared(side: t.Term) -> t.Term:
+        return reduce(t.Add, (times(each) if is_added else t.Negate(times(each)) for is_added, each in _summands(side)))
+
+    return goal.map(cleared)
 
 
-def _factors(term: t.Term) -> tuple[list[t.Term], list[t.Term]]:
-    while isinstance(term, t.Defined | t.Apply):
-        term = term.body
-    return ([], [term]) if any(isinstance(each, t.Negate) for each in (term, *t.children(term))) else factors(term)
+def _summands(term: t.Term, is_added: bool = True) -> list[tuple[bool, t.Term]]:
+    match term:
+        case t.Defined(_, body) | t.Apply(_, _, body) if t.has_time(body):
+            return _summands(body, is_added)
+        case t.Add(left, right) | t.Subtract(left, right):
+            return [*_summands(left, is_added), *_summands(right, is_added == isinstance(term, t.Add))]
+        case t.Negate(operand):
+            return _summands(operand, not is_added)
+    return [(is_added, term)]
+
+
+def _factors(term: t.Term) -> list[t.Term]:
+    """In their order, with a reciprocal for each factor of a divisor."""
+    match term:
+        case t.Defined(_, body) | t.Apply(_, _, body) if t.has_time(body):
+            return _factors(body)
+        case t.Multiply(left, right) if t.SCALAR in (left.shape, right.shape):
+            return [each for side in (left, right) for each in _factors(side)]
+        case t.Divide(left, right):
+            return [*(t.Divide(_ONE, each) for each in _factors(right)), *(_factors(left) if left != _ONE else [])]
+    return [term]
+
+
+def one_step_bounds(goal: t.Relation, hypothesis: Known, reduction: Reduction) -> Iterator[t.Relation]:
+    """For a rate, x(k + 1) <= c x(k) + e. It has no power of c, so the lemmas about one step fit it."""
+    table = reduction.quantities
+    following, before = reduction.relation(goal), reduction.relation(hypothesis.relation)
+    if goal.sign not in ("<=", ">=") or isinstance(goal, t.Attains):
+        return
+    powers = [each for each in table.within(*before.sides) if isinstance(table.of[each].node, t.Raised)]
+    scalar = [each for each in powers if each.shape == t.SCALAR]
+    for rate in dict.fromkeys(table.of[each].arguments[1] for each in scalar):
+        for (now, bound), (then, old), sign in (
+            (following.sides, before.sides, goal.sign),
+            (following.sides[::-1], before.sides[::-1], "<=" if goal.sign == ">=" else ">="),
+        ):
+            rest = t.Subtract(bound, t.Multiply(rate, old))
+            gap = table.translator(rest)
+            if not set(scalar).isdisjoint(t.symbols_in(now)) or set(map(atom_of, scalar)) & set(closure(gap)):
+                continue
+            rest = _without_what_cancels(table, t.Relation(rest, "=", t.zero(rest.shape))).left
+            yield t.Relation(now, sign, t.Add(t.Multiply(rate, then), rest) if gap else t.Multiply(rate, then))
 
 
 def remainders(goal: t.Relation, hypothesis: Known, reduction: Reduction) -> Iterator[t.Relation]:
@@ -79,7 +130,9 @@ def stronger_claims(reduction: Reduction, goal: t.Relation, as_a_sum: Callable[[
             }
             return t.Relation(*(put_in(goal.left, values), goal.sign, put_in(goal.right, values)))
 
-        yield Guess(cut(length), whole, "")
+        # Else that is the induction on a time, which has been tried.
+        if len(times := t.symbols_in(whole)) != 1 or times[0] in table.symbols_under(*cut(length).sides):
+            yield Guess(cut(length), whole, "")
         if goal.sign == "=":
             continue
         now, start = (t.Subtract(*cut(each).sides) for each in (length, t.zero(t.SCALAR)))

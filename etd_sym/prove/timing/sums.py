@@ -94,6 +94,24 @@ class Sum:
         )
         return Guess(claim, t.Subtract(self.quantity.count, first_part), "splitting a sum")
 
+    def shifted(self) -> Guess:
+        """Its summands are moved on by one. Unlike a split, that needs no first summand."""
+        first, last = (summand(self.quantities, self.quantity, each) for each in (_NOUGHT, self.length))
+        later = self._of(summand(self.quantities, self.quantity, t.Add(self.number, _ONE)), self.length)
+        claim = t.Relation(self.up_to(self.length), "=", t.Add(later, t.Subtract(first, last)))
+        return Guess(claim, self.quantity.count, "shifting a sum")
+
+    def summed(self, relation: t.Relation) -> Guess:
+        """What holds at each `number` holds of the sums."""
+        return Guess(relation.map(lambda side: self._of(side, self.length)), self.quantity.count, "summing over time")
+
+    def weight(self, plain: t.Term) -> list[t.Term]:
+        """The scalar factors of the summand that change with time, and hold no sequence."""
+        table = self.quantities
+        moving = [each for each in factors(plain)[0] if self._moves(each)]
+        inner = ((each, [table.of[s] for s in table.symbols_under(each) if s in table.of]) for each in moving)
+        return [each for each, quantities in inner if all(own.is_recursive for own in quantities)]
+
     def reversed(self) -> Guess:
         """The first few summands are the last few of the reversed sum."""
         count = self.quantity.count
@@ -111,23 +129,30 @@ class Sum:
         claim = t.Relation(self.up_to(self.length), "=", reduce(t.Add, parts))
         return Guess(claim, self.quantity.count, "") if self.quantities.statement(claim).polynomial else None
 
-    def geometric(self, plain: t.Term) -> Guess | None:
-        """Where each summand is a fixed multiple of the one before. A scalar ratio may be 1, so nothing is divided."""
+    def geometric(self, plain: t.Term) -> list[list[Guess]]:
+        """Where each summand is a fixed multiple of the one before. Each list is a way to say what the sum is.
+
+        A scalar ratio may be 1, so nothing is divided. With a matrix, the first way has an inverse.
+        """
         scalars, chain = factors(plain)
         ratios = [self._ratio(each) for each in scalars if self._moves(each)]
         matrices = [each for each in chain if self._moves(each)]
         if self.node.operation != "sum" or None in ratios or matrices[1:] or not (ratios or matrices):
-            return None
+            return []
         total, found = self.up_to(self.length), list(filter(None, ratios))
+
+        def guess(left: t.Term, term: t.Term) -> Guess:
+            first, last = (self.quantities.frozen(term, {self.number: each}) for each in (_NOUGHT, self.length))
+            return Guess(t.Relation(left, "=", t.Subtract(first, last)), self.quantity.count, "the geometric sum")
+
         if not matrices:
-            total = t.Multiply(t.Subtract(_ONE, product(found)), total)
-        elif matrix := self._ratio(power := matrices[0]):
-            inverse = t.Power(t.Subtract(t.Identity(power.shape.rows), product([*found, matrix])), -1)
-            plain = put_in(plain, {t.symbols_in(power)[0]: t.Multiply(power, inverse)})
-        else:
-            return None
-        first, last = (self.quantities.frozen(plain, {self.number: each}) for each in (_NOUGHT, self.length))
-        return Guess(t.Relation(total, "=", t.Subtract(first, last)), self.quantity.count, "the geometric sum")
+            return [[guess(t.Multiply(t.Subtract(_ONE, product(found)), total), plain)]]
+        if not (matrix := self._ratio(power := matrices[0])):
+            return []
+        gap = t.Subtract(t.Identity(power.shape.rows), product([*found, matrix]))
+        closed = guess(total, put_in(plain, {t.symbols_in(power)[0]: t.Multiply(power, t.Power(gap, -1))}))
+        sides = [t.Multiply(gap, total), t.Multiply(total, gap)] if chain == matrices else []
+        return [[closed], [guess(side, plain) for side in sides]]
 
     def ratio(self, plain: t.Term) -> t.Term | None:
         """Of the scalar powers in the summand, wherever they stand."""
