@@ -36,9 +36,8 @@ def _rule(rule: Rule, is_alone: bool) -> Written:
     law = rule.law
     if rule.formula is None:
         target, demand = latex(rule.target), latex(law.conclusion)
-        text, typeset = (
-            f"{target}{words}{demand}" for words in (" deterministic with ", r" \text{ deterministic with } ")
-        )
+        words = " is the first deterministic policy with "
+        text, typeset = f"{target}{words}{demand}", rf"{target} \text{{{words}}} {demand}"
     else:
         is_the_law = law.conclusion.sign == "=" and t.ranging_indices(*law.conclusion.sides)
         text = typeset = latex(law.conclusion if is_the_law else t.Relation(rule.target, "=", rule.formula))

@@ -30,13 +30,14 @@ Way = tuple[Rule, ...]
 def continued(start: Course, context: t.Context, budget: Budget) -> Course | None:
     """An allowed course with these first terms."""
     course = _with_a_term_of_each(replace(start, first_terms=start.table), context)
+    for_the_whole = Budget(2 * budget.left)  # it repeats the proofs of the groups, which are remembered but charged
     for sequences, laws in groups(context):
         own = tuple(each for each in context.sequences if each.sequence in sequences)
         found = _Group(course, t.Context(laws=tuple(laws), sequences=own), budget).continued() if own else course
         if found is None:
             return None
         course = found
-    return course if is_allowed(course, context, budget) else None
+    return course if is_allowed(course, context, for_the_whole) else None
 
 
 class _Group:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import islice
 
 from etd_sym import terms as t
@@ -168,6 +168,7 @@ class Search:
             self._run(plain.quick_search, 1)
         elif self.is_open():
             self._draw_late(SECOND / 8)
+        self._try_witnesses()
 
     def at_length(self, light: bool = False) -> None:
         """For a step with no proof. A light search is for one that has a verdict, and might get a worse one."""
@@ -211,14 +212,27 @@ class Search:
                     if budget and self.is_open():
                         self._draw(numbering, manner, budget.part(effort / 40), _DRAWS[:8])
 
+    @cached_property
+    def _moved_witnesses(self) -> list[Course]:
+        """Each at a few times."""
+        context, found = self.step.context, []
+        for course in witnesses(context):
+            found += [there for _, there in islice(moved(course, self.allowed.first[:40], context), 4)] or [course]
+        return found
+
+    def _try_witnesses(self) -> None:
+        """Where laws are hard to meet, fresh draws may find no values at all."""
+        for course in self._moved_witnesses if self.is_open() else ():
+            numbering = tuple((each, course.numbers[each].constant) for each in self.naturals)
+            if (found := examine(self.step, course)) and self._would_gain(numbering, found):
+                self.finding, self._when, self._source = found, numbering, None
+
     def samples(self) -> list[tuple[t.Step, t.Assignment]]:
         """The step on each witness, at a few times."""
         found = []
-        for course in witnesses(self.step.context):
-            others = [there for _, there in islice(moved(course, self.allowed.first[:40], self.step.context), 4)]
-            for each in others or [course]:
-                with suppress(Undecided):
-                    found.append(plain_instance(self.step, each))
+        for course in self._moved_witnesses:
+            with suppress(Undecided):
+                found.append(plain_instance(self.step, course))
         return found
 
     def polished(self) -> Finding | None:
