@@ -9,6 +9,7 @@ from etd_sym.explaining.declared import described, kind_in_words
 from etd_sym.explaining.notation import declared_symbols, is_a_further_set, is_of_a_kind
 from etd_sym.shipped import CHAPTERS
 from etd_sym.tex.printing import latex
+from etd_sym.unroll.expansion import named_at
 
 _MEMBERS: dict[t.Size, str] = {t.STATES: "state", t.ACTIONS: "action"}
 
@@ -18,6 +19,8 @@ def declarations(context: t.Context, outer: t.Context | None = None) -> list[tup
     indices = (*outer.states, *context.states) if outer else context.states
     has_actions = any(index.size == t.ACTIONS for index in indices)
     kinds = dict(described(symbol, indices) for symbol in declared_symbols(context))
+    kinds |= {each.name: "time" if each in context.times else "natural" for each in context.symbols if each.kind.whole}
+    kinds |= dict(_sequence(term, indices) for term in context.sequences)
     kinds |= {latex(function): _function(function) for function in context.functions}
     kinds |= {str(index.size): "finite set" for index in context.states if is_a_further_set(index.size)}
     kinds |= {index.name: _index(index, has_actions) for index in context.states}
@@ -56,6 +59,12 @@ def unused(document: t.Document, claims: Sequence[t.Claim]) -> t.Context:
             else:
                 used.update(own)
     return t.Context(tuple(symbols - used), assumptions=tuple(idle))
+
+
+def _sequence(term: t.At, indices: Sequence[t.Index]) -> tuple[str, str]:
+    times = list(map(latex, term.positions))
+    name, kind = described(named_at(term.sequence, times), indices)
+    return name, f"{kind}, at each {' and '.join(f'${each}$' for each in times)}"
 
 
 def _function(function: t.Call) -> str:

@@ -576,6 +576,7 @@ _FONTS = {
 }
 _CHARACTERS = {"star": "⋆", "ast": "*", "prime": "'", "top": "⊤", "infty": "∞", "ell": "ℓ", "dagger": "†"}
 _CHARACTERS |= {"epsilon": "ϵ", "varepsilon": "ε", "phi": "ϕ", "varphi": "φ", "vartheta": "ϑ", "varrho": "ϱ"}
+_CHARACTERS |= {"lVert": "‖", "rVert": "‖", "langle": "⟨", "rangle": "⟩"}
 _DECORATED = re.compile(r"\\([A-Za-z]+) *(?:\{([^{}\\]*)\}|(?<= )([^\W_])|([^\W_A-Za-z]))")
 
 

@@ -35,14 +35,20 @@ class BeforeTheStart(Exception):
 def symbol_at(place: Place) -> t.Symbol:
     """A plain symbol. Its serial spells out the place, since its name may be that of another: x_{1 11}, x_{11 1}."""
     sequence, positions = place
+    serial = -int.from_bytes(repr((sequence.name, sequence.serial, positions)).encode())
+    return named_at(sequence, list(map(str, positions)), serial)
+
+
+def named_at(sequence: t.Symbol, positions: Sequence[str], serial: int = 0) -> t.Symbol:
+    """A plain symbol with these words for the positions, in its name and in that of its entries."""
 
     def filled(hole: re.Match[str]) -> str:
         rank = int(hole[1]) - len(positions)
-        return f"#{rank}" if rank > 0 else str(positions[rank - 1])
+        return f"#{rank}" if rank > 0 else positions[rank - 1]
 
     name, entry = (re.sub(r"#([1-9])", filled, each) for each in (sequence.name, sequence.entry))
-    serial = -int.from_bytes(repr((sequence.name, sequence.serial, positions)).encode())
-    return t.Symbol(re.sub(r"_\{(\d)\}", r"_\1", name), sequence.shape, sequence.kind, serial, entry)
+    name, entry = (re.sub(r"_\{(\w)\}", r"_\1", each) for each in (name, entry))
+    return t.Symbol(name, sequence.shape, sequence.kind, serial, entry)
 
 
 @lru_cache(maxsize=1 << 16)
