@@ -16,7 +16,7 @@ from etd_sym.unroll.expansion import BeforeTheStart, Place, naturals_in, times_o
 from etd_sym.unroll.forever import first_breach, holds_at_numbers, is_allowed, laws_of, outer_terms
 from etd_sym.unroll.isolating import bare, isolated
 from etd_sym.unroll.linear import Linear, form, is_restriction, matched, number
-from etd_sym.unroll.prefixes import allows_zero, groups, sequences_in
+from etd_sym.unroll.prefixes import allows_zero, groups, is_policy, sequences_in
 
 _MOST_PLANS = 24  # for one group of sequences
 _SETTLING = 8  # further terms, within which policy iteration ends on a small MDP
@@ -79,16 +79,18 @@ class _Group:
         last = _last_term(sequence, self.course)
         constant, is_zero = _closed(term, last), last == t.zero(term.shape)
         # `_settled` finds where a sequence with one time can do without its equations. With two, that is tried first.
-        for kept in dict.fromkeys([own, ()][:: 1 if len(term.positions) == 1 else -1]):
-            yield (*kept, constant)
-            if any(not rule.law.premises and len(term.positions) == 1 for rule in kept):
+        has_two = len(term.positions) > 1
+        yield from dict.fromkeys([(constant,), (*own, constant)] * has_two)
+        for kept in dict.fromkeys([own, ()]):
+            yield from [(*kept, constant)] * (not has_two)
+            if not has_two and any(not rule.law.premises for rule in kept):
                 continue
             bounds = [rule for law in self.context.laws for rule in _solutions(law) if rule.target.sequence == sequence]
             ways = [(*kept, rule, constant) for rule in bounds if rule not in equations and not own]
             if allows_zero(sequence.kind) and not is_zero:
                 ways.insert(0, (*kept, _closed(term, t.zero(sequence.shape))))
             yield from ways
-        if len(term.positions) == 1 and not sequence.kind.sums and not is_zero:
+        if not has_two and not sequence.kind.sums and not is_zero:
             since = t.Subtract(term.positions[0], number(self.course.reach.get(sequence, 0)))
             for ratio in _RATIOS:
                 yield (_closed(term, t.Multiply(t.Raised(number(ratio), since), last)),)
@@ -209,15 +211,16 @@ def _solutions(law: t.Law) -> Iterator[Rule]:
         gaps = [
             _lateness(target) - _lateness(each) for each in terms if each.sequence == target.sequence and each != target
         ]
-        if any(not gap.slopes and gap.constant <= 0 for gap in gaps):
+        # With one time, a table holds all the terms before a horizon. With two, they are endless.
+        goes_backward = len(target.positions) > 1 and law.premises and target in alone
+        if any(not gap.slopes and gap.constant <= 0 for gap in gaps) and not goes_backward:
             continue
         if not matched(target.positions, [Linear()] * len(target.positions), variables, {}):
             continue
         formula = None if isinstance(relation, t.Attains) else isolated(target, *relation.sides)
-        kind = target.sequence.kind
         if formula is not None:
             yield Rule(target, law, formula)
-        elif kind.sums and kind.sums.lines is t.Lines.ROWS and kind.sign == ">=":
+        elif is_policy(target.sequence):
             yield Rule(target, law, None)
 
 

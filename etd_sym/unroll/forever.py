@@ -107,7 +107,7 @@ def _with_its_rule(law: t.Law, times: Times, unknowns: Unknowns) -> tuple[Term |
     """The newest term of the case, and a plain law that implies the case."""
 
     def expanded(newest: Term | None, stand_in: t.Term | None, only_older: bool = False) -> t.Law:
-        plain = instance(law, times, Late(unknowns, newest, stand_in, only_older))
+        plain = instance(law, times, Late(unknowns, newest, stand_in, only_older, unfolds=True))
         assert plain
         return plain
 
@@ -116,7 +116,7 @@ def _with_its_rule(law: t.Law, times: Times, unknowns: Unknowns) -> tuple[Term |
         return None, expanded(None, None)
     newest, rule, its_times = found
     if rule.formula is not None:
-        formula = Late(unknowns, newest, only_older=True).term(rule.formula, its_times)
+        formula = Late(unknowns, newest, only_older=True, unfolds=True).term(rule.formula, its_times)
         return newest, expanded(newest, formula)
     if rule.law != law or any(its_times[each] != times[each] for each in times_of(law)):
         policy = unknowns.symbol("policy", [], newest.sequence.shape, t.Kind.DETERMINISTIC)
@@ -131,6 +131,8 @@ def _newest(law: t.Law, times: Times, unknowns: Unknowns) -> tuple[Term, Rule, T
     for each in outer_terms(law):
         term = Term(each.sequence, tuple(form(position, times) for position in each.positions))
         found = all(map(is_nonnegative, term.positions)) and unknowns.terms.course.rule_for(*term)
+        if found and not found[0].is_closed and (found[0].law, found[0].target) == (law, each) and each.positions[1:]:
+            return term, *found
         if found and not found[0].is_closed and not (newest and Late(unknowns, newest[0]).is_older(term)):
             newest = term, *found
     return newest

@@ -18,6 +18,7 @@ from etd_sym.unroll.expansion import MAX_COUNT, Expander, combined
 from etd_sym.unroll.linear import Linear, Split, Times, is_nonnegative, number, parameter
 
 _ITERATES_TO_REST = 3
+_MOST_UNFOLDINGS = 24
 _EXTRA_PEELS = 6  # beyond those that take both ends of a sum past the table
 
 
@@ -92,15 +93,22 @@ class Unknowns:
 class Late(Expander):
     """A term that a rule makes from others is an unknown. It is of its kind if it is older than the `newest`.
 
-    The newest itself is `stand_in`, if there is one. With `only_older`, any other that is not older is refused.
+    The newest itself is `stand_in`, if there is one. With `only_older`, any other that is not older is refused. With
+    `unfolds`, it is first written out by its rule if that goes backward from a horizon, which takes only so many steps.
     """
 
     def __init__(
-        self, unknowns: Unknowns, newest: Term | None, stand_in: t.Term | None = None, only_older: bool = False
+        self,
+        unknowns: Unknowns,
+        newest: Term | None,
+        stand_in: t.Term | None = None,
+        only_older: bool = False,
+        unfolds: bool = False,
     ):
         super().__init__(unknowns.terms.at)
         self.unknowns, self.course = unknowns, unknowns.terms.course
         self.newest, self.stand_in, self.only_older = newest, stand_in, only_older
+        self.unfoldings_left = _MOST_UNFOLDINGS * unfolds
 
     def is_older(self, term: Term) -> bool:
         if self.newest is None:
@@ -124,6 +132,8 @@ class Late(Expander):
             if found[0].is_closed and found[0].formula is not None:
                 return self.term(found[0].formula, found[1])
         is_older = self.is_older(term)
+        if not is_older and not is_numbered and (unfolded := self._unfolded(term)) is not None:
+            return unfolded
         if self.only_older and not is_older:
             raise Undecided("a term needs one that is no older")
         if is_numbered:
@@ -132,6 +142,15 @@ class Late(Expander):
         symbol = self.unknowns.symbol(sequence, [each.term for each in positions], sequence.shape, kind)
         self.unknowns.of_terms[symbol] = term
         return symbol
+
+    def _unfolded(self, term: Term) -> t.Term | None:
+        if not self.unfoldings_left or term == self.newest or all(each.slopes for each in term.positions):
+            return None
+        found = self.course.rule_for(*term, self.known)
+        if found is None or found[0].formula is None:
+            return None
+        self.unfoldings_left -= 1
+        return self.term(found[0].formula, found[1])
 
     def power(self, base: t.Term, exponent: Linear) -> t.Term:
         if not exponent.slopes:

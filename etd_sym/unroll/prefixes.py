@@ -145,7 +145,11 @@ class _Unrolling:
         terms = {self.places[each]: self._resolve(each) for each in self._in_order(symbols)}
         kinds = (c for place, term in terms.items() for c in _conditions(term, place.sequence.kind))
         resolved = dict.fromkeys([*(each.map(self._resolve) for each in kept), *kinds])
-        free = [each for each in symbols if each not in self.formulas] + list(self.errors.values())
+        relation = relation.map(self._resolve)
+        idle = self._idle_policies(symbols, relation, list(resolved))
+        resolved = {each: None for each in resolved if idle.isdisjoint(t.symbols_in(*each.sides))}
+        terms = {place: term for place, term in terms.items() if not idle or idle.isdisjoint(t.free_symbols(term))}
+        free = [each for each in symbols if each not in self.formulas and each not in idle] + list(self.errors.values())
         plain = t.Context(
             (*(each for each in context.symbols if not each.kind.whole), *free),
             context.states,
@@ -153,10 +157,29 @@ class _Unrolling:
             tuple(each for each in resolved if isinstance(each, t.Law)),
             context.functions,
         )
-        step = replace(self.step, relation=relation.map(self._resolve), context=plain, premises=())
+        step = replace(self.step, relation=relation, context=plain, premises=())
         return Prefix(
             step, self.numbering, terms, self.horizons, context, any(_truth(each) is False for each in resolved)
         )
+
+    def _idle_policies(
+        self, symbols: Sequence[t.Symbol], relation: t.Relation, facts: Sequence[t.Relation | t.Law]
+    ) -> set[t.Symbol]:
+        """Those that one fact alone speaks of, as that they are greedy. A rule will choose them, so no search need.
+
+        Each sequence keeps one term.
+        """
+        policies = [each for each in symbols if is_policy(each) and each not in self.formulas]
+        if self.manner not in (Manner.OPEN, Manner.TIGHT) or not policies:
+            return set()
+        needed, held = t.symbols_in(*relation.sides), [set(t.symbols_in(*each.sides)) for each in facts]
+        firsts = {self.places[each].sequence: each for each in reversed(policies) if any(each in own for own in held)}
+        firsts |= {self.places[each].sequence: each for each in policies if each in needed}
+        idle: set[t.Symbol] = set()
+        for policy in reversed(policies):
+            if sum(policy in own and not own & idle for own in held) == 1 and policy not in (*needed, *firsts.values()):
+                idle.add(policy)
+        return idle
 
     def _is_numbered(self, fact: t.Relation | t.Law) -> bool:
         own = fact.variables if isinstance(fact, t.Law) else ()
@@ -292,6 +315,11 @@ class _Unrolling:
 
 def allows_zero(kind: t.Kind) -> bool:
     return kind.sign != ">" and not kind.independent and not (kind.sums and kind.sums.sign == "=")
+
+
+def is_policy(symbol: t.Symbol) -> bool:
+    """Rows that are distributions over the states are rather those of transitions."""
+    return symbol.kind.zero_or_one or (symbol.kind is t.Kind.STOCHASTIC and symbol.shape.columns != t.STATES)
 
 
 def _conditions(term: t.Term, kind: t.Kind) -> list[t.Relation]:

@@ -16,7 +16,7 @@ from etd_sym.refute.findings import examine as examine_plain
 from etd_sym.sample import sampling
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, exact_cost
 from etd_sym.sample.sampling import AssignmentSampler, Request, Seed
-from etd_sym.sample.sizes import facts_of, relevant_context
+from etd_sym.sample.sizes import facts_of, has_tables, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.unroll.continuing import continued
 from etd_sym.unroll.course import Course, Terms
@@ -169,6 +169,9 @@ class Search:
         elif self.is_open():
             self._draw_late(SECOND / 8)
         self._try_witnesses()
+        if self.naturals and has_tables(self.step.context):
+            # Few draws show a wrong constant there, and the search for a proof is slow to give up.
+            self._run(partial(plain.quick_search, share=1 / 2), 2)
 
     def at_length(self, light: bool = False) -> None:
         """For a step with no proof. A light search is for one that has a verdict, and might get a worse one."""
