@@ -1,7 +1,7 @@
 """Every class of node and every row of the table of functions, through every part that has to know of it.
 
 The parts are held against the exact evaluator. A function's examples are made from its row. A new class of node fails
-here until it has a line in `FORMULAS`.
+here until it has a line in `FORMULAS`, or in `TIMED` if only `unroll` gives it a value.
 """
 
 import random
@@ -29,6 +29,8 @@ from etd_sym.prove.search import Prover
 from etd_sym.sample.dependence import Dependence, dependence
 from etd_sym.tex.document import read_text
 from etd_sym.tex.printing import latex
+from etd_sym.unroll.expansion import BeforeTheStart, Expander, naturals_in
+from etd_sym.unroll.linear import Linear
 from tests.kernel.semantics import Semantics, with_arbitrary_functions
 from tests.random_terms import OPTIONAL_NODES, SHAPES, random_assignment, random_term
 
@@ -88,17 +90,41 @@ FORMULAS = {
         r"\mathbb{E}_{s \sim d, a \sim \pi}[q(s, a)]",
     ],
 }
+TIMES = r"""
+% etd: let m, n : natural
+% etd: let k, i : time
+% etd: let c_k : real
+% etd: let b_{k,i} : vector
+% etd: define e_k = k x
+"""
+# Each formula, and what it is at m = 1 and n = 2, with c_k = k y and b_{k,i} = k u + i v. None where it has no value.
+TIMED = {
+    t.At: {"c_{n+m}": "3 y", "b_{n,m}(s)": "2 u(s) + v(s)", "c_{m-n}": None},
+    t.Position: {"e_{n+1}": "3 x", "e_{m-n}": None},
+    t.Raised: {"x^n": "x x", "A^{m-n}": "A^{-1}", "A^{n-2m}": "A^0"},
+    t.Iterate: {"T^n(v)": "T(T(v))", "F^{m-1}(u)": "u", "T^{m-n}(v)": None},
+    t.Accumulate: {
+        r"\sum_{k=m}^n x^k u": "x u + x^2 u",
+        r"\prod_{k=0}^n (x + k)": "x (x + 1) (x + 2)",
+        r"\sum_{k=0}^n \sum_{i=k}^m c_i": "2 y",
+        r"\sum_{k=n}^m c_{k-9}": "0",
+        r"\prod_{k=n}^m c_k": "1",
+    },
+}
 BEYOND_THE_KERNEL = {t.Limit, t.MatrixLiteral}
 BEYOND_FLOATS = {t.Limit}
 BEYOND_FIXED_SIZES = {t.Call}  # where a proof could only be about the trial formula
 SIZES = {"S": 2, "A": 3}
 BY_CONSTRUCT = pytest.mark.parametrize(
-    "construct", [*get_args(t.Node), *t.FUNCTIONS], ids=lambda each: getattr(each, "__name__", each)
+    "construct", [*FORMULAS, *t.FUNCTIONS], ids=lambda each: getattr(each, "__name__", each)
+)
+BY_TIMED_FORMULA = pytest.mark.parametrize(
+    ("construct", "formula"), [(construct, formula) for construct in TIMED for formula in TIMED[construct]]
 )
 
 
-def read(formula):
-    document = read_text(f"{DECLARATIONS}% etd: claim c : {formula} = {formula}\n")
+def read(formula, more=""):
+    document = read_text(f"{DECLARATIONS}{more}% etd: claim c : {formula} = {formula}\n")
     assert document.errors == ()
     return document.claims[0].steps[0]
 
@@ -156,15 +182,16 @@ def cases(construct):
 
 
 def test_the_lists_of_nodes_and_of_functions_are_complete():
-    classes = {node for node in t.Term.__subclasses__() if node.__module__.startswith("etd_sym.terms")}
-    assert classes == set(get_args(t.Node)) == set(FORMULAS)
+    classes = {*t.Term.__subclasses__(), *t.Timed.__subclasses__()} - {t.Timed}
+    classes = {node for node in classes if node.__module__.startswith("etd_sym.terms")}
+    assert classes == set(get_args(t.Node)) == {*FORMULAS, *TIMED}
     assert set(get_args(t.FunctionName)) == set(t.FUNCTIONS)
 
 
 def test_the_random_terms_hold_every_construct():
     rng = random.Random(0)
     terms = [random_term(rng, rng.choice(SHAPES), 4, also=OPTIONAL_NODES) for _ in range(300)]
-    assert {*get_args(t.Node), *t.FUNCTIONS} - set().union(*map(constructs_in, terms)) == {t.Limit}
+    assert {*FORMULAS, *t.FUNCTIONS} - set().union(*map(constructs_in, terms)) == {t.Limit}
 
 
 @BY_CONSTRUCT
@@ -274,6 +301,34 @@ def test_the_kernel_gives_it_the_same_value_and_the_same_domain(construct):
         if has_value:
             found = semantics.entries(Translator()(term), term.shape)
             assert list(map(float, found)) == pytest.approx(list(expected.flat)), latex(term)
+
+
+@BY_TIMED_FORMULA
+def test_a_timed_node_reads_back_and_its_sizes_can_be_replaced(construct, formula):
+    term = read(formula, TIMES).relation.left
+    assert construct in constructs_in(term)
+    assert read(latex(term), TIMES).relation.left == term
+    renamed = t.substitute(term, {}, sizes={"S": "N"})
+    assert "S" not in t.sizes_in(renamed)
+    assert t.substitute(renamed, {}, sizes={"N": "S"}) == term
+
+
+@BY_TIMED_FORMULA
+def test_a_timed_node_at_numbered_times_is_what_one_would_write_out(construct, formula):
+    term = read(formula, TIMES).relation.left
+    times = {each: Linear({"m": 1, "n": 2}[each.name]) for each in naturals_in(term)}
+
+    def term_at(place):
+        return read(("{} y" if len(place.positions) == 1 else "{} u + {} v").format(*place.positions)).relation.left
+
+    if (written_out := TIMED[construct][formula]) is None:
+        with pytest.raises(BeforeTheStart):
+            Expander(term_at).term(term, times)
+        return
+    plain = Expander(term_at).term(term, times)
+    assert plain.shape == term.shape
+    for point in points():
+        assert np.array_equal(exact(plain, point), exact(read(written_out).relation.left, point))
 
 
 @pytest.mark.parametrize("name", t.FUNCTIONS)

@@ -14,6 +14,7 @@ from etd_sym.checking.cache import deserialise, serialise
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.fixed.route import decide
 from etd_sym.kernel.statements import Translator
+from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.domains import Inflow, domain_of
 from etd_sym.sample.layout import Layout
 from etd_sym.sample.sampling import generic_assignment, witnesses
@@ -29,6 +30,10 @@ from etd_sym.terms import (
     conditions_of_kind,
     sizes_in,
 )
+from etd_sym.unroll import forever
+from etd_sym.unroll import search as timed
+from etd_sym.unroll.course import Course, Terms
+from etd_sym.unroll.expansion import Place
 from tests.kernel.semantics import Semantics
 
 # Written apart from the kinds' fields. The matrices have dyadic entries, on which floats are exact.
@@ -46,7 +51,9 @@ MEANINGS = {
     Kind.FULL_COLUMN_RANK: lambda x: np.linalg.matrix_rank(x) == x.shape[1],
 }
 SHAPES = {0: [Shape(1, 1)], 1: [Shape("S", 1)], 2: [Shape("S", "S"), Shape("S", "k")]}
-SYMBOLS = [Symbol("X", shape, kind) for kind in Kind for axes in kind.axes for shape in SHAPES[axes]]
+# No domain draws a natural: `unroll` gives each a number.
+DRAWN = [kind for kind in Kind if not kind.whole]
+SYMBOLS = [Symbol("X", shape, kind) for kind in DRAWN for axes in kind.axes for shape in SHAPES[axes]]
 OVER_TUPLES = {1: [Shape("S×A", 1)], 2: [Shape("S×A", "S"), Shape("S", "A×S")]}
 TABLES = [Symbol("X", shape, kind) for kind in Kind for axes in kind.axes for shape in OVER_TUPLES.get(axes, ())]
 TABLES = [table for table in TABLES if not table.kind.independent]
@@ -125,13 +132,39 @@ def test_floats_within_the_bounds_are_normalised_to_the_kind(symbol):
         assert np.allclose(np.array(exact.rows, dtype=float), floats)
 
 
-@pytest.mark.parametrize(("kind", "axes"), [(kind, axes) for kind in Kind for axes in kind.axes])
+@pytest.mark.parametrize(("kind", "axes"), [(kind, axes) for kind in DRAWN for axes in kind.axes])
 def test_a_kind_is_declared_by_its_words_and_known_at_fixed_sizes(step_of, kind, axes):
     step = step_of(f"let X : {kind.phrase(axes)}; assume S = 2")
     (symbol,) = step.context.symbols
     assert (symbol.kind, len(symbol.shape.axes)) == (kind, axes)
     for condition in conditions_of_kind(symbol, kind):
         assert decide(replace(step, relation=condition)).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("halves", "is_meant"), [(-2, False), (-1, False), (0, True), (1, False), (2, True), (5, False)]
+)
+def test_a_natural_is_a_whole_number_from_zero(step_of, halves, is_meant):
+    context = step_of("let H : natural").context
+    (symbol,) = context.symbols
+    assert (symbol.kind, symbol.shape) == (Kind.NATURAL, Shape(1, 1))
+    value = Array.scalar(Fraction(halves, 2))
+    assert forever.is_allowed(Course({}, {symbol: value}), context, Budget(SECOND)) == is_meant
+    if value.flat[0].denominator == 1:  # the kernel is told only the sign
+        assert meets_the_hypotheses(symbol, {}, value) == is_meant
+
+
+@pytest.mark.parametrize(("kind", "axes"), [(kind, axes) for kind in DRAWN for axes in kind.axes])
+def test_every_term_of_a_sequence_is_of_its_kind(step_of, kind, axes):
+    context = step_of(f"let k : time; let X_k : {kind.phrase(axes)}").context
+    (declared,) = context.sequences
+    assert (declared.sequence.kind, len(declared.shape.axes)) == (kind, axes)
+    courses = timed.witnesses(context)
+    assert courses
+    for terms in map(Terms, courses):
+        for position in (0, 1, 9):
+            value = terms.values[terms.at(Place(declared.sequence, (position,)))]
+            assert MEANINGS[kind](np.array(value.rows, dtype=float if kind.independent else object))
 
 
 @pytest.mark.parametrize("kind", [kind for kind in Kind if kind.axes])
