@@ -17,7 +17,7 @@ from etd_sym.checking.keys import keys_of_earlier_steps, step_key
 from etd_sym.checking.results import Report, StepResult
 from etd_sym.checking.store import Store
 from etd_sym.errors import InputError
-from etd_sym.explaining.explanation import Explanation, PrintedLine, StepExplanation
+from etd_sym.explaining.explanation import Explanation, Place, PrintedLine, StepExplanation
 from etd_sym.files import Source
 from etd_sym.shipped import PAPER
 from etd_sym.terms import Claim, Document, Relation, Step, Verdict
@@ -88,7 +88,7 @@ class Author:
         from etd_sym.explaining.explainer import Explainer
         from etd_sym.prove.search import Prover
 
-        return Explainer(Prover(self._claims))
+        return Explainer(Prover(self._claims), self._claims)
 
     @cached_property
     def _earlier(self) -> dict[int, str]:
@@ -102,12 +102,18 @@ class Author:
 
     def explain(self, step: Step, result: StepResult) -> StepExplanation:
         from etd_sym.checking.routes import RAISE_FAULTS
-        from etd_sym.explaining.printing import lines_for, printed
+        from etd_sym.explaining.inductions import lines_over_time
+        from etd_sym.explaining.printing import assumptions_used, lines_for, printed
 
         try:
             if result._certificate and (found := self._explainer.extracted(step)):
-                self._lines[id(step)] = lines_for(found)
-                return printed(step, found, self._lines[id(step)])
+                lines = self._lines[id(step)] = lines_for(found)
+                return printed(
+                    step, lines, assumptions_used(found.extractor.step, found.proofs, found.extractor.translator)
+                )
+            if result._certificate and (derivation := self._explainer.derivation(step)):
+                lines = self._lines[id(step)] = lines_over_time(step, derivation, self._explainer.argument)
+                return printed(step, lines, assumptions_used(step, derivation.proofs, derivation.quantities.translator))
         except Exception as fault:
             if os.environ.get(RAISE_FAULTS):
                 raise
@@ -125,7 +131,8 @@ class Author:
         with suppress(TypeError, ValueError):
             if store and (entry := store.get(key)):
                 _, statement, lines, closing = entry
-                return StepExplanation(step.id, statement, tuple(PrintedLine(*line) for line in lines), closing)
+                recalled = (PrintedLine(*line[:-1])._replace(place=Place(*line[-1])) for line in lines)
+                return StepExplanation(step.id, statement, tuple(recalled), closing)
         explained = self.explain(step, result)
         if store:
             store.put(key, explained)
@@ -134,6 +141,7 @@ class Author:
     def directives(self, claim: Claim, steps: Sequence[Step]) -> list[str]:
         from etd_sym.explaining.directives import Preamble, claims_behind, replayed
         from etd_sym.explaining.notation import has_own_notation
+        from etd_sym.unroll.search import has_time
 
         lines = [line for step in steps for line in self._lines.get(id(step), ())]
         cited = [each for step in steps if id(step) in self._lines for each in self._cited_by(step)]
@@ -147,7 +155,8 @@ class Author:
             Relation(value, "=", value) for line in lines for each in line.cites for value in each.values.values()
         ]
         before = [each for each in before if each.steps]
-        if any(map(has_own_notation, [steps[0], *(each.steps[0] for each in before)])):
+        firsts = [steps[0], *(each.steps[0] for each in before)]
+        if any(map(has_own_notation, firsts)) or any(map(has_time, [*firsts, *steps])):
             return replayed(before, steps[0], relations)
         return Preamble(self._document.definitions).write(before, steps[0].context, relations)
 

@@ -14,6 +14,7 @@ from etd_sym.explaining.hypotheses import hypotheses_of
 from etd_sym.explaining.lexicon import length
 from etd_sym.explaining.notation import is_known_at, shows_a_table
 from etd_sym.explaining.resizing import instantiated
+from etd_sym.explaining.wording import Wording
 from etd_sym.explaining.writing import States, Unwritable
 from etd_sym.kernel.atoms import slots_for
 from etd_sym.kernel.polynomial import Index, Rejected
@@ -34,7 +35,9 @@ class Citer:
         self.step, self.translator = self.lexicon.step, self.lexicon.translator
         self.hypotheses = hypotheses_of(self.step.context, self.translator)
 
-    def cited(self, instance: Instance, node: Proof, premises: tuple[Argument, ...]) -> tuple[Argument, Frame]:
+    def cited(
+        self, instance: Instance, node: Proof, premises: tuple[Argument, ...], wording: Wording
+    ) -> tuple[Argument, Frame]:
         lemma = instance.lemma
         sizes: dict[t.Size, t.Size] = {old: int(new) if new.isdigit() else new for old, new in instance.sizes.items()}
         own = self._own_indices(lemma.step, sizes)
@@ -52,6 +55,7 @@ class Citer:
         if self.lexicon.is_entrywise and shows_a_table(*relation.sides):
             frame = Frame((), self.frames.with_states(frame, frame.axes))
             relation = self._written_out(general, frame)
+        values = {symbol: wording.shown(value) for symbol, value in values.items()}
         if lemma.schema:
             law = next(each for each in self.step.context.laws if lemma.schema in self.translator.schemas(each))
             given = LawInstance(law, {variable: values.get(variable, variable) for variable in law.variables})

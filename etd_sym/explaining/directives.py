@@ -9,6 +9,7 @@ from itertools import groupby
 from etd_sym import terms as t
 from etd_sym.shipped import CHAPTERS, PROOFS
 from etd_sym.tex.document import read_text
+from etd_sym.tex.linear import margins
 from etd_sym.tex.printing import latex, latex_sides
 
 _MEMBERS: dict[t.Size, str] = {t.STATES: "state", t.ACTIONS: "action"}
@@ -84,7 +85,7 @@ def replayed(cited: Sequence[t.Claim], step: t.Step, relations: Sequence[t.Relat
     in_force: list[str] = []
     for claim in (*cited, None):
         own = claim.steps[0] if claim else step
-        wanted = [*_stated(own), *_local(own, _relations_of(claim) if claim else relations)]
+        wanted = [*_stated(own), *_local(own, _relations_of(claim) if claim else relations, is_cited=bool(claim))]
         shared = len(_common([tuple(in_force), tuple(wanted)]))
         while len(in_force) > shared:
             directives.append("end")
@@ -109,17 +110,32 @@ def _of_a_chapter(name: str) -> list[str]:
     return [each.text for step in claims[-1].steps for each in step.directives]
 
 
-def _local(step: t.Step, relations: Iterable[t.Relation]) -> list[str]:
-    """A block with the formula's own premises, and with the indices that only the lines have."""
+def _local(step: t.Step, relations: Iterable[t.Relation], is_cited: bool) -> list[str]:
+    """A block with the formula's own premises, and with the indices that only the lines have.
+
+    What is assumed of a time holds at every time, so each becomes one natural. But a claim that is cited at other times
+    keeps its own.
+    """
+    premises = [each for each in step.premises if not (is_cited and each in _restrictions(step))]
     given = {each for directive in step.directives for each in directive.gives}
-    sides = [side for relation in (*relations, *step.premises) for side in relation.sides]
+    sides = [side for relation in (*relations, *premises) for side in relation.sides]
     indices = {index.name: index for side in sides for index in t.free_indices(side) if index not in given}
     directives = [
         f"{'choose' if index.chosen else 'let'} {latex(t.Symbol(index.name))} : {_MEMBERS.get(index.size, index.size)}"
         for index in indices.values()
     ]
-    directives += [f"assume {latex(premise)}" for premise in step.premises]
+    fixed = [side for each in premises for side in each.sides] if is_cited else sides
+    free = {each for side in fixed for each in t.free_symbols(side)}
+    directives += [f"let {latex(each)} : natural" for each in step.context.times if each in free]
+    directives += [f"assume {latex(premise)}" for premise in premises]
     return ["begin", *directives] if directives else []
+
+
+def _restrictions(step: t.Step) -> list[t.Relation]:
+    """Its premises, if they only restrict its times."""
+    times = set(step.context.times)
+    is_all = all(margins([each]) and times & set(t.symbols_in(*each.sides)) for each in step.premises)
+    return list(step.premises) if is_all else []
 
 
 def _restated(claim: t.Claim, known: Sequence[str]) -> list[str]:
@@ -130,6 +146,8 @@ def _restated(claim: t.Claim, known: Sequence[str]) -> list[str]:
         for position, step in enumerate(claim.steps)
     )
     directives = [f"claim {claim.id} : " + "".join(parts).removeprefix(r", \qquad ").strip()]
+    if restrictions := _restrictions(claim.steps[0]):
+        directives[0] += " for " + ", ".join(map(latex, restrictions))
     for name in (name for name in claim.hints if name in known[: known.index(claim.id)]):
         own = (binding for binding in claim.bindings if binding.lemma == name)
         values = [

@@ -87,9 +87,9 @@ def name_of(extractor: Extractor, fact: Argument) -> str:
     if fact.citation or fact.instance:
         return citing(fact)
     owner = next((each.owner for each in extractor.hypotheses.values() if each.relation == fact.relation), None)
-    if owner and (owner.entry or is_policy(owner)):
+    if owner and (owner.entry or is_policy(owner)) and not extractor.wording.name(fact.relation):
         return of_entries(fact.relation, owner, extractor.step.context.states)
-    return f"${latex(fact.relation)}$"
+    return extractor.wording.quoted(fact.relation)
 
 
 def _with_tables(extractor: Extractor, argument: Argument) -> list[Line]:
@@ -156,7 +156,7 @@ def _laws_of_an_inverse(extractor: Extractor, term: t.Term) -> Iterator[tuple[Po
     if isinstance(term, t.Power) and term.exponent == -1 and term.shape != t.SCALAR:
         for product in (t.Multiply(term, term.base), t.Multiply(term.base, term)):
             law = t.Relation(product, "=", t.Identity(term.shape.rows))
-            yield extractor.translator(t.Subtract(*law.sides)), f"${latex(law)}$"
+            yield extractor.translator(t.Subtract(*law.sides)), extractor.wording.quoted(law)
 
 
 def _row_sums(extractor: Extractor, term: t.Term, rules: Sequence[_Rule]) -> tuple[list[Line], list[_Rule]]:

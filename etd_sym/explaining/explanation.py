@@ -6,6 +6,22 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
+class Remark(NamedTuple):
+    """Words with mathematics between dollar signs, and a formula that ends them."""
+
+    depth: int
+    words: str
+    formula: str = ""
+
+
+class Place(NamedTuple):
+    """Where a line stands in an induction. The `remarks` come before it."""
+
+    depth: int = 0
+    remarks: tuple[Remark, ...] = ()
+    blocks: tuple[tuple[str, ...], ...] = ()  # the directives of each block round it in a proof file, outermost first
+
+
 class PrintedLine(NamedTuple):
     """`left` is empty where the line goes on from the one before. A reason has mathematics between dollar signs."""
 
@@ -14,6 +30,7 @@ class PrintedLine(NamedTuple):
     right: str
     reason: str
     hints: tuple[str, ...] = ()  # the arguments of its `by` directives
+    place: Place = Place()
 
     @property
     def formula(self) -> str:

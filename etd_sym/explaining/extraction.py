@@ -22,6 +22,7 @@ from etd_sym.explaining.lexicon import Lexicon, Name, names_in
 from etd_sym.explaining.lines import citing
 from etd_sym.explaining.notation import bare_name, declared_symbols, shows_a_table
 from etd_sym.explaining.shadows import Ratio, applied, at_any_member
+from etd_sym.explaining.wording import Wording
 from etd_sym.explaining.writing import Unwritable, Writer, cancelled, times
 from etd_sym.kernel.atoms import apply, symbol
 from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Index, Polynomial, Rejected, constant, entry
@@ -38,7 +39,7 @@ from etd_sym.prove.core.algebra import (
 from etd_sym.prove.core.lemma import LAW
 from etd_sym.prove.core.proof import Proof, cancel, in_order, maybe
 from etd_sym.prove.core.theory import Theory
-from etd_sym.prove.method import equalities_of, listed, method_of
+from etd_sym.prove.method import equalities_of, listed, phrases_of
 from etd_sym.prove.tactics.piecewise import CASES
 from etd_sym.tex.printing import latex, plain_name
 
@@ -56,9 +57,14 @@ class Extractor:
     """For one step. `argument_for` gives the argument of a step that it cites."""
 
     def __init__(
-        self, step: t.Step, translator: Translator, theory: Theory, argument_for: Callable[[t.Step], Argument | None]
+        self,
+        step: t.Step,
+        translator: Translator,
+        theory: Theory,
+        argument_for: Callable[[t.Step], Argument | None],
+        wording: Wording | None = None,
     ):
-        self.step, self.translator, self.theory = step, translator, theory
+        self.step, self.translator, self.theory, self.wording = step, translator, theory, wording or Wording()
         self.hypotheses = hypotheses_of(step.context, translator)
         said = [*step.relation.sides, *(side for each in step.context.assumptions for side in each.sides)]
         said += declared_symbols(step.context)
@@ -82,7 +88,7 @@ class Extractor:
         words = self._words(proof)
         core = self._without_rewriting(proof)
         if core.rule == "assume" and core.statement.implies(proof.statement):
-            return Argument(relation, Ground.ASSUMED, "an assumption")
+            return Argument(relation, Ground.ASSUMED, listed(self._facts_named(proof) or ["an assumption"]))
         if any(node.reason and node.reason.words == CASES for node in self._spine(proof)):
             return Argument(relation, Ground.UNWRITTEN, words)
         if relation.sign == "=" and core.rule != "squeeze":
@@ -110,7 +116,14 @@ class Extractor:
         return first == second or self.theory.seems_zero(first - second)
 
     def _words(self, proof: Proof) -> str:
-        return method_of(proof, self._labels(), self.step.context, self.translator).words.removeprefix("by ")
+        phrases, _ = phrases_of(proof, self._labels(), self.wording.authors(self.step.context), self.translator)
+        return listed([*self._facts_named(proof), *phrases] or ["algebra"])
+
+    def _facts_named(self, proof: Proof, only_equations: bool = False) -> list[str]:
+        """Those of its assumptions that the wording has a name for."""
+        used = (source.relation for each, source in self.hypotheses.items() if each in proof.fact.assumptions)
+        names = (self.wording.name(each) for each in used if each.sign == "=" or not only_equations)
+        return list(dict.fromkeys(filter(None, names)))
 
     def polynomials_of(self, equations: Iterable[Argument]) -> dict[Argument, Polynomial]:
         return {each: self.translator(t.Subtract(*each.relation.sides)) for each in equations}
@@ -297,11 +310,15 @@ class Extractor:
         if frame.axes and shows_a_table(*summands):
             return self._by_entries(relation, proof)
         multiplier = None if bottom == ONE else self.writer.write(bottom, (), frame.states)
-        equalities = equalities_of(proof, self._labels(), self.step.context, self.translator)
+        equalities = equalities_of(proof, self._labels(), self.wording.authors(self.step.context), self.translator)
         grounds = (*used, *self._equations(proof))
         laws = [citing(each) for each in grounds if each.instance and each.relation.sign == "="]
         laws += ["the meaning of an indicator"] * any(n.rule == "step" and n.sign == "=" for n in in_order(proof))
-        equalities = [*laws, *(each for each in equalities if each != LAW)]
+        equalities = [
+            *self._facts_named(proof, only_equations=True),
+            *laws,
+            *(each for each in equalities if each != LAW),
+        ]
         return Argument(
             relation, Ground.GAP, words, grounds, multiplier, summands, sources=sources, equalities=equalities
         )
@@ -378,13 +395,13 @@ class Extractor:
 
     def _new_fact(self, node: Proof) -> tuple[Argument, Frame]:
         if node.instance:
-            return self._citer.cited(
-                node.instance, node, tuple(self._premises(node)) if self.lexicon.is_entrywise else ()
-            )
+            premises = tuple(self._premises(node)) if self.lexicon.is_entrywise else ()
+            return self._citer.cited(node.instance, node, premises, self.wording)
         if node.rule == "assume":
             source = self.hypotheses.get(node.statement)  # none for what only a part of the proof supposes
             if source and self.translator.goals(source.relation)[-1].polynomial == node.polynomial:
-                return Argument(source.relation, Ground.ASSUMED, "an assumption"), self.frames.of(source.relation)
+                words = self.wording.name(source.relation) or "an assumption"
+                return Argument(source.relation, Ground.ASSUMED, words), self.frames.of(source.relation)
             raise Unwritable
         if node.reason and node.reason.words == "squaring":
             return self._squared(node)
@@ -403,7 +420,11 @@ class Extractor:
             return Argument(relation, Ground.EXTREMUM, words), frame
         if node.reason and node.reason.words == TRIANGLE:
             equations = self._equations(node) if self.lexicon.is_entrywise else []
-            said = [f"${latex(each.relation)}$" for each in equations if each.relation in self.step.context.assumptions]
+            said = [
+                self.wording.quoted(each.relation)
+                for each in equations
+                if each.relation in self.step.context.assumptions
+            ]
             said = said if len("".join(said)) <= MAX_QUOTED else ["the assumed equations"]
             return Argument(relation, Ground.UNWRITTEN, listed([TRIANGLE, *said])), frame
         if node.rule == "step":

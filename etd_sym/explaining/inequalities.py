@@ -118,9 +118,9 @@ def _from_one_fact(extractor: Extractor, argument: Argument, depth: int) -> list
         return [*before, last._replace(relation=relation)]
     why = _why_equal(extractor, argument, gap_of(relation), _over(extractor, summand, argument.multiplier))
     if argument.multiplier:
-        why = f"{'rearranging' if why == 'algebra' else why}, and ${latex(argument.multiplier)} > 0$"
+        why = f"{'rearranging' if why == 'algebra' else why}, and {_is_positive(extractor, argument.multiplier)}"
     elif weight != t.ones(1):
-        why = f"multiplying by ${latex(weight)}$" + f", and {why}" * (why != "algebra")
+        why = f"multiplying by {extractor.wording.quoted(weight)}" + f", and {why}" * (why != "algebra")
     return [*lines, Line(relation, "rearranging" if why == "algebra" else why, cites=_equations(argument))]
 
 
@@ -151,12 +151,12 @@ def _by_bounds(extractor: Extractor, argument: Argument) -> list[Line] | None:
         return None
     links: list[_Link] = []
     for term, fact, equations in found:
-        reasons = [_as_a_reason(fact), *(name_of(extractor, each) for each in equations)]
+        reasons = [_as_a_reason(extractor, fact), *(name_of(extractor, each) for each in equations)]
         reason, cites = listed(list(dict.fromkeys(reasons))), citations_of(fact, *equations)
         cites += links.pop()[3] if links and links[-1][2] == reason else ()
         links.append((relation.sign, term, reason, cites))
     if is_solved_for and multiplier:
-        return [*chain(relation.left, links), Line(relation, f"rearranging, and ${latex(multiplier)} > 0$")]
+        return [*chain(relation.left, links), Line(relation, f"rearranging, and {_is_positive(extractor, multiplier)}")]
     if extractor.translator(links[-1][1]) == extractor.translator(relation.right):
         links[-1] = (relation.sign, relation.right, *links[-1][2:])
     else:
@@ -164,10 +164,15 @@ def _by_bounds(extractor: Extractor, argument: Argument) -> list[Line] | None:
     return chain(relation.left, links)
 
 
-def _as_a_reason(fact: Argument) -> str:
+def _is_positive(extractor: Extractor, term: t.Term) -> str:
+    return f"${latex(extractor.wording.shown(term))} > 0$"
+
+
+def _as_a_reason(extractor: Extractor, fact: Argument) -> str:
     if not _goes_in_a_chain(fact):
         return "the above"
-    return f"${latex(fact.relation)}$" if fact.ground is Ground.ASSUMED and not fact.instance else citing(fact)
+    is_assumed = fact.ground is Ground.ASSUMED and not fact.instance
+    return extractor.wording.quoted(fact.relation) if is_assumed else citing(fact)
 
 
 def _is_an_idea(extractor: Extractor, fact: Argument) -> bool:
@@ -175,7 +180,8 @@ def _is_an_idea(extractor: Extractor, fact: Argument) -> bool:
     is_plain = fact.ground in (Ground.ASSUMED, Ground.SIGN) and extractor.is_numeric(
         extractor.translator(gap_of(fact.relation))
     )
-    return fact.relation.sign != "=" and not is_plain
+    is_named = fact.ground is Ground.ASSUMED and not fact.instance and bool(extractor.wording.name(fact.relation))
+    return fact.relation.sign != "=" and (is_named or not is_plain)
 
 
 def _with_its_gap(extractor: Extractor, argument: Argument, depth: int) -> list[Line]:
@@ -232,7 +238,7 @@ def _as_a_chain(extractor: Extractor, argument: Argument) -> list[Line] | None:
     # The left side may come back on the right, to be solved for.
     if not rest and (links := _links(extractor, argument, uses)):
         multiplier = argument.multiplier
-        why = f"rearranging, and ${latex(multiplier)} > 0$" if multiplier else "rearranging"
+        why = f"rearranging, and {_is_positive(extractor, multiplier)}" if multiplier else "rearranging"
         return [*chain(relation.left, links), Line(relation, why)]
     return None
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.explaining.argument import Argument, Citation, LawInstance
+from etd_sym.explaining.explanation import Place
 from etd_sym.explaining.notation import bare_name, meant, needs_no_definition, written
 from etd_sym.prove.method import listed
 from etd_sym.tex.printing import latex
@@ -19,6 +20,7 @@ class Line(NamedTuple):
     reason: str
     continues: bool = False  # its left side ended the line before
     cites: tuple[Citation, ...] = ()
+    place: Place = Place()
 
 
 def chain(start: t.Term, links: Sequence[tuple[t.Sign, t.Term, str, tuple[Citation, ...]]]) -> list[Line]:

@@ -11,14 +11,16 @@ from etd_sym.explaining.argument import Citation
 from etd_sym.explaining.declared import described, of_entries
 from etd_sym.explaining.explainer import Extracted
 from etd_sym.explaining.explanation import PrintedLine, StepExplanation
-from etd_sym.explaining.hypotheses import Hypothesis
+from etd_sym.explaining.hypotheses import Hypothesis, hypotheses_of
 from etd_sym.explaining.inequalities import MAX_DEPTH, lines_of
 from etd_sym.explaining.lines import Line
 from etd_sym.explaining.notation import is_of_a_kind, is_policy, meant, shows_a_table
 from etd_sym.explaining.writing import Unwritable
 from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.statements import Translator
 from etd_sym.prove.core.proof import Proof
 from etd_sym.prove.method import listed
+from etd_sym.prove.timing.guards import is_linear
 from etd_sym.tex.printing import latex, latex_sides, plain_name
 
 MAX_LINES = 24  # past this, naming the facts that were combined says more
@@ -31,14 +33,14 @@ def lines_for(found: Extracted) -> list[Line]:
         for depth in range(MAX_DEPTH, -1, -1) if found.extractor.lexicon.is_entrywise else [MAX_DEPTH]:
             lines = lines_of(found.extractor, argument, depth)
             lines = _each_once(lines) if found.extractor.lexicon.is_entrywise else lines
-            if len(lines) <= MAX_LINES and all(_can_be_read(line.relation) for line in lines):
+            if len(lines) <= MAX_LINES and all(can_be_read(line.relation) for line in lines):
                 return lines
     except (Unwritable, Rejected):
         pass
     return [Line(argument.relation, argument.reason)]
 
 
-def _can_be_read(relation: t.Relation) -> bool:
+def can_be_read(relation: t.Relation) -> bool:
     return len(latex(relation)) <= MAX_LINE_LENGTH and not shows_a_table(*relation.sides)
 
 
@@ -52,17 +54,32 @@ def _each_once(lines: Sequence[Line]) -> list[Line]:
     return kept
 
 
-def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplanation:
-    hypotheses = found.extractor.hypotheses
+def printed(step: t.Step, lines: Sequence[Line], closing: str) -> StepExplanation:
+    names = _names(step, lines)
+    return StepExplanation(step.id, latex(step.relation), tuple(_line(line, names) for line in lines), closing)
+
+
+def assumptions_used(step: t.Step, proofs: Sequence[Proof], translator: Translator) -> str:
+    """The relation's proof is the last. That a time or a position is at least 0 goes without saying."""
+    context = step.context
+    hypotheses = {
+        statement: source
+        for statement, source in hypotheses_of(context, translator).items()
+        if not (source.owner and source.owner.kind.whole) and not (source.is_a_need and is_linear(statement.polynomial))
+    }
+
+    def laws_of(some: Sequence[Proof]) -> list[t.Law]:
+        schemas = {schema for proof in some for schema in proof.fact.schemas}
+        laws = (*context.laws_of_kinds, *context.laws)
+        return [law for law in laws if not schemas.isdisjoint(translator.schemas(law))]
 
     def used_by(proofs: Iterable[Proof]) -> set[Hypothesis]:
-        return {hypotheses[each] for proof in proofs for each in proof.fact.assumptions}
+        return {hypotheses[each] for proof in proofs for each in proof.fact.assumptions if each in hypotheses}
 
-    used = used_by(found.proofs[-1:])
-    for_a_value = used_by(found.proofs[:-1]) - used
+    used = used_by(proofs[-1:])
+    for_a_value = used_by(proofs[:-1]) - used
     in_order = list(dict.fromkeys(hypotheses.values()))
     symbols = set(t.symbols_in(*step.relation.sides))
-    context = found.extractor.step.context
     needed = {each.relation for each in used | for_a_value}
     idle = [
         each for each in in_order if each.relation not in needed and symbols & set(t.symbols_in(*each.relation.sides))
@@ -77,25 +94,23 @@ def printed(step: t.Step, found: Extracted, lines: Sequence[Line]) -> StepExplan
     said = {
         heading: _in_words([each for each in in_order if each in some], context) for heading, some in headings.items()
     }
-    laws = _laws_of(found, found.proofs[-1:])
-    laws_for_a_value = [law for law in _laws_of(found, found.proofs[:-1]) if law not in laws]
+    laws = laws_of(proofs[-1:])
+    laws_for_a_value = [law for law in laws_of(proofs[:-1]) if law not in laws]
     of_functions = (law for law in context.laws if symbols & set(t.symbols_in(*law.sides)))
     idle_laws = [law for law in of_functions if law not in (*laws, *laws_for_a_value) and not is_of_a_kind(law)]
     for heading, some_laws in zip(said, (laws, laws_for_a_value, idle_laws), strict=True):
         said[heading] += map(_law, some_laws)
     sentences = [f"{heading}: {'; '.join(phrases)}." for heading, phrases in said.items() if phrases]
-    names = _names(step, lines)
-    closing = " ".join(["It uses no assumption."] * (not used and not laws) + sentences)
-    return StepExplanation(step.id, latex(step.relation), tuple(_line(line, names) for line in lines), closing)
+    return " ".join(["It uses no assumption."] * (not used and not laws) + sentences)
 
 
 def _line(line: Line, names: dict[str, str]) -> PrintedLine:
     left, sign, right = latex_sides(line.relation)
     hints = tuple(dict.fromkeys(map(_hint, line.cites)))
     reason = _with_mathematics(line.reason, names)
-    if not line.continues and (states := _for_every(line.relation)):
+    if not line.continues and (states := for_every(line.relation)):
         reason += f",{states}"
-    return PrintedLine("" if line.continues else left, sign, right, reason, hints)
+    return PrintedLine("" if line.continues else left, sign, right, reason, hints, line.place)
 
 
 def _hint(citation: Citation) -> str:
@@ -125,14 +140,9 @@ def _with_mathematics(reason: str, names: dict[str, str]) -> str:
     return "$".join(parts)
 
 
-def _for_every(relation: t.Relation) -> str:
+def for_every(relation: t.Relation) -> str:
     states = [f"${latex(_named(index))}$" for index in t.ranging_indices(*relation.sides)]
     return f" for every {listed(states)}" if states else ""
-
-
-def _laws_of(found: Extracted, proofs: Sequence[Proof]) -> list[t.Law]:
-    extractor, schemas = found.extractor, {schema for proof in proofs for schema in proof.fact.schemas}
-    return [law for law in extractor.step.context.laws if not schemas.isdisjoint(extractor.translator.schemas(law))]
 
 
 def _law(law: t.Law) -> str:
@@ -171,4 +181,4 @@ def _assumption(hypothesis: Hypothesis) -> str:
     if is_a_need:
         return f"${latex(owner)}$ has {owner.kind.words}" if owner else f"the sides of ${latex(relation)}$ have a value"
     is_entrywise = relation.left.shape != t.SCALAR and relation.sign not in ("=", "!=")
-    return f"${latex(relation)}$" + " in every entry" * is_entrywise + _for_every(relation)
+    return f"${latex(relation)}$" + " in every entry" * is_entrywise + for_every(relation)

@@ -24,6 +24,7 @@ _DOCUMENT = r"""\documentclass{article}
 """
 
 Show = Callable[[str], str]
+Blocks = tuple[tuple[str, ...], ...]
 
 
 def _mixed(words: str, text: Show, mathematics: Show) -> str:
@@ -38,9 +39,10 @@ def explanation_text(explanation: Explanation) -> str:
     for step in explanation._steps:
         rows = [f"{step.id}: {plain_formula(step.statement)}"]
         for number, line in enumerate(step.lines, 1):
-            rows.append(
-                f"  {number}. {'' if line.left else '    '}{plain_formula(line.formula)}    by {plain(line.reason)}"
-            )
+            for depth, words, formula in line.place.remarks:
+                rows.append(f"{'  ' * (1 + depth)}{plain(words)} {plain_formula(formula)}".rstrip())
+            start = f"{'  ' * (1 + line.place.depth)}{number}. {'' if line.left else '    '}"
+            rows.append(f"{start}{plain_formula(line.formula)}    by {plain(line.reason)}")
         rows.append("  " + plain(step.closing))
         blocks.append("\n".join(map(spelled_out, rows)))
     return "\n\n".join(blocks)
@@ -61,8 +63,18 @@ def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
     """With the IDs that are `known` in a proof file, each line has its directives."""
     yield rf"\paragraph{{{escape_text(step.id)}}}"
     yield f"The step is ${_safe(step.statement)}$."
-    before: list[str] = []
+    before: dict[str, Blocks] = {}
+    blocks: Blocks = ()
     for number, line in enumerate(step.lines, 1):
+        if known is not None:
+            yield from (f"% etd: {_as_shown(each, line.formula + each)}" for each in _moving(blocks, line.place.blocks))
+            blocks = line.place.blocks
+            before = {name: own for name, own in before.items() if own == blocks[: len(own)]}
+        for _, words, formula in line.place.remarks:
+            yield f"\n{_latex_words(words)}" + f" ${_safe(formula)}$." * bool(formula)
+        yield from [""] * (
+            number > 1 and not line.place.remarks and line.place.depth < step.lines[number - 2].place.depth
+        )
         yield f"By {_latex_words(line.reason)},"
         if known is not None:
             name = f"line-{step.id.replace('.', '-')}-{number}"
@@ -71,9 +83,16 @@ def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
                 f"% etd: by {_as_shown(hint, line.formula + hint)}" for hint in line.hints if _can_cite(hint, known)
             )
             yield from [f"% etd: by {', '.join(before)}"] if before and _rests_on_the_above(line) else []
-            before.append(name)
+            before[name] = blocks
         yield _display(line, number)
     yield _latex_words(step.closing)
+
+
+def _moving(old: Blocks, new: Blocks) -> Iterator[str]:
+    """The directives that lead out of some blocks and into others."""
+    shared = next(length for length in range(len(old), -1, -1) if old[:length] == new[:length])
+    yield from ["end"] * (len(old) - shared)
+    yield from (directive for block in new[shared:] for directive in ("begin", *block))
 
 
 def _can_cite(hint: str, known: set[str]) -> bool:

@@ -64,9 +64,19 @@ def counterexample_markdown(found: Counterexample) -> str:
 def explanation_markdown(explanation: Explanation) -> str:
     blocks = []
     for step in explanation._steps:
-        lines = ([Phrase(line.formula, "formula"), *phrases(f", by {line.reason}")] for line in step.lines)
         blocks.append(f"**{_text(step.id)}**: ${_math(step.statement)}$")
-        blocks.append("\n".join(f"{number}. {_phrases(line)}" for number, line in enumerate(lines, 1)))
+        rows = []
+        for number, line in enumerate(step.lines, 1):
+            quote = "> " * line.place.depth
+            for depth, words, formula in line.place.remarks:
+                said = [*phrases(words + " "), *[Phrase(formula, "formula")] * bool(formula)]
+                rows += ["> " * depth, "> " * depth + _phrases(said)]
+            if line.place.remarks or (number > 1 and line.place.depth != step.lines[number - 2].place.depth):
+                rows.append("> " * min([line.place.depth, *(depth for depth, *_ in line.place.remarks[-1:])]))
+            rows.append(
+                f"{quote}{number}. {_phrases([Phrase(line.formula, 'formula'), *phrases(f', by {line.reason}')])}"
+            )
+        blocks.append("\n".join(map(str.rstrip, rows)).strip())
         blocks.append(_phrases(phrases(step.closing)))
     return "\n\n".join(filter(None, blocks))
 

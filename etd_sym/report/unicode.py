@@ -12,15 +12,17 @@ _SIGNS = {f"\\{name}": sign for sign, name in IN_MATH.items() if not sign.isalph
     r"\end{pmatrix}": "]", "&": ",", "\\\\": ";", "^2": "²", "-": "−", r"\arg": "arg ", r"\forall": "∀",
     r"\implies": "⇒", r"\quad": " ", r"\text{ and }": "and", r"\{": "{", r"\}": "}", r"\nabla": "∇", r"\parallel": "‖",
     r"\lvert ": "|", r"\lvert": "|", r"\rvert": "|", r"\lVert ": "‖", r"\lVert": "‖", r"\rVert": "‖", r"\log": "log ",
-    r"\otimes": " ⊗ ",
+    r"\otimes": " ⊗ ", r"\prod": "Π",
 }  # fmt: skip
 _SIGN = re.compile("|".join(re.escape(sign) + "(?![A-Za-z])" * sign[-1].isalpha() for sign in _SIGNS))
 _WITH_ARGUMENTS = re.compile(r"\\(frac|sqrt)(?=\{)")
 _INSIDE_BARS = re.compile(r"(\\left\|) | (\\right\|)")
+_EMPTY_SUM = re.compile(r"(\\(?:sum|prod)_\{[^{}]*\})\^\{-1\}")  # whose upper limit is no inverse
 _ONE_THING = re.compile(r"[^\s/−+]+|\([^()]*\)")
 
 
 def plain_formula(latex: str) -> str:
+    latex = _EMPTY_SUM.sub(r"\1^{−1}", latex)
     text = _SIGN.sub(lambda sign: _SIGNS[sign[0]], _opened(_INSIDE_BARS.sub(r"\1\2", latex)))
     text = plain_name(text.replace(" ", "  "))  # a command takes one space with it
     return re.sub(r"(?<=[(\[⟨]) | (?=[)\]⟩])", "", " ".join(text.split()))
