@@ -41,6 +41,11 @@ DEFAULT_STATES = 2
 FEATURES = 1  # with as many features as states, the projections would be I
 MAX_CHARACTERS = 2_000
 
+_ON_TIME = re.compile(r"let [^`]* : (?:time|natural|trajectory)|the exponent .* is not a whole number")
+_NO_TIME = (
+    "`derive` has no times, sequences or runs: give exponents and bounds as numbers, or check a claim in a proof file"
+)
+
 
 @dataclass(frozen=True)
 class ClosedForm:
@@ -124,6 +129,8 @@ def _reworded(failure: ReadFailure, written: list[Token], scope: Scope) -> str:
     """The reader's advice is for a proof file."""
     if any(token.location == failure.location and token.text in RELATIONS for token in written):
         return "give one expression; `etd-sym check --formula` takes a relation"
+    if _ON_TIME.search(failure.message):
+        return f"{re.split('[;:] ', failure.message)[0]}; {_NO_TIME}"
     cause, advice, _ = failure.message.partition("; add `% etd:")
     names = ", ".join(meaning.name for meaning in scope.meanings().values() if not isinstance(meaning, Broken))
     return f"{cause}; the notation has {names}" if advice else cause

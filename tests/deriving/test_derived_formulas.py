@@ -109,3 +109,17 @@ def test_the_command_prints_json_and_says_what_it_assumed(run):
 def test_the_command_prints_latex(run):
     done = run("derive", "--formula", r"f^\top \mathbf{1}", "--example", "--latex")
     assert (done.stdout, done.stderr) == ("\\[ f^\\top \\mathbf{1} = \\frac{1}{1 - \\gamma} \\]\n", "")
+
+
+@pytest.mark.parametrize(
+    "formula", [r"\gamma^k", r"\sum_{t=0}^H \gamma^t", r"\sum_{t=0}^2 v_t", r"\mathbb{E}_\pi[R_1 \mid S_0 = s]"]
+)
+def test_a_time_is_refused_without_advice_that_only_a_file_can_follow(formula):
+    with pytest.raises(InputError, match="`derive` has no times") as refusal:
+        derive(formula=formula)
+    assert "let " not in str(refusal.value)
+
+
+def test_a_sum_with_numbers_for_bounds_is_worked_out():
+    total = derive(formula=r"(1 - \gamma) \sum_{t=0}^3 \gamma^t + \gamma^4")
+    assert total == 1
