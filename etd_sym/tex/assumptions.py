@@ -35,6 +35,7 @@ def read_assumptions(
     arrows = [at for at, chain in enumerate(formula.chains) if chain.opener in formula.implications]
     supposed = sum(len(chain.signs) for chain in formula.chains[: min(arrows, default=0)])
     ending = _ending(clause, environment)
+    environment = timing.under(ending, environment)
     formula, restrictions = timing.restricted(formula, ending, environment, supposed, is_assumed=True)
     check_form(formula.chains, environment)
     if not formula.chains[0].sides[0]:

@@ -96,6 +96,7 @@ def read_claim(
     for written in ending.listed:
         if not isinstance(meaning := environment.meaning_of(written), Index) and meaning not in scope.times():
             raise written[0].failure(f"{quote(written)} is no time, and a claim holds for all that is assumed of it")
+    environment = timing.under(ending, environment)
     formula, restrictions = timing.restricted(formula, ending, environment, count)
     signs = [sign for chain in formula.chains for sign in chain.signs]
     check_form(formula.chains, environment)
@@ -358,6 +359,6 @@ def _dropped_beside(
         here = aside.items[0].location
         passed = sum(place <= (here.line, here.column) for place in places)
         position = (passed if aside.signs_before is None else aside.signs_before) - (not aside.leads)
-        if text := spelled(words_in(aside.items, environment.letters)):
+        if not aside.is_a_premise and (text := spelled(words_in(aside.items, environment.letters))):
             dropped[min(max(position, count), len(signs) - 1)] += (text,)
     return dropped

@@ -22,6 +22,8 @@ MAX_HOLES = 9
 PLACEHOLDER = re.compile(r"(?<!\\)#([1-9])")
 
 _SEPARATORS = frozenset([",", ";", ":", r"\mid", r"\parallel", r"\sim", r"\in", *RELATIONS])
+_BINDERS = BINDERS | {r"\limsup", r"\liminf"}
+_MOST_TIMES_IN_A_WORD = 2  # so x_{init} stays a name, whichever of its letters are times
 _OF_WORDS = frozenset([r"\text", r"\ref", *GLOSSARY_NAMES])
 
 
@@ -88,12 +90,14 @@ class _Marker:
     symbols: Collection[Name]
     found: list[Name]
     in_decorations: Collection[Name] = ()
+    times: Collection[Name] = ()
 
     def run(self, items: Items, is_outermost: bool = False, is_script: bool = False) -> list[Item]:
         marked: list[Item] = []
         for is_word, group in groupby(units(items), lambda unit: is_script and _is_a_letter(unit.base)):
             word = list(group)
             is_whole = not is_word or len(word) == 1 or all(self._is_hole(unit.items, False) for unit in word)
+            is_whole &= not is_word or sum(as_name(unit.items) in self.times for unit in word) <= _MOST_TIMES_IN_A_WORD
             for unit in word:
                 marked += self._unit(unit, is_outermost) if is_whole else unit.items
         return marked
@@ -132,21 +136,23 @@ def _is_a_letter(item: Item) -> bool:
     return len(item.text) == 1 and item.text.isalpha()
 
 
-def with_holes(items: Items, indices: Collection[Name], symbols: Collection[Name]) -> tuple[list[Item], list[Name]]:
+def with_holes(
+    items: Items, indices: Collection[Name], symbols: Collection[Name], times: Collection[Name] = ()
+) -> tuple[list[Item], list[Name]]:
     """The pattern, and the name in each of its holes. A hole heads a decorated name only if it is nowhere else."""
     free = set(indices) - bound_in(items)
-    marker = _Marker(free, symbols, [])
+    marker = _Marker(free, symbols, [], (), times)
     marked = marker.run(items, is_outermost=True)
     if missing := set(symbols) - set(marker.found):
-        marker = _Marker(free, symbols, [], missing)
+        marker = _Marker(free, symbols, [], missing, times)
         marked = marker.run(items, is_outermost=True)
     return marked, marker.found
 
 
-def depends_by_its_look(name: str, variables: Collection[Name]) -> Name | None:
+def depends_by_its_look(name: str, variables: Collection[Name], times: Collection[Name] = ()) -> Name | None:
     """A variable that a name shows, as d_\\pi and f(\\theta) do."""
     items = items_of(name)
-    marker = _Marker((), set(variables) - bound_in(items), [])
+    marker = _Marker((), set(variables) - bound_in(items), [], (), times)
     if as_name(items) not in variables:
         marker.run(items)
     return next(iter(marker.found), None)
@@ -183,8 +189,8 @@ def bound_in(items: Items) -> set[Name]:
     names: list[Items] = []
     for unit in units(items):
         for script in (script for script in unit.scripts if script.text == "_"):
-            parts = [_bound_by(part) for part in split(script.inside, ",")]
-            if unit.base.text in BINDERS or holds(script.inside, [r"\sim"]):
+            parts = [each for part in split(script.inside, ",") for each in _bound_by(part)]
+            if unit.base.text in _BINDERS or holds(script.inside, [r"\sim"]):
                 names += [
                     each for part in parts for each in (split(part[0].inside, ",") if _is_tuple(part) else [part])
                 ]
@@ -192,10 +198,12 @@ def bound_in(items: Items) -> set[Name]:
     return set(filter(None, map(as_name, names))).union(*inside)
 
 
-def _bound_by(items: Items) -> list[Item]:
-    """The i of i = 0, of i < k and of 0 \\le i < k."""
-    parts = split(items, r"\sim", r"\in", "=", "<", r"\le", ">", r"\ge")
-    return parts[1] if len(parts) == 3 else parts[0]
+def _bound_by(items: Items) -> list[list[Item]]:
+    """The i of i = 0, of i < k, of 0 \\le i, of 0 \\le i < k and of i \\to \\infty."""
+    parts = split(items, r"\sim", r"\in", "=", "<", r"\le", ">", r"\ge", r"\to")
+    if len(parts) > 2:
+        return parts[1:-1]
+    return parts[-1:] if parts[0] and parts[0][0].is_number else parts[:1]
 
 
 def _is_tuple(items: Items) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, assert_never
 
 from etd_sym.terms import (
@@ -83,6 +84,7 @@ _SAFER_COMMANDS = {
 }
 _OPERATOR_IN_A_SCRIPT = re.compile(r"(?<=[_^])(\\(?:min|max|lim|log|ln|exp|det))(?![A-Za-z])")  # TeX wants braces
 _POSITION = re.compile(r"(?<=[{(\[,:;])[-+ 0-9]*#[-+ 0-9#]*(?=[})\],:;])")
+_ADJACENT_HOLES = re.compile(r"(?<=[_^]\{)(?:#[1-9]){2,}(?=\})")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
@@ -352,7 +354,11 @@ class _Printer:
                 total += (times[number] if number else Linear(1)) * int(sign + (multiple or "1"))
             return self._time(total.term).text
 
-        return _POSITION.sub(filled, template) if times else template
+        def parted(run: re.Match[str]) -> str:  # x_{tk} is x_{t,k}
+            numbers = PLACEHOLDER.findall(run[0])
+            return run[0] if times.keys().isdisjoint(numbers) else ",".join(f"#{each}" for each in numbers)
+
+        return _POSITION.sub(filled, _ADJACENT_HOLES.sub(parted, template)) if times else template
 
     def _entry(self, operand: Term, places: list[str]) -> _Text:
         if isinstance(operand, At) and (entry := operand.sequence.entry):
@@ -430,13 +436,15 @@ class _Printer:
         return f"\\{term.operation}_{{{_index(index)} = 1}}" + _script("^", str(index.size))
 
 
+@lru_cache(maxsize=1024)
 def _unused_letter(term: Term) -> str:
     names = sizes_in(term)
     for part in subterms(term):
         names += [index.name for index in free_indices(part)]
         names += [part.name] if isinstance(part, Symbol | Defined | Apply) else []
     used = _COMMAND.sub("", " ".join(names))
-    return next((letter for letter in "tknjmlpq" if letter not in used), r"\ell")
+    inner = {_unused_letter(part) for part in subterms(*children(term)) if isinstance(part, Series)}
+    return next((letter for letter in "tknjmlpq" if letter not in used and letter not in inner), r"\ell")
 
 
 def _shows_its_shape(term: Term) -> bool:

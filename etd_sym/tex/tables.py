@@ -56,7 +56,7 @@ def pattern_of(items: Items, listed: Sequence[Items], scope: Scope, owner: Item)
             raise written[0].failure(f"`{name}` stands after `for`, so an earlier `let` has to say what it is")
         holes[name] = meaning
     symbols = [name for name, hole in holes.items() if isinstance(hole, Symbol) and not hole.kind.whole]
-    marked, names = with_holes(items, holes.keys() - symbols, symbols)
+    marked, names = with_holes(items, holes.keys() - symbols, symbols, [name for name in holes if holes[name] in times])
     if len(marked) == 1 and PLACEHOLDER.fullmatch(marked[0].text):
         raise items[0].failure(f"{quote(items)} is only a hole; a pattern needs something round it")
     pattern = Pattern(tuple(marked), tuple(as_hole(holes[name]) for name in names))

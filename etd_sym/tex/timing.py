@@ -9,9 +9,13 @@ from etd_sym.terms import (
     Accumulate,
     At,
     Divide,
+    Function,
+    Index,
     Iterate,
     Law,
+    Multiply,
     Position,
+    Power,
     Relation,
     Symbol,
     Term,
@@ -26,13 +30,13 @@ from etd_sym.tex.parser import restrictions
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Item, Items, Place, closed_up, holds, mentions, quote, split
+from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, mentions, quote, split
 from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.parser.prose import Condition, conditions_in
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import AND, RELATIONS
-from etd_sym.tex.parser.wording import with_ranges_as_sets
+from etd_sym.tex.parser.wording import PAUSE, with_ranges_as_sets, words_in
 from etd_sym.tex.printing import latex
 from etd_sym.tex.tokens import Token
 
@@ -40,7 +44,10 @@ _NO_TIME = "no time meets all of these conditions, with what is assumed of the n
 _FOR_A_PART = (
     "this restricts a time for a part of the formula; state that part by itself, with the condition at its end"
 )
-_WORDS_FOR_A_TIME = {"integer", "integers", "time", "times", "step", "steps", "iteration", "iterations"}
+_A_LIST = "a list of times is not supported; write its ends, as in 1 \\le k \\le 2"
+_WORDS_FOR_A_TIME = {
+    word + ending for word in ("integer", "time", "step", "timestep", "iteration", "stage") for ending in ("", "s")
+}
 
 
 class Clause(NamedTuple):
@@ -56,12 +63,25 @@ def read_clause(tokens: Sequence[Token], environment: Environment) -> Clause:
     parts = split(with_ranges_as_sets(closed_up(nest(tokens))), ",")
     formulas = [items for part in parts if (items := [item for item in part if item.text != r"\forall"])]
     relations, rest = _among(formulas, environment)
+    rest = [_subject(items) if _is_a_declared_member(items, environment) else items for items in rest]
     if other := next((items for items in rest if not as_name(items)), None):
         raise other[0].failure(
             f"{quote(other)} cannot follow `for`, which restricts times by linear inequalities, as in `for h < H`"
         )
     subjects = [_subject(part[1:]) for part in parts if holds(part, [r"\forall"]) and part[1:] not in rest]
     return Clause(relations, [*rest, *filter(as_name, subjects)])
+
+
+def _is_a_declared_member(items: Items, environment: Environment) -> bool:
+    """As s \\in \\mathcal{S} is."""
+    subject, *domains = split(items, r"\in")
+    index = environment.meaning_of(subject) if len(domains) == 1 else None
+    return isinstance(index, Index) and environment.sets_named(domains[0]) == [index.size]
+
+
+def under(clause: Clause, environment: Environment) -> Environment:
+    """The formula is read where the clause holds, which so can say what h \\in [H] means."""
+    return replace(environment, ranges=(*environment.ranges, *margins(clause.relations)))
 
 
 def _subject(items: Items) -> Items:
@@ -77,6 +97,8 @@ def _among(formulas: Sequence[Items], environment: Environment) -> tuple[list[Re
     telling = [[each for each in own or () if not _is_idle(each)] for own in found]
     for at, (first, second) in enumerate(pairwise(formulas)):
         before, after = split(first, *RELATIONS), split(second, *RELATIONS, r"\in")
+        if _fixes_a_time(telling[at]) and len(after) == 1 and (second[0].is_number or environment.shows_a_time(second)):
+            raise second[0].failure(_A_LIST)
         is_open = as_name(before[-1]) and environment.shows_a_time(before[-1]) and as_name(after[0])
         is_shared = len(before) == 1 or (len(before) == len(after) == 2 and not environment.shows_a_time(before[0]))
         if (
@@ -97,6 +119,10 @@ def _is_idle(relation: Relation) -> bool:
     return all(follows(margin, signs) for margin in margins([relation]))
 
 
+def _fixes_a_time(relations: Sequence[Relation]) -> bool:
+    return any(each.sign == "=" for each in relations)
+
+
 def without_restrictions(condition: Condition, environment: Environment, is_assumed: bool) -> Condition | None:
     """What is left of a condition beside a formula."""
     _, rest = _taken_from(condition, environment, is_assumed)
@@ -108,6 +134,8 @@ def _taken_from(condition: Condition, environment: Environment, is_assumed: bool
     if condition.is_in_a_reason or not {*condition.kind} <= _WORDS_FOR_A_TIME:
         return [], condition.formulas
     relations, rest = _among(condition.formulas, environment)
+    if condition.follows_a_reason and (condition.role not in (Role.EVERY, Role.CONDITION) or _fixes_a_time(relations)):
+        return [], condition.formulas
     for items in (items for items in condition.formulas if items not in rest):
         natural = environment.meaning_of(_subject(items))
         if not isinstance(natural, Symbol) or natural in environment.context.times:
@@ -139,7 +167,7 @@ def restricted(
         is_listed = chain.opener or following.opener
         is_inner = end > premises and is_listed and is_listed.text == "," and not formula.implications
         if is_inner and _is_a_restriction(chain._replace(opener=is_listed), environment, is_assumed=True):
-            raise chain.signs[0].failure(_FOR_A_PART)
+            raise chain.signs[0].failure(_FOR_A_PART if following.signs else _A_LIST)
     relations, asides = list(clause.relations), []
     for aside in formula.asides:
         position = min(ends[-1], ends[-1] if aside.signs_before is None else aside.signs_before)
@@ -148,14 +176,24 @@ def restricted(
             aside = replace(aside, restricts=True)
             for condition in conditions_in(aside, environment.letters):
                 own, _ = _taken_from(condition, environment, is_assumed)
-                if own and sum(end > premises for end in ends) > 1 and 0 < position < ends[-1]:
-                    raise aside.items[0].failure(_FOR_A_PART)
+                if own:
+                    _check_covers_all(aside, own, 0 < position < ends[-1], sum(end > premises for end in ends))
+                    aside = replace(aside, is_a_premise=not condition.follows_a_reason)
                 relations += own
         asides.append(aside if aside.signs_before is None else replace(aside, signs_before=position))
     relations = list(dict.fromkeys([*relations, *_among(list(map(_items_of, closing)), environment)[0]]))
     if relations and contradict([*environment.facts, *margins(relations)]):
         raise _items_of(chains[0])[0].failure(_NO_TIME)
     return formula._replace(chains=chains, asides=asides), relations
+
+
+def _check_covers_all(aside: Aside, own: Sequence[Relation], is_inside: bool, chains: int) -> None:
+    """Beside one step, n = k + 1 is as likely a substitution. In k = 1, 2 the last number is no label."""
+    if (is_inside and chains > 1) or (_fixes_a_time(own) and (is_inside or aside.place is Place.ON_A_SIGN)):
+        raise aside.items[0].failure(_FOR_A_PART)
+    words = [word for word in words_in(aside.items, ()) if word.text != PAUSE]
+    if any(first.is_statement and second.written.isdigit() for first, second in pairwise(words)):
+        raise aside.items[0].failure(_A_LIST)
 
 
 def bearing_on(
@@ -229,8 +267,10 @@ def _needs(term: Term, facts: list[Linear], seen: set[Term]) -> Iterator[tuple[T
             yield from ((each, False, facts) for each in places)
         case Position(place) | Iterate(count=place):
             yield place, False, facts
-        case Divide(_, divisor) if linear_form(divisor):
-            yield divisor, True, facts
+        case Divide(_, divisor):
+            yield from ((each, True, facts) for each in _linear_factors(divisor))
+        case Power(base, exponent) if exponent < 0:
+            yield from ((each, True, facts) for each in _linear_factors(base))
         case Accumulate(_, variable, lower, upper, body):
             # Under another name, as an outer sum may have the same one.
             outer = Linear.of(replace(variable, name=f"{variable.name}#{len(facts)}"))
@@ -239,3 +279,14 @@ def _needs(term: Term, facts: list[Linear], seen: set[Term]) -> Iterator[tuple[T
             return
     for child in children(term):
         yield from _needs(child, facts, seen)
+
+
+def _linear_factors(term: Term) -> Iterator[Term]:
+    """The term is 0 where one of these is."""
+    match term:
+        case _ if linear_form(term):
+            yield term
+        case Multiply() | Function("sqrt"):
+            yield from (each for part in children(term) for each in _linear_factors(part))
+        case Power(base, exponent) if exponent > 0:
+            yield from _linear_factors(base)

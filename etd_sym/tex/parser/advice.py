@@ -1,21 +1,41 @@
 """What to say of a name that is not declared. Advice that is followed must not lead to a wrong verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from etd_sym.terms import Index
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, letters_in_scripts
-from etd_sym.tex.parser.items import Item, Items, holds, show, split
+from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import DECORATIONS, GREEK, OTHER_EXPECTATIONS, REFUSED
 from etd_sym.tex.scope import Meaning
 
+_LOOKALIKES = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
+
 
 def on_undeclared(letter: Item, scripts: Items, following: Item | None, meanings: Mapping[Name, Meaning]) -> str:
+    if following and holds(following.inside, [r"\mid"]) and _is_a_filtration(split(following.inside, r"\mid")[-1]):
+        return "conditioning on a filtration is not supported; declare the whole quantity with `let`"
     if str(letter) in REFUSED:
         return f"`{letter}`: {REFUSED[str(letter)]}"
     name = as_name([letter, *(script for script in scripts if not _is_operation(script))]) or Name(str(letter))
     bracket = following if following is not None and following.text in ("(", "[") else None
     advice = _function(letter, name, scripts, bracket) or _symbol(letter, name, bracket, meanings)
     return f"`{name}` is not declared; {advice}"
+
+
+def _is_a_filtration(condition: Items) -> bool:
+    return texts(condition[1:]) == ["_"] and condition[0].text in (r"\mathcal", r"\mathscr", r"\mathfrak")
+
+
+def on_undeclared_term(letter: Item, scripts: Items, namesakes: Sequence[str]) -> str:
+    """For a name with a time in its subscript."""
+    written = quote([letter, *(script for script in scripts if not _is_operation(script))])
+    if letter.text in _LOOKALIKES and any(holds(script.inside, "=") for script in scripts):
+        return f"{written} is not declared; for the sign, write {_LOOKALIKES[letter.text]}"
+    near = " or ".join(f"`{each}`" for each in namesakes[:3])
+    return (
+        f"{written} is not declared{f', and is no form of {near}' if near else ''}; a sequence is declared after its "
+        f"time, as in `% etd: let t : time` and `% etd: let {letter}_t : real`"
+    )
 
 
 def _function(letter: Item, name: Name, scripts: Items, bracket: Item | None) -> str:

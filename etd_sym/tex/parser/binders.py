@@ -66,6 +66,9 @@ def read(parser: Parser, head: Item, cursor: Cursor) -> Term:
     if head.text in _EXTREMA and is_counted and environment.naturals:
         raise head.failure("a maximum or minimum over times is not supported")
     if not is_over_a_set and environment.shows_a_time(split(lower.inside, ":", r"\ne")[0]):
+        if (own := as_name(lower.inside)) and _picks_an_entry(own, _reach(cursor), in_scripts=False):
+            with suppress(ReadFailure), parser.attempt():  # in \sum_i v(i), no time could be meant
+                return _reduce(parser, head, [(own, None)], cursor)
         raise head.failure(
             "a maximum or minimum over times is not supported"
             if head.text in _EXTREMA
@@ -210,21 +213,29 @@ def _check_is_an_index(parser: Parser, head: Item, name: Name, size: Size | None
     """A name that is declared as a value, or an `a`, is an index only if it picks an entry."""
     meaning = parser.environment.meanings.get(name)
     is_a_value = isinstance(meaning, Term)
-    reach = next(filter(None, split(cursor.items[cursor.position :], "+", "-")), [])
     is_a_policy = isinstance(meaning, Term) and len(meaning.shape.axes) == 2 and parser.environment.scope.has_sets
-    if size is None and (is_a_value or name.letter == "a") and (is_a_policy or not _picks_an_entry(name, reach)):
+    if (
+        size is None
+        and (is_a_value or name.letter == "a")
+        and (is_a_policy or not _picks_an_entry(name, _reach(cursor)))
+    ):
         raise head.failure(
-            f"`{head.text}_{{{name}}}` is not supported: an index runs over a finite set, not over values"
+            f"`{head.text}_{{{name}}}` is not supported: an index runs over a finite set, not over "
+            + ("policies or other values" if is_a_policy else "values")
             + (f", and `{name}` is declared as a value" if is_a_value else "; for actions, add `% etd: let a : action`")
         )
 
 
-def _picks_an_entry(name: Name, items: Items) -> bool:
+def _reach(cursor: Cursor) -> Items:
+    return next(filter(None, split(cursor.items[cursor.position :], "+", "-")), [])
+
+
+def _picks_an_entry(name: Name, items: Items, in_scripts: bool = True) -> bool:
     def is_among_indices(bracket: Item) -> bool:
         if bracket.text == "_":
-            return name in (as_name(unit.items) for unit in units(bracket.inside))
+            return in_scripts and name in (as_name(unit.items) for unit in units(bracket.inside))
         return bracket.text in ("(", "[") and name in map(as_name, split(bracket.inside, ",", r"\mid"))
 
     return any(map(is_among_indices, items[1:])) or any(
-        _picks_an_entry(name, argument) for item in items for argument in item.arguments
+        _picks_an_entry(name, argument, in_scripts) for item in items for argument in item.arguments
     )

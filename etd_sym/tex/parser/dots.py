@@ -159,6 +159,9 @@ def _product(term: Term, sizes: Sizes) -> _Product:
                 return _Product(
                     scalars=(term,), powers=Counter({**powers, Raised(base, (form - form.constant).term): 1})
                 )
+        case Raised(base, exponent) if min((form := form_of(exponent)).constant, *form.slopes.values()) >= 0:
+            varying = _Product(arrays=(Raised(base, (form - form.constant).term),))
+            return reduce(_Product.times, [_product(base, sizes)] * form.constant, varying)
         case Transpose(operand) if not is_scalar:
             inner = _product(operand, sizes)
             return replace(inner, arrays=tuple(map(Transpose, reversed(inner.arrays))))

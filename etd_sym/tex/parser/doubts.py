@@ -4,7 +4,7 @@ Where the manual fixes the reading, a doubt is a warning. Where nobody writes a 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -56,7 +56,6 @@ from etd_sym.tex.parser.items import (
     Items,
     ends_an_operand,
     holds,
-    mentions,
     quote,
     show,
     starts_an_operand,
@@ -261,17 +260,12 @@ def check_reach(head: Item, index: Index, body: Part, environment: Environment) 
         )
 
 
-def check_last_factor(head: Item, time: Name, body: Part, environment: Environment) -> None:
-    """In \\prod_i (1 - a_i) x_0, the x_0 is mostly meant to stand once."""
-    last = units(body.items)[-1]
-    if (
-        isinstance(body.term, Multiply | Divide)
-        and last.base is not body.items[0]
-        and not any(
-            mentions(unit.items, time.letter)
-            for unit in units(body.items)[-1 - (last.base.text == "(" and not last.base.spaced) :]
-        )
-    ):
+def check_last_factor(head: Item, time: Name, bodies: Sequence[Part], environment: Environment) -> None:
+    """In \\prod_i (1 - a_i) x_0, the x_0 is mostly meant to stand once. The bodies are one, or all written out."""
+    body = bodies[0]
+    lasts = {each.term.right for each in bodies if isinstance(each.term, Multiply | Divide)}
+    is_constant = len(lasts) == 1 and all(environment.meanings.get(time) not in free_symbols(each) for each in lasts)
+    if is_constant and len(units(body.items)) > 1:
         environment.warn(
             head,
             f"this `{head.text}` takes all of {quote(body.items)}, so its last factor stands once for each `{time}`; "

@@ -16,6 +16,7 @@ from etd_sym.terms import (
     Index,
     Kind,
     Point,
+    Position,
     Shape,
     Size,
     Symbol,
@@ -215,6 +216,10 @@ def entry(parser: Parser, operand: Part, places: Sequence[Place], bracket: Item)
     if isinstance(operand.term, Symbol) and operand.term.entry and is_fixed:
         dots = {number: r"\cdot" for number, each in enumerate(places, 1) if isinstance(each, Dot)}
         return Apply(spelled(operand.term.entry, dots), tuple(members), body)
+    if isinstance(operand.term, At) and operand.term.sequence.entry:
+        times = tuple(map(Position, operand.term.positions))
+        dots = {number: r"\cdot" for number, each in enumerate(places, len(times) + 1) if isinstance(each, Dot)}
+        return Apply(spelled(operand.term.sequence.entry, dots), (*times, *members), body)
     dots = {number: r"\cdot" for number, each in enumerate(places, 2) if isinstance(each, Dot)}
     template = _template(len(places), count if holds(bracket.inside, [r"\mid"]) or turned(operand.term) else 0)
     return Apply(spelled(template, dots), (operand.term, *members), body)

@@ -34,10 +34,11 @@ from etd_sym.terms import (
 from etd_sym.tex.linear import Linear, linear_form, margins
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, has_in_scripts, letters_in_scripts, readings, require_name
 from etd_sym.tex.notation import Notation
-from etd_sym.tex.parser.advice import on_undeclared
+from etd_sym.tex.parser.advice import on_undeclared, on_undeclared_term
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
 from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.parser.vocabulary import REFUSED
 from etd_sym.tex.patterns import depends_by_its_look, names_shown
 from etd_sym.tex.scope import SETS, Broken, Meaning, Scope
 from etd_sym.tex.tokens import ReadFailure
@@ -191,7 +192,7 @@ class Environment:
 
     def _check_one_reading(self, items: Items, meaning: Meaning) -> None:
         times = [name for name in self.naturals if self.moves(name)] if items[1:] else []
-        if times and (time := depends_by_its_look(show(items), times)):
+        if times and (time := depends_by_its_look(show(items), times, times)):
             self.doubt_time(items[0], quote(items), time)
         for script in items[1:]:
             index = self.meanings.get(as_name(script.inside) or Name(""))
@@ -351,12 +352,11 @@ class Environment:
 
     def undeclared(self, letter: Item, scripts: Items, following: Item | None) -> ReadFailure:
         below = [script for script in scripts if script.text == "_"]
-        if self.shows_a_time(below):
-            return letter.failure(
-                f"{quote([letter, *below])} is not declared; a sequence is declared after its time, "
-                f"as in `% etd: let t : time` and `% etd: let {letter}_t : real`"
-            )
-        own = [script for script in scripts if not self.shows_a_time(script.inside)]
+        if self.shows_a_time(below) and str(letter) not in REFUSED:
+            declared = [each.pattern.written for each in self.notations if str(each.pattern.items[0]) == str(letter)]
+            declared += [str(name) for name in self.meanings if name.letter == str(letter)]
+            return letter.failure(on_undeclared_term(letter, scripts, declared))
+        own = [script for script in scripts if letter.text == "e" or not self.shows_a_time(script.inside)]
         return letter.failure(on_undeclared(letter, own, following, self.meanings))
 
 

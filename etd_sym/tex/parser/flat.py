@@ -10,6 +10,7 @@ from etd_sym.tex.parser.limits import MAX_DIGITS
 from etd_sym.tex.tokens import Token
 
 DIGITS = frozenset(digits)
+_BEFORE_DOTS = [[sign] for sign in (",", "+", "-", *known.SIGNS)]  # elsewhere, full stops are punctuation or decimals
 
 
 def respell(tokens: Sequence[Token]) -> list[Item]:
@@ -18,7 +19,9 @@ def respell(tokens: Sequence[Token]) -> list[Item]:
     for token in tokens:
         item = Item(known.SPELLINGS.get(token.text, token.text), token.location, token.space_before)
         merged = _merge(items[-1].text, item.text) if items else None
-        if merged is None:
+        if item.text == "." and texts(items[-2:]) == [".", "."] and texts(items[-3:-2]) in _BEFORE_DOTS:
+            items[-2:] = [Item(r"\dots", items[-2].location, items[-2].spaced)]
+        elif merged is None:
             items.append(item)
         elif merged:
             items[-1].text = merged

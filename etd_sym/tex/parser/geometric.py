@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
@@ -33,6 +34,7 @@ from etd_sym.terms import (
     Power,
     Raised,
     Reduce,
+    Relation,
     Series,
     Subtract,
     Symbol,
@@ -79,8 +81,15 @@ class _Summand:
 
 def series_of(parser: Parser, summand: Term, counter: Symbol, start: Linear, head: Item) -> Term:
     """The sum of the summand as the counter goes from `start` to infinity."""
-    splitter = _Splitter(counter, head, parser.sizes, parser.environment.facts)
-    forms = splitter.split(summand)
+    return _sum_from(
+        start,
+        summand,
+        _Splitter(counter, head, parser.sizes, parser.environment.facts, parser.environment.context.assumptions),
+    )
+
+
+def _sum_from(start: Linear, summand: Term, splitter: _Splitter) -> Term:
+    forms, head = splitter.split(summand), splitter.head
     parts: list[tuple[Series, _Summand]] = []
     for form in forms:
         series = _series(form, start, head, is_alone=len(forms) == 1)
@@ -92,8 +101,7 @@ def series_of(parser: Parser, summand: Term, counter: Symbol, start: Linear, hea
         else:
             parts.append((series, form))
     if len(parts) > 1 or parts[0][1].binders:
-        assumptions = parser.environment.context.assumptions
-        doubtful = [form for series, form in parts if not plainly_shrinks(series.ratio, assumptions)]
+        doubtful = [form for series, form in parts if not plainly_shrinks(series.ratio, splitter.assumptions)]
         if len(doubtful) > 1 and not any(form.matrix or form.binders for form in forms) and summand.shape.columns == 1:
             return _side_by_side(parts)
         if len(doubtful) > 1 or any(form.binders for form in doubtful):
@@ -174,12 +182,13 @@ def product_of(*factors: Term | None) -> Term | None:
     return reduce(Multiply, present) if present else None
 
 
+@dataclass(frozen=True)
 class _Splitter:
-    def __init__(self, counter: Symbol, head: Item, sizes: Sizes, facts: list[Linear]):
-        self.counter = counter
-        self.head = head
-        self.sizes = sizes
-        self.facts = facts
+    counter: Symbol
+    head: Item
+    sizes: Sizes
+    facts: list[Linear]
+    assumptions: Sequence[Relation]
 
     def split(self, term: Term) -> list[_Summand]:
         forms = self._split(term) if self._varies(term) else [_Summand(term)]
@@ -229,9 +238,31 @@ class _Splitter:
                 raise self.refusal(f"terms of a sequence in `{name}`. Declare the whole sum with `let`, or end it")
             case Iterate():
                 raise self.refusal("the iterates of an operator")
+            case Series(_, ratio, _, start) if not self._varies(ratio) and plainly_shrinks(ratio, self.assumptions):
+                return self.split(term.around(Series(None, ratio, None, start)))
+            case Accumulate("sum") if tails := self._as_two_tails(term):
+                return self.split(tails)
             case Accumulate() | Series():
-                raise self.refusal(f"a sum or a product that varies with `{name}`")
+                raise self.refusal(
+                    f"a sum or a product that varies with `{name}`; an inner sum has to be geometric too, "
+                    "with a ratio that is assumed to be below 1"
+                )
         raise self.refusal(f"a power with `{name}` inside something other than a product")
+
+    def _as_two_tails(self, inner: Accumulate) -> Term | None:
+        """The series from its first term, less that from after its last, if both converge."""
+        first, end = form_of(inner.lower), form_of(inner.upper) + 1
+        # An empty sum asks nothing of its summand, so its first term has to count at some time.
+        may_start_empty = end.slope(self.counter) > 0 and not first.slope(self.counter)
+        has_a_namesake = any(fact.slope(inner.variable) for fact in self.facts)
+        if has_a_namesake or not follows(end - first - (not may_start_empty), self.facts):
+            return None
+        own = replace(self, counter=inner.variable, facts=[*self.facts, Linear.of(inner.variable) - first])
+        with suppress(ReadFailure):
+            ratios = (_series(form, first, self.head, is_alone=False).ratio for form in own.split(inner.body))
+            if all(plainly_shrinks(ratio, self.assumptions) for ratio in ratios):
+                return Subtract(_sum_from(first, inner.body, own), _sum_from(end, inner.body, own))
+        return None
 
     def _varies(self, term: Term) -> bool:
         return self.counter in free_symbols(term)

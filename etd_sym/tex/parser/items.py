@@ -83,6 +83,7 @@ class Aside:
     leads: bool = False  # it belongs to the relation after it, and not to the one before
     signs_before: int | None = None  # in the formula, if it stands among them
     restricts: bool = False  # its conditions on times have been taken as hypotheses
+    is_a_premise: bool = False  # it has such a condition, and no reason, so that nothing is dropped
 
 
 def unreadable(failure: ReadFailure) -> Item:

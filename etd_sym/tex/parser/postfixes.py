@@ -167,8 +167,8 @@ def _exponent(script: Item) -> int:
     text = show(script.inside)
     if not re.fullmatch(r"-?[0-9]+", text) or len(script.inside) != 1 + text.startswith("-"):
         raise script.failure(
-            f"the exponent {quote(script.inside)} is not a whole number, as in ^2 or ^{{-1}}; "
-            "if it is part of a name, declare that name"
+            f"the exponent {quote(script.inside)} is not a whole number, as in ^2 or ^{{-1}}, nor linear in what is "
+            "declared a `time` or a `natural`; if it is part of a name, declare that name"
         )
     exponent = int(text)
     if abs(exponent) > MAX_EXPONENT:

@@ -34,6 +34,7 @@ class Condition(NamedTuple):
     owner: Item
     text: str
     is_in_a_reason: bool = False  # so that it is dropped in any case, with a warning unless it is known
+    follows_a_reason: bool = False  # and so may be of the result that is cited, as in "by Lemma 2 with k = 0"
 
 
 def conditions_in(aside: Aside, letters: Container[str]) -> list[Condition]:
@@ -136,6 +137,7 @@ class _Reader:
         self.owner, self.place, self.text, self.letters = aside.items[0], aside.place, text, letters
         self.conditions: list[Condition] = []
         self._governing = Clause(Role.NONE)  # the reason or condition that an "and" would go on with
+        self._has_a_reason = False
         self._opens_a_statement = aside.place is Place.BETWEEN_CHAINS
 
     def accepts(self, clause: Clause, following: Clause | None) -> bool:
@@ -159,7 +161,7 @@ class _Reader:
         if clause.role is Role.CONSEQUENCE:
             return self._stands_alone(clause, following)
         if clause.role in _REASONS:
-            self._governing = clause
+            self._governing, self._has_a_reason = clause, True
             return self._is_reason(clause)
         if self._belongs_to_the_reason(clause, following):
             return True
@@ -229,7 +231,7 @@ class _Reader:
         if not clause.content and not clause.formulas:
             return True
         if self._names_a_result(clause):
-            self._governing = Clause(Role.MEANS, words=clause.words)
+            self._governing, self._has_a_reason = Clause(Role.MEANS, words=clause.words), True
             return True
         if following and following.role is Role.MEANS and not clause.formulas and self._names_a_part(clause):
             return True  # "the last step uses"
@@ -288,5 +290,5 @@ class _Reader:
         if last and last.role is role and last.formulas and written and not kind and not last.kind:  # "for all u, v"
             last.formulas.extend(written)
         else:
-            self.conditions.append(Condition(role, written, kind, self.owner, self.text))
+            self.conditions.append(Condition(role, written, kind, self.owner, self.text, False, self._has_a_reason))
         return bool(formulas)

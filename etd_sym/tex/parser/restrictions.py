@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from etd_sym.terms import Relation, Symbol
-from etd_sym.tex.linear import Linear, linear_form
+from etd_sym.tex.linear import Linear, follows, linear_form
 from etd_sym.tex.parser import positions
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import RELATIONS, SIGNS
@@ -35,6 +35,8 @@ def read(parser: Parser, items: Items) -> list[Relation] | None:
         if show(domains[0]) in _NATURALS:
             environment.warn(items[0], f"{quote(domains[0])} is read as starting from 0")
             return []
+        if _is_settled(parser, time, domains[0]):
+            return []
         first, last = ends_of(parser, domains[0], items[0])
         return [Relation(time, ">=", first.term), *([Relation(time, "<=", last.term)] if last else [])]
     sides, signs = split(items, *RELATIONS), [item.text for item in items if item.text in RELATIONS]
@@ -55,6 +57,15 @@ def read(parser: Parser, items: Items) -> list[Relation] | None:
     return [Relation(left, SIGNS[sign], right) for sign, (left, right) in zip(signs, pairwise(terms), strict=True)]
 
 
+def _is_settled(parser: Parser, time: Symbol, domain: Items) -> bool:
+    """Whether the directive has restricted the time to one of the two meanings of [H]."""
+    if texts(domain) != ["["] or holds(domain[0].inside, ",") or not domain[0].inside:
+        return False
+    count, own = positions.read(parser, domain[0].inside, domain[0], "bound"), Linear.of(time)
+    facts = parser.environment.facts
+    return any(follows(own - first, facts) and follows(count + first - 1 - own, facts) for first in (0, 1))
+
+
 def ends_of(parser: Parser, domain: Items, owner: Item) -> tuple[Linear, Linear | None]:
     """The least and the greatest member of a run of whole numbers."""
     if (start := _STARTS.get(show(domain).replace(" ", ""))) is not None:
@@ -62,9 +73,12 @@ def ends_of(parser: Parser, domain: Items, owner: Item) -> tuple[Linear, Linear 
     parts = split(domain[0].inside if texts(domain) == [r"\{"] else domain, ",")
     dots = next((at for at, part in enumerate(parts) if texts(part) == [r"\dots"]), 0)
     if not dots or len(parts) > dots + 2 or not all(parts):
-        advice = ", as it may start from 0 or from 1" if holds(domain, "[") or show(domain) in _NATURALS else ""
+        is_doubtful = show(domain) in (*_NATURALS, r"\mathbb{Z}_+", r"\mathbb{Z}^+") or (
+            texts(domain) == ["["] and len(split(domain[0].inside, ",")) == 1
+        )
+        why = ", as it may start from 0 or from 1" if is_doubtful else ""
         raise owner.failure(
-            f"{quote(domain)} is not read as a range of times{advice}; write its ends, as in 1 \\le h \\le H"
+            f"{quote(domain)} is not read as a range of times{why}; give its ends, as in `for 1 \\le h \\le H`"
         )
     firsts = [positions.read(parser, part, owner, "bound") for part in parts[:dots]]
     is_open = len(parts) == dots + 1 or texts(parts[-1]) == [r"\infty"]

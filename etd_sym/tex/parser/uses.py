@@ -161,6 +161,7 @@ def _read(parser: Parser, candidate: _Candidate, cursor: Cursor) -> Reading:
     is_a_product = texts(form.items[1:2]) == [r"\cdot"] and cursor.position == cursor.end_of_scalars
     follows_a_factor = cursor.peek(-1) not in _ENDS_A_PRODUCT and not is_a_product  # a number may go into either factor
     _doubt_exponent(parser, candidate, head)
+    _doubt_square(parser, candidate, cursor)
     cursor.position += match.length
     if notation.pattern.is_infix and (follows_a_factor or match.left or cursor.peek() not in _ENDS_A_PRODUCT):
         raise head.failure(f"it is not clear how much {notation.pattern.written} takes here; put brackets round it")
@@ -202,6 +203,25 @@ def _doubt_exponent(parser: Parser, candidate: _Candidate, head: Item) -> None:
         others = (as_name(each.items) for other in environment.notations for each in other.forms)
         if bare and (bare in environment.meanings or bare in others):
             environment.warn(head, f"this is read as {notation.pattern.written}; for a power, write ({bare})^2")
+
+
+def _doubt_square(parser: Parser, candidate: _Candidate, cursor: Cursor) -> None:
+    """Beside x and the sequence x^k, x^2 may be meant as a power. So may \\alpha_t^2 beside \\alpha_t^i."""
+    pattern, written = candidate.notation.pattern, cursor.items[cursor.position :][: candidate.match.length]
+    own, script = (
+        next((each for each in units(items)[0].scripts if each.text == "^"), None) for items in (pattern.items, written)
+    )
+    is_a_time = own and len(own.inside) == 1 and hole_number(own.inside[0]) in pattern.times
+    if is_a_time and script and re.fullmatch("[2-9]", show(script.inside)):
+        bare = [item for item in written if item is not script]
+        with suppress(ReadFailure):
+            with parser.attempt():
+                shape = parser.sizes.shape(parser.one_factor(bare).term)
+            if shape.rows == shape.columns or cursor.peek(len(written)) == "(":
+                parser.environment.warn(
+                    written[0],
+                    f"this is read as a term of {pattern.written}; for a power, write ({show(bare)}){script}",
+                )
 
 
 def _check_bracket(parser: Parser, whole: Term, cursor: Cursor, head: Item) -> None:

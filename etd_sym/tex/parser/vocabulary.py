@@ -141,7 +141,8 @@ _REFUSALS = {
     "probabilities are not supported; use the entries of a distribution or a matrix": r"\Pr \mathbb{P} \text{Pr}",
     "limits at infinity are not supported": r"\limsup \liminf",
     "write \\arg\\max_a or \\arg\\min_a": r"\arg",
-    f"this function is not supported: {_ONLY}": r"\log \ln \exp \sin \cos \tan \tanh \det \text{rank} \text{sign}",
+    f"logarithms and exponentials are not supported: {_ONLY}": r"\log \ln \exp",
+    f"this function is not supported: {_ONLY}": r"\sin \cos \tan \tanh \det \text{rank} \text{sign}",
     "the trace is not built in; write \\sum_s A(s, s)": r"\text{tr} \text{Tr} \text{trace}",
     "the semidefinite order is not supported; write x^\\top A x \\ge 0": " ".join(OTHER_ORDERS),
     "an equivalence cannot be checked; assume one side and check the other": (
@@ -158,7 +159,7 @@ _REFUSALS = {
     "write \\frac{a}{b}": r"\over \div",
     "the Kronecker product is not supported": r"\otimes",
     "membership cannot be checked; write inequalities, or declare the kind with `let`": r"\in \notin \subset",
-    "write a limit as \\lim_{\\epsilon \\to 0}": r"\to",
+    "write a limit as \\lim_{\\epsilon \\to 0}; limits at infinity are not supported": r"\to",
 }
 REFUSED = {command: reason for reason, commands in _REFUSALS.items() for command in commands.split()}
 
