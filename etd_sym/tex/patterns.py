@@ -15,7 +15,15 @@ from typing import NamedTuple
 from etd_sym.tex.names import TRANSPOSES, Name, as_name
 from etd_sym.tex.parser.items import Item, Items, closed_up, holds, quote, raise_faults, show, split, texts
 from etd_sym.tex.parser.nesting import nest
-from etd_sym.tex.parser.vocabulary import BINDERS, DECORATIONS, GLOSSARY_NAMES, INFIXES, RELATIONS, SCRIPTS
+from etd_sym.tex.parser.vocabulary import (
+    BINDERS,
+    DECORATIONS,
+    FUNCTIONS_OF_A_PRODUCT,
+    GLOSSARY_NAMES,
+    INFIXES,
+    RELATIONS,
+    SCRIPTS,
+)
 from etd_sym.tex.tokens import tokenize
 
 MAX_HOLES = 9
@@ -99,7 +107,8 @@ class _Marker:
             is_whole = not is_word or len(word) == 1 or all(self._is_hole(unit.items, False) for unit in word)
             is_whole &= not is_word or sum(as_name(unit.items) in self.times for unit in word) <= _MOST_TIMES_IN_A_WORD
             for unit in word:
-                marked += self._unit(unit, is_outermost) if is_whole else unit.items
+                is_an_argument = holds(marked[-1:], FUNCTIONS_OF_A_PRODUCT) and as_name(unit.items) in self.times
+                marked += self._unit(unit, is_outermost and not is_an_argument) if is_whole else unit.items
         return marked
 
     def _is_hole(self, items: Items, is_outermost: bool) -> bool:
@@ -121,8 +130,9 @@ class _Marker:
         if as_name([base]) in self.in_decorations:  # as in x^\dagger
             base = self._hole([base])
         elif base.text in DECORATIONS:
-            inner = _Marker((), self.in_decorations, self.found, self.in_decorations)
-            base = replace(base, arguments=(inner.run(base.inside),))
+            times = [each for each in self.times if each in self.indices or each in self.symbols]  # as in \hat{x_t}
+            inner = _Marker(times, self.in_decorations, self.found, self.in_decorations, times)
+            base = replace(base, arguments=(inner.run(base.inside, is_outermost=True),))
         elif base.text not in _OF_WORDS:
             base = replace(base, arguments=tuple(self.run(argument) for argument in base.arguments))
         scripts = (

@@ -1,5 +1,6 @@
 """Declaring a pattern: a table of numbers, vectors or matrices, a quantity, or an unknown function."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -33,7 +34,7 @@ from etd_sym.terms import (
     substitute,
 )
 from etd_sym.tex.kinds import AS_ROWS, Declared, Member
-from etd_sym.tex.names import Name, as_name, require_name
+from etd_sym.tex.names import Name, as_name, letters_in_scripts, require_name
 from etd_sym.tex.notation import Hole, Notation, Pattern, as_hole, fresh_indices
 from etd_sym.tex.parser.entries import reshaped
 from etd_sym.tex.parser.items import Item, Items, quote, show
@@ -60,9 +61,19 @@ def pattern_of(items: Items, listed: Sequence[Items], scope: Scope, owner: Item)
     if len(marked) == 1 and PLACEHOLDER.fullmatch(marked[0].text):
         raise items[0].failure(f"{quote(items)} is only a hole; a pattern needs something round it")
     pattern = Pattern(tuple(marked), tuple(as_hole(holes[name]) for name in names))
+    for time in (time for time in times if time not in pattern.holes and _seems_to_vary(marked, time, scope)):
+        message = f"{quote(items)} does not vary with the time `{time.name}`, which is mere spelling there"
+        scope.warnings[items[0].location, f"{message}; for a sequence, declare another name"] = None
     if len(pattern.indices) > MAX_TABLE_INDICES:
         raise items[0].failure(f"a table may have {MAX_TABLE_INDICES} indices")
     return pattern
+
+
+def _seems_to_vary(items: Items, time: Symbol, scope: Scope) -> bool:
+    """As t!, t^{2/3}, e^{-ct} and \\mathrm{V_t} do, unlike t^* and r_{tot}."""
+    text, letter, declared = show(items), re.escape(time.name), {str(name) for name in scope.meanings()}
+    is_in_a_product = any(time.name in word and word <= declared for word in letters_in_scripts(text) if len(word) == 2)
+    return is_in_a_product or bool(re.search(rf"^{letter}(!|\^\{{?[-0-9])|\\text\{{[^{{}}]*_{letter}\}}", text))
 
 
 def missing_hole(pattern: Pattern, listed: Sequence[Items]) -> Items | None:

@@ -37,6 +37,7 @@ from etd_sym.tex.parser.prose import Condition, conditions_in
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import AND, RELATIONS
 from etd_sym.tex.parser.wording import PAUSE, with_ranges_as_sets, words_in
+from etd_sym.tex.patterns import names_shown
 from etd_sym.tex.printing import latex
 from etd_sym.tex.tokens import Token
 
@@ -163,6 +164,15 @@ def restricted(
     closing = list(dropwhile(lambda chain: chain.opener and chain.opener.text == AND, chains[len(chains) - count :]))
     chains = chains[: len(chains) - len(closing)]
     ends = list(accumulate(len(chain.signs) for chain in chains))
+    if ends[1:] and ends[-2] > premises and _bounds_a_time(chains[-1], environment):
+        raise (
+            chains[-1]
+            .signs[0]
+            .failure(
+                f"{quote(_items_of(chains[-1]))} may be a condition, but a time is restricted only by linear inequalities; "
+                "for another condition, use `premises` or \\implies"
+            )
+        )
     for chain, end, following in zip(chains, ends, chains[1:], strict=False):
         is_listed = chain.opener or following.opener
         is_inner = end > premises and is_listed and is_listed.text == "," and not formula.implications
@@ -218,6 +228,14 @@ def _is_a_restriction(chain: Chain, environment: Environment, is_assumed: bool) 
         return False
     relations = restrictions.read(Parser(environment, Sizes(environment.context.fixed_sizes)), _items_of(chain))
     return bool(relations) and (not is_assumed or bool(times_in(relations or (), environment)))
+
+
+def _bounds_a_time(chain: Chain, environment: Environment) -> bool:
+    """As k \\ge 1 / \\epsilon does after a comma."""
+    if chain.opener is None or chain.opener.text not in (",", ";") or not chain.signs:
+        return False
+    timed = [names for names in map(names_shown, chain.sides) if any(map(environment.moves, names))]
+    return bool(timed) and all(names <= environment.naturals for names in timed)
 
 
 def times_in(relations: Sequence[Relation], environment: Environment) -> list[Symbol]:
