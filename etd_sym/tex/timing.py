@@ -45,6 +45,9 @@ _NO_TIME = "no time meets all of these conditions, with what is assumed of the n
 _FOR_A_PART = (
     "this restricts a time for a part of the formula; state that part by itself, with the condition at its end"
 )
+_NOT_LINEAR = (
+    "may be a condition, but a time is restricted only by linear inequalities; for another, use `premises` or \\implies"
+)
 _A_LIST = "a list of times is not supported; write its ends, as in 1 \\le k \\le 2"
 _WORDS_FOR_A_TIME = {
     word + ending for word in ("integer", "time", "step", "timestep", "iteration", "stage") for ending in ("", "s")
@@ -165,14 +168,7 @@ def restricted(
     chains = chains[: len(chains) - len(closing)]
     ends = list(accumulate(len(chain.signs) for chain in chains))
     if ends[1:] and ends[-2] > premises and _bounds_a_time(chains[-1], environment):
-        raise (
-            chains[-1]
-            .signs[0]
-            .failure(
-                f"{quote(_items_of(chains[-1]))} may be a condition, but a time is restricted only by linear inequalities; "
-                "for another condition, use `premises` or \\implies"
-            )
-        )
+        raise chains[-1].signs[0].failure(f"{quote(_items_of(chains[-1]))} {_NOT_LINEAR}")
     for chain, end, following in zip(chains, ends, chains[1:], strict=False):
         is_listed = chain.opener or following.opener
         is_inner = end > premises and is_listed and is_listed.text == "," and not formula.implications

@@ -39,7 +39,7 @@ def tail(first):
         (r"r_h(s, a) + \sum_{s'} P_h(s' \mid s, a) V_{h+1}(s')", r[h, s, a] + P[h, s, a] @ V[h + 1]),
         (r"(r_h + P_h V_{h+1})(s, a)", r[h, s, a] + P[h, s, a] @ V[h + 1]),
         (
-            r"\mathbb{E}_{a \sim \pi_{k}, s' \sim P_h(\cdot|s, a)}[V_H(s') + r_0(s, a)]",
+            r"\mathbb{E}_{a \sim \pi_{k}(\cdot|s), s' \sim P_h(\cdot|s, a)}[V_H(s') + r_0(s, a)]",
             pi[k, s] @ (P[h, s] @ V[H] + r[0, s]),
         ),
         (r"\max_a r_{H-1}(s, a) + \|r_h\|_\infty", r[H - 1, s].max() + abs(r[h]).max()),

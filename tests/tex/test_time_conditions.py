@@ -128,7 +128,7 @@ def test_what_is_assumed_of_the_naturals_keeps_a_position_in_range():
         (r"x_k = 0, \quad k \ne 1", "linear inequalities"),
         (r"x_k = 0, \quad k \ge \frac{1}{c}", "linear inequalities"),
         (r"x_k = 0, \quad \forall k \in [H]", "from 0 or from 1"),
-        (r"x_k = x_t, \quad k, t \ge 1", "two readings"),
+        (r"x_k = x_t \quad \forall k, t \ge 1", "two readings"),
         (r"x_k = 0 \quad \text{by Lemma 2 with } k = 0", "two readings"),
         (r"x_k = 0 \quad \text{taking } k = 0", "two readings"),
         (r"x_k = 0 \quad \text{for some } k \ge 1", "two readings"),

@@ -11,7 +11,7 @@ from tests.tex.course import error_of, read, warnings_of
     [
         (r"\log t", "logarithms"),
         (r"e^{-\gamma t}", "exponential"),
-        (r"\frac{d x_t}{dt}", "derivatives"),
+        (r"\frac{\partial x_t}{\partial t}", "derivatives"),
         (r"\int_0^t c", "integrals"),
         (r"\lim_{t \to \infty} x_t", r"not at `\infty`"),
         (r"\limsup_{t \to \infty} x_t", "limits at infinity"),

@@ -220,8 +220,8 @@ def _check_is_an_index(parser: Parser, head: Item, name: Name, size: Size | None
         and (is_a_policy or not _picks_an_entry(name, _reach(cursor)))
     ):
         raise head.failure(
-            f"`{head.text}_{{{name}}}` is not supported: an index runs over a finite set, not over "
-            + ("policies or other values" if is_a_policy else "values")
+            f"`{head.text}_{{{name}}}` is not supported: an index runs over a finite set, not over values"
+            + " such as policies" * is_a_policy
             + (f", and `{name}` is declared as a value" if is_a_value else "; for actions, add `% etd: let a : action`")
         )
 
