@@ -177,6 +177,7 @@ _AGENDA = (
     (_by_factors, _Goals.ALL),
     (without_a_root, _Goals.ABOUT_NUMBERS),
     (scalars.by_products, _Goals.ABOUT_NUMBERS),
+    (scalars.by_elimination, _Goals.ALL),
     (scalars.at_chosen_states, _Goals.WITH_INDICES),
     (extrema.where_attained, _Goals.ALL),
     (inequalities.with_hints, _Goals.ALL),

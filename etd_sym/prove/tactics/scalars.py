@@ -1,24 +1,74 @@
 """Inequalities between scalars: the goal as a nonnegative combination of products of what is known of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations, combinations_with_replacement, islice, product
 
-from etd_sym.kernel.polynomial import ONE, Factor, Index, Polynomial, entry
+from etd_sym.kernel.polynomial import ONE, Atom, Factor, Index, Polynomial, constant, entry
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core import cone
-from etd_sym.prove.core.algebra import Splitting, atoms_in, factors_of, is_scalar, of_term, ranging
-from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, by, maybe, multiply, rename, scale
-from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.algebra import (
+    Splitting,
+    atoms_in,
+    closure,
+    factors_of,
+    is_basic,
+    is_scalar,
+    of_term,
+    quotient,
+    ranging,
+)
+from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, add, by, maybe, multiply, rename, scale
+from etd_sym.prove.core.rewriting import forms_of
+from etd_sym.prove.core.task import LIGHT, Task
 from etd_sym.terms.relevance import connected
 
 MAX_PRODUCTS = 1500  # columns of one linear program, which then takes about a second
 MAX_VARIABLES_TO_PAIR = 8
+MAX_ELIMINATIONS = 12
 
 _Try = tuple[int, list[Candidate], list[Candidate]]  # the highest degree, the bounds to multiply, and the equations
 
 
 def by_products(task: Task, goal: Statement) -> Proof:
     return _by_products_of(task, goal, [fact for fact in task.facts(goal.polynomial) if is_scalar(fact.polynomial)])
+
+
+def by_elimination(task: Task, goal: Statement) -> Proof:
+    """Puts assumed bounds in, one after another, for scalars in which the goal is affine. The degree does not matter."""
+    theory, budget = task.theory, iter(range(MAX_ELIMINATIONS))
+
+    def prove(gap: Polynomial, unused: list[Proof]) -> Proof:
+        for atom, assumption in product(filter(is_basic, atoms_in(gap)), unused):
+            if not (wanted := _slope(gap, atom)) or not _slope(assumption.polynomial, atom):
+                continue
+            bound = next(reversed(forms_of(theory, assumption)), None)
+            if not bound or not (given := _slope(bound.polynomial, atom)):
+                continue
+            side = constant(theory.orientation(given))
+            wanted, given = wanted * side, given * side
+            rest = gap * given - bound.polynomial * wanted
+            is_plausible = theory.plausible(">=", wanted) and theory.plausible(goal.sign, rest)
+            if is_plausible and next(budget, None) is not None:
+                with suppress(NoProof):
+                    positive, part = theory.prove(">", given), multiply(theory.prove(">=", wanted), bound.proof())
+                    later = maybe(prove, rest, [each for each in unused if each is not assumption])
+                    return by("cancel", add(part, later or theory.prove(goal.sign, rest)), positive, gap)
+        raise NoProof
+
+    # A bound on one scalar alone, such as gamma < 1, is for the other tactics.
+    bounds = [each for each in theory.assumptions if each.sign != "=" and len(atoms_in(each.polynomial)) > 2]
+    if task.effort is LIGHT or goal.polynomial.free:
+        raise NoProof
+    return prove(goal.polynomial, [each for each in bounds if not each.polynomial.free])
+
+
+def _slope(polynomial: Polynomial, atom: Atom) -> Polynomial | None:
+    """None unless it is affine in the atom."""
+    if atom.slots:
+        return None
+    slope = quotient(polynomial, (atom, ()))
+    return None if atom in closure(slope, polynomial - slope * entry(atom)) else slope
 
 
 def at_chosen_states(task: Task, goal: Statement) -> Proof:

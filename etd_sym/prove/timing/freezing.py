@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import Substitution
-from etd_sym.kernel.polynomial import Polynomial, entry
+from etd_sym.kernel.polynomial import Atom, Polynomial, entry
 from etd_sym.kernel.statements import Statement, atom_of, axes, state
 from etd_sym.prove.core.algebra import closure, of_atom
 from etd_sym.prove.core.proof import NOTHING, NoProof, Proof, add, by, maybe, negate, rename
@@ -189,19 +189,30 @@ class Frozen:
             statement: fact
             for fact in reversed(self._facts)
             for statement in self._stated(fact, self._plain(fact.relation))
-            if fact not in solved or statement.polynomial
+            if (fact not in solved or statement.polynomial) and self._is_said(fact, statement)
         }
+
+    def _is_said(self, fact: Known, statement: Statement) -> bool:
+        """A solution that is put in may need more for a value than the fact did."""
+        is_the_relation = statement == self._translator.goals(self._plain(fact.relation))[-1]
+        return is_the_relation or maybe(self._reason, fact, statement) is not None
+
+    def _reason(self, fact: Known, statement: Statement) -> Proof:
+        wanted = Statement(statement.sign, Substitution(self._wholes, {})(statement.polynomial))
+        return _first(self._reduced_forms(fact), wanted)
+
+    @cached_property
+    def _wholes(self) -> dict[Atom, Polynomial]:
+        reals = ((real, whole) for whole, real in self._reals.items() if isinstance(real, t.Symbol))
+        return {atom_of(real): entry(atom_of(whole)) for real, whole in reals}
 
     def _stated(self, fact: Known, relation: t.Relation) -> list[Statement]:
         return self._translator.goals(relation)[0 if fact.has_value else -1 :]
 
     def shown(self, leaf: Leaf | None) -> Shown:
         """From the leaf's proofs, or from none if it is trivial."""
-        wholes = {
-            atom_of(real): entry(atom_of(whole)) for whole, real in self._reals.items() if isinstance(real, t.Symbol)
-        }
         used: list[Known] = []
-        proofs = [self._with_facts(proof, wholes, used) for proof in leaf.proofs] if leaf else [NOTHING]
+        proofs = [self._with_facts(proof, used) for proof in leaf.proofs] if leaf else [NOTHING]
         *needs, last = self._translator.goals(self.goal)
         found = [*filter(None, (maybe(self._unreduced, proofs, need) for need in needs if leaf))]
         found.append(self._unreduced(proofs[-1:], last))
@@ -212,16 +223,15 @@ class Frozen:
     def _is_assumed(self, fact: Known, proof: Proof) -> bool:
         return self._translator.goals(fact.relation)[-1] in proof.fact.assumptions
 
-    def _with_facts(self, proof: Proof, wholes: dict, used: list[Known]) -> Proof:
+    def _with_facts(self, proof: Proof, used: list[Known]) -> Proof:
         """It then assumes the facts as they were before the solutions were put in."""
         assumptions = in_a_fixed_order(proof.fact.assumptions - self._given)
-        proof, as_wholes = _instantiated(proof, wholes), Substitution(wholes, {})
+        proof = _instantiated(proof, self._wholes)
         for assumption in assumptions:
             if (fact := self._sources.get(assumption)) is None:
                 raise NoProof
             used.append(fact)
-            wanted = Statement(assumption.sign, as_wholes(assumption.polynomial))
-            proof = by("discharge", proof, _first(self._reduced_forms(fact), wanted))
+            proof = by("discharge", proof, self._reason(fact, assumption))
         return proof
 
     def _reduced_forms(self, fact: Known) -> Iterator[Proof]:

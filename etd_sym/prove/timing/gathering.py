@@ -168,14 +168,16 @@ class Gathering:
         if self._define(symbol, self._guessed(own.expanded(plain), own)) or not self._level:
             return
         lead = own.lead
-        is_falling = lead and lead.rate < 0 and not isinstance(lead.head, t.Symbol)
+        is_falling = lead and lead.rate < 0 and not lead.is_a_position
         for way in [[own.reversed()]] if is_falling else own.geometric(plain):
-            if any([self._define(symbol, self._guessed(guess, own)) for guess in way]):
+            for guess in way:
+                self._define(symbol, self._guessed(guess, own))
+            if symbol in self._solved:
                 return
 
     def _align(self, symbol: t.Symbol, own: Sum, other: Sum) -> bool:
         mine, theirs = own.lead, other.lead
-        if mine and theirs and mine.head == theirs.head:
+        if mine and theirs and (mine.head, mine.place) == (theirs.head, theirs.place):
             if mine.rate == -theirs.rate < 0:
                 return self._define(symbol, self._guessed(own.reversed(), own))
             ahead = (theirs.first - mine.first) * constant(mine.rate)
@@ -200,39 +202,43 @@ class Gathering:
         inner = Gathering(self._helper, summands, replace(self._within(own), rules=()), wants_bounds=False)
         return inner.reduction.term(own.summand)
 
-    def _guessed(self, guess: Guess | None, own: Sum) -> Known | None:
-        return self._helper.guessed(guess, own.length, self._scope) if guess else None
+    def _guessed(self, guess: Guess | None, own: Sum, rules: tuple[Rule, ...] = ()) -> Known | None:
+        """Most are algebra, and need no rule."""
+        return self._helper.guessed(guess, own.length, replace(self._scope, rules=rules)) if guess else None
+
+    @property
+    def _rules_without_sums(self) -> tuple[Rule, ...]:
+        """A rule about a sum would bring that in, and there would be guesses about it in turn."""
+        table = self._table
+        return tuple(
+            rule
+            for rule in self._scope.rules
+            if not any(isinstance(table.of[each].node, t.Accumulate) for each in table.within(*rule.conclusion.sides))
+        )
 
     def _sum_the_laws(self, own: Sum) -> None:
         """The assumptions about its summand, with the summand's weight, added up over its range."""
-        laws = tuple(each for each in self._scope.rules if each.is_assumed)
+        laws = tuple(each for each in self._rules_without_sums if each.is_assumed)
         inner = Gathering(self._helper, [own.summand], replace(self._within(own), rules=laws), wants_bounds=False)
         weight = own.weight(own.summand)
         for fact in inner._instances if own.node.operation == "sum" else ():
             if fact.is_assumed and not isinstance(fact.relation, t.Attains) and fact.relation.sign != "!=":
                 sign = {"<": "<=", ">": ">="}.get(fact.relation.sign, fact.relation.sign)
                 weighted = replace(fact.relation, sign=sign).map(lambda side: product([*weight, side]))
-                if summed := self._guessed(own.summed(weighted), own):
+                if summed := self._guessed(own.summed(weighted), own, laws):
                     self._instances.append(summed)
                     self._note(*summed.relation.sides)
 
     def _signs(self, own: Sum) -> list[Known]:
         """Those that each summand has."""
-        nought, scope, table = t.zero(own.summand.shape), self._within(own), self._table
-        # A rule about a sum would bring that in, and its sign would be asked for in turn.
-        rules = (
-            rule
-            for rule in scope.rules
-            if not any(isinstance(table.of[each].node, t.Accumulate) for each in table.within(*rule.conclusion.sides))
-        )
-        scope = replace(scope, rules=tuple(rules))
+        nought, scope = t.zero(own.summand.shape), replace(self._within(own), rules=self._rules_without_sums)
         bounds: list[tuple[t.Sign, t.Term]] = [(">=", nought)]
         if own.node.operation == "product":
             bounds += [(">", nought), ("<=", t.ones(1))]
         found: list[Known] = []
         for sign, bound in bounds:
             if self._helper.premise(t.Relation(own.summand, sign, bound), scope):
-                found += filter(None, [self._guessed(own.signed(sign, bound), own)])
+                found += filter(None, [self._guessed(own.signed(sign, bound), own, scope.rules)])
         return found
 
     # Rules.

@@ -43,6 +43,13 @@ class Guards:
     def __init__(self, proofs: Iterable[Proof] = ()):
         self.proofs = tuple({each.polynomial: each for each in proofs}.values())
         self.forms = tuple(each.polynomial for each in self.proofs)
+        self._said = frozenset((each.polynomial, each.fact.assumptions) for each in self.proofs)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Guards) and self._said == other._said
+
+    def __hash__(self) -> int:
+        return hash(self._said)
 
     def knowing(self, *proofs: Proof) -> Guards:
         return Guards([*self.proofs, *(each for proof in proofs for each in _as_guards(proof))])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -102,14 +102,13 @@ class Rule:
     is_proved: Callable[[], bool] = lambda: True
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Scope:
     guards: Guards
     facts: tuple[Known, ...] = ()
     rules: tuple[Rule, ...] = ()
     inductions: int = 0  # how many are open
     only_unrolled: frozenset[Hashable] = frozenset()  # the sums about which a fact is being proved
-    remembered: dict[Hashable, object] = field(default_factory=dict, init=False)
 
     def knowing(self, *facts: Known) -> Scope:
         return replace(self, facts=(*self.facts, *facts))

@@ -69,6 +69,8 @@ class Planner:
         self._library, self._budget, self._lemmas_at = library, budget, cache(lemmas_at)
         self._letters = [letter for letter in _LETTERS if letter not in names] or [r"\ell"]
         self._leaves: dict[t.Step, Leaf | None] = {}
+        self._shown: dict[tuple[t.Relation, Scope, int, bool], Shown | None] = {}
+        self._guesses: dict[tuple[Guess, Scope], Known | None] = {}
 
     def prove(self, goal: t.Relation, scope: Scope, depth: int) -> Shown:
         """With up to so many inductions, one inside the other."""
@@ -93,20 +95,19 @@ class Planner:
     # At once.
 
     def direct(self, goal: t.Relation, scope: Scope, level: int = 0, is_light: bool = False) -> Shown:
-        key = "direct", goal, level, is_light
-        if key not in scope.remembered:
-            scope.remembered[key] = None  # so that a premise cannot wait for itself
+        if (key := (goal, scope, level, is_light)) not in self._shown:
+            self._shown[key] = None  # so that a premise cannot wait for itself
             frozen = self._frozen(goal, scope, level)
             needs_a_leaf = isinstance(goal, t.HasValue) or not frozen.is_trivial
-            scope.remembered[key] = frozen.shown(self._leaf(frozen, is_light) if needs_a_leaf else None)
-        if not isinstance(shown := scope.remembered[key], Shown):
+            self._shown[key] = frozen.shown(self._leaf(frozen, is_light) if needs_a_leaf else None)
+        if (shown := self._shown[key]) is None:
             raise NoProof
         return shown
 
     def _frozen(self, goal: t.Relation, scope: Scope, level: int) -> Frozen:
         if goal.sign == "=" and not isinstance(goal, t.HasValue):  # mostly algebra, for which no sign is needed
             plain = self._gathered(goal, scope, level, wants_bounds=False)
-            if plain.is_trivial:
+            if plain.is_trivial or not any(map(_minds_signs, t.subterms(*plain.reduced.sides))):
                 return plain
         return self._gathered(goal, scope, level, wants_bounds=True)
 
@@ -159,11 +160,8 @@ class Planner:
         table = self.quantities
         own = set(table.within(*relation.sides))
         facts = (each for each in scope.facts if set(table.within(*each.relation.sides)) <= own)
-        key = "scope", (chosen := tuple(facts))
-        narrower = scope.remembered.setdefault(key, scope if chosen == scope.facts else replace(scope, facts=chosen))
-        assert isinstance(narrower, Scope)
         with suppress(NoProof, Rejected):
-            return self.direct(relation, narrower, is_light=True)
+            return self.direct(relation, replace(scope, facts=tuple(facts)), is_light=True)
         return None
 
     def as_a_sum(self, quantity: Quantity, scope: Scope) -> Sum:
@@ -171,19 +169,19 @@ class Planner:
 
     def guessed(self, guess: Guess, length: t.Symbol, scope: Scope) -> Known | None:
         table = self.quantities
-        if (key := ("guess", guess)) not in scope.remembered:
+        scope = replace(scope, facts=())
+        if (key := (guess, scope)) not in self._guesses:
             growing = (
                 table.of[each] for each in table.within(*guess.claim.sides) if length in table.symbols_under(each)
             )
             heads = {table.head(each) for each in growing if isinstance(each.node, t.Accumulate)}
-            inner = replace(scope, facts=(), only_unrolled=scope.only_unrolled | heads)
+            inner = replace(scope, only_unrolled=scope.only_unrolled | heads)
             levels = (0, 1) if any(len(each.shape.axes) == 2 for each in table.within(*guess.claim.sides)) else (0,)
-            scope.remembered[key] = None
+            self._guesses[key] = None
             with suppress(NoProof, Rejected):
                 shown = self._for_a_count(guess, length, inner, partial(self._lightly, levels))
-                scope.remembered[key] = Known.of(shown, guess.words)
-        known = scope.remembered[key]
-        return known if isinstance(known, Known) else None
+                self._guesses[key] = Known.of(shown, guess.words)
+        return self._guesses[key]
 
     def _lightly(self, levels: Sequence[int], goal: t.Relation, scope: Scope) -> Shown:
         if scope.guards.are_contradictory:
@@ -348,3 +346,10 @@ class Planner:
             for guess in stronger_claims(reduction, goal, partial(self.as_a_sum, scope=scope)):
                 attempt = partial(self._for_a_count, guess, length, scope, partial(self.prove, depth=0))
                 yield partial(self._by_way_of, attempt, goal, scope)
+
+
+def _minds_signs(term: t.Term) -> bool:
+    """Whether it may take a sign to find its value, or to see that it has one."""
+    is_a_quotient = isinstance(term, t.Divide) or (isinstance(term, t.Power) and term.exponent < 0)
+    is_an_extremum = isinstance(term, t.Reduce) and term.operation != "sum"
+    return is_a_quotient or is_an_extremum or isinstance(term, t.Function | t.Norm | t.Expectation | t.Series)

@@ -11,6 +11,7 @@ from etd_sym import terms as t
 from etd_sym.kernel.atoms import is_whole
 from etd_sym.kernel.polynomial import Polynomial, constant
 from etd_sym.kernel.statements import atom_of
+from etd_sym.prove.core.algebra import atoms_in
 from etd_sym.prove.lemmas.material import factors, product
 from etd_sym.prove.timing.freezing import put_in
 from etd_sym.prove.timing.guards import slope
@@ -35,8 +36,10 @@ class Lead(NamedTuple):
     """The position by which a summand moves: that of a sequence, or failing that an exponent or a count."""
 
     head: object
+    place: int  # among the arguments
     first: Polynomial
     rate: int
+    is_a_position: bool
 
 
 class _Piece(NamedTuple):
@@ -75,10 +78,16 @@ class Sum:
     def lead(self) -> Lead | None:
         table = self.quantities
         inner = [table.of[each] for each in table.symbols_under(self.summand) if each in table.of]
+        # A sequence may also stand in an inner sum, at a position that does not run with that.
+        written = table.written(self.summand)
+        inner += [Quantity(each, each.positions) for each in t.subterms(written) if isinstance(each, t.At)]
+        free, number = set(map(atom_of, t.free_symbols(written))), atom_of(self.number)
         for quantity in sorted(inner, key=lambda each: each.is_recursive):
-            for argument in (each for each in quantity.arguments if each.shape == t.SCALAR):
-                if is_whole(form := table.form(argument)) and (rate := slope(form, atom_of(self.number))):
-                    return Lead(table.head(quantity), form - table.form(self.number) * constant(rate), int(rate))
+            for place, argument in enumerate(() if isinstance(quantity.node, t.Accumulate) else quantity.arguments):
+                form = table.form(argument)
+                if is_whole(form) and set(atoms_in(form)) <= free and (rate := slope(form, number)):
+                    first = form - table.form(self.number) * constant(rate)
+                    return Lead(table.head(quantity), place, first, int(rate), not quantity.is_recursive)
         return None
 
     def up_to(self, count: t.Term) -> t.Term:
