@@ -11,7 +11,7 @@ from etd_sym import verify
 from etd_sym.checking.counterexamples import describe
 from etd_sym.refute.findings import confirm
 from etd_sym.shipped import PROOFS
-from etd_sym.terms import Array, Assignment
+from etd_sym.terms import Array, Assignment, sets_of
 from etd_sym.tex.document import read_file
 
 PAGE = (Path(__file__).parent.parent / "docs" / "errata.md").read_text(encoding="utf-8")
@@ -31,12 +31,16 @@ def as_in_json(text):
 def assignment_for(step, values):
     symbols = {symbol.name: symbol for symbol in step.context.symbols}
     sizes, entries = dict(step.context.fixed_sizes), {}
+    states = {index: int(values[index.name]) for index in step.context.states if index.name in values}
     for name, value in values.items():
+        if name not in symbols:
+            continue
         rows = [row if isinstance(row, list) else [row] for row in (value if isinstance(value, list) else [value])]
         entries[symbols[name]] = Array.from_rows([list(map(Fraction, row)) for row in rows])
         for size, length in zip(symbols[name].shape, (len(rows), len(rows[0])), strict=True):
-            assert length == (sizes.setdefault(size, length) if isinstance(size, str) else size)
-    return Assignment(sizes, entries)
+            if len(sets_of(size)) < 2:
+                assert length == (sizes.setdefault(size, length) if isinstance(size, str) else size)
+    return Assignment(sizes, entries, states)
 
 
 def test_the_page_has_the_errata_verdicts_and_repairs_of_verify():
@@ -68,6 +72,8 @@ def test_the_step_fails_at_the_values_on_the_page(step_id, at, left, right):
     finding = confirm(step, assignment_for(step, values))
     assert finding.verdict == ("undefined" if "no value" in (left, right) else "refuted")
     found = describe(step, finding.assignment)
-    assert values.items() <= found.values.items()
-    assert set(found.relevant) <= set(values)
+    # The page writes a table as a matrix, which `confirm` takes as it is, and leaves the sizes to be counted.
+    others = {each.name for each in step.context.symbols if each.entry} | {each.name for each in step.context.states}
+    assert all(found.values[name] == value for name, value in values.items() if name not in others)
+    assert {name for name in found.relevant if not name.startswith("|")} <= set(values)
     assert (found.lhs, found.rhs) == (as_in_json(left), as_in_json(right))

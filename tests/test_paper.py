@@ -36,7 +36,7 @@ def test_the_errata_are_found_and_all_else_stands():
     text = paper_text(report).plain
     assert all(step.verdict == "proved" for step in report.steps if step.id not in ERRATA)
     assert "The theorems stand: all" in text
-    assert "In the paper, of 86 proved steps, sympy confirmed 86, mpmath 86 and numpy 85." in text
+    assert "In the paper, of 87 proved steps, sympy confirmed 87, mpmath 87 and numpy 86." in text
     assert text.index("Erratum 1") < text.index("Beyond the paper") < text.index("Summary")
     assert "text conversion" in text
 

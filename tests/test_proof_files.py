@@ -30,3 +30,9 @@ def test_use_etd_assumes_only_the_ranges_of_gamma_and_lambda():
     (claim,) = read_text("% etd: use etd\n% etd: claim mine : f > 0").claims
     sides = {side for assumption in claim.steps[0].context.assumptions for side in assumption.sides}
     assert {side.name for side in sides if hasattr(side, "name")} == {r"\gamma", r"\lambda"}
+
+
+def test_use_etd_takes_none_of_the_names_of_an_mdp():
+    """A certificate tells namesakes apart by their count, so one that was saved earlier would stop replaying."""
+    (claim,) = read_text("% etd: use etd\n% etd: let P, R, a, s, t, \\pi : real\n% etd: claim mine : f > 0").claims
+    assert {symbol.serial for symbol in claim.steps[0].context.symbols} == {0}

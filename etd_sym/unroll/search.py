@@ -177,7 +177,8 @@ class Search:
         """For a step with no proof. A light search is for one that has a verdict, and might get a worse one."""
         count, early = (_EARLY if self.naturals else 1), 1 if not self.naturals else 1 / _EARLY
         if light:
-            self._run(partial(plain.long_search, light=True, share=2 * early), count)
+            # Rewards that are summed with no discount converge at few values, and the step may be false at those.
+            self._run(partial(plain.long_search, light=True, share=2 * early if self.naturals else 8), count)
             return
         self._run(partial(plain.quick_search, share=2 * early), count)
         self._draw_late(SECOND * 0.7)

@@ -1,5 +1,7 @@
 """The spellings of an expectation over a run, and what is refused. test_runs_oracle.py holds the values."""
 
+from pathlib import Path
+
 import pytest
 
 import etd_sym
@@ -194,3 +196,9 @@ def test_a_restriction_says_which_time_is_the_later():
 def test_the_bellman_equation_gets_its_verdict(factor, verdict):
     relation = rf"\mathbb{{E}}_\pi[G_t \mid S_t = s] = \mathbb{{E}}_\pi[R_{{t+1}} + {factor} G_{{t+1}} \mid S_t = s]"
     assert [step.verdict for step in etd_sym.check(text_of(relation, RUN)).steps] == [verdict]
+
+
+def test_the_example_of_the_manual_is_proved():
+    page = (Path(__file__).parents[2] / "docs" / "runs.md").read_text(encoding="utf-8")
+    example = page.split("```latex\n")[1].split("```")[0]
+    assert [step.verdict for step in etd_sym.check(example).steps] == ["proved", "proved"]
