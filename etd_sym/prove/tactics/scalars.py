@@ -35,7 +35,7 @@ def by_products(task: Task, goal: Statement) -> Proof:
 
 
 def by_elimination(task: Task, goal: Statement) -> Proof:
-    """Puts assumed bounds in, one after another, for scalars in which the goal is affine. The degree does not matter."""
+    """Puts assumed bounds in, one after another, for scalars in which the goal is affine, whatever its degree."""
     theory, budget = task.theory, iter(range(MAX_ELIMINATIONS))
 
     def prove(gap: Polynomial, unused: list[Proof]) -> Proof:

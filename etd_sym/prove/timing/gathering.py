@@ -18,6 +18,7 @@ from etd_sym.prove.timing.guards import number_in
 from etd_sym.prove.timing.knowledge import Known, Rule, Scope, Shown
 from etd_sym.prove.timing.quantities import Quantities, Quantity, Values
 from etd_sym.prove.timing.rules import Matcher, instance
+from etd_sym.prove.timing.strengthening import weakened
 from etd_sym.prove.timing.sums import Guess, Sum
 from etd_sym.prove.timing.unrolling import at_its_start, unrolled
 
@@ -39,6 +40,10 @@ class Helper(Protocol):
     def guessed(self, guess: Guess, length: t.Symbol, scope: Scope) -> Known | None: ...
 
     def as_a_sum(self, quantity: Quantity, scope: Scope) -> Sum: ...
+
+    def gathering(self, terms: tuple[t.Term, ...], scope: Scope, wants_bounds: bool) -> Gathering: ...
+
+    def matcher(self, rule: Rule) -> Matcher: ...
 
 
 class Gathering:
@@ -66,7 +71,7 @@ class Gathering:
         found = (
             instance(self._table, rule, values, self._guards, lambda _: None)
             for rule in self._helper.kinds
-            for matcher in [Matcher(self._table, rule)]
+            for matcher in [self._helper.matcher(rule)]
             for values in matcher.values(self._present, matcher.patterns(*rule.conclusion.sides), ())
         )
         return list(filter(None, found))
@@ -198,8 +203,8 @@ class Gathering:
 
     def _plain(self, own: Sum, beside: Sequence[Sum]) -> t.Term:
         """Its summand, by way of the quantities in theirs."""
-        summands = [each.summand for each in (own, *beside)]
-        inner = Gathering(self._helper, summands, replace(self._within(own), rules=()), wants_bounds=False)
+        summands = tuple(each.summand for each in (own, *beside))
+        inner = self._helper.gathering(summands, replace(self._within(own), rules=()), wants_bounds=False)
         return inner.reduction.term(own.summand)
 
     def _guessed(self, guess: Guess | None, own: Sum, rules: tuple[Rule, ...] = ()) -> Known | None:
@@ -219,12 +224,11 @@ class Gathering:
     def _sum_the_laws(self, own: Sum) -> None:
         """The assumptions about its summand, with the summand's weight, added up over its range."""
         laws = tuple(each for each in self._rules_without_sums if each.is_assumed)
-        inner = Gathering(self._helper, [own.summand], replace(self._within(own), rules=laws), wants_bounds=False)
+        inner = self._helper.gathering((own.summand,), replace(self._within(own), rules=laws), wants_bounds=False)
         weight = own.weight(own.summand)
         for fact in inner._instances if own.node.operation == "sum" else ():
             if fact.is_assumed and not isinstance(fact.relation, t.Attains) and fact.relation.sign != "!=":
-                sign = {"<": "<=", ">": ">="}.get(fact.relation.sign, fact.relation.sign)
-                weighted = replace(fact.relation, sign=sign).map(lambda side: product([*weight, side]))
+                weighted = weakened(fact.relation).map(lambda side: product([*weight, side]))
                 if summed := self._guessed(own.summed(weighted), own, laws):
                     self._instances.append(summed)
                     self._note(*summed.relation.sides)
@@ -259,11 +263,13 @@ class Gathering:
         return any(each.kind.whole for each in t.symbols_in(*terms))
 
     def _take(self, rule: Rule, widening: int, present: Sequence[t.Symbol] | None = None) -> None:
-        table, matcher = self._table, Matcher(self._table, rule)
+        table, matcher = self._table, self._helper.matcher(rule)
         by_its_left = widening == 1 or t.Purpose.REWRITE in rule.purposes
         first = matcher.patterns(rule.conclusion.left) if by_its_left else []
         first = first or matcher.patterns(*rule.conclusion.sides)
-        guesses = self._times() if not rule.purposes and (widening > 1 or not first) else []
+        # A bound at any one time says something of its constants, as |r_0| <= R does of R.
+        is_idle = widening and rule.is_assumed and rule.conclusion.sign != "=" and rule not in self._taken
+        guesses = self._times() if not rule.purposes and (widening > 1 or not first or is_idle) else []
         # What a lemma says of an unrolled power follows from what it says of the parts.
         among = [each for each in present or self._present if not rule.purposes or each not in self._solved]
         for values in matcher.values(among, first, guesses):

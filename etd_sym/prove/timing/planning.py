@@ -25,8 +25,8 @@ from etd_sym.prove.timing.gathering import Gathering
 from etd_sym.prove.timing.guards import slope
 from etd_sym.prove.timing.knowledge import HYPOTHESIS, Cases, Induction, Known, Leaf, Rule, Scope, Shown
 from etd_sym.prove.timing.quantities import Quantities, Quantity
-from etd_sym.prove.timing.rules import specialised
-from etd_sym.prove.timing.strengthening import one_step_bounds, remainders, stronger_claims, without_denominators
+from etd_sym.prove.timing.rules import Matcher, specialised
+from etd_sym.prove.timing.strengthening import one_step_bounds, rates, remainders, stronger_claims, without_denominators
 from etd_sym.prove.timing.sums import Guess, Sum
 from etd_sym.refute.search import long_search, quick_search
 from etd_sym.sample.sampling import witnesses
@@ -68,6 +68,8 @@ class Planner:
         self.quantities, self.kinds, self._timeless, self._horizons = quantities, kinds, timeless, horizons
         self._library, self._budget, self._lemmas_at = library, budget, cache(lemmas_at)
         self._letters = [letter for letter in _LETTERS if letter not in names] or [r"\ell"]
+        self._sum, self._matcher = cache(partial(Sum, quantities)), cache(partial(Matcher, quantities))
+        self._gathering = cache(partial(Gathering, self))
         self._leaves: dict[t.Step, Leaf | None] = {}
         self._shown: dict[tuple[t.Relation, Scope, int, bool], Shown | None] = {}
         self._guesses: dict[tuple[Guess, Scope], Known | None] = {}
@@ -84,6 +86,9 @@ class Planner:
     def _attempts(self, goal: t.Relation, scope: Scope, depth: int) -> Iterator[Callable[[], Shown]]:
         yield partial(self.direct, goal, scope)
         yield partial(self.direct, goal, scope, level=1)
+        for rate in rates(self.quantities, goal) if depth else ():
+            for attempt in self._inductions(rate, scope, 0):
+                yield partial(self._by_way_of, attempt, goal, scope)
         for inner in range(depth):
             if self._budget.leaves <= 0:
                 return
@@ -112,7 +117,7 @@ class Planner:
         return self._gathered(goal, scope, level, wants_bounds=True)
 
     def _gathered(self, goal: t.Relation, scope: Scope, level: int, wants_bounds: bool) -> Frozen:
-        gathering = Gathering(self, goal.sides, scope, wants_bounds, level)
+        gathering = self.gathering(goal.sides, scope, wants_bounds, level)
         reduction = gathering.reduction
         reduction.others += self._guards_as_facts(scope)
         return Frozen(goal, reduction, gathering.kinds, self._timeless)
@@ -165,7 +170,13 @@ class Planner:
         return None
 
     def as_a_sum(self, quantity: Quantity, scope: Scope) -> Sum:
-        return Sum(self.quantities, quantity, self._fresh(scope, 1), self._fresh(scope, 0))
+        return self._sum(quantity, self._fresh(scope, 1), self._fresh(scope, 0))
+
+    def gathering(self, terms: tuple[t.Term, ...], scope: Scope, wants_bounds: bool, level: int = 0) -> Gathering:
+        return self._gathering(terms, scope, wants_bounds, level)
+
+    def matcher(self, rule: Rule) -> Matcher:
+        return self._matcher(rule)
 
     def guessed(self, guess: Guess, length: t.Symbol, scope: Scope) -> Known | None:
         table = self.quantities
@@ -243,7 +254,7 @@ class Planner:
     def _step(self, depth: int, goal: t.Relation, scope: Scope) -> Shown:
         """What the hypothesis leaves of it may need an induction of its own."""
         before, outside = scope.facts[-1], replace(scope, facts=scope.facts[:-1], rules=scope.rules[:-1])
-        reduction = Gathering(self, goal.sides, scope, wants_bounds=False).reduction
+        reduction = self.gathering(goal.sides, scope, wants_bounds=False).reduction
         attempts = [
             partial(self.direct, goal, scope, is_light=True),
             *(
@@ -341,7 +352,7 @@ class Planner:
 
     def _by_stronger_claims(self, goal: t.Relation, scope: Scope) -> Iterator[Callable[[], Shown]]:
         with suppress(Rejected):
-            reduction: Reduction = Gathering(self, goal.sides, scope, wants_bounds=False).reduction
+            reduction: Reduction = self.gathering(goal.sides, scope, wants_bounds=False).reduction
             length = self._fresh(scope, 0)
             for guess in stronger_claims(reduction, goal, partial(self.as_a_sum, scope=scope)):
                 attempt = partial(self._for_a_count, guess, length, scope, partial(self.prove, depth=0))

@@ -72,11 +72,16 @@ class Quantities:
         self.term = cache(self._term)
         self.thawed = cache(self._thawed)
         self.run = cache(self._run)
+        self.form = cache(self._form)
+        self._frozen = cache(self._new_frozen)
         self._run_of = cache(translator.run)
 
     def frozen(self, term: t.Term, values: Values | None = None) -> t.Term:
         """A written or a frozen term, with frozen values for some of its symbols."""
-        given = values or {}
+        return self._frozen(term, tuple(values.items()) if values else ())
+
+    def _new_frozen(self, term: t.Term, values: tuple[tuple[t.Symbol, t.Term], ...]) -> t.Term:
+        given = dict(values)
 
         @cache
         def visit(part: t.Term) -> t.Term:
@@ -136,7 +141,7 @@ class Quantities:
         """The actual value of each symbol that stands for a quantity."""
         return {atom: self._tables[atom] for each in polynomials for atom in symbols_of(each) if atom in self._tables}
 
-    def form(self, term: t.Term) -> Polynomial:
+    def _form(self, term: t.Term) -> Polynomial:
         """Of a position or a count."""
         self._wholes.update((atom_of(each), each) for each in t.symbols_in(term) if each.kind.whole)
         return self.translator(term)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 
 from etd_sym import terms as t
 from etd_sym.kernel.polynomial import Atom, Index, Polynomial, constant
@@ -105,6 +106,7 @@ class Matcher:
 
     def __init__(self, quantities: Quantities, rule: Rule):
         self._quantities, self._rule = quantities, rule
+        self._fitted = cache(self._fit)
 
     def patterns(self, *terms: t.Term) -> list[t.Symbol]:
         """Not the power that stands for negative exponents, which nearly always is I."""
@@ -134,9 +136,12 @@ class Matcher:
 
     def _wider(self, pattern: t.Symbol, present: Sequence[t.Symbol], values: Values) -> Iterator[Values]:
         for symbol in present:
-            wider = dict(values)
-            if self._fits(pattern, symbol, wider) and len(wider) > len(values):
+            if (wider := self._fitted(pattern, symbol, tuple(values.items()))) and len(wider) > len(values):
                 yield wider
+
+    def _fit(self, pattern: t.Symbol, symbol: t.Symbol, values: tuple[tuple[t.Symbol, t.Term], ...]) -> Values | None:
+        wider = dict(values)
+        return wider if self._fits(pattern, symbol, wider) else None
 
     def _fits(self, pattern: t.Term, term: t.Term, values: dict[t.Symbol, t.Term]) -> bool:
         table = self._quantities

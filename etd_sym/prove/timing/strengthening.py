@@ -73,16 +73,31 @@ def one_step_bounds(goal: t.Relation, hypothesis: Known, reduction: Reduction) -
     powers = [each for each in table.within(*before.sides) if isinstance(table.of[each].node, t.Raised)]
     scalar = [each for each in powers if each.shape == t.SCALAR]
     for rate in dict.fromkeys(table.of[each].arguments[1] for each in scalar):
-        for (now, bound), (then, old), sign in (
-            (following.sides, before.sides, goal.sign),
-            (following.sides[::-1], before.sides[::-1], "<=" if goal.sign == ">=" else ">="),
-        ):
+        for own, other in ((0, 1), (1, 0)):
+            now, bound, then, old = (each.sides[place] for each in (following, before) for place in (own, other))
             rest = t.Subtract(bound, t.Multiply(rate, old))
             gap = table.translator(rest)
             if not set(scalar).isdisjoint(t.symbols_in(now)) or set(map(atom_of, scalar)) & set(closure(gap)):
                 continue
             rest = _without_what_cancels(table, t.Relation(rest, "=", t.zero(rest.shape))).left
-            yield t.Relation(now, sign, t.Add(t.Multiply(rate, then), rest) if gap else t.Multiply(rate, then))
+            new = t.Add(t.Multiply(rate, then), rest) if gap else t.Multiply(rate, then)
+            yield t.Relation(new, goal.sign, now) if own else t.Relation(now, goal.sign, new)
+
+
+def rates(table: Quantities, goal: t.Relation) -> Iterator[t.Relation]:
+    """Where a bound is a power times a distance at the start, that the distance itself shrinks at this rate."""
+    parts = t.subterms(*goal.sides)
+    powers = [table.of[each] for each in table.within(*goal.sides) if isinstance(table.of[each].node, t.Raised)]
+    rising = (each for each in powers if each.node.shape == t.SCALAR and not isinstance(each.arguments[1], t.Power))
+    found = dict.fromkeys((each.arguments[1], time) for each in rising for time in t.symbols_in(each.count))
+    for distance in (each for each in parts if isinstance(each, t.Norm | t.Call) and goal.sign != "="):
+        terms = {each: table.of[each] for each in table.within(distance)}
+        if terms and all(isinstance(q.node, t.At) and not t.symbols_in(*q.arguments) for q in terms.values()):
+            for rate, time in found:
+                moved = {each: table.term(q.with_count(t.Add(q.count, time))) for each, q in terms.items()}
+                if (later := put_in(distance, moved)) not in parts:
+                    share = table.frozen(t.Raised(table.written(rate), time))
+                    yield t.Relation(later, "<=", t.Multiply(share, distance))
 
 
 def remainders(goal: t.Relation, hypothesis: Known, reduction: Reduction) -> Iterator[t.Relation]:
@@ -95,8 +110,12 @@ def remainders(goal: t.Relation, hypothesis: Known, reduction: Reduction) -> Ite
     else:
         before = reduction.relation(hypothesis.relation)
         left, right = (t.Subtract(*pair) for pair in zip(following.sides, before.sides, strict=True))
-        weak: dict[t.Sign, t.Sign] = {"<": "<=", ">": ">="}
-        yield _without_what_cancels(reduction.quantities, t.Relation(left, weak.get(goal.sign, goal.sign), right))
+        yield _without_what_cancels(reduction.quantities, weakened(t.Relation(left, goal.sign, right)))
+
+
+def weakened(relation: t.Relation) -> t.Relation:
+    weak: dict[t.Sign, t.Sign] = {"<": "<=", ">": ">="}
+    return t.Relation(relation.left, weak.get(relation.sign, relation.sign), relation.right)
 
 
 def _without_what_cancels(quantities: Quantities, relation: t.Relation) -> t.Relation:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from etd_sym import terms as t
@@ -70,11 +70,11 @@ class Sum:
         assert isinstance(self.quantity.node, t.Accumulate)
         return self.quantity.node
 
-    @property
+    @cached_property
     def summand(self) -> t.Term:
         return summand(self.quantities, self.quantity, self.number)
 
-    @property
+    @cached_property
     def lead(self) -> Lead | None:
         table = self.quantities
         inner = [table.of[each] for each in table.symbols_under(self.summand) if each in table.of]
