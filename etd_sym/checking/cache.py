@@ -76,6 +76,8 @@ class Cache:
         decision = Decision(Verdict(entry["verdict"]), str(entry["method"]), uses=uses, routes=routes)
         if decision.verdict is not Verdict.PROVED:
             values = deserialise(entry["values"], step.context)
+            if isinstance(values, Course) != timed.has_time(step):
+                return None
             finding = timed.confirm_course(step, values) if isinstance(values, Course) else confirm(step, values)
             holds_up = finding is not None and finding.verdict is decision.verdict
             return replace(decision, counterexample=finding.assignment) if finding and holds_up else None
@@ -98,7 +100,7 @@ class Cache:
                 return True
         except _UNUSABLE:
             pass
-        if found := timed.witnesses(context) if timed.declares_time(context) else witnesses(context):
+        if found := timed.witnesses(context) if timed.constrains_time(context) else witnesses(context):
             self._store.put(key, serialise(found[0]))
         return bool(found)
 
@@ -112,9 +114,11 @@ def _ratios(value: Array) -> list[tuple[int, int]]:
 
 
 def serialise(assignment: Assignment) -> dict[str, Any]:
-    table = assignment.first_terms.items() if isinstance(assignment, Course) else ()
+    terms = None
+    if isinstance(assignment, Course):
+        terms = [(_label(sequence), at, _ratios(value)) for (sequence, at), value in assignment.first_terms.items()]
     return {
-        "terms": [(_label(sequence), at, _ratios(value)) for (sequence, at), value in table],
+        "terms": terms,
         "sizes": dict(assignment.sizes),
         "values": {_label(symbol): _ratios(value) for symbol, value in assignment.values.items()},
         "states": {_label(state): number for state, number in assignment.states.items()},
@@ -131,7 +135,7 @@ def deserialise(written: dict[str, Any], context: Context) -> Assignment:
 
     plain = {symbol: array(symbol, values[_label(symbol)]) for symbol in context.symbols if _label(symbol) in values}
     numbers = {state: states[_label(state)] for state in context.states if _label(state) in states}
-    if not timed.declares_time(context):
+    if written["terms"] is None and not timed.constrains_time(context):
         return Assignment(dict(sizes), plain, numbers)
     sequences, table = {_label(each.sequence): each for each in context.sequences}, {}
     for label, positions, ratios in written["terms"]:

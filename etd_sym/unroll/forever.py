@@ -173,6 +173,9 @@ def _hypotheses(goal: t.Law, laws: Sequence[t.Law], newest: Term, unknowns: Unkn
     """The instances of the laws that share a term with the goal, and have older terms alone."""
     course = unknowns.terms.course
     wanted = [unknowns.of_terms[each] for each in t.symbols_in(*goal.sides) if each in unknowns.of_terms]
+    for term in wanted:
+        with suppress(Undecided, NoValue, BeforeTheStart):
+            yield from _by_its_rule(term, Late(unknowns, newest, only_older=True))
     for law in laws:
         if isinstance(law.conclusion, t.HasValue):
             continue
@@ -186,6 +189,13 @@ def _hypotheses(goal: t.Law, laws: Sequence[t.Law], newest: Term, unknowns: Unkn
                 plain = instance(law, found[0], Late(unknowns, newest, only_older=True))
                 if plain and not plain.variables and not plain.premises:
                     yield from _in_each_state(plain.conclusion, course)
+
+
+def _by_its_rule(term: Term, older: Late) -> Iterator[t.Relation]:
+    """A rule that meets a bound with equality says more than the bound does."""
+    found = older.course.rule_for(*term)
+    if found and found[0].formula is not None and found[0].law.conclusion.sign != "=":
+        yield t.Relation(older.at(*term), "=", older.term(found[0].formula, found[1]))
 
 
 def _in_each_state(relation: t.Relation, course: Course) -> list[t.Relation]:

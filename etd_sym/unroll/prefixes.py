@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from etd_sym import terms as t
@@ -24,6 +24,8 @@ from etd_sym.unroll.numberings import Numbering, as_times
 MAX_TERMS = 450
 MAX_INSTANCES = 3_000  # of one law, that are looked at
 MAX_SYMBOLS = 70  # of terms that are left to be drawn
+MAX_NESTED_ROOTS = 5  # each doubles the length of an exact number
+_POLICY_WEIGHT = 4
 _FURTHER = 4  # times beyond those that the step speaks of
 
 
@@ -31,23 +33,38 @@ class Manner(Enum):
     EXACT = auto()  # says only what follows from the step's own context, so that a proof of it is one of the step
     OPEN = auto()  # a bound on a norm is met by an error of at most that size
     TIGHT = auto()  # bounds are met with equality, errors are all the same, and sequences that nothing drives constant
+    STEADY = auto()  # as TIGHT, with every sequence constant that no equation or bound gives
     FARSIGHTED = auto()  # as OPEN, with the laws at some more times
     SETTLED = auto()  # every sequence is constant from the last time that the step speaks of
     VANISHING = auto()  # or is 0 after that, if its kind allows
+
+
+_TIGHT = (Manner.TIGHT, Manner.STEADY)
 
 
 @dataclass(frozen=True, eq=False)
 class Prefix:
     step: t.Step
     numbering: Numbering
+    manner: Manner
     terms: Mapping[Place, t.Term]  # each after those that define it
     horizons: Mapping[t.Symbol, int]  # the last position of each sequence that matters to the step
     context: t.Context
     is_impossible: bool  # a relation between numbers is false
 
-    @property
+    @cached_property
+    def unknowns(self) -> int:
+        """The terms and errors that are left to be drawn. A policy that has to be solved for counts as several."""
+        context = self.step.context
+        own = set(context.symbols) - set(self.context.symbols)
+        held = t.symbols_in(*(side for each in context.assumptions for side in each.sides))
+        return len(own) + _POLICY_WEIGHT * sum(map(is_policy, own.intersection(held)))
+
+    @cached_property
     def can_be_sampled(self) -> bool:
-        return not self.is_impossible and len(self.step.context.symbols) <= len(self.context.symbols) + MAX_SYMBOLS
+        if self.is_impossible or self.unknowns > MAX_SYMBOLS:
+            return False
+        return all(_nested_roots(each) <= MAX_NESTED_ROOTS for each in self.terms.values())
 
     def values_from(self, terms: Terms, shift: int) -> t.Assignment:
         """Each term takes the value that the course has so much later."""
@@ -140,13 +157,13 @@ class _Unrolling:
         symbols = sorted(
             self.places.keys() & used, key=lambda each: (self.places[each].positions, order[self.places[each].sequence])
         )
-        if self.manner is Manner.TIGHT:
+        if self.manner in _TIGHT:
             self._hold_still(symbols, kept)
         terms = {self.places[each]: self._resolve(each) for each in self._in_order(symbols)}
         kinds = (c for place, term in terms.items() for c in _conditions(term, place.sequence.kind))
         resolved = dict.fromkeys([*(each.map(self._resolve) for each in kept), *kinds])
         relation = relation.map(self._resolve)
-        idle = self._idle_policies(symbols, relation, list(resolved))
+        idle = self._idle_policies(terms, relation, list(resolved))
         resolved = {each: None for each in resolved if idle.isdisjoint(t.symbols_in(*each.sides))}
         terms = {place: term for place, term in terms.items() if not idle or idle.isdisjoint(t.free_symbols(term))}
         free = [each for each in symbols if each not in self.formulas and each not in idle] + list(self.errors.values())
@@ -158,26 +175,30 @@ class _Unrolling:
             context.functions,
         )
         step = replace(self.step, relation=relation, context=plain, premises=())
-        return Prefix(
-            step, self.numbering, terms, self.horizons, context, any(_truth(each) is False for each in resolved)
-        )
+        is_impossible = any(_truth(each) is False for each in resolved)
+        return Prefix(step, self.numbering, self.manner, terms, self.horizons, context, is_impossible)
 
     def _idle_policies(
-        self, symbols: Sequence[t.Symbol], relation: t.Relation, facts: Sequence[t.Relation | t.Law]
+        self, terms: Mapping[Place, t.Term], relation: t.Relation, facts: Sequence[t.Relation | t.Law]
     ) -> set[t.Symbol]:
         """Those that one fact alone speaks of, as that they are greedy. A rule will choose them, so no search need.
 
-        Each sequence keeps one term.
+        Each sequence keeps one term, and those that define a term before its horizon.
         """
-        policies = [each for each in symbols if is_policy(each) and each not in self.formulas]
-        if self.manner not in (Manner.OPEN, Manner.TIGHT) or not policies:
+        policies = [each for place, term in terms.items() if (each := symbol_at(place)) == term and is_policy(each)]
+        if self.manner not in (Manner.OPEN, *_TIGHT) or not policies:
             return set()
-        needed, held = t.symbols_in(*relation.sides), [set(t.symbols_in(*each.sides)) for each in facts]
-        firsts = {self.places[each].sequence: each for each in reversed(policies) if any(each in own for own in held)}
-        firsts |= {self.places[each].sequence: each for each in policies if each in needed}
+        defined = (
+            term
+            for place, term in terms.items()
+            if term not in policies and max(place.positions) <= self.horizons[place.sequence]
+        )
+        needed, held = t.symbols_in(*relation.sides, *defined), [set(t.symbols_in(*each.sides)) for each in facts]
+        kept = {self.places[each].sequence: each for each in reversed(policies) if any(each in own for own in held)}
+        kept |= {self.places[each].sequence: each for each in policies if each in needed}
         idle: set[t.Symbol] = set()
         for policy in reversed(policies):
-            if sum(policy in own and not own & idle for own in held) == 1 and policy not in (*needed, *firsts.values()):
+            if sum(policy in own and not own & idle for own in held) == 1 and policy not in (*needed, *kept.values()):
                 idle.add(policy)
         return idle
 
@@ -244,7 +265,7 @@ class _Unrolling:
             return [fact]
         small, large = fact.sides[:: 1 if fact.sign == "<=" else -1]
         if isinstance(small, t.Norm) and small.weight is None and not t.ranging_indices(*fact.sides):
-            key = law if self.manner is Manner.TIGHT else fact
+            key = law if self.manner in _TIGHT else fact
             error = self.errors.get(key) or t.Symbol("error", small.operand.shape, serial=-1 - len(self.errors))
             if self._defines(small.operand, t.Multiply(large, error)):
                 self.errors[key] = error
@@ -255,7 +276,7 @@ class _Unrolling:
                 if small.order != "inf" or error.shape.columns != 1:
                     bounds = [t.Relation(t.Norm(error, small.order), "<=", number(1))]
                 return [*bounds, *[t.Relation(large, ">=", number(0))] * (not isinstance(large, t.Norm))]
-        if self.manner is not Manner.TIGHT:
+        if self.manner not in _TIGHT:
             return [fact]
         if isinstance(small, t.Function) and small.name == "abs":
             return [fact] * (not self._defines(small.arguments[0], large)) + [
@@ -280,7 +301,7 @@ class _Unrolling:
 
     def _hold_still(self, symbols: Sequence[t.Symbol], facts: Sequence[t.Relation | t.Law]) -> None:
         shared = [own for fact in facts if len(own := self.places.keys() & t.symbols_in(*fact.sides)) > 1]
-        driven = {self.places[each].sequence for own in shared for each in own}
+        driven = {self.places[each].sequence for own in shared for each in own if self.manner is Manner.TIGHT}
         driven |= {self.places[each].sequence for each in self.formulas}
         firsts: dict[t.Symbol, t.Symbol] = {}
         for each in symbols:
@@ -320,6 +341,12 @@ def allows_zero(kind: t.Kind) -> bool:
 def is_policy(symbol: t.Symbol) -> bool:
     """Rows that are distributions over the states are rather those of transitions."""
     return symbol.kind.zero_or_one or (symbol.kind is t.Kind.STOCHASTIC and symbol.shape.columns != t.STATES)
+
+
+@lru_cache(maxsize=1 << 14)
+def _nested_roots(term: t.Term) -> int:
+    is_root = term.name == "sqrt" if isinstance(term, t.Function) else isinstance(term, t.Norm) and term.order == "2"
+    return is_root + max(map(_nested_roots, t.children(term)), default=0)
 
 
 def _conditions(term: t.Term, kind: t.Kind) -> list[t.Relation]:

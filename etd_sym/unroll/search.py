@@ -50,18 +50,19 @@ _DRAWS = [
 _STRICTER = (Manner.FARSIGHTED, Manner.SETTLED, Manner.VANISHING)
 _EARLY = 4  # times that share the searches for plain steps
 _MOST_DEAD_ENDS = 12  # first terms at which the step fails, and that do not go on
+_FEW_UNKNOWNS = 12
 _NODE_COST = 8  # of making a plain step, for each of its subterms
 
 
 def has_time(step: t.Step) -> bool:
-    """Whether the step, or anything that is declared for it, has."""
-    return declares_time(step.context) or any(map(is_timed, step.relation.sides))
+    """Whether the step, or anything that is assumed for it, has."""
+    return constrains_time(step.context) or any(map(is_timed, step.relation.sides))
 
 
 @lru_cache(maxsize=64)
-def declares_time(context: t.Context) -> bool:
-    sides = [side for fact in facts_of(context) for side in fact.sides]
-    return bool(context.sequences) or any(map(is_timed, (*context.symbols, *sides)))
+def constrains_time(context: t.Context) -> bool:
+    """A natural that is only declared, as the time of a run often is, changes nothing for a plain step."""
+    return bool(context.sequences) or any(is_timed(side) for fact in facts_of(context) for side in fact.sides)
 
 
 def light_search(step: t.Step) -> Finding | None:
@@ -139,17 +140,22 @@ class Search:
                 (each, course.numbers[each].constant) for course in witnesses(context)[:1] for each in others
             )
         self.finding: Finding | None = None
-        self.tested: dict[Numbering, None] = {}
+        self.tested: dict[Numbering, Manner] = {}  # with the first manner that had values
         self.impossible: set[Numbering] = set()  # at which a relation between numbers is false
         self.dead_ends = 0
         self._when: Numbering = ()
         self._source: tuple[Prefix, Finding] | None = None  # what is still to be shrunk
+        self._too_large: dict[Manner, list[Numbering]] = {manner: [] for manner in Manner}
         self._revisited: set[Numbering] = set()
         self._drawn: set[tuple[Numbering, Manner]] = set()
 
     def prefix(self, numbering: Numbering, manner: Manner = Manner.OPEN) -> Prefix | None:
-        """One that can be sampled."""
+        """One that can be sampled. Where one is too large, none is made for later times."""
+        if any(all(a <= b for (_, a), (_, b) in zip(each, numbering, strict=True)) for each in self._too_large[manner]):
+            return None
         made = self._prefix(numbering, manner)
+        if made and not made.is_impossible and not made.can_be_sampled:
+            self._too_large[manner].append(numbering)
         return made if made and made.can_be_sampled else None
 
     def _prefix(self, numbering: Numbering, manner: Manner) -> Prefix | None:
@@ -204,7 +210,8 @@ class Search:
         """With tight bounds, a late time has no more unknowns than an early one."""
         far = [each for each in self.allowed.far if each in self.tested and size_of(each)[0] > _EARLY]
         for numbering in far[: 1 + len(self.naturals)]:
-            if self.is_open() and (made := self.prefix(numbering, Manner.TIGHT)):
+            made = self.prefix(numbering, self.tested[numbering]) if self.is_open() else None
+            if made and made.unknowns <= _FEW_UNKNOWNS:
                 self._offer(numbering, made, search(made.step))
 
     def _draw_late(self, effort: float) -> None:
@@ -212,8 +219,8 @@ class Search:
         for share, some in ((0.7, self.allowed.first), (0.3, self.allowed.far)):
             budget = Budget(effort * share)
             for numbering in some:
-                for manner in (Manner.TIGHT, Manner.OPEN):
-                    if budget and self.is_open():
+                for manner in (Manner.TIGHT, Manner.OPEN, Manner.STEADY):
+                    if budget and self.is_open() and not (manner is Manner.STEADY and numbering in self.tested):
                         self._draw(numbering, manner, budget.part(effort / 40), _DRAWS[:8])
 
     @cached_property
@@ -301,7 +308,7 @@ class Search:
             cost = exact_cost(relation.sides, values)
             budget.spend(min(cost, MAX_EXACT_COST / 20))
             if cost < MAX_EXACT_COST / 4:
-                self.tested[numbering] = None
+                self.tested.setdefault(numbering, made.manner)
                 suspect = examine_plain(relation, ExactEvaluator(values, context))
                 if suspect and self._would_gain(numbering, suspect):
                     budget.spend(SECOND / 200)

@@ -61,6 +61,13 @@ def test_a_counterexample_with_no_sequence_has_no_continuation():
     assert step.to_json()["counterexample"] == {"values": {"n": 3}, "lhs": "9", "rhs": "8"}
 
 
+def test_a_time_that_is_only_declared_changes_nothing():
+    plain = "% etd: let x : real\n% etd: claim true : x^2 \\ge 0\n% etd: claim false : x^2 \\ge x\n"
+    for with_time, without in zip(check("% etd: let t : time\n" + plain), check(plain), strict=True):
+        assert (with_time.verdict, with_time.method) == (without.verdict, without.method)
+        assert str(with_time.counterexample) == str(without.counterexample)
+
+
 def test_a_step_that_is_not_proved_says_how_far_it_was_tested(no_prover):
     (step,) = check(HALVING, only="closed")
     assert step.verdict == "tested"
@@ -113,6 +120,13 @@ def test_a_stored_counterexample_is_not_believed(cache_folder, monkeypatch, dama
     monkeypatch.setattr(routes, "judge", lambda *given: searched.append(1) or judge(*given))
     assert check(HALVING, only="late").to_json() == first.to_json()
     assert searched
+
+
+def test_all_routes_agree():
+    report = check(HALVING, all_routes=True)
+    assert [(step.verdict, step.contradiction) for step in report] == [
+        (each, None) for each in ("refuted", "undefined", "proved")
+    ]
 
 
 def test_reports_declare_times_and_sequences_and_give_the_other_terms(tmp_path):

@@ -45,7 +45,7 @@ def test_the_generator_makes_every_node_and_function_and_allowed_values():
         seen.update(part.name for part in t.subterms(left) if isinstance(part, t.Function))
         assert left.shape == right.shape
         assert ExactEvaluator(assignment, CONTEXT).allows()
-    assert {*get_args(t.Node), *t.FUNCTIONS} - seen == {t.Limit}
+    assert {*get_args(t.Node), *t.FUNCTIONS} - seen == {t.Limit, *get_args(t.TimedNode)}  # which `unroll` writes out
 
 
 def test_mpmath_gives_the_exact_value():

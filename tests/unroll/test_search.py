@@ -24,6 +24,8 @@ SETTINGS = {
     "step sizes": rf"""{REALS}; let \alpha_k : positive real; assume \alpha_k = \frac{{1}}{{k+1}}; let y_k : real;
         assume x_{{k+1}} = (1 - \alpha_k) x_k + \alpha_k y_k""",
     "summable steps": rf"{REALS}; let \alpha_k : positive real; assume \sum_{{i=0}}^k \alpha_i^2 \le 1",
+    "descent": rf"""{REALS}; let y_k : real; assume x_k > 0; assume y_k \ge \rho x_k; assume \rho > 0;
+        assume x_{{k+1}} \le x_k - y_k""",
     "noise": r"""let k, i : time; let A : matrix(d, d); let e_k, w_k : vector(d); assume \|w_k\|_2 \le 1;
         assume e_{k+1} = A e_k + w_k""",
     "horizon": r"""let s, s' : state; let a : action; let H : natural; let h : time; let r_h(s, a) : real;
