@@ -85,7 +85,7 @@ class Extractor:
 
     def _derive(self, relation: t.Relation, proof: Proof) -> Argument:
         """The proof is of the relation's own statement."""
-        words = self._words(proof)
+        words = self.words(proof)
         core = self._without_rewriting(proof)
         if core.rule == "assume" and core.statement.implies(proof.statement):
             return Argument(relation, Ground.ASSUMED, listed(self._facts_named(proof) or ["an assumption"]))
@@ -115,7 +115,7 @@ class Extractor:
     def _is_like(self, first: Polynomial, second: Polynomial) -> bool:
         return first == second or self.theory.seems_zero(first - second)
 
-    def _words(self, proof: Proof) -> str:
+    def words(self, proof: Proof) -> str:
         phrases, _ = phrases_of(proof, self._labels(), self.wording.authors(self.step.context), self.translator)
         return listed([*self._facts_named(proof), *phrases] or ["algebra"])
 
@@ -139,7 +139,7 @@ class Extractor:
             fact = self._with_its_own_argument(self._reduced(everywhere)[0], Frame((), states))
             minimum = node.premises[1].reason.subject if node.premises[1].reason else None
             extremum = self._extremum(minimum, states.get(index))
-            return Argument(relation, Ground.ATTAINED, self._words(node), (fact,), extremum=extremum)
+            return Argument(relation, Ground.ATTAINED, self.words(node), (fact,), extremum=extremum)
         if len(halves := self._both_signs(node)) == 2:
             inner = Frame((), self.frames.with_states(frame, ranging(node.polynomial)))
             relations = [self.frames.relation(half.statement, inner) for half in halves]
@@ -148,7 +148,7 @@ class Extractor:
                 sides = ([self.frames.write(each, inner) for each in (bound - h.polynomial, bound)] for h in halves)
                 relations = [t.Relation(left, relations[0].sign, right) for left, right in sides]
             facts = tuple(self._with_its_own_argument(h, inner, own) for h, own in zip(halves, relations, strict=True))
-            return Argument(relation, Ground.BOTH_SIGNS, self._words(node), facts)
+            return Argument(relation, Ground.BOTH_SIGNS, self.words(node), facts)
         return None
 
     def _reduced(self, node: Proof) -> tuple[Proof, Polynomial]:
@@ -441,7 +441,7 @@ class Extractor:
             argument = Argument(relation, Ground.SQUARES, "taking roots", (self._derive(squares, placed),))
             return self._unsquared(argument) or argument, frame
         if self.lexicon.is_entrywise and not self.is_numeric(node.polynomial):
-            return Argument(relation, Ground.UNWRITTEN, self._words(node)), frame
+            return Argument(relation, Ground.UNWRITTEN, self.words(node)), frame
         return Argument(relation, Ground.SIGN, "the bounds on the numbers"), frame
 
     def _squared(self, node: Proof) -> tuple[Argument, Frame]:

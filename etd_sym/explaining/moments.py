@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from etd_sym import terms as t
 from etd_sym.explaining.notation import meant
@@ -68,15 +68,42 @@ class Moment:
         return latex(self.relation(part) if isinstance(part, t.Relation) else self.term(part))
 
     def term(self, term: t.Term) -> t.Term:
-        stale = {each.name for each in self._authors_names() if self.varied & _hidden_in(each)}
+        @cache
+        def opened(part: t.Term) -> t.Term:
+            if isinstance(part, t.Defined | t.Apply) and not self._keeps_its_name(part):
+                return opened(part.body)
+            return t.map_children(part, opened)
 
         @cache
-        def visit(part: t.Term) -> t.Term:
-            if isinstance(part, t.Defined | t.Apply) and part.name in stale:
-                return visit(part.body)
-            return _tidy(t.map_children(part, visit))
+        def tidied(part: t.Term) -> t.Term:
+            return _tidy(t.map_children(part, tidied))
 
-        return visit(self._thawed(term))
+        # In a step without time, a real stands for each natural.
+        naturals: dict[t.Symbol, t.Term] = {replace(each, kind=t.Kind.ANY): each for each in self.values}
+        return tidied(self._thawed(opened(t.substitute(term, naturals))))
+
+    def _keeps_its_name(self, use: t.Defined | t.Apply) -> bool:
+        """The search changes what a name stands for: G for a sum up to H is no name for the sum up to H + 1, or 0."""
+        namesakes = [each for each in self._authors_names if each.name == use.name]
+        if any(self.varied & _hidden_in(each) for each in namesakes):
+            return False
+        timed = set(self.table.within(use.body))
+        if timed.isdisjoint(_hidden_in(use)) and not any(map(_hides_time, namesakes)):
+            return True
+        meanings = filter(None, (self._meaning(each, use) for each in namesakes))
+        return any(set(self.table.within(each)) == timed for each in meanings)
+
+    def _meaning(self, authors: t.Defined | t.Apply, use: t.Defined | t.Apply) -> t.Term | None:
+        """What the author's name stands for at the arguments of the use, if that can be told."""
+        context, own, given = self.step.context, _but_indices(authors), _but_indices(use)
+        holes = (
+            each
+            for each in own
+            if isinstance(each, t.Symbol) and (each in context.times or each not in context.symbols)
+        )
+        values = {hole: given[own.index(hole)] for hole in holes} if len(own) == len(given) else {}
+        fits = [self.table.frozen(each, values) for each in own] == given
+        return self.table.frozen(authors.body, values) if fits else None
 
     def _thawed(self, term: t.Term) -> t.Term:
         """To the search a power is 1 below the exponent 0, and the author's x^k is x^k times (1/x)^-k."""
@@ -93,16 +120,15 @@ class Moment:
         return t.map_children(term, self._thawed)
 
     def _renamed(self, term: t.Term) -> t.Term:
-        """In a step without time, a real stands for each natural."""
-        values = {each: form.term for each, form in self.values.items()}
-        return t.substitute(term, values | {replace(each, kind=t.Kind.ANY): own for each, own in values.items()})
+        return t.substitute(term, {each: form.term for each, form in self.values.items()})
 
+    @cached_property
     def _authors_names(self) -> list[t.Defined | t.Apply]:
         context = self.step.context
         facts: list[t.Relation | t.Law] = [self.step.relation, *context.assumptions, *context.laws]
         given = [each for own in self.step.directives for each in own.gives if isinstance(each, t.Term)]
-        said = meant(*given, *(side for fact in facts for side in fact.sides)) if self.varied else []
-        return [each for each in said if isinstance(each, t.Defined | t.Apply)]
+        said = meant(*given, *(side for fact in facts for side in fact.sides))
+        return [each for each in said if isinstance(each, t.Defined | t.Apply) and t.has_time(each)]
 
     def _truncated(self, term: t.Term) -> t.Term:
         if isinstance(term, t.Entry):
@@ -141,9 +167,21 @@ def as_relation(guard: Linear) -> t.Relation:
 
 
 def _hidden_in(name: t.Defined | t.Apply) -> set[t.Symbol]:
-    """What it depends on and does not show. G for a sum up to H is no name for the sum up to H + 1."""
+    """What it depends on and does not show."""
     shown = t.symbols_in(*name.arguments) if isinstance(name, t.Apply) else []
     return set(t.free_symbols(name.body)) - set(shown)
+
+
+def _hides_time(name: t.Defined | t.Apply) -> bool:
+    shown = t.subterms(*_but_indices(name))
+    return any(isinstance(each, t.Timed) and each not in shown for each in t.subterms(name.body))
+
+
+def _but_indices(name: t.Defined | t.Apply) -> list[t.Term]:
+    arguments = name.arguments if isinstance(name, t.Apply) else ()
+    return [
+        each.operand if isinstance(each, t.Position) else each for each in arguments if not isinstance(each, t.Point)
+    ]
 
 
 def _tidy(term: t.Term) -> t.Term:
@@ -155,8 +193,12 @@ def _tidy(term: t.Term) -> t.Term:
             return other
         case t.Add(other, nought) if nought == t.zero(term.shape):
             return other
-        case t.Divide(top, bottom) if bottom == _ONE:
+        case t.Subtract(nought, other) if nought == t.zero(term.shape):
+            return t.Negate(other)
+        case t.Divide(top, bottom) if bottom == _ONE or top == t.zero(term.shape):
             return top
+        case t.Multiply(first, second) if t.zero(t.SCALAR) in (first, second):
+            return t.zero(term.shape)
         case t.Multiply(first, second):
             for unit, other in ((first, second), (second, first)):
                 if (unit == _ONE or isinstance(unit, t.Identity)) and other.shape == term.shape:

@@ -79,7 +79,7 @@ def assumptions_used(step: t.Step, proofs: Sequence[Proof], translator: Translat
     used = used_by(proofs[-1:])
     for_a_value = used_by(proofs[:-1]) - used
     in_order = list(dict.fromkeys(hypotheses.values()))
-    symbols = set(t.symbols_in(*step.relation.sides))
+    symbols = {each for each in t.symbols_in(*step.relation.sides) if not each.kind.whole}
     needed = {each.relation for each in used | for_a_value}
     idle = [
         each for each in in_order if each.relation not in needed and symbols & set(t.symbols_in(*each.relation.sides))

@@ -187,7 +187,7 @@ class Unfolding(Wording):
         with suppress(Rejected):
             extractor = Extractor(leaf.step, self._table.translator, leaf.theory, self._argument_for, self)
             argument = extractor.argument(leaf.proofs[-1])
-            lines = [Line(argument.relation, argument.reason, cites=citations_of(*argument.facts))]
+            lines = [Line(argument.relation, extractor.words(leaf.proofs[-1]), cites=citations_of(*argument.facts))]
             with suppress(Unwritable):
                 found = lines_of(extractor, argument)
                 lines = (

@@ -40,6 +40,10 @@ CASES = {
         r"let k, i : time ; let b_k : real ; assume 0 \le b_k \le 1 ; claim a : \prod_{i=1}^k b_i \le 1",
         ["By induction on k.", "Π_{i=1}^0 b_i", "the empty product"],
     ),
+    "a name with a time": (
+        r"let k : time ; let x_k : real ; assume x_{k+1} = 2 x_k ; define D_k = 3 x_k ; claim a : D_k = 2^k D_0",
+        ["The hypothesis: D_k = 2^k D_0", "D_{k+1} = "],
+    ),
     "no induction": (RECURRENCE + r" ; claim a : e_{k+2} \le g^2 e_k + (1 + g) c", ["e_{k+2} ≤ g e_{k+1} + c"]),
     "no time in the step": (RECURRENCE + r" ; claim a : 2 g c \le g^2 + c^2", ["It uses no assumption."]),
 }
@@ -69,6 +73,15 @@ def test_it_is_in_the_authors_times_and_each_line_is_proved(name):
     assert [each for each in CASES[name][1] if each not in text] == [], text
     assert "⁻¹" not in text
     assert unproved_lines(explained(name).to_latex(standalone=True)) == []
+
+
+@pytest.mark.parametrize(("name", "declared"), [("G", "let H : natural"), ("G_H", "let H : time")])
+def test_a_name_is_not_kept_for_a_sum_that_a_stronger_claim_cuts_short(name, declared):
+    directives = rf"{declared} ; let t : time ; let g, r_t : real ; assume 0 \le g < 1 ; assume r_t \le 1"
+    directives += rf" ; define {name} = \sum_{{t=0}}^{{H-1}} g^t r_t ; claim a : {name} \le \frac{{1}}{{1 - g}}"
+    explanation = etd_sym.explain("a", source(directives))
+    assert "First an auxiliary claim, by induction on" in str(explanation)
+    assert [row for row in str(explanation).splitlines() if row.count(name) > 1 and " by the def" not in row] == []
 
 
 def test_the_proof_file_assumes_the_hypothesis_at_one_time_and_only_in_the_step():
