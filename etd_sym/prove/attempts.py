@@ -68,7 +68,10 @@ class Library:
     def plan(self) -> Iterator[Stage]:
         if self.stages == "plain":
             return iter([Stage(NORMAL)])
-        return (stage for stage in self._all_stages() if self.stages == "all" or stage != Stage(NORMAL))
+        if self.stages == "all":
+            return self._all_stages()
+        # The step of an induction is mostly a lemma's instance, and inventing is slow to give up.
+        return iter(sorted((each for each in self._all_stages() if each != Stage(NORMAL)), key=_is_slow))
 
     def _all_stages(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
@@ -93,6 +96,10 @@ class Library:
 
     def serving(self, *purposes: Purpose) -> tuple[Lemma, ...]:
         return tuple(lemma for lemma in self.standard if not set(purposes).isdisjoint(lemma.claim.purposes))
+
+
+def _is_slow(stage: Stage) -> bool:
+    return stage.invents or stage.effort is DEEP
 
 
 def prove_step(theory: LearningTheory, translator: Translator, step: Step, library: Library) -> list[Proof]:

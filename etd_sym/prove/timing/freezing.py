@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
@@ -36,6 +37,11 @@ class Reduction:
                 self._values[symbol] = value
             else:
                 self.others.append(fact)
+
+    def with_others(self, facts: Sequence[Known]) -> Reduction:
+        other = copy(self)
+        other.others = list(facts)
+        return other
 
     def term(self, term: t.Term) -> t.Term:
         return put_in(term, self._values)
@@ -139,6 +145,17 @@ class Frozen:
         self.reduced = reduction.relation(goal)
         self._kinds = kinds
         self._facts = [*(fact for _, _, fact in reduction.solved), *reduction.others, *kinds]
+
+    @cached_property
+    def lean(self) -> Frozen:
+        """Without each fact about a term that nothing else speaks of, such as a policy that is greedy for v."""
+        reduction, table = self._reduction, self._quantities
+        terms = [table.within(*reduction.relation(each.relation).sides) for each in reduction.others]
+        counts = Counter(each for own in (table.within(*self.reduced.sides), *terms) for each in own)
+        kept = [fact for fact, own in zip(reduction.others, terms, strict=True) if all(counts[x] > 1 for x in own)]
+        if len(kept) == len(terms):
+            return self
+        return Frozen(self.goal, reduction.with_others(kept), self._kinds, self._timeless).lean
 
     @property
     def is_trivial(self) -> bool:

@@ -103,8 +103,12 @@ class Planner:
         if (key := (goal, scope, level, is_light)) not in self._shown:
             self._shown[key] = None  # so that a premise cannot wait for itself
             frozen = self._frozen(goal, scope, level)
-            needs_a_leaf = isinstance(goal, t.HasValue) or not frozen.is_trivial
-            self._shown[key] = frozen.shown(self._leaf(frozen, is_light) if needs_a_leaf else None)
+            if frozen.is_trivial and not isinstance(goal, t.HasValue):
+                self._shown[key] = frozen.shown(None)
+            elif leaf := maybe(self._leaf, frozen.lean, is_light):
+                self._shown[key] = frozen.lean.shown(leaf)
+            else:
+                self._shown[key] = frozen.shown(self._leaf(frozen, is_light))
         if (shown := self._shown[key]) is None:
             raise NoProof
         return shown
