@@ -70,7 +70,7 @@ class Extractor:
         said += declared_symbols(step.context)
         self.lexicon = Lexicon(translator, theory, step)
         self.lexicon.learn(said)
-        self.writer = Writer(self.lexicon, step.context, names_in(said))
+        self.writer = Writer(self.lexicon, step.context, [*names_in(said), *self.wording.letters()])
         self.frames = Frames(self.writer)
         self._citer = Citer(self.frames, argument_for)
         self._facts: dict[Statement, tuple[Argument, Polynomial] | None] = {}

@@ -54,6 +54,9 @@ class Unfolding(Wording):
 
     # The wording of the step without time.
 
+    def letters(self) -> set[str]:
+        return {each.name for form in self._moment.values.values() for each in form.slopes}
+
     def shown(self, term: t.Term) -> t.Term:
         return self._moment.term(term)
 

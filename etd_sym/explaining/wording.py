@@ -7,6 +7,10 @@ from etd_sym.tex.printing import latex
 class Wording:
     """For a step as its author wrote it. Inside an induction, symbols and assumptions stand for other things."""
 
+    def letters(self) -> set[str]:
+        """Those that the reader knows as something else, and that no new index may have."""
+        return set()
+
     def shown(self, term: t.Term) -> t.Term:
         return term
 

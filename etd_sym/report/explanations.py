@@ -71,7 +71,8 @@ def _paragraph(step: StepExplanation, known: set[str] | None) -> Iterator[str]:
             blocks = line.place.blocks
             before = {name: own for name, own in before.items() if own == blocks[: len(own)]}
         for _, words, formula in line.place.remarks:
-            yield f"\n{_latex_words(words)}" + f" ${_safe(formula)}$." * bool(formula)
+            yield f"\n{_latex_words(words)}"
+            yield from [rf"\[ {_safe(formula)} \]"] * bool(formula)
         yield from [""] * (
             number > 1 and not line.place.remarks and line.place.depth < step.lines[number - 2].place.depth
         )
