@@ -34,19 +34,19 @@ class Manner(Enum):
     OPEN = auto()  # a bound on a norm is met by an error of at most that size
     TIGHT = auto()  # bounds are met with equality, errors are all the same, and sequences that nothing drives constant
     STEADY = auto()  # as TIGHT, with every sequence constant that no equation or bound gives
+    IMPULSE = auto()  # as TIGHT, but a sequence that nothing drives is 0 after its first term, if its kind allows
     FARSIGHTED = auto()  # as OPEN, with the laws at some more times
     SETTLED = auto()  # every sequence is constant from the last time that the step speaks of
     VANISHING = auto()  # or is 0 after that, if its kind allows
 
 
-_TIGHT = (Manner.TIGHT, Manner.STEADY)
+_TIGHT = (Manner.TIGHT, Manner.STEADY, Manner.IMPULSE)
 
 
 @dataclass(frozen=True, eq=False)
 class Prefix:
     step: t.Step
     numbering: Numbering
-    manner: Manner
     terms: Mapping[Place, t.Term]  # each after those that define it
     horizons: Mapping[t.Symbol, int]  # the last position of each sequence that matters to the step
     context: t.Context
@@ -176,7 +176,7 @@ class _Unrolling:
         )
         step = replace(self.step, relation=relation, context=plain, premises=())
         is_impossible = any(_truth(each) is False for each in resolved)
-        return Prefix(step, self.numbering, self.manner, terms, self.horizons, context, is_impossible)
+        return Prefix(step, self.numbering, terms, self.horizons, context, is_impossible)
 
     def _idle_policies(
         self, terms: Mapping[Place, t.Term], relation: t.Relation, facts: Sequence[t.Relation | t.Law]
@@ -301,13 +301,14 @@ class _Unrolling:
 
     def _hold_still(self, symbols: Sequence[t.Symbol], facts: Sequence[t.Relation | t.Law]) -> None:
         shared = [own for fact in facts if len(own := self.places.keys() & t.symbols_in(*fact.sides)) > 1]
-        driven = {self.places[each].sequence for own in shared for each in own if self.manner is Manner.TIGHT}
+        driven = {self.places[each].sequence for own in shared for each in own if self.manner is not Manner.STEADY}
         driven |= {self.places[each].sequence for each in self.formulas}
         firsts: dict[t.Symbol, t.Symbol] = {}
         for each in symbols:
             sequence = self.places[each].sequence
             if sequence not in driven and firsts.setdefault(sequence, each) != each:
-                self.formulas[each] = firsts[sequence]
+                vanishes = self.manner is Manner.IMPULSE and allows_zero(sequence.kind)
+                self.formulas[each] = t.zero(each.shape) if vanishes else firsts[sequence]
 
     def _in_order(self, symbols: Sequence[t.Symbol]) -> list[t.Symbol]:
         """The terms among them and those that define these, each after its own."""

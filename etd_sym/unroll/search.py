@@ -47,6 +47,7 @@ _DRAWS = [
     for style in (Style.SMALL, Style.GENERIC, Style.STRUCTURED, Style.HIGH, Style.MIXED, Style.LOW, Style.EXTREME)
     for states in (2, 1)
 ] + [Request(3, Style.GENERIC), Request(3, Style.STRUCTURED)]
+_FOR_LATE_TIMES = (Manner.TIGHT, Manner.OPEN, Manner.STEADY)
 _STRICTER = (Manner.FARSIGHTED, Manner.SETTLED, Manner.VANISHING)
 _EARLY = 4  # times that share the searches for plain steps
 _MOST_DEAD_ENDS = 12  # first terms at which the step fails, and that do not go on
@@ -140,12 +141,13 @@ class Search:
                 (each, course.numbers[each].constant) for course in witnesses(context)[:1] for each in others
             )
         self.finding: Finding | None = None
-        self.tested: dict[Numbering, Manner] = {}  # with the first manner that had values
+        self.tested: set[Numbering] = set()
         self.impossible: set[Numbering] = set()  # at which a relation between numbers is false
         self.dead_ends = 0
         self._when: Numbering = ()
         self._source: tuple[Prefix, Finding] | None = None  # what is still to be shrunk
         self._too_large: dict[Manner, list[Numbering]] = {manner: [] for manner in Manner}
+        self._searched: set[Numbering] = set()
         self._revisited: set[Numbering] = set()
         self._drawn: set[tuple[Numbering, Manner]] = set()
 
@@ -171,13 +173,13 @@ class Search:
         """What every step gets."""
         self.draw_early(SECOND / 6)
         if not self.naturals:
-            self._run(plain.quick_search, 1)
+            self._search_briefly(1)
         elif self.is_open():
             self._draw_late(SECOND / 8)
         self._try_witnesses()
         if self.naturals and has_tables(self.step.context):
             # Few draws show a wrong constant there, and the search for a proof is slow to give up.
-            self._run(partial(plain.quick_search, share=1 / 2), 2)
+            self._search_briefly(2)
 
     def at_length(self, light: bool = False) -> None:
         """For a step with no proof. A light search is for one that has a verdict, and might get a worse one."""
@@ -186,8 +188,9 @@ class Search:
             # Rewards that are summed with no discount converge at few values, and the step may be false at those.
             self._run(partial(plain.long_search, light=True, share=2 * early if self.naturals else 8), count)
             return
-        self._run(partial(plain.quick_search, share=2 * early), count)
+        self._search_briefly(count)
         self._draw_late(SECOND * 0.7)
+        self._draw_late(SECOND / 5, [Manner.IMPULSE] * bool(self.step.context.sequences))
         self._run_late(partial(plain.long_search, light=True))
         self._run(_by_solver, count, Manner.EXACT)
         self._run(partial(plain.long_search, share=early), count)
@@ -206,20 +209,27 @@ class Search:
             if self.is_open() and (made := self.prefix(numbering, manner)):
                 self._offer(numbering, made, search(made.step))
 
+    def _search_briefly(self, count: int) -> None:
+        """As `_run`, but never twice at one time."""
+        for numbering in sorted(self.tested, key=size_of)[:count]:
+            if self.is_open() and numbering not in self._searched and (made := self.prefix(numbering)):
+                self._searched.add(numbering)
+                self._offer(numbering, made, plain.quick_search(made.step, share=1 / 2 if self.naturals else 1))
+
     def _run_late(self, search: Callable[[t.Step], Finding | None]) -> None:
         """With tight bounds, a late time has no more unknowns than an early one."""
         far = [each for each in self.allowed.far if each in self.tested and size_of(each)[0] > _EARLY]
         for numbering in far[: 1 + len(self.naturals)]:
-            made = self.prefix(numbering, self.tested[numbering]) if self.is_open() else None
-            if made and made.unknowns <= _FEW_UNKNOWNS:
+            both = (self.prefix(numbering, manner) for manner in (Manner.TIGHT, Manner.STEADY) if self.is_open())
+            if made := next((each for each in both if each and each.unknowns <= _FEW_UNKNOWNS), None):
                 self._offer(numbering, made, search(made.step))
 
-    def _draw_late(self, effort: float) -> None:
+    def _draw_late(self, effort: float, manners: Sequence[Manner] = _FOR_LATE_TIMES) -> None:
         """At one time after another while the effort lasts, and then at a few far ones."""
         for share, some in ((0.7, self.allowed.first), (0.3, self.allowed.far)):
             budget = Budget(effort * share)
             for numbering in some:
-                for manner in (Manner.TIGHT, Manner.OPEN, Manner.STEADY):
+                for manner in manners:
                     if budget and self.is_open() and not (manner is Manner.STEADY and numbering in self.tested):
                         self._draw(numbering, manner, budget.part(effort / 40), _DRAWS[:8])
 
@@ -282,10 +292,14 @@ class Search:
         if numbering in self._revisited:
             return False
         self._revisited.add(numbering)
-        for manner in (Manner.TIGHT, Manner.OPEN):
-            self._draw(numbering, manner, Budget(SECOND / 20))
-        if self._when != numbering and numbering in self.tested and (made := self.prefix(numbering)):
-            self._offer(numbering, made, plain.long_search(made.step, light=True))
+        small = None
+        for manner in (Manner.IMPULSE, Manner.TIGHT, Manner.OPEN):
+            made = self.prefix(numbering, manner) if self._when != numbering else None
+            if made and made.unknowns <= 2 * _FEW_UNKNOWNS:
+                self._draw(numbering, manner, Budget(SECOND / 20))
+                small = made
+        if self._when != numbering and numbering in self.tested and small:
+            self._offer(numbering, small, plain.long_search(small.step, light=True))
         return self._when == numbering
 
     def _draw(self, numbering: Numbering, manner: Manner, budget: Budget, requests: Sequence[Request] = _DRAWS) -> None:
@@ -308,7 +322,7 @@ class Search:
             cost = exact_cost(relation.sides, values)
             budget.spend(min(cost, MAX_EXACT_COST / 20))
             if cost < MAX_EXACT_COST / 4:
-                self.tested.setdefault(numbering, made.manner)
+                self.tested.add(numbering)
                 suspect = examine_plain(relation, ExactEvaluator(values, context))
                 if suspect and self._would_gain(numbering, suspect):
                     budget.spend(SECOND / 200)

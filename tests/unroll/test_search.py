@@ -81,6 +81,7 @@ def test_assumptions_that_clash_at_a_late_time_have_no_witness(step_of, laws):
         ("halving", r"x_k \le 0.99", {"k": 7}),
         ("halving", r"x_k \le 1 - 2^{-29}", {"k": 30}),
         ("step sizes", r"\sum_{i=0}^k \alpha_i \le 3", {"k": 10}),
+        ("summable steps", r"\sum_{i=0}^k \alpha_i \le 1.5", {"k": 2}),
         ("noise", r"e_k = A^k e_0 + \sum_{i=0}^{k-1} A^i w_i", {"k": 2}),
         ("horizon", r"V_h(s) \le H - h - 1 for h \le H", {"H": 0, "h": 0}),
         ("horizon", r"V_0(s) \le 3", {"H": 4}),
@@ -92,6 +93,14 @@ def test_a_slip_is_refuted_at_the_least_time(step_of, setting, claim, times):
     found = found_by(step_of(SETTINGS[setting], claim))
     assert found.verdict == "refuted"
     assert {each.name: value.constant for each, value in found.assignment.numbers.items()}.items() >= times.items()
+
+
+def test_a_late_failure_that_needs_one_large_term_is_found_at_its_least_time(step_of):
+    directives = r"""let t, i, j : time; let x_t : nonnegative real; let c_{i,j} : real;
+        assume c_{i,j} \le (1/2)^{j-i} x_i for i < j"""
+    claim = r"\sum_{i=0}^{t-1} \sum_{j=i+1}^t c_{i,j} \le 0.9 \sum_{i=0}^t x_i"
+    step = step_of(directives, claim)
+    assert found_by(step).assignment.numbers[step.context.times[0]].constant == 4
 
 
 def test_first_terms_that_do_not_go_on_refute_nothing(step_of):
