@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from os.path import abspath
 from typing import Any
 
 from etd_sym.kernel.polynomial import Rejected
@@ -44,7 +45,7 @@ MAX_EARLIER_WITH_TIME = 8
 KEPT_THEORIES = 12
 KEPT_PROOFS = 200
 
-_CHAPTER_FILES = {str(path): name for name, path in CHAPTERS.items()}
+_CHAPTER_FILES = {abspath(path): name for name, path in CHAPTERS.items()}
 
 
 @dataclass(frozen=True)
@@ -176,15 +177,19 @@ class Prover:
         return labels
 
 
+def _chapter_of(part: Claim | Step) -> str | None:
+    return _CHAPTER_FILES.get(abspath(part.location.file))
+
+
 def _is_of_a_chapter(earlier: Claim, claim: Claim) -> bool:
-    return earlier.location.file in _CHAPTER_FILES and earlier.location.file != claim.location.file
+    return _chapter_of(earlier) is not None and earlier.location.file != claim.location.file
 
 
 def _chapter_for(step: Step, earlier: Sequence[Claim], names_a_lemma: bool) -> tuple[Lemma, ...]:
     """That which is used; failing that, for a step with actions, that which has the same extremum over them."""
-    if step.location.file in _CHAPTER_FILES:
+    if _chapter_of(step):
         return ()
-    used = (_CHAPTER_FILES[each.location.file] for each in reversed(earlier) if each.location.file in _CHAPTER_FILES)
+    used = filter(None, map(_chapter_of, reversed(earlier)))
     said: list[Relation | Law] = [step.relation, *step.context.assumptions, *filter(speaks_of_time, step.context.laws)]
     sides = [side for each in said for side in each.sides]
     if ACTIONS not in sizes_in(*sides) and not (names_a_lemma and ACTIONS in sizes_in(*step.context.symbols)):

@@ -50,6 +50,9 @@ def last_proof(text):
         r"assume \operatorname{diag}(d) P = P^\top \operatorname{diag}(d) ; "
         r"claim a : \langle v, (I - P^2) v \rangle_d \le 2 \langle v, (I - P) v \rangle_d",
         r"claim a : x^2 - 2 x y + y^2 \ge 0",
+        r"let p, q, r : positive real ; assume x \le (1 + \frac{4}{p q}) \frac{y}{(r + 1)^2} ; "
+        r"assume y \le \frac{p^2 (r + 1) + \|v\|^2}{p g + q} ; "
+        r"claim a : x \le \frac{p q + 4}{p q (p g + q)} (\frac{p^2}{r + 1} + \frac{\|v\|^2}{(r + 1)^2})",
         r"claim a : g P \mathbf{1} \ne \mathbf{1}",
         r"assume g u = g w ; assume u - w = g z ; claim a : u = w",
         r"assume d^\top P = d^\top ; claim a : \|P v\|_d \le \|v\|_d",

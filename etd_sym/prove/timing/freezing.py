@@ -105,6 +105,10 @@ def put_in(term: t.Term, values: dict[t.Symbol, t.Term]) -> t.Term:
                 return other
             case t.Add(nought, other) if _is_nought(nought):
                 return other
+            case t.Subtract(nought, other) if _is_nought(nought):
+                return t.Negate(other)
+            case t.Entry(nought, _) if _is_nought(nought):
+                return t.zero(new.shape)
             case t.Entry(t.Tabulate(bound, body), indices):
                 return t.substitute(body, {}, dict(zip(bound, indices, strict=True)))
         return new

@@ -79,8 +79,8 @@ def one_step_bounds(goal: t.Relation, hypothesis: Known, reduction: Reduction) -
             gap = table.translator(rest)
             if not set(scalar).isdisjoint(t.symbols_in(now)) or set(map(atom_of, scalar)) & set(closure(gap)):
                 continue
-            rest = _without_what_cancels(table, t.Relation(rest, "=", t.zero(rest.shape))).left
-            new = t.Add(t.Multiply(rate, then), rest) if gap else t.Multiply(rate, then)
+            left_over = _without_what_cancels(table, t.Relation(rest, "=", t.zero(rest.shape))).left
+            new = t.Add(t.Multiply(rate, then), left_over) if gap else t.Multiply(rate, then)
             yield t.Relation(new, goal.sign, now) if own else t.Relation(now, goal.sign, new)
 
 
@@ -90,7 +90,7 @@ def rates(table: Quantities, goal: t.Relation) -> Iterator[t.Relation]:
     powers = [table.of[each] for each in table.within(*goal.sides) if isinstance(table.of[each].node, t.Raised)]
     rising = (each for each in powers if each.node.shape == t.SCALAR and not isinstance(each.arguments[1], t.Power))
     found = dict.fromkeys((each.arguments[1], time) for each in rising for time in t.symbols_in(each.count))
-    for distance in (each for each in parts if isinstance(each, t.Norm | t.Call) and goal.sign != "="):
+    for distance in (each for each in parts if isinstance(each, t.Norm | t.Function | t.Call) and goal.sign != "="):
         terms = {each: table.of[each] for each in table.within(distance)}
         if terms and all(isinstance(q.node, t.At) and not t.symbols_in(*q.arguments) for q in terms.values()):
             for rate, time in found:
@@ -154,7 +154,10 @@ def stronger_claims(reduction: Reduction, goal: t.Relation, as_a_sum: Callable[[
             yield Guess(cut(length), whole, "")
         if goal.sign == "=":
             continue
-        now, start = (t.Subtract(*cut(each).sides) for each in (length, t.zero(t.SCALAR)))
+        now, start = (
+            t.Subtract(*cut(length).sides),
+            put_in(t.Subtract(*goal.sides), {s: t.zero(s.shape) for s in growing}),
+        )
         sign: t.Sign = "<=" if goal.sign in ("<", "<=") else ">="
         for ratio in dict.fromkeys(filter(None, (own.ratio(own.summand) for own in growing.values()))):
             share = table.frozen(t.Raised(table.written(ratio), length))
