@@ -198,8 +198,11 @@ class _Unrolling:
         kept |= {self.places[each].sequence: each for each in policies if each in needed}
         idle: set[t.Symbol] = set()
         for policy in reversed(policies):
-            if sum(policy in own and not own & idle for own in held) == 1 and policy not in (*needed, *kept.values()):
-                idle.add(policy)
+            holders = [own for own in held if policy in own and not own & idle]
+            if len(holders) == 1 and policy not in (*needed, *kept.values()):
+                # A rule makes a term from earlier ones, and not the policy that a later one is greedy for.
+                times = [sum(self.places[each].positions) for each in holders[0] if each in self.places]
+                idle.update([policy] * (sum(self.places[policy].positions) == max(times)))
         return idle
 
     def _is_numbered(self, fact: t.Relation | t.Law) -> bool:

@@ -103,6 +103,12 @@ def test_a_late_failure_that_needs_one_large_term_is_found_at_its_least_time(ste
     assert found_by(step).assignment.numbers[step.context.times[0]].constant == 4
 
 
+def test_only_a_policy_that_a_rule_can_choose_is_left_out(step_of):
+    step = step_of(SETTINGS["policies"], r"V^{\pi_k} = V^*")
+    made = Search(step).prefix(((step.context.times[0], 2),))
+    assert [place.positions for place in made.terms] == [(0,), (1,), (2,)]
+
+
 def test_first_terms_that_do_not_go_on_refute_nothing(step_of):
     """Any x_0 but 0 doubles until it passes the bound, however long that takes."""
     step = step_of(r"let k : time; let x_k : real; assume x_{k+1} = 2 x_k; assume |x_k| \le 10^9", "x_0 = 0")
