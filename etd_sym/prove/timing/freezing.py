@@ -291,11 +291,17 @@ def _bearing_on(relation: t.Relation, context: t.Context) -> t.Context:
     def names(fact: t.Relation | t.Law) -> list[t.Symbol | t.Index]:
         return [*t.symbols_in(*fact.sides), *t.chosen_indices(*fact.sides)]
 
-    every: list[t.Relation | t.Law] = [*context.assumptions, *context.laws]
+    def calls(*facts: t.Relation | t.Law) -> set[tuple[str, int]]:
+        parts = t.subterms(*(side for each in facts for side in each.sides))
+        return {(each.name, each.serial) for each in parts if isinstance(each, t.Call)}
+
+    every: list[t.Relation | t.Law] = list(context.assumptions)
+    # Values that meet a law are slow to find, and it seldom bears on a relation that has no unknown function.
+    if calls(relation, *t.connected(every, names(relation), names)) or not calls(*context.laws):
+        every += context.laws
     facts = t.connected(every, names(relation), names) + [each for each in every if not t.symbols_in(*each.sides)]
     sides = [side for each in (relation, *facts) for side in each.sides]
-    calls = {(each.name, each.serial) for each in t.subterms(*sides) if isinstance(each, t.Call)}
-    functions = tuple(each for each in context.functions if (each.name, each.serial) in calls)
+    functions = tuple(each for each in context.functions if (each.name, each.serial) in calls(relation, *facts))
     symbols = set(t.symbols_in(*sides, *functions))
     return t.Context(
         tuple(each for each in context.symbols if each in symbols),

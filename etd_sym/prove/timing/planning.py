@@ -26,7 +26,7 @@ from etd_sym.prove.timing.guards import slope
 from etd_sym.prove.timing.knowledge import HYPOTHESIS, Cases, Induction, Known, Leaf, Rule, Scope, Shown
 from etd_sym.prove.timing.quantities import Quantities, Quantity
 from etd_sym.prove.timing.rules import Matcher, specialised
-from etd_sym.prove.timing.strengthening import one_step_bounds, rates, remainders, stronger_claims, without_denominators
+from etd_sym.prove.timing.strengthening import one_step_bounds, remainders, stronger_claims, without_denominators
 from etd_sym.prove.timing.sums import Guess, Sum
 from etd_sym.refute.search import long_search, quick_search
 from etd_sym.sample.sampling import witnesses
@@ -86,9 +86,6 @@ class Planner:
     def _attempts(self, goal: t.Relation, scope: Scope, depth: int) -> Iterator[Callable[[], Shown]]:
         yield partial(self.direct, goal, scope)
         yield partial(self.direct, goal, scope, level=1)
-        for rate in rates(self.quantities, goal) if depth else ():
-            for attempt in self._inductions(rate, scope, 0):
-                yield partial(self._by_way_of, attempt, goal, scope)
         for inner in range(depth):
             if self._budget.leaves <= 0:
                 return

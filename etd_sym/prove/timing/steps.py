@@ -20,6 +20,7 @@ from etd_sym.prove.timing.knowledge import Known, Rule, Scope, Shown
 from etd_sym.prove.timing.planning import Budget, Planner
 from etd_sym.prove.timing.quantities import Quantities, Values
 from etd_sym.prove.timing.rules import of_a_proved, of_law
+from etd_sym.prove.timing.strengthening import rates
 from etd_sym.shipped import POWERS
 from etd_sym.tex.document import read_file
 
@@ -124,6 +125,11 @@ class _Derivation:
     def _shown(self, goal: t.Relation, earlier: Sequence[Earlier]) -> Shown:
         """The steps before it may spare it an induction, or be what one needs. But each has to be proved first."""
         prove = self.planner.prove
+        if shown := maybe(prove, goal, self.scope, 0):
+            return shown
+        for rate in rates(self.table, goal):
+            if shown := maybe(prove, rate, self.scope, 1):
+                self._learn(replace(Known.of(shown), is_the_idea=True))
         if earlier and (shown := maybe(prove, goal, self.scope, 1)):
             return shown
         self._cite(earlier)
@@ -165,12 +171,13 @@ class _Derivation:
             if any(not isinstance(self.table.of[each].node, t.Raised) for each in inner):
                 shown = next(filter(None, (maybe(self.planner.prove, each, self.scope, 1) for each in signs)), None)
                 if shown:
-                    rule = self._general(
-                        shown.relation.map(self.table.written),
-                        self.step.premises,
-                        partial(_last, partial(list, shown.proofs)),
-                    )
-                    self.scope = replace(self.scope.knowing(Known.of(shown)), rules=(*self.scope.rules, rule))
+                    self._learn(Known.of(shown))
+
+    def _learn(self, fact: Known) -> None:
+        """At the step's own times, and as a rule for others."""
+        proof = partial(_last, partial(list, fact.shown.proofs))
+        rule = self._general(fact.relation.map(self.table.written), self.step.premises, proof)
+        self.scope = replace(self.scope.knowing(fact), rules=(*self.scope.rules, rule))
 
     def _need(self, condition: Condition, proofs: list[Proof], more: Iterator[Proof]) -> Proof:
         guards = self.scope.guards.assuming(*(each.polynomial for each in in_a_fixed_order(condition.guards)))
