@@ -153,13 +153,16 @@ class _Routes:
     def _search(self) -> Found | None:
         self.proof_outcome = "none found"
         try:
-            return self.prover.find(self.step)
+            return self._find()
         except Exception as fault:
             if os.environ.get(RAISE_FAULTS):
                 raise
             # Nothing rests on the search, so a fault in it costs one proof and not the other routes or steps.
             self.proof_outcome = f"none found: the search failed ({type(fault).__name__}: {fault})"
             return None
+
+    def _find(self) -> Found | None:
+        return self.prover.find(self.step)
 
     def _single_sizes(self) -> str:
         """A proof for all sizes says little if the assumptions leave only one."""
@@ -226,9 +229,7 @@ class _TimedRoutes(_Routes):
             return proved
         if not search.finding and has_fixed_sizes(self.step) and (fixed := self._decide_fixed()).status == "proved":
             return Decision(Verdict.PROVED, fixed.method)
-        if not is_refutation(search.finding):
-            search.at_length(light=bool(search.finding))
-        if failure := search.polished():
+        if self._fails and (failure := search.polished()):
             self.values = self.values or [failure.assignment]
             return self._by_failure(failure)
         if proved := self._by_kernel():
@@ -236,6 +237,16 @@ class _TimedRoutes(_Routes):
         if search.dead_ends and self._decide_fixed().status == "open":
             return Decision(Verdict.UNKNOWN, f"no proof and no counterexample; {DEAD_ENDS}")
         return self._without_counterexample(times_tested(search.tested, search.allowed, search.impossible))
+
+    @cached_property
+    def _fails(self) -> bool:
+        """After the long search."""
+        if not is_refutation(self.search.finding):
+            self.search.at_length(light=bool(self.search.finding))
+        return self.search.finding is not None
+
+    def _find(self) -> Found | None:
+        return self.prover.find(self.step, is_false=lambda: self._fails)
 
     def run_the_rest(self) -> None:
         self._by_kernel()

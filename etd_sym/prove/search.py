@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -66,6 +66,7 @@ class Prover:
         self._are_standard, self._is_brief = are_standard, brief
         self._steps: list[tuple[Claim, Step]] = []
         self._positions: dict[int, int] = {}
+        self._doubts: dict[int, Callable[[], bool]] = {}
         self.add(claims)
         self.translator = Translator()
         self.theory = lru_cache(KEPT_THEORIES)(self._new_theory)
@@ -79,7 +80,9 @@ class Prover:
         self._positions = {id(step): position for position, (_, step) in enumerate(self._steps)}
         return range(start, len(self._steps))
 
-    def find(self, step: Step) -> Found | None:
+    def find(self, step: Step, is_false: Callable[[], bool] = lambda: False) -> Found | None:
+        """Where the search for an induction drags on, it asks `is_false`, and gives up if so."""
+        self._doubts[self._positions[id(step)]] = is_false
         if not (proofs := self.proofs(step)):
             return None
         if derivation := self.derivation(step):
@@ -107,14 +110,15 @@ class Prover:
         return found.proofs if isinstance(found, Derivation) else found
 
     def _search(self, position: int) -> list[Proof] | Derivation | None:
-        step = self._steps[position][1]
+        step, is_false = self._steps[position][1], self._doubts.pop(position, lambda: False)
         timeless = without_time(step)
         # The kernel also refuses what it has no rule for, and what grows too large.
         with suppress(NoProof, Rejected, RecursionError):
             self.translator.goals(step.relation)
             library = self._library(position)
             if speaks_of_time(step.relation) or (timeless is not step and quick_search(timeless)):
-                return derive(step, self.translator, library, self._earlier_with_time(position), self._is_brief)
+                earlier = self._earlier_with_time(position)
+                return derive(step, self.translator, library, earlier, self._is_brief, is_false=is_false)
             step = without_idle_assumptions(timeless)
             return prove_step(self.theory(step.context), self.translator, step, library)
         return None

@@ -149,3 +149,10 @@ def test_what_the_guards_imply_holds_at_every_whole_point_and_has_a_proof(seed):
         assert seed % 2 == 0
         with pytest.raises(NoProof):
             guards.prove(goal)
+
+
+def test_a_search_that_drags_on_gives_up_once_the_step_is_found_false(monkeypatch):
+    monkeypatch.setattr(planning, "_LEAVES_BEFORE_DOUBT", 1)
+    claims = read_text(NOTATION + r"% etd: claim a : \sum_{i=1}^n i = \frac{n (n + 1)}{2}").claims
+    assert Prover(claims).find(claims[-1].steps[-1], is_false=lambda: False)
+    assert not Prover(claims).find(claims[-1].steps[-1], is_false=lambda: True)

@@ -38,6 +38,12 @@ class Budget:
 
     leaves: int
     failures: int
+    is_false: Callable[[], bool] = lambda: False  # a long search for a counterexample to the whole step
+
+    def doubt(self) -> None:
+        """That search costs less than the rest of the budget, and more than most proofs do."""
+        if self.is_false():
+            self.leaves = self.failures = 0
 
 
 class Range(NamedTuple):
@@ -48,6 +54,7 @@ class Range(NamedTuple):
     rises: bool
 
 
+_LEAVES_BEFORE_DOUBT = 50
 _LETTERS = ("n", "m", "j", "l", "p", "q")
 
 
@@ -141,6 +148,8 @@ class Planner:
         """With no proofs, if it seems true and a light attempt fails."""
         step, translator = frozen.step, self.quantities.translator
         self._budget.leaves -= 1
+        if len(self._leaves) == _LEAVES_BEFORE_DOUBT:
+            self._budget.doubt()
         if self._budget.leaves < 0 or not witnesses(step.context) or quick_search(step):
             raise NoProof
         theory = theory_of(step.context, translator).keeping(frozen.may_assume)
@@ -153,9 +162,12 @@ class Planner:
         if budget.failures <= 0 or long_search(step, light=True):
             raise NoProof
         budget.failures -= 1
-        proofs = prove_step(theory, self.quantities.translator, step, replace(self._library, stages="others"))
-        budget.failures += 1
-        return Leaf(step, theory, proofs)
+        with suppress(NoProof, Rejected):
+            proofs = prove_step(theory, self.quantities.translator, step, replace(self._library, stages="others"))
+            budget.failures += 1
+            return Leaf(step, theory, proofs)
+        budget.doubt()
+        raise NoProof
 
     # For a gathering.
 

@@ -70,15 +70,19 @@ def derive(
     earlier: Sequence[Earlier] = (),
     is_brief: bool = False,
     lemmas: int | None = None,
+    is_false: Callable[[], bool] = lambda: False,
 ) -> Derivation:
     """It may use the first so many `lemmas` on powers."""
-    return _Derivation(step, translator, library, is_brief, lemmas).found(earlier)
+    budget = Budget(leaves=24, failures=0) if is_brief else Budget(leaves=250, failures=3, is_false=is_false)
+    return _Derivation(step, translator, library, budget, 1 if is_brief else DEPTH, lemmas).found(earlier)
 
 
 class _Derivation:
-    def __init__(self, step: t.Step, translator: Translator, library: Library, is_brief: bool, lemmas: int | None):
+    def __init__(
+        self, step: t.Step, translator: Translator, library: Library, budget: Budget, depth: int, lemmas: int | None
+    ):
         self.step, self.translator, self.table = step, translator, Quantities(translator)
-        context, self.depth = step.context, 1 if is_brief else DEPTH
+        context, self.depth = step.context, depth
         self.given = {each: by("assume", each.sign, each.polynomial) for each in translator.hypotheses(context)}
         for each in context.symbols:
             self.table.form(each)
@@ -92,7 +96,7 @@ class _Derivation:
             self.table,
             replace(timeless, context=replace(timeless.context, times=context.times)),
             library,
-            Budget(leaves=24, failures=0) if is_brief else Budget(leaves=250, failures=3),
+            budget,
             list(filter(None, (of_law(self.table, law, is_assumed=False) for law in context.laws_of_kinds))),
             partial(_lemmas_at, self.table, lemmas),
             guards.forms,
