@@ -142,7 +142,9 @@ class Terms:
         except (BeforeTheStart, NoValue):
             return None
         if value is None:
-            return t.Defined(symbol.name, term)
+            # With numbers for the reals, since the term is one value also under a limit in one of them.
+            reals = (each for each in t.free_symbols(term) if each in self.course.values and each.shape == t.SCALAR)
+            return t.Defined(symbol.name, t.substitute(term, {e: t.Number(self.values[e].flat[0]) for e in reals}))
         self.values[symbol] = value
         return symbol
 

@@ -14,6 +14,7 @@ from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.sample.choices import choice_in
+from etd_sym.sample.sizes import facts_of
 from etd_sym.unroll.course import Course, Terms, rational_value
 from etd_sym.unroll.expansion import BeforeTheStart, Expander, Place, naturals_in, require_shallow, symbol_at, times_of
 from etd_sym.unroll.forever import instance, outer_terms
@@ -297,10 +298,19 @@ class _Unrolling:
             *latest,
         ):
             formula = None if target in self.formulas else isolated(target, left, right, exactly=True)
-            if formula is not None and target not in self._in_order(t.symbols_in(formula)):
+            if formula is None or not self._moved_by_limits.isdisjoint(t.symbols_in(formula)):
+                continue
+            if target not in self._in_order(t.symbols_in(formula)):
                 self.formulas[target] = formula
                 return True
         return False
+
+    @cached_property
+    def _moved_by_limits(self) -> set[t.Symbol]:
+        """A term is one value, but a formula in its place would move with these."""
+        facts = facts_of(self.step.context)
+        parts = t.subterms(*self.step.relation.sides, *(side for fact in facts for side in fact.sides))
+        return {each.variable for each in parts if isinstance(each, t.Limit)}
 
     def _hold_still(self, symbols: Sequence[t.Symbol], facts: Sequence[t.Relation | t.Law]) -> None:
         shared = [own for fact in facts if len(own := self.places.keys() & t.symbols_in(*fact.sides)) > 1]

@@ -142,3 +142,13 @@ def test_the_light_search_takes_steps_with_time_and_without(step_of):
 def test_algebra_proves_a_step_only_if_it_has_covered_every_time(step_of, directives, claim, is_proved):
     step = step_of("; ".join(filter(None, [SETTINGS["halving"], directives])), claim)
     assert (decide_at_all_times(step).status == "proved") == is_proved
+
+
+def test_a_term_does_not_move_with_a_limit(step_of):
+    setting = "let k : time; let c : real; let x_k : real; assume x_0 = 1"
+    false = step_of(f"{setting}; assume x_{{k+1}} = c x_k", r"\lim_{c \to 0} x_1 = 0")
+    assert decide_at_all_times(false).status == "open"
+    search = Search(step_of(rf"{setting}; assume x_{{k+1}} = \sqrt{{2}} + c", r"\lim_{c \to 0} x_1 = x_1"))
+    search.quickly()
+    assert search.samples()
+    assert search.finding is None
