@@ -128,6 +128,7 @@ def test_series(formula, expected):
         (r"define G_H = \sum_{t<H} x_t for H", "G_{k+1}", x[: k + 1].sum()),
         ("define u_k = T^k v", "u_{t-1} - u_0", iterate(t - 1, v) - v),
         (r"define z_t = \gamma^t M^t b", r"\sum_{t=1}^\infty z_{t+1}", tail(2)),
+        (r"define z_{i,k} = 0^{k-i} + c^{k-i}", r"\sum_{t=0}^\infty \gamma^t z_{t,t+1}", c / (1 - gamma)),
         ("define n = H - N", r"\gamma^n x_n", gamma ** (H - N) * x[H - N]),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 from etd_sym.tex.printing import latex
-from tests.tex.course import error_of, read, warnings_of
+from tests.tex.course import checked, error_of, read, warnings_of
 
 
 @pytest.mark.parametrize(
@@ -102,3 +102,15 @@ def test_a_reading_that_may_not_be_meant_gets_a_warning(directives, doubtful, pl
 def test_a_name_that_only_seems_to_vary_with_time_gets_a_warning(name):
     is_plain = name in ("t^*", "r_{tot}", r"\Delta t")
     assert ("mere spelling" in warnings_of("c = c", f"let {name} : real")) != is_plain
+
+
+def test_what_is_assumed_of_a_hole_does_not_take_a_series_apart():
+    series = r"\sum_{n=0}^\infty 2^{-n} \sum_{t=0}^{n-1} \gamma^t"  # which has a value at 1
+    assert not checked(f"{series} = 0").errors
+    assert "inner sum" in error_of("f(1) = 0", rf"define f(\gamma) = {series} for \gamma")
+
+
+def test_an_empty_inner_sum_inverts_nothing():
+    series = r"\sum_{n=%d}^\infty \sum_{t=0}^{n-1} \gamma^{n-1} \gamma^t = 0"
+    assert not checked(series % 1).errors
+    assert "inner sum" in error_of(series % 0)

@@ -43,6 +43,8 @@ from etd_sym.terms import (
     bound_by,
     free_indices,
     free_symbols,
+    subterms,
+    symbols_in,
 )
 from etd_sym.tex.linear import Linear, follows, form_of
 from etd_sym.tex.parser.convergence import plainly_shrinks
@@ -81,11 +83,10 @@ class _Summand:
 
 def series_of(parser: Parser, summand: Term, counter: Symbol, start: Linear, head: Item) -> Term:
     """The sum of the summand as the counter goes from `start` to infinity."""
-    return _sum_from(
-        start,
-        summand,
-        _Splitter(counter, head, parser.sizes, parser.environment.facts, parser.environment.context.assumptions),
-    )
+    environment = parser.environment
+    holes = {*environment.parameters}  # which take any value, whatever is assumed of their names
+    assumptions = [each for each in environment.context.assumptions if holes.isdisjoint(symbols_in(*each.sides))]
+    return _sum_from(start, summand, _Splitter(counter, head, parser.sizes, environment.facts, assumptions))
 
 
 def _sum_from(start: Linear, summand: Term, splitter: _Splitter) -> Term:
@@ -105,7 +106,9 @@ def _sum_from(start: Linear, summand: Term, splitter: _Splitter) -> Term:
         if len(doubtful) > 1 and not any(form.matrix or form.binders for form in forms) and summand.shape.columns == 1:
             return _side_by_side(parts)
         if len(doubtful) > 1 or any(form.binders for form in doubtful):
-            raise splitter.refusal("parts that may diverge although their sum does not; assume a discount below 1")
+            raise splitter.refusal(
+                "parts that may diverge although their sum does not; assume a discount below 1, which is no hole"
+            )
     return _total([(_placed(series, form), form) for series, form in parts])
 
 
@@ -202,6 +205,8 @@ class _Splitter:
             case Raised(base, exponent) if not self._varies(base):
                 linear = form_of(exponent)
                 slope, offset = linear.slope(self.counter), linear.at(self.counter, Linear())
+                if not slope:  # as after t and t + 1 are put into j - i
+                    return [_Summand(Raised(base, offset.term) if offset.slopes else Power(base, offset.constant))]
                 power = _Power(base, slope, offset) if slope > 0 else _Power(Power(base, -1), -slope, offset * -1)
                 return [_Summand(scalars=(power,)) if self.sizes.is_scalar(base) else _Summand(matrix=power)]
             case Add(left, right):
@@ -258,6 +263,10 @@ class _Splitter:
         if has_a_namesake or not follows(end - first - (not may_start_empty), self.facts):
             return None
         own = replace(self, counter=inner.variable, facts=[*self.facts, Linear.of(inner.variable) - first])
+        powers = (each for each in subterms(inner.body) if isinstance(each, Raised) and self._varies(each.exponent))
+        may_invert = not all(follows(form_of(each.exponent), own.facts) for each in powers)
+        if may_invert and not follows(end - first - 1, self.facts):  # where the sum is empty, and so has a value
+            return None
         with suppress(ReadFailure):
             ratios = (_series(form, first, self.head, is_alone=False).ratio for form in own.split(inner.body))
             if all(plainly_shrinks(ratio, self.assumptions) for ratio in ratios):
