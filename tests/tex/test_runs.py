@@ -202,3 +202,42 @@ def test_the_example_of_the_manual_is_proved():
     page = (Path(__file__).parents[2] / "docs" / "runs.md").read_text(encoding="utf-8")
     example = page.split("```latex\n")[1].split("```")[0]
     assert [step.verdict for step in etd_sym.check(example).steps] == ["proved", "proved"]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\mathbb{E}_{\pi_t}[\sum_{t=0}^2 R_{t+1} \mid S_0 = s]",
+        r"\sum_{t=0}^2 \mathbb{E}_{\pi_t}[R_{t+1} \mid S_0 = s]",
+        r"\mathbb{E}_{A_k \sim \pi_k(\cdot \mid S_k)}[G_t \mid S_t = s]",
+        r"\mathbb{E}[R_1 + R_2 \mid S_0 = s, A_t \sim \pi_t(\cdot \mid S_t)]",
+    ],
+)
+def test_a_policy_for_each_time_is_not_taken_for_one(formula):
+    directives = [*RUN, r"let \pi_t : policy"]
+    assert "the policy changes with" in refusal(formula, directives)
+    assert read_as(r"\sum_{k=0}^2 \mathbb{E}_{\pi_k}[G_t \mid S_t = s]", directives)
+
+
+UP_TO_A_HORIZON = [*RUN, "define D_t = v(S_t) for t < n"]
+
+
+@pytest.mark.parametrize(("ending", "verdict"), [("for t < n", "proved"), ("", "undefined")])
+def test_a_term_of_a_run_has_no_value_outside_its_definition(ending, verdict):
+    text = text_of(rf"\mathbb{{E}}[D_t \mid S_t = s] = v(s) {ending}", UP_TO_A_HORIZON)
+    assert [step.verdict for step in etd_sym.check(text).steps] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        (r"\mathbb{E}_\pi[\sum_{t=0}^n D_t \mid S_0 = s]", "has no value where"),
+        (r"\mathbb{E}_\pi[\sum_{t=0}^\infty \gamma^t D_t \mid S_0 = s]", "has no value where"),
+        (r"\sum_{t=0}^\infty \gamma^t \mathbb{E}_\pi[D_t \mid S_0 = s]", "has no value where"),
+        (r"\mathbb{E}_\pi[\sum_{t=0}^\infty w_t R_{t+1} \mid S_0 = s]", "has no value where"),
+        (r"\mathbb{E}_\pi[D_0 + \gamma D_1 + \gamma^2 D_2 + \cdots \mid S_0 = s]", "dots"),
+    ],
+)
+def test_a_sum_over_a_run_stays_within_a_definition(formula, message):
+    assert message in refusal(formula, [*UP_TO_A_HORIZON, r"define w_t = \gamma^t for t < n"])
+    assert read_as(r"\mathbb{E}_\pi[\sum_{t=0}^{n-1} D_t \mid S_0 = s]", UP_TO_A_HORIZON)

@@ -25,6 +25,9 @@ def continued(terms: Sequence[tuple[str, Term]], closing: Item, sizes: Sizes) ->
     stride = fixed(difference(visits(plain[1])[0].positions[0], visits(plain[0])[0].positions[0]))
     if stride is None or stride < 1:
         return None
+    now, then = (_positions(term) for _, term in terms[:2])
+    if any((fixed(difference(second, first)) or 0) < 0 for first, second in zip(now, then, strict=False)):
+        return None  # as for a term that is defined only `for t < H`
     aligned = [(terms[at][0], _moved(term, Linear(-at * stride))) for at, term in enumerate(plain)]
     with suppress(ReadFailure):
         match dots.continued(aligned, closing, sizes):
@@ -38,6 +41,13 @@ def continued(terms: Sequence[tuple[str, Term]], closing: Item, sizes: Sizes) ->
                     shown = (t.Add if sign == "+" else t.Subtract)(shown, term)
                 return t.Apply("#1", (shown,), total)
     return None
+
+
+def _positions(term: Term) -> list[Term]:
+    """Those of its defined terms, in their order."""
+    if isinstance(term, t.Position):
+        return [term.operand]
+    return [each for part in t.children(term) for each in _positions(part)] if visits(term) else []
 
 
 def _moved(term: Term, by: Linear) -> Term:

@@ -13,8 +13,10 @@ from etd_sym.terms import Apply, At, Index, Point, Term
 from etd_sym.tex.names import Name
 from etd_sym.tex.notation import fresh_indices
 from etd_sym.tex.parser import entries, expectations, indicators, visits
+from etd_sym.tex.parser.environment import Counter
 from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.vocabulary import EXPECTATIONS, SCRIPTS
+from etd_sym.tex.patterns import bound_in, names_shown
 from etd_sym.tex.runs import nodes
 from etd_sym.tex.runs.evidence import Evidence
 from etd_sym.tex.runs.nodes import WHOLE_RUN, Mean, Run, Start
@@ -31,6 +33,7 @@ _BRACKETS = ("[", "(", r"\{")
 _SEPARATORS = (",", ";", r"\atop")
 _OTHER_EVENTS = (r"\ne", r"\in", r"\notin", "<", ">", r"\le", r"\ge")
 _CONDITIONS = r"a run starts from `S_t = s`, `S_t = s, A_t = a` or `S_t \sim \mu`, at one time"
+_CHANGING_POLICY = "the policy changes with `{}`, a time of the run; a run has one policy throughout"
 
 
 class _Fixed(NamedTuple):
@@ -55,6 +58,7 @@ class _Said:
     at_first: list[Term] = field(default_factory=list)  # the s of E_s and the \mu of E_\mu
     drawn_at: list[At] = field(default_factory=list)  # the a_t of a_t \sim \pi, which is taken to hold at every time
     drawn_from: list[At] = field(default_factory=list)  # the A_t of A_{t:\infty} \sim \pi
+    in_policies: set[Name] = field(default_factory=set)  # the names that they are written with
 
 
 def read(parser: Parser, cursor: Cursor) -> Term | None:
@@ -85,7 +89,8 @@ def read(parser: Parser, cursor: Cursor) -> Term | None:
         _note(parser, said, part, is_in_a_script=True)
     for part in behind:
         _note(parser, said, part, is_in_a_script=False)
-    cursor.position, was_in_a_run = ahead.position, parser.is_in_a_run
+    cursor.position = start = ahead.position
+    was_in_a_run = parser.is_in_a_run
     parser.is_in_a_run = True
     try:
         if str(head) in _PROBABILITIES:
@@ -96,7 +101,16 @@ def read(parser: Parser, cursor: Cursor) -> Term | None:
             ).term
     finally:
         parser.is_in_a_run = was_in_a_run
+    _check_counters(parser, head, said, body if bracket else cursor.since(start))
     return _mean(parser, head, said, integrand, shown)
+
+
+def _check_counters(parser: Parser, head: Item, said: _Said, body: Items) -> None:
+    """A sum between two numbers is written out, so that only the text shows a policy to change with its time."""
+    environment = parser.environment
+    for name in said.in_policies & environment.naturals & names_shown(body):
+        if name in bound_in(body) or isinstance(environment.meanings[name], Counter):
+            raise head.failure(_CHANGING_POLICY.format(name))
 
 
 def _unpaired(part: list[Item]) -> list[list[Item]]:
@@ -177,6 +191,7 @@ def _note_a_law(parser: Parser, said: _Said, part: Items, may_start: bool) -> No
             return said.transitions.append(term)
         for run in runs:
             if run.actions and shape == (run.states.shape.rows, run.actions.shape.rows):
+                said.in_policies |= names_shown(part)
                 return said.policies.append(term)
             if may_start and shape.axes == run.states.shape.axes:
                 return said.at_first.append(term if shape.columns == 1 else t.Transpose(term))
@@ -256,7 +271,7 @@ def _mean(parser: Parser, head: Item, said: _Said, integrand: Term, shown: Term)
     ):
         raise head.failure("an expectation has one run, with one policy if that run has actions")
     _check_draws(head, said, run, fixed, integrand)
-    _check_names(parser, head, run, policy, (fixed[0].visit, integrand))
+    _check_names(parser, head, run, policy, (fixed[0].visit, integrand, *said.drawn_at, *said.drawn_from))
     parts = filter(None, (integrand, policy, *(each.value for each in fixed)))
     outer = fresh_indices([each.visit.shape.rows for each in fixed], [i for p in parts for i in t.free_indices(p)])
     members = [each.value or Point(index, index.size) for each, index in zip(fixed, outer, strict=True)]
@@ -334,9 +349,7 @@ def _check_names(parser: Parser, head: Item, run: Run, policy: Term | None, show
     environment, times = parser.environment, {name for each in shown for name in _times_shown(each)}
     for each in t.free_symbols(policy) if policy else ():
         if each.kind.whole and each.name in times:
-            raise head.failure(
-                f"the policy changes with `{each.name}`, a time of the run; a run has one policy throughout"
-            )
+            raise head.failure(_CHANGING_POLICY.format(each.name))
     declared = t.symbols_in(*filter(None, (run.transitions, run.first)))
     for own in environment.hidden:
         if own in declared and own not in environment.parameters:

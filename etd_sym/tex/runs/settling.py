@@ -16,6 +16,7 @@ from etd_sym.tex.printing import latex
 from etd_sym.tex.runs.averaging import average
 from etd_sym.tex.runs.evidence import Evidence
 from etd_sym.tex.runs.nodes import Mean, Refused, Start, is_endless, means_in, speaks_of_a_run, visits
+from etd_sym.tex.runs.positions import open_positions
 from etd_sym.tex.runs.summands import parts_of
 from etd_sym.tex.runs.tidying import tidied
 from etd_sym.tex.runs.times import ONE
@@ -68,7 +69,7 @@ class _Settler:
                 case Mean():
                     start = _mapped(part.start, visit)
                     value = average(start, visit(part.integrand), self.evidence, self.may_guard)
-                    return _named(part, value, self._demands(start))
+                    return _named(part, value, (*self._demands(start), *open_positions(part.integrand, self.evidence)))
                 case Accumulate() if is_endless(part) and not visits(part):
                     return self._series(part)
                 case Accumulate(_, counter, lower, upper, body):
@@ -102,7 +103,7 @@ class _Settler:
                 demands += self._demands(start)
             else:
                 values.append(t.Series(None, part.ratio, tidied(part.first)))
-        return _named(series, reduce(t.Add, values), tuple(demands))
+        return _named(series, reduce(t.Add, values), (*demands, *open_positions(series, self.evidence)))
 
     def _demands(self, start: Start) -> tuple[Term, ...]:
         """Terms that have a value just where the run has a law."""
