@@ -14,7 +14,8 @@ from etd_sym.tex.parser.items import Item, Items
 from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.quantifiers import Range
 from etd_sym.tex.parser.vocabulary import ARROW
-from etd_sym.tex.patterns import depends_by_its_look, items_of
+from etd_sym.tex.parser.wording import words_in
+from etd_sym.tex.patterns import depends_by_its_look, items_of, names_shown
 from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import Token
@@ -52,15 +53,27 @@ def read_assumptions(
     conclusions = [relation for own in relations[count:] for relation in own]
     sign = formula.chains[0].signs[0]
     if count and any(aside.signs_before == 0 for aside in formula.asides):
+        times = [each for each in _named_at(0, formula, environment) if each in environment.context.times]
         concluded = symbols_in(*(side for each in conclusions for side in each.sides))
-        if any(each not in concluded and each not in listed for each in bounds.variables):
+        if any(each not in concluded and each not in listed for each in (*bounds.variables, *times)):
             raise sign.failure(_WHICH_SCOPE)
+    at_the_arrow = [each for each in _named_at(supposed, formula, environment) if count and each in bounds.variables]
+    supposed_of = symbols_in(*(side for own in relations[:count] for each in own for side in each.sides))
+    if any(each in supposed_of and each not in listed for each in at_the_arrow):
+        raise sign.failure(_WHICH_SCOPE)
     laws = []
     for chain, own in list(zip(formula.chains, relations, strict=True))[count:]:
         is_shared = len(relations) > count + 1 and timing.times_in(restrictions, environment) and not count
         bearing = timing.bearing_on(own, restrictions, chain.signs[0], environment) if is_shared else restrictions
         laws += [_law(variables, (*bearing, *premises), each, sign, environment) for each in own]
     return laws
+
+
+def _named_at(position: int, formula: Formula, environment: Environment) -> list[Symbol]:
+    """The symbols in the asides that stand after so many relation signs."""
+    words = (word for aside in formula.asides if aside.signs_before == position for word in words_in(aside.items, ()))
+    meanings = (environment.meanings.get(name) for word in words for name in names_shown(word.items))
+    return [each for each in meanings if isinstance(each, Symbol)]
 
 
 def _ending(clause: Sequence[Token], environment: Environment) -> timing.Clause:

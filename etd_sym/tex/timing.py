@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, dropwhile, pairwise, takewhile
+from itertools import accumulate, dropwhile, pairwise, permutations, takewhile
 from typing import NamedTuple
 
 from etd_sym.terms import (
@@ -27,10 +27,11 @@ from etd_sym.terms import (
 from etd_sym.tex.linear import Linear, contradict, follows, form_of, linear_form, margins
 from etd_sym.tex.names import as_name
 from etd_sym.tex.parser import restrictions
+from etd_sym.tex.parser.clauses import clauses_in
 from etd_sym.tex.parser.english import Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
-from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, mentions, quote, split
+from etd_sym.tex.parser.items import Aside, Item, Items, Place, closed_up, holds, mentions, quote, show, split
 from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.parser.prose import Condition, conditions_in
@@ -52,6 +53,8 @@ _A_LIST = "a list of times is not supported; write its ends, as in 1 \\le k \\le
 _WORDS_FOR_A_TIME = {
     word + ending for word in ("integer", "time", "step", "timestep", "iteration", "stage") for ending in ("", "s")
 }
+
+_WORDS_FOR_ONE_MORE = {"also", "as well as", "in particular", "in addition", "similarly", "likewise"}
 
 
 class Clause(NamedTuple):
@@ -115,7 +118,16 @@ def _among(formulas: Sequence[Items], environment: Environment) -> tuple[list[Re
                 f"{quote(second)} has two readings: it may bound {quote(before[-1])} too; give each its own bounds"
             )
     rest = [items for items, own in zip(formulas, found, strict=True) if own is None]
+    for (some, _), (others, items) in permutations(zip(telling, formulas, strict=True), 2):
+        if any(_are_listed(one, other) for one in some for other in others):
+            raise items[0].failure(_A_LIST)
     return [each for own in telling for each in own], rest
+
+
+def _are_listed(one: Relation, other: Relation) -> bool:
+    """As in "k = 0 and k = H", which hardly says that H is 0."""
+    is_single = one.sign == "=" and (other.sign == "=" or not free_symbols(one.right))
+    return is_single and isinstance(one.left, Symbol) and one.left == other.left and one != other
 
 
 def _is_idle(relation: Relation) -> bool:
@@ -175,18 +187,25 @@ def restricted(
         if is_inner and _is_a_restriction(chain._replace(opener=is_listed), environment, is_assumed=True):
             raise chain.signs[0].failure(_FOR_A_PART if following.signs else _A_LIST)
     relations, asides = list(clause.relations), []
+    beside: dict[int, set[Relation]] = {}  # by the number of signs before them
     for aside in formula.asides:
         position = min(ends[-1], ends[-1] if aside.signs_before is None else aside.signs_before)
         is_a_premise = 0 < position < premises or (position == premises > 0 and not aside.leads)
         if aside.place is not Place.ON_A_BRACE and not is_a_premise:
             aside = replace(aside, restricts=True)
             for condition in conditions_in(aside, environment.letters):
-                own, _ = _taken_from(condition, environment, is_assumed)
+                own, rest = _taken_from(condition, environment, is_assumed)
+                if position == premises > 0:
+                    taken = [_subject(items) for items in condition.formulas if items not in rest]
+                    _check_spares_premises(aside, taken, chains[: sum(end <= premises for end in ends)])
                 if own:
                     _check_covers_all(aside, own, 0 < position < ends[-1], sum(end > premises for end in ends))
                     aside = replace(aside, is_a_premise=not condition.follows_a_reason)
+                    beside.setdefault(position, set()).update(own)
                 relations += own
         asides.append(aside if aside.signs_before is None else replace(aside, signs_before=position))
+    if len({frozenset(own) for position, own in beside.items() if position > premises}) > 1:  # they may be cases
+        raise chains[0].signs[0].failure(_FOR_A_PART)
     relations = list(dict.fromkeys([*relations, *_among(list(map(_items_of, closing)), environment)[0]]))
     if relations and contradict([*environment.facts, *margins(relations)]):
         raise _items_of(chains[0])[0].failure(_NO_TIME)
@@ -197,9 +216,26 @@ def _check_covers_all(aside: Aside, own: Sequence[Relation], is_inside: bool, ch
     """Beside one step, n = k + 1 is as likely a substitution. In k = 1, 2 the last number is no label."""
     if (is_inside and chains > 1) or (_fixes_a_time(own) and (is_inside or aside.place is Place.ON_A_SIGN)):
         raise aside.items[0].failure(_FOR_A_PART)
+    clauses = clauses_in(words_in(aside.items, ()))
+    ranged = [show(_subject(each.formulas[0].items)) for each in clauses if each.link == "for" and each.formulas]
+    if len({*ranged}) < len(ranged):  # "for k < 2 and for k > H"
+        raise aside.items[0].failure(_A_LIST)
+    opening = takewhile(lambda clause: not clause.formulas, clauses)
+    if not aside.leads and any(clause.link in _WORDS_FOR_ONE_MORE for clause in opening):
+        raise aside.items[0].failure("this may name one more time at which it holds, and not restrict it; leave it out")
     words = [word for word in words_in(aside.items, ()) if word.text != PAUSE]
     if any(first.is_statement and second.written.isdigit() for first, second in pairwise(words)):
         raise aside.items[0].failure(_A_LIST)
+
+
+def _check_spares_premises(aside: Aside, subjects: Sequence[Items], premises: Sequence[Chain]) -> None:
+    """In "if x_k > 0, k = 0, ..., H, then", the premise is meant at each of those times."""
+    shown = {name for chain in premises for name in names_shown(_items_of(chain))}
+    for subject in (each for each in subjects if as_name(each) in shown):
+        raise aside.items[0].failure(
+            f"this has two readings: the premise may hold at one `{as_name(subject)}`, or at all of these. "
+            "For one, put the condition at the very end; for all, `assume` the premise"
+        )
 
 
 def bearing_on(
@@ -207,8 +243,10 @@ def bearing_on(
 ) -> Sequence[Relation]:
     """For one of several chains. In `V_H = 0, V_h = T V_{h+1}, h < H`, the first holds at H = 0 too."""
     own = {*times_in(relations, environment)}
-    kept = [each for each in restrictions if own & {*times_in([each], environment)}]
-    if not {*times_in(kept, environment)} <= own:
+    named = [{*times_in([each], environment)} for each in restrictions]
+    kept = [each for each, times in zip(restrictions, named, strict=True) if own & times or not times]
+    is_of_another = bool(kept) and not times_in(kept, environment)  # as the H > 1 of `for 1 < H < h` may be
+    if is_of_another or not {*times_in(kept, environment)} <= own:
         raise sign.failure("it is not clear whether the conditions on times bear on this; state it by itself")
     return kept
 

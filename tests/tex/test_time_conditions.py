@@ -59,6 +59,13 @@ def test_for_says_what_a_bracketed_range_is():
     assert "from 0 or from 1" in error_of(formula, r"check it for h \le H")
 
 
+def test_a_range_of_times_beside_a_premise_is_not_taken_for_one_time():
+    summed = r"\text{If } x_k \ge 0, k = 0, \dots, H, \text{ then } \sum_{k=0}^H x_k \ge 0"
+    assert "at one `k`, or at all" in error_of(summed, "check", "premises 1")
+    later = r"x_k \ge 0 \implies \forall i \ge k : x_i \ge 0"
+    assert premises_of(later, "check", "premises 1") == [r"i \ge k", r"x_k \ge 0"]
+
+
 def test_a_premise_speaks_of_one_time():
     document = read(r"claim it : x_k \ge 0 \implies x_{k+1} \ge 0", "premises 1")
     context = document.claims[0].steps[0].context
@@ -75,6 +82,10 @@ def test_a_premise_speaks_of_one_time():
         (r"x_t \le x_k for k \le t", {r"\forall t, k: k \le t \implies x_t \le x_k"}),
         (r"\sum_{i=1}^t x_{i-1} \ge 0", {r"\forall t: \sum_{i=1}^t x_{i-1} \ge 0"}),
         (r"\sum_{t=0}^H x_t \ge 0", set()),
+        (
+            r"x_k = 0, \alpha_k = 0 for 2 \le H \le k",
+            {rf"\forall k: 2 \le H \text{{ and }} H \le k \implies {name}_k = 0" for name in ("x", r"\alpha")},
+        ),
     ],
 )
 def test_an_assumption_holds_at_every_time_that_it_leaves_open(assumption, laws):
@@ -109,6 +120,12 @@ def test_a_time_that_is_bound_or_in_a_word_is_no_hole(quantity):
         ([r"assume x_H = 0 for H \ge 1"], "one unknown"),
         ([r"assume x_k = 0, \quad k \ge 1 / c"], "linear inequalities"),
         ([r"assume x_k = 0 for k = 0, H"], "list of times"),
+        ([r"assume x_k = 0 for k = 0 and k = H"], "list of times"),
+        ([r"assume x_H = 0, x_k = c for 2 \le H \le k"], "not clear whether the conditions"),
+        ([r"assume \forall i < k : x_i \le c \implies x_k \le c"], "may cover the premise"),
+        ([r"assume \text{If } x_k \ge 0, \forall k, \text{ then } \alpha_k \ge 0"], "may cover the premise"),
+        ([r"assume \forall k \ge 0 : x_k \ge 0 \implies c \ge 0"], "may cover the premise"),
+        ([r"assume \text{If } x_k \ge 0, k = 0, \dots, H, \text{ then } c \ge 0"], "at one `k`, or at all"),
     ],
 )
 def test_an_assumption_that_cannot_hold_as_written_is_an_error(directives, words):
@@ -124,6 +141,14 @@ def test_what_is_assumed_of_the_naturals_keeps_a_position_in_range():
     [
         (r"x_k = 0 \quad \text{for } k = 1, 2", "list of times"),
         (r"x_k = 0, \quad k = 1, 2", "list of times"),
+        (r"x_k = 0 \quad \text{for } k = 0 \text{ and } k = H", "list of times"),
+        (r"x_k = 0 \quad \text{for } k = 0 \text{ and for } k \ge H", "list of times"),
+        (r"x_k = 0 \quad \text{for } k \le 1 \text{ and for } k \ge H", "list of times"),
+        (r"x_k &= 0 && \text{if } k \le H \\ &= c && \text{if } k \ge H", "a part of the formula"),
+        (r"x_k = 0, \quad k = 0, \quad k = H", "list of times"),
+        (r"x_k = 0 \quad \text{also for } k = 0", "one more time"),
+        (r"x_k = 0, \text{ in particular for } k \ge H", "one more time"),
+        (r"x_k = 0, \quad k = N, \dots, 10", "up or down"),
         (r"x_k = 0, \quad k = 2, 4, \dots", "by 1"),
         (r"x_k = 0, \quad k \ne 1", "linear inequalities"),
         (r"x_k = 0, \quad k \ge \frac{1}{c}", "linear inequalities"),

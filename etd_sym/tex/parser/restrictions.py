@@ -83,6 +83,8 @@ def ends_of(parser: Parser, domain: Items, owner: Item) -> tuple[Linear, Linear 
     firsts = [positions.read(parser, part, owner, "bound") for part in parts[:dots]]
     is_open = len(parts) == dots + 1 or texts(parts[-1]) == [r"\infty"]
     last = None if is_open else positions.read(parser, parts[-1], owner, "bound")
+    if dots == 1 and firsts[0].slopes and last and not last.slopes and last.constant > 1:
+        raise owner.failure(f"{quote(domain)} has two readings: it may count up or down; write its ends with \\le")
     steps = [later - earlier for earlier, later in pairwise(firsts)] or [Linear(_direction(firsts[0], last))]
     if all(step == Linear(1) for step in steps):
         return firsts[0], last
