@@ -34,16 +34,16 @@ from etd_sym.sample.sampling import witnesses
 
 @dataclass
 class Budget:
-    """Counts of steps without time: of all that are looked at, and of those for which the whole search is in vain."""
+    """`effort` counts inductions and steps without time; `failures`, those on which the whole search is in vain."""
 
-    leaves: int
+    effort: int
     failures: int
     is_false: Callable[[], bool] = lambda: False  # a long search for a counterexample to the whole step
 
     def doubt(self) -> None:
         """That search costs less than the rest of the budget, and more than most proofs do."""
         if self.is_false():
-            self.leaves = self.failures = 0
+            self.effort = self.failures = 0
 
 
 class Range(NamedTuple):
@@ -55,6 +55,7 @@ class Range(NamedTuple):
 
 
 _LEAVES_BEFORE_DOUBT = 50
+_COST_OF_A_FAILED_ATTEMPT = 10  # against 1 for a step without time that is refuted or proved
 _LETTERS = ("n", "m", "j", "l", "p", "q")
 
 
@@ -94,7 +95,7 @@ class Planner:
         yield partial(self.direct, goal, scope)
         yield partial(self.direct, goal, scope, level=1)
         for inner in range(depth):
-            if self._budget.leaves <= 0:
+            if self._budget.effort <= 0:
                 return
             yield from self._inductions(goal, scope, inner)
             if not inner:
@@ -147,14 +148,15 @@ class Planner:
     def _new_leaf(self, frozen: Frozen) -> Leaf:
         """With no proofs, if it seems true and a light attempt fails."""
         step, translator = frozen.step, self.quantities.translator
-        self._budget.leaves -= 1
+        self._budget.effort -= 1
         if len(self._leaves) == _LEAVES_BEFORE_DOUBT:
             self._budget.doubt()
-        if self._budget.leaves < 0 or not witnesses(step.context) or quick_search(step):
+        if self._budget.effort < 0 or not witnesses(step.context) or quick_search(step):
             raise NoProof
         theory = theory_of(step.context, translator).keeping(frozen.may_assume)
         with suppress(NoProof, Rejected):
             return Leaf(step, theory, prove_step(theory, translator, step, replace(self._library, stages="plain")))
+        self._budget.effort -= _COST_OF_A_FAILED_ATTEMPT
         return Leaf(step, theory, ())
 
     def _at_length(self, leaf: Leaf) -> Leaf:
@@ -297,6 +299,9 @@ class Planner:
         words: str,
     ) -> Shown:
         """The claim at the target. The variable stays below that, so what bounds the target bounds it too."""
+        self._budget.effort -= 1
+        if self._budget.effort < 0:
+            raise NoProof
         table, atom, now = self.quantities, atom_of(variable), self.quantities.form(variable)
         forms = [form for form in dict.fromkeys([target - now, *guards]) if form != now]
         statements = [*(Statement(">=", form) for form in forms), table.statement(claim)]
