@@ -22,7 +22,15 @@ from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
 from etd_sym.prove.setting import Setting
-from etd_sym.prove.tactics.citing import Citations, Tactic, find_matches, first_look, linearly, prove_statement
+from etd_sym.prove.tactics.citing import (
+    Citations,
+    Tactic,
+    find_matches,
+    first_look,
+    linearly,
+    of_the_same_outline,
+    prove_statement,
+)
 from etd_sym.prove.tactics.inventions import by_choices, products_of_signs, with_inventions
 from etd_sym.prove.tactics.inverses import convergence, inverse_facts
 from etd_sym.prove.tactics.knowledge import LearningTheory
@@ -71,7 +79,9 @@ class Library:
         if self.stages == "all":
             return self._all_stages()
         # The step of an induction is mostly a lemma's instance, and inventing is slow to give up.
-        return iter(sorted((each for each in self._all_stages() if each != Stage(NORMAL)), key=_is_slow))
+        others = (each for each in self._all_stages() if each != Stage(NORMAL) and each.effort is not DEEP)
+        as_one_instance = [Stage(NORMAL, self.chapter, Matching.FIRST_LOOK)] if self.chapter else []
+        return iter([*as_one_instance, *sorted(others, key=lambda each: each.invents)])
 
     def _all_stages(self) -> Iterator[Stage]:
         own = tuple(lemma for lemma in self.hinted if not lemma.is_standard)
@@ -96,10 +106,6 @@ class Library:
 
     def serving(self, *purposes: Purpose) -> tuple[Lemma, ...]:
         return tuple(lemma for lemma in self.standard if not set(purposes).isdisjoint(lemma.claim.purposes))
-
-
-def _is_slow(stage: Stage) -> bool:
-    return stage.invents or stage.effort is DEEP
 
 
 def prove_step(theory: LearningTheory, translator: Translator, step: Step, library: Library) -> list[Proof]:
@@ -182,6 +188,8 @@ class _Attempts:
             named |= {law: [self._all_but_its_variables(law)] for law in self.setting.laws}
         matcher = Matcher(task.theory, self.material, goal.polynomial)
         matches = find_matches(matcher, lemmas, named) if matching is Matching.FULL else first_look(matcher, named)
+        if matching is Matching.FIRST_LOOK:
+            matches += of_the_same_outline(matcher, lemmas, goal)
         citations = Citations(task, goal, matches)
         if proof := maybe(citations.as_one_instance, goal):
             return proof

@@ -11,7 +11,7 @@ from itertools import permutations
 
 from etd_sym.kernel.polynomial import Polynomial, Rejected
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.core.algebra import closure, ranging, rigid
+from etd_sym.prove.core.algebra import closure, factors_of, operation_of, ranging, rigid
 from etd_sym.prove.core.congruence import in_terms_of, merge_twins, prove_zero
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, add, first_of, maybe, negate, rename, with_sign
@@ -40,6 +40,17 @@ Tactic = Callable[[Task, Statement], Proof]
 def first_look(matcher: Matcher, named: Named) -> list[Match]:
     """Most often the author names a lemma of which the goal is an instance."""
     return [match for match in _of_named(matcher, named, FIRST_LOOK, as_the_goal=True) if match.is_the_goal]
+
+
+def of_the_same_outline(matcher: Matcher, lemmas: Sequence[Lemma], goal: Statement) -> list[Match]:
+    """The goal as an instance of a lemma that is not named. Few lemmas look like it, so each gets a long search."""
+
+    def outline(statement: Statement) -> tuple[str, int, list[list[str]]]:
+        terms = (sorted(operation_of(atom) for atom, _ in factors_of(term)) for term in statement.polynomial.terms)
+        return statement.sign, len(statement.polynomial.free), sorted(terms)
+
+    alike = (each for each in lemmas if each.claim.purposes and outline(each.statement) == outline(goal))
+    return [match for lemma in alike for match in matcher.matches(lemma, NAMED_BUDGET, {}) if match.is_the_goal]
 
 
 def find_matches(matcher: Matcher, lemmas: Sequence[Lemma], named: Named) -> list[Match]:

@@ -168,6 +168,7 @@ class Planner:
             proofs = prove_step(theory, self.quantities.translator, step, replace(self._library, stages="others"))
             budget.failures += 1
             return Leaf(step, theory, proofs)
+        budget.effort //= 2  # the plans that are left mostly come to the same hard part
         budget.doubt()
         raise NoProof
 

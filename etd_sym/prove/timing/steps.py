@@ -73,7 +73,7 @@ def derive(
     is_false: Callable[[], bool] = lambda: False,
 ) -> Derivation:
     """It may use the first so many `lemmas` on powers."""
-    budget = Budget(effort=32, failures=0) if is_brief else Budget(effort=200, failures=3, is_false=is_false)
+    budget = Budget(effort=32, failures=0) if is_brief else Budget(effort=200, failures=2, is_false=is_false)
     return _Derivation(step, translator, library, budget, 1 if is_brief else DEPTH, lemmas).found(earlier)
 
 
