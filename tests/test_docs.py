@@ -126,7 +126,9 @@ def test_each_verdict_and_derived_name_is_documented():
 
 
 def test_the_keys_of_the_json_are_those_documented():
-    report = etd_sym.check("% etd: let x : real\n% etd: claim a : x < x\n% etd: claim b : y = y")
+    report = etd_sym.check(
+        "% etd: let k : time\n% etd: let x_k : real\n% etd: claim a : x_k < x_k\n% etd: claim b : y = y"
+    )
     whole = replace(report, warnings=(ReadWarning(Location("a.tex", 1, 1), "a doubt"),)).to_json()
     (step,), (error,), (warning,) = whole["steps"], whole["errors"], whole["warnings"]
     tables = section("JSON").split("\n| key")[1:]
