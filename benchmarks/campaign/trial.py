@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, reduce
 from random import Random
 from traceback import format_exc
+from types import FrameType
 from typing import NamedTuple
 
 from benchmarks.campaign.claims import Case
@@ -169,8 +170,9 @@ class _OutOfTime(BaseException):
 def _time_limit(seconds: float) -> Iterator[None]:
     """Of CPU time. With 0 there is none."""
 
-    def interrupt(*_: object) -> None:
-        raise _OutOfTime
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if not frame or frame.f_globals.get("__name__") != "threading":  # which would leave a lock half released
+            raise _OutOfTime
 
     signal.signal(signal.SIGPROF, interrupt)
     with suppress(_OutOfTime):
