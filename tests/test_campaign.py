@@ -55,7 +55,7 @@ WITH_TIME = {step.id.removesuffix(".1"): step for step in laws_in(LAWS_WITH_TIME
         (random_cases, 60, False),
         (random_cases, 24, True),
         (chosen_cases, 24, False),
-        (partial(mutant_cases, new_notation=True), 24, False),
+        (partial(mutant_cases, new_notation=True), 48, False),
         (action_cases, 32, False),
         (action_cases, 24, True),
     ],

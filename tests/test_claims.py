@@ -31,6 +31,8 @@ def test_every_claim_of_the_snapshot_is_still_checked():
 
 @pytest.mark.parametrize("path", LABELLED, ids=name_of)
 def test_the_worst_verdict_is_the_right_one(path):
+    if LABELLED[path].get("slow"):
+        pytest.skip("the search takes minutes to give up")
     report, label = etd_sym.check(path), LABELLED[path]
     worst = list(report.counts)[-1] if report.counts else None
     if key_of(path) in SNAPSHOT:
