@@ -14,9 +14,14 @@ usual sense is a separate statement, which must be proved as well (see statement
     inverse      the inverse of the square matrix p(s, t), or 0 where it is singular
     converges    1 if the series I + p + p^2 + ... of the square matrix p(s, t) converges, and else 0
     null         a vector z(t) with p z = 0, chosen once for each square matrix, and not 0 where that is singular
+    least        the least x'px among the vectors x of length 1, for a square matrix p(s, t)
+    lowest       such a vector x(t) at which it is least, chosen once for each matrix
+    radius       the largest modulus of an eigenvalue of the square matrix p(s, t)
+    real         with `imaginary`, the two parts of an eigenvector of length 1 for such an eigenvalue, chosen once
+    root         the symmetric, semidefinite root of the square matrix p(s, t), or 0 where it has none
     call         an unknown function of the array p, chosen once for each name and sizes
 
-The last six act along some indices of p. Any other free index of p is a parameter, and stays an index of the atom.
+From `min` on, they act along some indices of p. Any other free index is a parameter, and stays an index of the atom.
 In "inverse 2" and the like, s and t are pairs, in the order of a dictionary. "call 3 1 T" gives an array with 1 index
 from one with 3, which is p at the first value of the result's index.
 """
@@ -56,10 +61,11 @@ KEEPS = {
     "step": (),
     "min": (False,),
     "argmin": (True,),
-    "inverse": (True, True),
-    "converges": (False, False),
-    "null": (False, True),
+    **dict.fromkeys(("inverse", "root"), (True, True)),
+    **dict.fromkeys(("converges", "least", "radius"), (False, False)),
+    **dict.fromkeys(("null", "lowest", "real", "imaginary"), (False, True)),
 }
+OF_A_MATRIX = [operation for operation, flags in KEEPS.items() if len(flags) == 2]
 
 
 def keeps(operation: str) -> tuple[bool, ...]:
@@ -67,7 +73,7 @@ def keeps(operation: str) -> tuple[bool, ...]:
         return KEEPS[operation]
     if match := re.fullmatch(r"call ([0-9]) ([0-9]) .+", operation):
         return (False,) * int(match[1]) + (True,) * int(match[2])
-    if match := re.fullmatch(r"(inverse|converges|null) ([2-9])", operation):
+    if match := re.fullmatch(f"({'|'.join(OF_A_MATRIX)}) ([2-9])", operation):
         return tuple(flag for flag in KEEPS[match[1]] for _ in range(int(match[2])))
     raise Rejected(f"there is no operation called {operation!r}")
 
@@ -110,7 +116,7 @@ def visible_slots(atom: Atom) -> tuple[Index, ...]:
 
 def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
     """The operation's result, in the argument's own indices."""
-    if operation in ("inverse", "converges", "null") and len(along) > 2:
+    if operation in OF_A_MATRIX and len(along) > 2:
         operation += f" {len(along) // 2}"
     check_shape(operation, along)
     require(not any(index.bound for index in along), "an operation acts along a bound index")
@@ -123,7 +129,8 @@ def apply(operation: str, argument: Polynomial, *along: Index) -> Polynomial:
 
     # Of the ways to write the same thing, take the least: |-p| is |p|, and transposing commutes with the rest.
     signs = (argument, -argument) if operation == "abs" else (argument,)
-    directions = (along, turned(along)) if operation.startswith(("inverse", "converges")) else (along,)
+    may_turn = operation.partition(" ")[0] in ("inverse", "root", "converges", "least", "radius")
+    directions = (along, turned(along)) if may_turn else (along,)
     ways = []
     for order in (order + direction for order in permutations(parameters) for direction in directions):
         slots = slots_for([index.size for index in order])
@@ -158,6 +165,10 @@ def _needs_no_name(polynomial: Polynomial) -> bool:
 def turned(indices: Sequence[Index]) -> tuple[Index, ...]:
     rows, columns = halves(indices)
     return columns + rows
+
+
+def transposed(matrix: Polynomial, *indices: Index) -> Polynomial:
+    return matrix.rename(dict(zip(indices, turned(indices), strict=True)))
 
 
 def identity(*indices: Index) -> Polynomial:

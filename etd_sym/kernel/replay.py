@@ -33,7 +33,7 @@ class Replayer:
         except _DAMAGE as error:
             raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
         context = step.context
-        given = set(self._translator.hypotheses(context))
+        given = {*self._translator.hypotheses(context), *self._translator.of_blocks(step)}
         given |= {Statement(">=", hypothesis.polynomial) for hypothesis in given}
         laws = {schema for law in (*context.laws, *context.laws_of_kinds) for schema in self._translator.schemas(law)}
         laws |= {schema for fact in facts for schema in fact.schemas if schema.is_definition}

@@ -19,6 +19,7 @@ from etd_sym.kernel.atoms import (
     names_in,
     slots_for,
     symbol,
+    transposed,
     turned,
 )
 from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Index, Polynomial, entry, require
@@ -292,11 +293,70 @@ def neumann(
     require(scales.sign == ">" and set(rows).isdisjoint(weights.free), "the weights are not a positive vector")
     _given(below, ">=", bound + ratio)
     _given(shrinks, ">", weights.rename(dict(zip(columns, rows, strict=True))) - (bound * weights).total(*columns))
+    return _summable(ratio, bound == ratio, indices)
+
+
+def small_radius(small: Statement, signs: Statement, ratio: Polynomial, *indices: Index) -> list[Statement]:
+    """The conclusions of `neumann`, from a spectral radius below 1. The last needs `signs` to say that A >= 0."""
+    _given(small, ">", ONE - apply("radius", ratio, *indices))
+    return _summable(ratio, signs.polynomial == ratio, indices)
+
+
+def _summable(ratio: Polynomial, is_nonnegative: bool, indices: Sequence[Index]) -> list[Statement]:
     matrix = identity(*indices) - ratio
-    conclusions = [invertible(matrix, *indices), Statement(">", apply("converges", ratio, *indices))]
-    if bound == ratio:
-        conclusions.append(Statement(">=", apply("inverse", matrix, *indices) - identity(*indices)))
-    return conclusions
+    at_least = [Statement(">=", apply("inverse", matrix, *indices) - identity(*indices))] if is_nonnegative else []
+    return [invertible(matrix, *indices), Statement(">", apply("converges", ratio, *indices)), *at_least]
+
+
+def rayleigh(matrix: Polynomial, vector: Polynomial, *indices: Index) -> list[Statement]:
+    """x'Ax is at least `least` times x'x. `lowest` has length 1, and is an eigenvector of A + A' for twice `least`."""
+    least, lowest = apply("least", matrix, *indices), apply("lowest", matrix, *indices)
+    shifted, columns = matrix - least * identity(*indices), halves(indices)[1]
+    return [
+        Statement(">=", (_at_rows(vector, indices) * shifted * vector).total(*indices)),
+        Statement("=", (lowest * lowest).total(*columns) - ONE),
+        Statement("=", ((shifted + transposed(shifted, *indices)) * lowest).total(*columns)),
+    ]
+
+
+def radius(matrix: Polynomial, *indices: Index) -> list[Statement]:
+    """A (u + iv) = m (u + iv) gives A (uu' + vv') A' = |m|^2 (uu' + vv'), in which no complex number is left."""
+    size = apply("radius", matrix, *indices)
+    parts = [apply(part, matrix, *indices) for part in ("real", "imaginary")]
+    outer = sum((_at_rows(part, indices) * part for part in parts), ZERO)
+    image = matrix_product(matrix, outer, *turned(indices))
+    return [
+        Statement(">=", size),
+        Statement("=", (outer * identity(*indices)).total(*indices) - ONE),
+        Statement("=", matrix_product(image, transposed(matrix, *indices), *turned(indices)) - size * size * outer),
+    ]
+
+
+def eigenvalue(
+    eigen: Statement, matrix: Polynomial, value: Polynomial, vector: Polynomial, *indices: Index
+) -> Statement:
+    """If A x = c x and x is not 0, then |c| is at most the spectral radius."""
+    size, columns = apply("radius", matrix, *indices), halves(indices)[1]
+    require(set(indices).isdisjoint(value.free), "an eigenvalue is no number")
+    _given(eigen, "=", (matrix * vector).total(*columns) - value * _at_rows(vector, indices))
+    return Statement(">=", (size * size - value * value) * (vector * vector).total(*columns))
+
+
+def matrix_root(symmetric: Statement, semidefinite: Statement, matrix: Polynomial, *indices: Index) -> list[Statement]:
+    _given(symmetric, "=", matrix - transposed(matrix, *indices))
+    _given(semidefinite, ">=", apply("least", matrix, *indices))
+    root = apply("root", matrix, *indices)
+    return [
+        Statement("=", matrix_product(root, root, *turned(indices)) - matrix),
+        Statement("=", root - transposed(root, *indices)),
+        Statement(">=", apply("least", root, *indices)),
+    ]
+
+
+def _at_rows(vector: Polynomial, indices: Sequence[Index]) -> Polynomial:
+    """It is given at a matrix's columns."""
+    require(set(halves(indices)[0]).isdisjoint(vector.free), "a matrix stands where a vector is needed")
+    return transposed(vector, *indices)
 
 
 def _by_name(*rules: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
@@ -309,4 +369,5 @@ MATHEMATICS = _by_name(
     *(rename, total, positive_sum),
     *(definition, congruence, reciprocal, square_root, absolute_value, step, minimum),
     *(inverse, null_vector, injective, neumann),
+    *(small_radius, rayleigh, radius, eigenvalue, matrix_root),
 )

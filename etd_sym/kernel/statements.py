@@ -19,10 +19,12 @@ from etd_sym.kernel.atoms import (
     minimum_over,
     split,
     symbol,
+    transposed,
     turned,
 )
 from etd_sym.kernel.polynomial import DELTA, ONE, ZERO, Atom, Index, Polynomial, Rejected, constant, entry, require
 from etd_sym.kernel.recursions import COUNT, Run, lifted, power, state_over
+from etd_sym.terms.matrices import laws_of_blocks
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,12 @@ def axes(shape: t.Shape) -> list[Index]:
 
 def atom_of(declared: t.Symbol) -> Atom:
     label = f"{'whole ' if declared.kind.whole else ''}{declared.serial} {declared.name}"
-    return symbol(label, [index.size for index in axes(declared.shape)])
+    return symbol(label, [index.size for index in stored_at(declared)])
+
+
+def stored_at(declared: t.Symbol) -> list[Index]:
+    """The indices of a symbol's atom. That of a diagonal matrix is its diagonal."""
+    return axes(t.Shape(declared.shape.rows, 1) if declared.kind.form == "diagonal" else declared.shape)
 
 
 def state(index: t.Index | int) -> Index:
@@ -139,6 +146,11 @@ class Translator:
         _require_own_atoms(*context.symbols, *context.functions, *(each.sequence for each in context.sequences))
         return [each for relation in (*_kinds(context.symbols), *context.assumptions) for each in self._said(relation)]
 
+    def of_blocks(self, step: t.Step) -> list[Statement]:
+        """An inclusion is a symbol, and a sum of sizes one more size. These hypotheses are all that ties them."""
+        said: list[t.Relation | t.Law] = [step.relation, *step.context.assumptions, *step.context.laws]
+        return [self.goals(law)[-1] for law in laws_of_blocks(*(side for each in said for side in each.sides))]
+
     def schemas(self, law: t.Law) -> list[Schema]:
         """The variables' kinds are premises too. No premise is ever left out."""
         with suppress(Rejected):
@@ -182,6 +194,11 @@ class Translator:
                 if ratio.shape == t.SCALAR:
                     return [Statement(">", ONE - self(ratio) * self(ratio))]
                 return [Statement(">", apply("converges", self(ratio), *axes(ratio.shape)))]
+            case t.Spectral(operation, operand, weight):
+                asymmetry = self(operand) - transposed(self(operand), *axes(operand.shape))
+                needs = [Statement("=", asymmetry)] if operation in ("eigenvalue", "root") else []
+                needs += [Statement(">=", self(t.Spectral("form", operand)))] if operation == "root" else []
+                return needs if weight is None else [*needs, Statement(">", self(weight))]
             case t.At(_, positions):
                 return [Statement(">=", self(position)) for position in positions]
             case t.Position(count) | t.Iterate(count=count):
@@ -190,7 +207,7 @@ class Translator:
                 t.Number() | t.Symbol() | t.Defined() | t.Apply() | t.SizeOf() | t.Identity() | t.Ones() | t.Zero()
                 | t.MatrixLiteral() | t.Negate() | t.Add() | t.Subtract() | t.Multiply() | t.Hadamard()
                 | t.Transpose() | t.Diag() | t.Inner() | t.Entry() | t.Tabulate() | t.Reduce() | t.Call() | t.Point()
-                | t.Raised() | t.Accumulate()
+                | t.Raised() | t.Accumulate() | t.Inclusion()
             ):  # fmt: skip
                 return []
             case t.Limit():
@@ -214,7 +231,11 @@ class Translator:
             case t.Number(value):
                 return constant(value)
             case t.Symbol():
-                return entry(atom_of(term), *own)
+                return entry(atom_of(term), *stored_at(term)) * (identity(*own) if stored_at(term) != own else ONE)
+            case t.Inclusion(blocks, place):
+                return entry(symbol(f"block {place} {' '.join(map(str, blocks))}", [each.size for each in own]), *own)
+            case t.Spectral():
+                return self._spectral(term)
             case t.Call():
                 return call(f"{term.serial} {term.name}", [(self(x), axes(x.shape)) for x in term.arguments], own)
             case t.At(sequence, positions):
@@ -322,6 +343,14 @@ class Translator:
             case _, str(atom), [argument]:
                 return apply(atom, argument)
         raise Rejected(f"the kernel has no rule for {term.name}")
+
+    def _spectral(self, term: t.Spectral) -> Polynomial:
+        own, matrix = axes(term.operand.shape), self(term.operand)
+        if term.weight is not None:
+            require(term.operation == "form", "only a quadratic form takes a weight")
+            scale = apply("reciprocal", apply("sqrt", self._vector(term.weight, term.operand.shape.rows)))
+            matrix = scale * matrix * transposed(scale, *own)
+        return apply("least" if term.operation in ("form", "eigenvalue") else term.operation, matrix, *own)
 
     def _reduce(self, term: t.Reduce) -> Polynomial:
         operation, body, index = term.operation, self(term.body), state(term.index)

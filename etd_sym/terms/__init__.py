@@ -26,7 +26,7 @@ from etd_sym.terms.claims import (
 from etd_sym.terms.functions import FUNCTIONS, FunctionName
 from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.relevance import connected
-from etd_sym.terms.sizes import ACTIONS, STATES, Size, length, place_in_a_tuple, product_of, sets_of
+from etd_sym.terms.sizes import ACTIONS, STATES, Size, length, place_in_a_tuple, product_of, sets_of, sum_of
 from etd_sym.terms.traversal import (
     bound_by,
     children,
@@ -47,6 +47,7 @@ from etd_sym.terms.tree import (
     Add,
     Apply,
     At,
+    Builtin,
     Call,
     Defined,
     Diag,
@@ -56,6 +57,7 @@ from etd_sym.terms.tree import (
     Function,
     Hadamard,
     Identity,
+    Inclusion,
     Index,
     Inner,
     Iterate,
@@ -76,6 +78,7 @@ from etd_sym.terms.tree import (
     Series,
     Shape,
     SizeOf,
+    Spectral,
     Subtract,
     Symbol,
     Tabulate,
@@ -101,6 +104,7 @@ __all__ = [
     "At",
     "Attains",
     "Binding",
+    "Builtin",
     "Call",
     "Claim",
     "Context",
@@ -116,6 +120,7 @@ __all__ = [
     "Hadamard",
     "HasValue",
     "Identity",
+    "Inclusion",
     "Index",
     "Inner",
     "Iterate",
@@ -146,6 +151,7 @@ __all__ = [
     "Sign",
     "Size",
     "SizeOf",
+    "Spectral",
     "Stated",
     "Step",
     "Subtract",
@@ -177,6 +183,7 @@ __all__ = [
     "sizes_in",
     "substitute",
     "subterms",
+    "sum_of",
     "symbols_in",
     "zero",
 ]

@@ -15,6 +15,7 @@ from etd_sym.terms.tree import (
     At,
     Call,
     Hadamard,
+    Identity,
     Index,
     Multiply,
     Number,
@@ -22,6 +23,7 @@ from etd_sym.terms.tree import (
     Power,
     Shape,
     SizeOf,
+    Spectral,
     Symbol,
     Term,
     Transpose,
@@ -296,4 +298,12 @@ def conditions_of_kind(term: Term, kind: Kind) -> list[Relation]:
         tall = term if kind.independent is Lines.COLUMNS else Transpose(term)
         inverse = Power(Multiply(Transpose(tall), tall), -1)
         conditions.append(Relation(inverse, "=", inverse))
+    if kind.form == "invertible":
+        conditions.append(Relation(Power(term, -1), "=", Power(term, -1)))
+    elif kind.form:
+        same = Transpose(term) if kind.form == "symmetric" else Hadamard(term, Identity(rows))
+        conditions.append(Relation(term, "=", same))
+    if kind.definite:
+        least = Multiply(term, ones(columns)) if kind.form == "diagonal" or rows == 1 else Spectral("form", term)
+        conditions.append(Relation(least, kind.definite, zero(least.shape)))
     return conditions

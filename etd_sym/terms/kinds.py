@@ -31,6 +31,8 @@ class Traits(NamedTuple):
     independent: Lines | None = None  # linearly, which is full rank
     zero_or_one: bool = False  # each entry is
     whole: bool = False  # no relation says that, so the kernel's atom for the symbol does
+    form: Literal["symmetric", "diagonal", "invertible"] | None = None  # of a square matrix
+    definite: Literal[">", ">="] | None = None  # its quadratic form against 0
 
 
 class Kind(Enum):
@@ -45,6 +47,12 @@ class Kind(Enum):
     SUBSTOCHASTIC = Traits("substochastic", (2,), sign=">=", sums=Sums(Lines.ROWS, "<="))
     FULL_ROW_RANK = Traits("full row rank", (2,), independent=Lines.ROWS)
     FULL_COLUMN_RANK = Traits("full column rank", (2,), independent=Lines.COLUMNS)
+    SYMMETRIC = Traits("symmetric", (2,), form="symmetric")
+    POSITIVE_DEFINITE = Traits("positive definite", (2,), form="symmetric", definite=">")
+    POSITIVE_SEMIDEFINITE = Traits("positive semidefinite", (2,), form="symmetric", definite=">=")
+    DIAGONAL = Traits("diagonal", (2,), form="diagonal")
+    POSITIVE_DIAGONAL = Traits("positive diagonal", (2,), form="diagonal", definite=">")
+    INVERTIBLE = Traits("invertible", (2,), form="invertible")
     NATURAL = Traits("natural", (0,), is_noun=True, sign=">=", whole=True)
     # The coefficients of an unknown function's trial formula. No author declares them, and they are drawn otherwise.
     SLOPE = Traits("slope", ())
@@ -52,9 +60,9 @@ class Kind(Enum):
 
     def __init__(self, *_: object):
         traits = Traits(*self.value)
-        self.words, self.axes, self.is_noun, self.sign, self.sums, self.independent, self.zero_or_one, self.whole = (
-            traits
-        )
+        self.words, self.axes, self.is_noun = traits.words, traits.axes, traits.is_noun
+        self.sign, self.sums, self.zero_or_one, self.whole = traits.sign, traits.sums, traits.zero_or_one, traits.whole
+        self.independent, self.form, self.definite = traits.independent, traits.form, traits.definite
 
     @property
     def is_free(self) -> bool:

@@ -6,12 +6,14 @@ from math import prod
 Size = int | str
 """A number, the name of a set with any number of members from 1, or several of these joined by `TIMES`.
 
-The members of a product are tuples, in the order of a dictionary.
+The members of a product are tuples, in the order of a dictionary. Stacked vectors have one set, named by `sum_of`.
 """
 
 STATES = "S"
 ACTIONS = "A"
 TIMES = "×"
+PLUS = "+"
+_INNER_TIMES = "·"  # inside a sum, which must not come apart at `TIMES`
 
 
 def sets_of(size: Size) -> tuple[Size, ...]:
@@ -26,6 +28,30 @@ def product_of(sizes: Iterable[Size]) -> Size:
     return TIMES.join(map(str, sets)) if len(sets) > 1 else (*sets, 1)[0]
 
 
+def blocks_of(size: Size) -> tuple[Size, ...]:
+    """The summands of a sum, and else the size itself."""
+    if isinstance(size, int) or TIMES in size:
+        return (size,)
+    return tuple(int(part) if part.isdigit() else part.replace(_INNER_TIMES, TIMES) for part in size.split(PLUS))
+
+
+def sum_of(sizes: Iterable[Size]) -> Size:
+    """It is only a count, so the order does not matter."""
+    blocks = [each for size in sizes for each in blocks_of(size)]
+    names, number = sorted(b for b in blocks if isinstance(b, str)), sum(b for b in blocks if isinstance(b, int))
+    if not names or len(blocks) == 1:
+        return names[0] if names else number
+    return PLUS.join([*(name.replace(TIMES, _INNER_TIMES) for name in names), *[str(number)] * bool(number)])
+
+
+def names_of(size: Size) -> list[str]:
+    """The named sets that it is made of."""
+    if isinstance(size, int):
+        return []
+    parts = sets_of(size) if TIMES in size else blocks_of(size)
+    return [name for each in parts for name in names_of(each)] if parts[1:] else [size]
+
+
 def place_in_a_tuple(size: Size) -> tuple[bool, bool, str]:
     """States come first and actions next, so that a table has one layout however its author orders the indices."""
     return size != STATES, size != ACTIONS, str(size)
@@ -34,8 +60,14 @@ def place_in_a_tuple(size: Size) -> tuple[bool, bool, str]:
 def length(size: Size, sizes: Mapping[str, int]) -> int:
     if isinstance(size, int):
         return size
-    return prod(length(each, sizes) for each in sets_of(size)) if TIMES in size else sizes[size]
+    if TIMES in size:
+        return prod(length(each, sizes) for each in sets_of(size))
+    return sum(length(each, sizes) for each in blocks_of(size)) if PLUS in size else sizes[size]
 
 
 def resized(size: Size, sizes: Mapping[Size, Size]) -> Size:
-    return product_of(sizes.get(each, each) for each in sets_of(size))
+    def of_one_set(own: Size) -> Size:
+        blocks = blocks_of(own)
+        return sizes.get(own) or (sum_of(resized(each, sizes) for each in blocks) if blocks[1:] else own)
+
+    return product_of(map(of_one_set, sets_of(size)))

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any
 
-from etd_sym.terms.sizes import Size, resized, sets_of
+from etd_sym.terms.sizes import Size, names_of, resized
 from etd_sym.terms.tree import Index, Shape, Symbol, Term, Timed
 
 _SCOPE = ("variable", "body")  # the fields of a node in which its symbol is bound
@@ -72,12 +72,11 @@ def has_time(*terms: Term) -> bool:
 
 
 def sizes_in(*terms: Term) -> list[str]:
-    """The named sets that occur, alone or in a product."""
+    """The named sets that occur, alone or in a product or a sum."""
     sizes: list[Size] = []
     for term in subterms(*terms):
         sizes += [*term.shape, *(index.size for index in bound_by(term)), *term.own.sizes]
-    sets = (each for size in dict.fromkeys(sizes) for each in sets_of(size))
-    return [each for each in dict.fromkeys(sets) if isinstance(each, str)]
+    return list(dict.fromkeys(name for size in dict.fromkeys(sizes) for name in names_of(size)))
 
 
 def bound_by(term: Term) -> tuple[Index, ...]:

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, assert_never, cast
 
 from etd_sym.terms.functions import FUNCTIONS, FunctionName, Signature
 from etd_sym.terms.kinds import Kind
-from etd_sym.terms.sizes import STATES, Size, product_of, sets_of
+from etd_sym.terms.sizes import STATES, Size, product_of, sets_of, sum_of
 
 
 class Shape(NamedTuple):
@@ -132,6 +132,11 @@ class Apply(Term):
 
 
 @dataclass(frozen=True, eq=False)
+class Builtin(Apply):
+    """A pattern that every file has, such as a trace or a block matrix. matrices.py makes them."""
+
+
+@dataclass(frozen=True, eq=False)
 class Call(Term):
     """A function from `let`, of which only the assumptions are known. It is named like a pattern.
 
@@ -189,6 +194,14 @@ class MatrixLiteral(Term):
     """Scalars, row by row."""
 
     rows: tuple[tuple[Term, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Inclusion(Term):
+    """The matrix that puts a vector at one `place`, from 0, among stacked ones of these sizes, with zeros round it."""
+
+    blocks: tuple[Size, ...]
+    place: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,6 +281,21 @@ class Norm(Term):
 
     operand: Term
     order: Literal["1", "2", "inf"] = "2"
+    weight: Term | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Spectral(Term):
+    """What the eigenvalues of a square matrix A give.
+
+    form         the least x'Ax among the x of norm 1. Only this takes a weight, a column, and needs it positive.
+    eigenvalue   the same, with a value only where A is symmetric
+    radius       the largest modulus of an eigenvalue, real or not
+    root         the symmetric, semidefinite matrix whose square is A, with a value only where A is such a matrix
+    """
+
+    operation: Literal["form", "eigenvalue", "radius", "root"]
+    operand: Term
     weight: Term | None = None
 
 
@@ -417,7 +445,7 @@ TimedNode = At | Position | Raised | Iterate | Accumulate
 Node = (
     Number | Symbol | Defined | Apply | Call | Point | SizeOf | Identity | Ones | Zero | MatrixLiteral
     | Negate | Add | Subtract | Multiply | Hadamard | Divide | Power | Transpose | Diag | Function | Norm | Inner
-    | Entry | Tabulate | Reduce | Limit | Series | Expectation | TimedNode
+    | Entry | Tabulate | Reduce | Limit | Series | Expectation | Spectral | Inclusion | TimedNode
 )  # fmt: skip
 """Every class of term. A `match` on one of these that ends in `assert_never` fails mypy until it covers a new class."""
 
@@ -444,6 +472,10 @@ def _shape_of(term: Node) -> Shape:
             return Shape(rows, columns)
         case MatrixLiteral(entries):
             return Shape(len(entries), len(entries[0]))
+        case Inclusion(blocks, place):
+            return Shape(sum_of(blocks), blocks[place])
+        case Spectral(operation, operand):
+            return operand.shape if operation == "root" else SCALAR
         case Multiply(left, right):
             if SCALAR in (left.shape, right.shape):
                 return right.shape if left.shape == SCALAR else left.shape
@@ -494,10 +526,12 @@ def _own_names(term: Node) -> OwnNames:
             return OwnNames(used_indices=tuple(index for index in term.indices if isinstance(index, Index)))
         case SizeOf() | Identity() | Ones() | Zero():
             return OwnNames(sizes=term.parts)
+        case Inclusion():
+            return OwnNames(sizes=term.blocks)
         case (
             Number() | Symbol() | Defined() | Apply() | Call() | MatrixLiteral() | Negate() | Add() | Subtract()
             | Multiply() | Hadamard() | Divide() | Power() | Transpose() | Diag() | Function() | Norm() | Inner()
-            | Series() | At() | Position() | Raised()
+            | Series() | Spectral() | At() | Position() | Raised()
         ):  # fmt: skip
             return _NO_NAMES
     assert_never(term)
