@@ -321,6 +321,7 @@ class Translator:
         now = entry(state_over(own), *own)
         if isinstance(term, t.Iterate):
             require(variable.shape == term.start.shape == term.shape, "an operator changes the shape")
+            require(stored_at(variable) == axes(term.shape), "an operator is given on diagonal matrices only")
             # The state's further indices are parameters of the replacement, since the body has them already.
             further = {index: Index(False, f"parameter {index.name}", index.size) for index in own}
             placed = now.rename(further | dict(zip(axes(term.shape), atom_of(variable).slots, strict=True)))
@@ -345,6 +346,7 @@ class Translator:
         raise Rejected(f"the kernel has no rule for {term.name}")
 
     def _spectral(self, term: t.Spectral) -> Polynomial:
+        require(term.operand.shape.rows == term.operand.shape.columns, "only a square matrix has eigenvalues")
         own, matrix = axes(term.operand.shape), self(term.operand)
         if term.weight is not None:
             require(term.operation == "form", "only a quadratic form takes a weight")

@@ -1,6 +1,7 @@
 """Sizes: the finite sets that indices run over, alone or in a product."""
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 from math import prod
 
 Size = int | str
@@ -30,14 +31,21 @@ def product_of(sizes: Iterable[Size]) -> Size:
 
 def blocks_of(size: Size) -> tuple[Size, ...]:
     """The summands of a sum, and else the size itself."""
-    if isinstance(size, int) or TIMES in size:
+    if isinstance(size, int) or TIMES in size or PLUS not in size:
         return (size,)
-    return tuple(int(part) if part.isdigit() else part.replace(_INNER_TIMES, TIMES) for part in size.split(PLUS))
+    parts: list[str] = []
+    for piece in size.split(PLUS):
+        # A set's own name may have a plus in a script, as S^+ and X_{h+1} do.
+        if parts and (parts[-1].endswith(("^", "_")) or parts[-1].count("{") > parts[-1].count("}")):
+            parts[-1] += PLUS + piece
+        else:
+            parts.append(piece)
+    return tuple(int(part) if part.isdigit() else part.replace(_INNER_TIMES, TIMES) for part in parts)
 
 
 def sum_of(sizes: Iterable[Size]) -> Size:
-    """It is only a count, so the order does not matter."""
-    blocks = [each for size in sizes for each in blocks_of(size)]
+    """It is only a count, so the order does not matter. A product of sums is multiplied out, for want of brackets."""
+    blocks = [product_of(each) for size in sizes for each in product(*map(blocks_of, sets_of(size)))]
     names, number = sorted(b for b in blocks if isinstance(b, str)), sum(b for b in blocks if isinstance(b, int))
     if not names or len(blocks) == 1:
         return names[0] if names else number
@@ -62,7 +70,8 @@ def length(size: Size, sizes: Mapping[str, int]) -> int:
         return size
     if TIMES in size:
         return prod(length(each, sizes) for each in sets_of(size))
-    return sum(length(each, sizes) for each in blocks_of(size)) if PLUS in size else sizes[size]
+    blocks = blocks_of(size)
+    return sum(length(each, sizes) for each in blocks) if blocks[1:] else sizes[size]
 
 
 def resized(size: Size, sizes: Mapping[Size, Size]) -> Size:

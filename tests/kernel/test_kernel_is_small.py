@@ -20,4 +20,4 @@ def test_it_has_no_assert_and_no_global_statement():
 
 
 def test_it_can_be_read_in_an_hour():
-    assert sum(bool(line.strip()) for source in SOURCES for line in source.splitlines()) < 1300
+    assert sum(bool(line.strip()) for source in SOURCES for line in source.splitlines()) < 1260
