@@ -5,14 +5,15 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from flint import arb
+from flint import fmpq
 
 from etd_sym.checking import sequences, tables
 from etd_sym.checking.results import Counterexample, Value, Written
 from etd_sym.evaluate.exact import ExactEvaluator
-from etd_sym.evaluate.formatting import format_value, latex_value
+from etd_sym.evaluate.formatting import enclosure, format_value, latex_decimals, latex_value
 from etd_sym.evaluate.walk import NoValue, Undecided
-from etd_sym.numbers.surds import Real, Surd
+from etd_sym.numbers.algebraic import Algebraic
+from etd_sym.numbers.surds import Real
 from etd_sym.sample.sizes import facts_of, has_tables, relevant_context
 from etd_sym.sample.trials import Coefficients
 from etd_sym.terms import (
@@ -187,14 +188,7 @@ def _side(term: Term, evaluator: ExactEvaluator) -> _Side:
 
 def _in_decimals(number: Real) -> str:
     """Lets a reader compare two sides that hold roots or awkward fractions."""
-    ball = _enclosure(number)
-    if (not isinstance(number, Surd) and number.q <= 10) or ball.rel_accuracy_bits() < 24:
+    if isinstance(number, Algebraic) or (isinstance(number, fmpq) and number.q <= 10):
         return ""
-    digits, _, exponent = ball.str(5, radius=False).partition("e")
-    return rf" \approx {digits}" + (exponent and rf" \times 10^{{{int(exponent)}}}")
-
-
-def _enclosure(number: Real) -> arb:
-    if not isinstance(number, Surd):
-        return arb(number)
-    return _enclosure(number.rest) + _enclosure(number.coefficient) * _enclosure(number.root.radicand).sqrt()
+    ball = enclosure(number)
+    return rf" \approx {latex_decimals(ball, 5)}" if ball.rel_accuracy_bits() >= 24 else ""

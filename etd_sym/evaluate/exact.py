@@ -1,4 +1,4 @@
-"""Exact evaluation, square roots included. Every refutation rests on this, so nothing here is ever rounded."""
+"""Exact evaluation, roots and eigenvalues included. Every refutation rests on this, so nothing is ever rounded."""
 
 from fractions import Fraction
 
@@ -7,27 +7,34 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.limits import exact_limit
 from etd_sym.evaluate.near import SIGNS
-from etd_sym.evaluate.series import OrderedArithmetic
+from etd_sym.evaluate.series import OrderedArithmetic, Powers
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
     NEGATIVE_ROOT,
     NEGATIVE_WEIGHT,
+    NOT_SEMIDEFINITE,
+    NOT_SYMMETRIC,
     SINGULAR_MATRIX,
+    WEIGHT_NOT_POSITIVE,
     Indices,
     NoValue,
     Undecided,
     Walk,
     every_state,
 )
+from etd_sym.numbers.algebraic import Algebraic
+from etd_sym.numbers.spectra import Spectra, is_rational
 from etd_sym.numbers.surds import Real, Surd, Tower, opposite
 from etd_sym.terms import (
     Assignment,
     Context,
     Limit,
     Relation,
+    Spectral,
     Symbol,
     Term,
     conditions_of_kind,
+    zero,
 )
 
 MAX_BITS = 1 << 20
@@ -46,19 +53,26 @@ class ExactEvaluator:
         self.assignment = assignment
         self.context = context
         self._tower = Tower()
-        self._walk = Walk(_ExactArithmetic(assignment, context, self._tower), assignment.sizes, assignment.states)
+        self._arithmetic = _ExactArithmetic(assignment, context, self._tower)
+        self._walk = Walk(self._arithmetic, assignment.sizes, assignment.states)
 
     def value(self, term: Term, indices: Indices | None = None) -> ExactValue:
         """Rows of numbers, for `format_value` and `latex_value`. Raises `NoValue`."""
         self._tower.renew_budget()
         return self._walk.value(term, indices)
 
-    def entries(self, term: Term, indices: Indices | None = None) -> tuple[tuple[Fraction | Surd, ...], ...]:
-        """Rows of `Fraction`, but a `Surd` for each entry in which a root is left."""
+    def entries(
+        self, term: Term, indices: Indices | None = None
+    ) -> tuple[tuple[Fraction | Surd | Algebraic, ...], ...]:
+        """Rows of `Fraction`, but for each entry in which a root or an eigenvalue is left."""
         return tuple(tuple(map(_as_fraction, row)) for row in self.value(term, indices))
 
     def holds(self, relation: Relation, indices: Indices | None = None) -> bool:
         """Raises `NoValue` if a side has none."""
+        for form, other, direction in ((*relation.sides, 1), (*relation.sides[::-1], -1)):
+            if isinstance(form, Spectral) and form == Spectral("form", form.operand) and other == zero(form.shape):
+                sign = self._arithmetic.sign_of_form(self.value(form.operand, indices))
+                return direction * sign in SIGNS[relation.sign]
         left, right = (self.value(side, indices) for side in relation.sides)
         self._tower.renew_budget()
         signs = {sign for row in map_entries(self._sign_of_difference, left, right) for sign in row}
@@ -93,18 +107,14 @@ class ExactEvaluator:
         return all(self.holds(relation, states) for states in every_state(relation.sides, self.assignment.sizes))
 
 
-def _as_fraction(number: Real) -> Fraction | Surd:
-    return number if isinstance(number, Surd) else Fraction(int(number.p), int(number.q))
-
-
-def _is_rational(value: ExactValue) -> bool:
-    return not any(Surd in map(type, row) for row in value)
+def _as_fraction(number: Real) -> Fraction | Surd | Algebraic:
+    return Fraction(int(number.p), int(number.q)) if isinstance(number, fmpq) else number
 
 
 def _bits(number: Real) -> int:
     if isinstance(number, Surd):
         return max(map(_bits, (number.rest, number.coefficient, number.root.radicand)))
-    return number.height_bits()
+    return 1 if isinstance(number, Algebraic) else number.height_bits()
 
 
 class _ExactArithmetic(OrderedArithmetic[Real]):
@@ -116,6 +126,7 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
         self.assignment = assignment
         self.context = context
         self.tower = tower
+        self.spectra = Spectra(tower)
 
     def symbol(self, symbol: Symbol) -> ExactValue:
         return self.constant(self.assignment.values[symbol].rows)
@@ -160,20 +171,52 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
         raise NoValue(term, SINGULAR_MATRIX)
 
     def product(self, left: ExactValue, right: ExactValue) -> ExactValue:
-        if _is_rational(left) and _is_rational(right):
+        if is_rational(left) and is_rational(right):
             return (fmpq_mat(left) * fmpq_mat(right)).tolist()
         return super().product(left, right)
 
     def invert(self, square: ExactValue, term: Term) -> ExactValue:
-        if not _is_rational(square):
+        if any(isinstance(entry, Algebraic) for row in square for entry in row):
+            return self._adjugate_over_determinant(square, term)
+        if not is_rational(square):
             return super().invert(square, term)
         try:
             return fmpq_mat(square).inv().tolist()
         except ZeroDivisionError:
             raise NoValue(term, SINGULAR_MATRIX) from None
 
+    def _adjugate_over_determinant(self, square: ExactValue, term: Term) -> ExactValue:
+        """Each division makes it much harder to show that an algebraic number is 0, and this takes only one."""
+        adjugate, determinant = Powers(self, lambda number: self.sign(number) > 0, square).generating_function()
+        if self.sign(determinant[-1]) == 0:
+            raise NoValue(term, SINGULAR_MATRIX)
+        return self.divide(adjugate[-1], [[opposite(determinant[-1])]], term)
+
+    def sign_of_form(self, square: ExactValue) -> int:
+        """That of `least_form`, for which a rational matrix needs no root to be found."""
+        return self.spectra.sign_of_least(self.spectra.symmetric_part(square))
+
+    def least_form(self, square: ExactValue, weights: ExactValue | None, term: Term) -> ExactValue:
+        if weights and any(self.sign(weight) <= 0 for (weight,) in weights):
+            raise NoValue(term, WEIGHT_NOT_POSITIVE)
+        line = None if weights is None else self.transpose(weights)[0]
+        return [[self.spectra.least(self.spectra.symmetric_part(square), line)]]
+
+    def symmetric(self, square: ExactValue, term: Term) -> ExactValue:
+        if not self.spectra.is_symmetric(square):
+            raise NoValue(term, NOT_SYMMETRIC)
+        return [[square[min(i, j)][max(i, j)] for j in range(len(square))] for i in range(len(square))]
+
+    def radius(self, square: ExactValue) -> ExactValue:
+        return [[self.spectra.radius(square)]]
+
+    def matrix_root(self, symmetric: ExactValue, term: Term) -> ExactValue:
+        if self.spectra.sign_of_least(symmetric) < 0:
+            raise NoValue(term, NOT_SEMIDEFINITE)
+        return self.spectra.root(symmetric)
+
     def common_divisor(self, first: list[Real], second: list[Real], term: Term) -> list[Real]:
-        if len(first) > 1 and _is_rational([first, second]):
+        if len(first) > 1 and is_rational([first, second]):
             return fmpq_poly(first).gcd(fmpq_poly(second)).coeffs()
         return super().common_divisor(first, second, term)
 

@@ -12,7 +12,10 @@ from etd_sym.evaluate.walk import (
     NEGATIVE_ROOT,
     NEGATIVE_WEIGHT,
     NO_DISTRIBUTION,
+    NOT_SEMIDEFINITE,
+    NOT_SYMMETRIC,
     SINGULAR_MATRIX,
+    WEIGHT_NOT_POSITIVE,
     Arithmetic,
     Indices,
     NoValue,
@@ -26,6 +29,9 @@ WEIGHT_ROUNDING = 1e-13
 
 UNIT_ROUNDING = 1e-12
 """The sum of a distribution, or an eigenvalue's magnitude, that is this near to 1 is taken for 1."""
+
+MATRIX_ROUNDING = 1e-10
+"""A matrix that is symmetric, or semidefinite, but for this share of its largest entry is taken to be so."""
 
 _OVERFLOW = "a number is too large for a float"
 
@@ -68,6 +74,32 @@ def _powers_vanish(squares: np.ndarray) -> np.ndarray:
     finite = np.isfinite(norms)
     radii = abs(np.linalg.eigvals(np.where(finite[..., None, None], squares, 0))).max(axis=-1)
     return finite & (radii < 1 - UNIT_ROUNDING)
+
+
+def _where_finite(function: Callable[[np.ndarray], np.ndarray], squares: np.ndarray) -> np.ndarray:
+    """One NaN would make LAPACK refuse the whole stack."""
+    finite = np.isfinite(squares).all(axis=(-2, -1), keepdims=True)
+    return np.where(finite, function(np.where(finite, squares, 0)), np.nan)
+
+
+def _rounding_of(squares: np.ndarray) -> np.ndarray:
+    return MATRIX_ROUNDING * abs(squares).max(axis=(-2, -1)) + WEIGHT_ROUNDING
+
+
+def _least_eigenvalue(symmetric: np.ndarray) -> np.ndarray:
+    """One that is lost in the rounding of the largest is 0, as that of A'A must not come out negative."""
+    values = np.linalg.eigvalsh(symmetric)[..., None]
+    least = values[..., :1, :]
+    return np.where(abs(least) <= 8 * np.finfo(float).eps * values[..., -1:, :], 0, least)
+
+
+def _radius(squares: np.ndarray) -> np.ndarray:
+    return abs(np.linalg.eigvals(squares)).max(axis=-1)[..., None, None]
+
+
+def _matrix_root(symmetric: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(symmetric)
+    return (vectors * np.sqrt(np.maximum(values, 0))[..., None, :]) @ vectors.mT
 
 
 def _to_array(rows: Sequence[Sequence[Fraction]]) -> np.ndarray:
@@ -164,6 +196,23 @@ class BatchArithmetic(Arithmetic[np.ndarray]):
 
     def series(self, ratio: np.ndarray, around: Callable[[np.ndarray], np.ndarray], term: Term) -> np.ndarray:
         return around(self.resolvent(self.only_where(_powers_vanish(ratio), ratio, term, DIVERGENT_SERIES), term))
+
+    def least_form(self, square: np.ndarray, weights: np.ndarray | None, term: Term) -> np.ndarray:
+        if weights is not None:
+            scales = np.sqrt(self.only_where(weights.min(axis=(-2, -1)) > 0, weights, term, WEIGHT_NOT_POSITIVE))
+            square = square / scales / scales.mT
+        return _where_finite(_least_eigenvalue, (square + square.mT) / 2)
+
+    def symmetric(self, square: np.ndarray, term: Term) -> np.ndarray:
+        is_symmetric = abs(square - square.mT).max(axis=(-2, -1)) <= _rounding_of(square)
+        return self.only_where(is_symmetric, square, term, NOT_SYMMETRIC)
+
+    def radius(self, square: np.ndarray) -> np.ndarray:
+        return _where_finite(_radius, square)
+
+    def matrix_root(self, symmetric: np.ndarray, term: Term) -> np.ndarray:
+        is_semidefinite = self.least_form(symmetric, None, term)[..., 0, 0] >= -_rounding_of(symmetric)
+        return _where_finite(_matrix_root, self.only_where(is_semidefinite, symmetric, term, NOT_SEMIDEFINITE))
 
     def absolute(self, value: np.ndarray) -> np.ndarray:
         return np.abs(value)

@@ -22,6 +22,9 @@ NEGATIVE_WEIGHT = "a negative weight"
 DIVERGENT_LIMIT = "a limit that diverges"
 DIVERGENT_SERIES = "a series that diverges"
 NO_DISTRIBUTION = "an expectation under what is no distribution"
+NOT_SYMMETRIC = "a matrix that is not symmetric"
+NOT_SEMIDEFINITE = "the root of a matrix that is not positive semidefinite"
+WEIGHT_NOT_POSITIVE = "a weight that is not positive"
 
 MAX_EVALUATIONS = 300_000
 """Of subterms, for one term. Only deeply nested sums over many states come near it."""
@@ -126,6 +129,20 @@ class Arithmetic(ABC, Generic[Value]):
     def call(self, function: terms.Call, arguments: Sequence[Value]) -> Value:
         """A value that stands for that of any function."""
         raise Undecided("it holds an unknown function")
+
+    def least_form(self, square: Value, weights: Value | None, term: Term) -> Value:
+        """The least x'Ax among the x of norm 1. The norm's weights are a column, and must be positive."""
+        raise Undecided("it holds an eigenvalue, an induced norm or the semidefinite order")
+
+    def symmetric(self, square: Value, term: Term) -> Value:
+        """The matrix itself, once it is found to be symmetric."""
+        raise Undecided("it holds an eigenvalue or the root of a matrix")
+
+    def radius(self, square: Value) -> Value:
+        raise Undecided("it holds a spectral radius")
+
+    def matrix_root(self, symmetric: Value, term: Term) -> Value:
+        raise Undecided("it holds the root of a matrix")
 
     def subtract(self, left: Value, right: Value) -> Value:
         return self.add(left, self.negate(right))
@@ -263,6 +280,12 @@ class Walk(Generic[Value]):
                 return self._filled(0, height, width)
             case terms.SizeOf(size):
                 return self._filled(self.size(size), 1)
+            case terms.Spectral():
+                return self._spectral(term, at)
+            case terms.Inclusion(blocks, place):
+                heights = [self.size(block) for block in blocks]
+                rows_from_block = range(-sum(heights[:place]), sum(heights[place:]))
+                return arithmetic.constant([[Fraction(i == j) for j in range(heights[place])] for i in rows_from_block])
             case terms.Timed():
                 raise Undecided("it holds a time")
         assert_never(term)
@@ -279,6 +302,23 @@ class Walk(Generic[Value]):
             case "step":
                 return self.arithmetic.step(*arguments)
         assert_never(name)
+
+    def _spectral(self, term: terms.Spectral, at: Indices) -> Value:
+        arithmetic, square = self.arithmetic, self._visit(term.operand, at)
+        weights = None if term.weight is None else self._visit(term.weight, at)
+        is_number = weights is None and arithmetic.dimensions(square) == (1, 1)  # which every arithmetic can take
+        match term.operation:
+            case "form":
+                return square if is_number else arithmetic.least_form(square, weights, term)
+            case "eigenvalue":
+                return square if is_number else arithmetic.least_form(arithmetic.symmetric(square, term), None, term)
+            case "radius":
+                return arithmetic.absolute(square) if is_number else arithmetic.radius(square)
+            case "root" if is_number:
+                return arithmetic.root(square, term)
+            case "root":
+                return arithmetic.matrix_root(arithmetic.symmetric(square, term), term)
+        assert_never(term.operation)
 
     def _filled(self, number: int, rows: Size, columns: Size = 1) -> Value:
         return self.arithmetic.constant([[Fraction(number)] * self.size(columns)] * self.size(rows))
@@ -349,6 +389,9 @@ class Walk(Generic[Value]):
             return self.arithmetic.diag(self._filled(1, term.shape.rows))
         if exponent < 0 and term.shape == terms.SCALAR:
             base = self.arithmetic.divide(self._filled(1, 1), base, term)
+        elif exponent < 0 and isinstance(term.base, terms.Spectral):
+            # The matrix under a root is mostly rational, and so far easier to invert.
+            base = self.arithmetic.product(self.arithmetic.invert(self._visit(term.base.operand, at), term), base)
         elif exponent < 0:
             base = self.arithmetic.invert(base, term)
         return self.arithmetic.power(base, abs(exponent))

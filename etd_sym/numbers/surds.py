@@ -2,6 +2,7 @@
 
 A number is a rational, or a + b * sqrt(r) where a, b and r hold only earlier roots. A root may depend on earlier ones
 without that being noticed, so a number can have several forms, and only `Tower.sign` says whether it is zero.
+An eigenvalue may be no such number. It is then `Algebraic`, and so is whatever is made from it.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
+from etd_sym.numbers.algebraic import Algebraic
 from etd_sym.numbers.budget import Budget, Undecided
 
 MAX_OPERATIONS = 400_000
@@ -44,11 +46,11 @@ class Surd:
     depth: int
 
 
-Real: TypeAlias = fmpq | Surd
+Real: TypeAlias = fmpq | Surd | Algebraic
 
 
 def _is_plain_zero(number: Real) -> bool:
-    return not isinstance(number, Surd) and not number
+    return isinstance(number, fmpq) and not number
 
 
 def _level(number: Real) -> int:
@@ -75,6 +77,7 @@ class Tower:
 
     def __init__(self) -> None:
         self._roots: dict[Real, Root] = {}
+        self._algebraic_roots: dict[Real, Algebraic] = {}
         self._budget = Budget(MAX_OPERATIONS)
 
     def renew_budget(self) -> None:
@@ -83,6 +86,8 @@ class Tower:
     def plus(self, left: Real, right: Real) -> Real:
         if not isinstance(left, Surd) and not isinstance(right, Surd):
             return left + right
+        if isinstance(left, Algebraic) or isinstance(right, Algebraic):
+            return self.as_algebraic(left) + self.as_algebraic(right)
         high, low = self._by_level(left, right)
         if _level(low) < _level(high):
             return _surd(self.plus(high.rest, low), high.coefficient, high.root)
@@ -91,6 +96,8 @@ class Tower:
     def times(self, left: Real, right: Real) -> Real:
         if not isinstance(left, Surd) and not isinstance(right, Surd):
             return left * right
+        if isinstance(left, Algebraic) or isinstance(right, Algebraic):
+            return self.as_algebraic(left) * self.as_algebraic(right)
         high, low = self._by_level(left, right)
         if _is_plain_zero(low):
             return low
@@ -101,7 +108,16 @@ class Tower:
         coefficient = self.plus(self.times(high.rest, low.coefficient), self.times(high.coefficient, low.rest))
         return _surd(rest, coefficient, high.root)
 
+    def as_algebraic(self, number: Real) -> Algebraic:
+        if not isinstance(number, Surd):
+            return Algebraic.of(number)
+        self._spend(1)
+        root = self._algebraic_root(number.root.radicand)
+        return self.as_algebraic(number.rest) + self.as_algebraic(number.coefficient) * root
+
     def sign(self, number: Real) -> int:
+        if isinstance(number, Algebraic):
+            return number.sign(self._budget)
         if not isinstance(number, Surd):
             return (number > 0) - (number < 0)
         with ctx.workprec(_BALL_BITS):
@@ -115,6 +131,8 @@ class Tower:
 
     def reciprocal(self, number: Real) -> Real:
         """Of a number that is not zero."""
+        if isinstance(number, Algebraic):
+            return number.reciprocal()
         if not isinstance(number, Surd):
             return 1 / number
         denominator = self._times_conjugate(number)
@@ -128,9 +146,16 @@ class Tower:
         """Of a number that is not negative."""
         if self.sign(number) == 0:
             return _ZERO
+        if isinstance(number, Algebraic):
+            return self._algebraic_root(number)
         if isinstance(number, Surd):
             return self._adjoin(number)
         return self.times(self._root_of_whole(number.p), self.times(self._root_of_whole(number.q), fmpq(1, number.q)))
+
+    def _algebraic_root(self, radicand: Real) -> Algebraic:
+        if radicand not in self._algebraic_roots:
+            self._algebraic_roots[radicand] = self.as_algebraic(radicand).square_root()
+        return self._algebraic_roots[radicand]
 
     def _root_of_whole(self, number: fmpz) -> Real:
         if number.is_square():
