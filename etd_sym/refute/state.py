@@ -14,6 +14,7 @@ from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.yardsticks import violations_against, yardsticks
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
+from etd_sym.sample.dependence import is_spectral
 from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.sampling import AssignmentSampler, Seed, witnesses
 from etd_sym.sample.sizes import choose_sizes, facts_of, has_tables, relevant_context
@@ -84,6 +85,7 @@ class SearchState:
         self.context = relevant_context(step)
         self.sampler = AssignmentSampler(self.context, budget, Seed.LONG_SEARCH)
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
+        self.solver.has_spectra |= is_spectral(step.relation)
         self.finding: Finding | None = None
         self.surveyed: list[Trial] = []
         self.has_tables = has_tables(step.context)

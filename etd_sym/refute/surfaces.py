@@ -83,9 +83,7 @@ def _cross_surface(search: SearchState, start: Trial, critical: Term) -> None:
     entry_seed = rng.randrange(1 << 16) if critical == terms.Subtract(*search.step.relation.sides) else None
 
     def moved(number: Fraction) -> Values:
-        return start.values | {
-            symbol: domain_of(symbol.kind).project(start.values[symbol].with_entry(position, number))
-        }
+        return start.values | {symbol: domain_of(symbol.kind).with_entry(start.values[symbol], position, number)}
 
     def measure(number: Fraction) -> Fraction | None:
         values = moved(number)

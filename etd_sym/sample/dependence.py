@@ -46,22 +46,22 @@ _TYPICAL_SIZE = 3  # of a set, for comparing numbers of entries before the sizes
 
 def dependence(relation: Relation, symbol: Symbol) -> Dependence:
     """To be constant is a way to be affine."""
-    return max(Dependence.AFFINE, *(_dependence(side, symbol) for side in relation.sides))
+    return max(Dependence.AFFINE, *(dependence_of_term(side, symbol) for side in relation.sides))
 
 
 def depends_on(term: Term, symbol: Symbol) -> bool:
-    return _dependence(term, symbol) is not Dependence.NONE
+    return dependence_of_term(term, symbol) is not Dependence.NONE
 
 
 @lru_cache(maxsize=1 << 14)
-def _dependence(term: Term, symbol: Symbol) -> Dependence:
+def dependence_of_term(term: Term, symbol: Symbol) -> Dependence:
     if term == symbol:
         return Dependence.AFFINE
     if isinstance(term, terms.Apply):
-        return _dependence(term.body, symbol)
+        return dependence_of_term(term.body, symbol)
     if isinstance(term, terms.Call):
-        return _dependence(term.trial, symbol)
-    parts = [part for child in children(term) if (part := _dependence(child, symbol))]
+        return dependence_of_term(term.trial, symbol)
+    parts = [part for child in children(term) if (part := dependence_of_term(child, symbol))]
     return _through(as_node(term), symbol, parts) if parts else Dependence.NONE
 
 
@@ -72,7 +72,7 @@ def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
         case terms.Multiply() | terms.Hadamard() | terms.Inner():
             return Dependence.CURVED if len(parts) > 1 else linear
         case terms.Divide(right=core) | terms.Series(ratio=core) | terms.Expectation(weight=core):
-            return Dependence.CURVED if len(parts) > 1 or _dependence(core, symbol) else linear
+            return Dependence.CURVED if len(parts) > 1 or dependence_of_term(core, symbol) else linear
         case terms.Power(_, exponent):
             return linear if exponent == 1 else Dependence.CURVED
         case terms.Function():
@@ -81,7 +81,7 @@ def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
             return kinked if order in ("1", "inf") else Dependence.CURVED
         case terms.Reduce(operation):
             return linear if operation == "sum" else kinked
-        case terms.Limit() | terms.Timed():
+        case terms.Limit() | terms.Timed() | terms.Spectral():
             return Dependence.CURVED
         case (
             terms.Defined() | terms.Apply() | terms.Call() | terms.MatrixLiteral() | terms.Negate() | terms.Add()
@@ -90,7 +90,8 @@ def _through(term: Node, symbol: Symbol, parts: list[Dependence]) -> Dependence:
             return linear
         case (
             terms.Number() | Symbol() | terms.SizeOf() | terms.Identity() | terms.Ones() | terms.Zero() | terms.Point()
-        ):
+            | terms.Inclusion()
+        ):  # fmt: skip
             return Dependence.NONE
     assert_never(term)
 
@@ -129,6 +130,12 @@ def _is_square(equation: Relation, symbol: Symbol) -> bool:
 def _sets_of(relation: Relation) -> tuple[Size, ...]:
     """It says one thing for each tuple of their members."""
     return *relation.left.shape.sets, *(index.size for index in ranging_indices(*relation.sides))
+
+
+@lru_cache(maxsize=1024)
+def is_spectral(fact: Relation | Law) -> bool:
+    """Whether it speaks of eigenvalues, as definiteness and most norms of a matrix do. They are seldom rational."""
+    return any(isinstance(term, terms.Spectral) for term in subterms(*fact.sides))
 
 
 def is_a_table(symbol: Symbol) -> bool:
@@ -232,12 +239,15 @@ def _difficulty(stage: Stage, favourite: Symbol | None, may_intrude: bool) -> tu
     is_curved = hardest is Dependence.CURVED
     intrudes = not (may_intrude and symbol == favourite) and _takes_over(stage)
     makes_way = not may_intrude and favourite is not None and symbol in map(subject_of, stage.assumptions)
+    # A matrix can always be shifted, while no positive number is below an eigenvalue that is negative.
+    is_cornered = is_curved and axes < 2 and any(map(is_spectral, shared))
     is_coefficient = not symbol.kind.axes  # the laws leave those little room
     return (
         intrudes,
         is_curved,
         too_few_entries,
         symbol != favourite,
+        is_cornered,
         not makes_way,
         is_coefficient,
         hardest,

@@ -18,6 +18,7 @@ import numpy as np
 from etd_sym.sample.layout import Axis, Layout
 from etd_sym.sample.patterns import matrix_pattern, unit_row, vector_pattern
 from etd_sym.sample.simpler import simpler_arrays, simpler_numbers
+from etd_sym.sample.squares import diagonal, draw_semidefinite, draw_symmetric, made_definite
 from etd_sym.sample.styles import Style, distinct_numbers, proportion, tiny
 from etd_sym.sample.values import to_flint
 from etd_sym.terms import Array, Kind, Lines
@@ -26,6 +27,8 @@ _ROW_AXIS, _COLUMN_AXIS = -2, -1
 
 _MAX_BITS = 200
 """Of a mutated denominator. Repeated mutation would lengthen it without end."""
+
+_LEAST_EIGENVALUE = 1e-4  # of a definite matrix in floats; nearer to 0, rounding would pass for violation
 
 _MAX_ROUNDED = 1e30  # a larger number is left as it is, since it may not fit a float
 
@@ -93,7 +96,10 @@ class Domain:
         return map(self.project, simpler_arrays(value))
 
     def simpler_at(self, value: Array, position: int) -> Iterator[Array]:
-        return (self.project(value.with_entry(position, each)) for each in simpler_numbers(value.flat[position]))
+        return (self.with_entry(value, position, each) for each in simpler_numbers(value.flat[position]))
+
+    def with_entry(self, value: Array, position: int, entry: Fraction) -> Array:
+        return self.project(value.with_entry(position, entry))
 
     def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
         shape = rows, columns
@@ -161,6 +167,95 @@ class _FullRank(Domain):
     def allows_shape(self, shape: tuple[int, ...]) -> bool:
         rows, columns = shape
         return rows <= columns if self._independent is Lines.ROWS else columns <= rows
+
+
+class _Invertible(_FullRank):
+    def allows_shape(self, shape: tuple[int, ...]) -> bool:
+        return shape[0] == shape[1]
+
+
+class _Symmetric(Domain):
+    """The entries above the diagonal stand for those below."""
+
+    is_box = False
+    inflows = (Inflow.NEVER, Inflow.SHARED)
+
+    def project(self, value: Array) -> Array:
+        rows = value.rows
+        return value.with_flat(rows[min(place)][max(place)] for place in product(range(len(rows)), repeat=2))
+
+    def allows_shape(self, shape: tuple[int, ...]) -> bool:
+        return shape[0] == shape[1]
+
+    def normalise(self, stack: np.ndarray) -> np.ndarray:
+        return np.triu(stack) + np.triu(stack, 1).mT
+
+    def with_entry(self, value: Array, position: int, entry: Fraction) -> Array:
+        return super().with_entry(value, self._standing_for(value, position), entry)
+
+    def _standing_for(self, value: Array, position: int) -> int:
+        row, column = sorted(divmod(position, value.shape[-1]))
+        return row * value.shape[-1] + column
+
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+        if style in (Style.SIMPLEST, Style.GENERIC) or rng.random() < 1 / 2:
+            return super()._propose(rows, columns, style, rng)
+        return rng.choice((draw_symmetric, draw_semidefinite))(rows, style, rng)
+
+    def _mutate_at(self, value: Array, position: int, rng: Random) -> Array:
+        return super()._mutate_at(value, self._standing_for(value, position), rng)
+
+    def _with_copies(self, value: Array, layout: Layout, originals: Sequence[int], inflow: Inflow) -> Array:
+        """Copies that are not tied to their originals repeat eigenvalues, and the others add to them."""
+        grown = super()._with_copies(value, layout, originals, inflow)
+        if inflow is Inflow.SHARED:
+            return grown
+        sources, rows = layout.rows.positions(lambda count: [*range(count), *originals]), grown.rows
+        turns = [sources[:place].count(source) for place, source in enumerate(sources)]
+        return Array.tabulate(grown.shape, lambda row, column: rows[row][column] * (turns[row] == turns[column]))
+
+
+class _Definite(_Symmetric):
+    """No eigenvalue is negative, and if `strict` none is 0."""
+
+    def __init__(self, strict: bool):
+        self._strict = strict
+
+    def project(self, value: Array) -> Array:
+        return made_definite(super().project(value), self._strict)
+
+    def normalise(self, stack: np.ndarray) -> np.ndarray:
+        eigenvalues, axes = np.linalg.eigh(super().normalise(stack))
+        kept = abs(eigenvalues) + _LEAST_EIGENVALUE if self._strict else np.maximum(eigenvalues, 0)
+        return (axes * kept[..., None, :]) @ axes.mT
+
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+        return draw_semidefinite(rows, style, rng)
+
+
+class _Diagonal(_Symmetric):
+    """Its diagonal is a vector of another domain."""
+
+    inflows = (Inflow.SHARED,)
+
+    def __init__(self, of_diagonal: Domain):
+        self._of_diagonal, self.low = of_diagonal, of_diagonal.low
+
+    def project(self, value: Array) -> Array:
+        count = value.shape[-1]
+        return diagonal(self._of_diagonal.project(Array((count, 1), value.flat[:: count + 1])).flat)
+
+    def normalise(self, stack: np.ndarray) -> np.ndarray:
+        return (stack + _LEAST_EIGENVALUE * self._of_diagonal.excludes_low) * np.eye(stack.shape[_COLUMN_AXIS])
+
+    def simpler_at(self, value: Array, position: int) -> Iterator[Array]:
+        return super().simpler_at(value, position) if value.flat[position] else iter(())
+
+    def _standing_for(self, value: Array, position: int) -> int:
+        return position // value.shape[-1] * (value.shape[-1] + 1)
+
+    def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
+        return diagonal(self._of_diagonal.draw((rows, 1), style, rng).flat)
 
 
 class _Orthant(Domain):
@@ -307,6 +402,13 @@ def domain_of(kind: Kind) -> Domain:
         return _Coefficients(_CHANCE_OF_A_BEND if kind is Kind.BEND else 1)
     if kind.is_free:
         return Domain()
+    match kind.form:
+        case "invertible":
+            return _Invertible(Lines.ROWS)
+        case "diagonal":
+            return _Diagonal(_Orthant(kind.definite == ">") if kind.definite else Domain())
+        case "symmetric":
+            return _Definite(kind.definite == ">") if kind.definite else _Symmetric()
     if kind.zero_or_one:
         return _Deterministic()
     if kind.independent and not kind.sign and not kind.sums:

@@ -5,7 +5,7 @@ from random import Random
 
 from flint import fmpq_mat
 
-from etd_sym.sample.values import from_flint, to_flint
+from etd_sym.sample.values import as_array, identity, to_flint
 from etd_sym.terms import Array
 
 Form = Callable[[Array, Random], Array]
@@ -14,27 +14,19 @@ Form = Callable[[Array, Random], Array]
 
 def forms_for(rows: int, columns: int) -> list[Form]:
     if rows != columns:
-        return [_orthonormal]
-    return [_orthonormal, _oblique_projection, _projection, _reflection, _equal_rows, _nilpotent, _of_square_zero]
+        return [orthonormal]
+    return [orthonormal, _oblique_projection, _projection, _reflection, _equal_rows, _nilpotent, _of_square_zero]
 
 
-def _array(matrix: fmpq_mat) -> Array:
-    return Array((matrix.nrows(), matrix.ncols()), tuple(map(from_flint, matrix.entries())))
-
-
-def _identity(count: int) -> fmpq_mat:
-    return to_flint(Array.tabulate((count, count), lambda row, column: row == column).rows)
-
-
-def _orthonormal(matrix: Array, rng: Random) -> Array:
+def orthonormal(matrix: Array, rng: Random) -> Array:
     """A corner of the Cayley transform of a skew matrix, which is orthogonal and rational."""
     (rows, columns), entries = matrix.shape, matrix.rows
     count = max(rows, columns)
     padded = to_flint(
         Array.tabulate((count, count), lambda i, j: entries[i][j] if i < rows and j < columns else 0).rows
     )
-    skew, identity = padded - padded.transpose(), _identity(count)
-    rotation = _array((identity + skew).solve(identity - skew)).rows
+    skew, unit = padded - padded.transpose(), identity(count)
+    rotation = as_array((unit + skew).solve(unit - skew)).rows
     sign = rng.choice((1, -1))
     return Array.tabulate(matrix.shape, lambda row, column: rotation[row][column] * (sign if row == 0 else 1))
 
@@ -50,16 +42,16 @@ def _basis(matrix: Array, rng: Random) -> fmpq_mat:
 
 def _oblique_projection(matrix: Array, rng: Random) -> Array:
     basis = _basis(matrix, rng)
-    return _array(_onto(basis, to_flint(matrix.rows[-basis.ncols() :])))
+    return as_array(_onto(basis, to_flint(matrix.rows[-basis.ncols() :])))
 
 
 def _projection(matrix: Array, rng: Random) -> Array:
     basis = _basis(matrix, rng)
-    return _array(_onto(basis, basis.transpose()))
+    return as_array(_onto(basis, basis.transpose()))
 
 
 def _reflection(matrix: Array, rng: Random) -> Array:
-    return _array(_identity(len(matrix.rows)) - 2 * to_flint(_projection(matrix, rng).rows))
+    return as_array(identity(len(matrix.rows)) - 2 * to_flint(_projection(matrix, rng).rows))
 
 
 def _equal_rows(matrix: Array, rng: Random) -> Array:

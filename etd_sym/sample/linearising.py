@@ -8,8 +8,9 @@ from typing import Literal
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, every_state
-from etd_sym.sample.dependence import Dependence, dependence, holds_a_table
+from etd_sym.sample.dependence import Dependence, dependence, holds_a_table, is_spectral
 from etd_sym.sample.newton import tangents
+from etd_sym.sample.simpler import simplest_between
 from etd_sym.sample.simplex import Constraint
 from etd_sym.sample.values import Sizes, Values, array_shape
 from etd_sym.terms import Array, Assignment, Context, Relation, Subtract, Symbol, Term
@@ -20,6 +21,9 @@ _STEPS = {
     Dependence.PIECEWISE: Fraction(1, 2**30),
     Dependence.CURVED: Fraction(1, 2**24),
 }
+_LONGEST_EXACT = 10**12  # a longer denominator is taken for that of a float
+_FLOAT_ROUNDING = Fraction(1, 10**13)
+_LEEWAY = Fraction(1, 10**4)
 _TANGENT_DENOMINATOR = 10**4  # a tangent is only a guide, and short numbers keep the simplex method quick
 
 
@@ -58,12 +62,26 @@ def linearise(relation: Relation, symbol: Symbol, sizes: Sizes, values: Values) 
             constraints.append(Constraint(gradient, "<", _tidy(bound, form)))
         else:
             constraints.append(Constraint(gradient, sign, bound))
-    return constraints
+    return list(map(_shortened, constraints)) if is_spectral(relation) else constraints
+
+
+def _shortened(constraint: Constraint) -> Constraint:
+    """A bound on one entry that came from floats is moved inwards to a short number."""
+    if len(constraint.coefficients) != 1:
+        return constraint
+    ((position, factor),) = constraint.coefficients.items()
+    bound = constraint.bound / abs(factor)
+    if bound.denominator > _LONGEST_EXACT:
+        leeway = abs(bound) * (_FLOAT_ROUNDING if constraint.sign == "=" else _LEEWAY)
+        bound = simplest_between(bound - leeway, bound - abs(bound) * _FLOAT_ROUNDING / 2)
+    return Constraint({position: factor / abs(factor)}, constraint.sign, bound)
 
 
 def takes_one_walk(relation: Relation, symbol: Symbol) -> bool:
     """Tables have many entries to move, and sums over them are dear to evaluate."""
-    return holds_a_table(relation) and dependence(relation, symbol) is not Dependence.CURVED
+    return (
+        holds_a_table(relation) and not is_spectral(relation) and dependence(relation, symbol) is not Dependence.CURVED
+    )
 
 
 def _values_and_slopes(

@@ -14,11 +14,11 @@ from etd_sym.evaluate.walk import Indices, Undecided
 from etd_sym.sample.anchors import anchor
 from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.choices import choice_in, draw_choice, numbered_context
-from etd_sym.sample.dependence import symbols_of
+from etd_sym.sample.dependence import is_spectral, symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.mending import LawSolver
-from etd_sym.sample.sizes import allows_sizes, choose_sizes, has_tables, size_names
+from etd_sym.sample.sizes import allows_sizes, choose_sizes, has_spectra, has_tables, size_names
 from etd_sym.sample.styles import Style
 from etd_sym.sample.trials import Coefficients
 from etd_sym.sample.values import Sizes, Values, array_shape
@@ -103,6 +103,7 @@ class AssignmentSampler:
             if not allows_sizes(numbered, sizes):
                 return None
             solver = LawSolver(numbered, self.rng, self.budget)
+            solver.approximates = self.solver.approximates
         for attempt in range(_ATTEMPTS):
             start = self._borrowed(self.rng.choice(known), sizes) if known and attempt >= _ATTEMPTS // 2 else {}
             values = solver.solve(sizes, (wished or {}) | start, style if attempt % 3 < 2 else Style.MIXED)
@@ -204,12 +205,15 @@ def _hard_to_find(context: Context) -> list[Assignment]:
 def generic_assignment(context: Context) -> Assignment | None:
     """One assignment with as few zeros and coincidences as the assumptions permit.
 
-    It meets them all, but the laws may only have been probed: `is_allowed` says whether they are proved.
+    It meets them all, but the laws may only have been probed: `is_allowed` says whether they are proved. And as a
+    generic eigenvalue is irrational, with an equation about one the equations are met only to the precision of floats.
     """
     known = witnesses(context)
     if not known:
         return None
     sampler = AssignmentSampler(context, Budget(SECOND))
+    sampler.solver.approximates = any(each.sign == "=" and is_spectral(each) for each in context.assumptions)
+    exact = tuple(each for each in context.assumptions if each.sign != "=" or not sampler.solver.approximates)
     candidates = []
     for sizes in islice(cycle(_generic_sizes(context, known)), _GENERIC_CANDIDATES):
         states = {state: 1 + place % length(state.size, sizes) for place, state in enumerate(context.states)}
@@ -217,7 +221,7 @@ def generic_assignment(context: Context) -> Assignment | None:
         for choice in distinct([apart, choice_in(known[-1])]):
             values = sampler.draw(sizes, Style.GENERIC, known, choice)
             if values is not None and _meets_assumptions(
-                candidate := Assignment(sizes, values, states | choice), context
+                candidate := Assignment(sizes, values, states | choice), replace(context, assumptions=exact)
             ):
                 candidates.append(candidate)
                 break
@@ -259,6 +263,7 @@ def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]
     others = [name for name in size_names(context) if name != STATES]
     wishes = [
         *_for_tables(context, others),
+        *[{STATES: 4} | {name: 3 + place % 2 for place, name in enumerate(others)}] * has_spectra(context),
         {STATES: 6} | {name: 3 + place % 2 for place, name in enumerate(others)},
         {STATES: 4} | dict.fromkeys(others, 2),
         {STATES: 4} | dict.fromkeys(others, 4),

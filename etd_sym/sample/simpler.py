@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import lcm, log2
+from math import ceil, lcm, log2
 
 from etd_sym.terms import Array
 
@@ -30,6 +30,16 @@ def digits(number: Fraction) -> float:
 
 def rounded(value: Array, denominator: int) -> Array:
     return value.map(lambda entry: entry.limit_denominator(denominator))
+
+
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """The one with the least numerator and denominator in a closed interval, whose ends may come in either order."""
+    low, high = sorted((low, high))
+    if low <= 0:
+        return Fraction(0) if high >= 0 else -simplest_between(-high, -low)
+    if (whole := ceil(low)) <= high:
+        return Fraction(whole)
+    return whole - 1 + 1 / simplest_between(1 / (low - whole + 1), 1 / (high - whole + 1))
 
 
 def simpler_arrays(value: Array) -> Iterator[Array]:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from flint import fmpq_mat
+
 from etd_sym.sample.budget import Budget
 from etd_sym.sample.values import from_flint, to_flint
 
@@ -71,6 +73,24 @@ def feasible_point(
             return None
         budget.spend(tableau.pivot(basic, entering))
     return tableau.point[: len(start)]
+
+
+def nearest_solution(constraints: Sequence[Constraint], start: Sequence[Fraction]) -> Sequence[Fraction]:
+    """Of the equations among the constraints, by least squares. The start itself, if they have none."""
+    table = [
+        [*(each.coefficients.get(place, Fraction(0)) for place in range(len(start))), each.slack(start)]
+        for each in constraints
+        if each.sign == "="
+    ]
+    if not any(row[-1] for row in table):
+        return start
+    reduced, rank = to_flint(table).rref()
+    rows = reduced.tolist()[:rank]
+    if not any(rows[-1][:-1]):
+        return start
+    factors, slacks = fmpq_mat([row[:-1] for row in rows]), fmpq_mat([row[-1:] for row in rows])
+    steps = factors.transpose() * (factors * factors.transpose()).solve(slacks)
+    return [number + from_flint(step) for number, step in zip(start, steps.entries(), strict=True)]
 
 
 def _with_equations_solved(constraints: Sequence[Constraint], count: int, budget: Budget) -> Sequence[Constraint]:

@@ -5,7 +5,7 @@ from random import Random
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import Undecided
-from etd_sym.sample.dependence import is_a_table, subject_of, symbols_of
+from etd_sym.sample.dependence import is_a_table, is_spectral, subject_of, symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.pairs import untangled
 from etd_sym.sample.values import Sizes, array_shape
@@ -99,6 +99,11 @@ def has_tables(context: Context) -> bool:
     """Whether it goes beyond vectors and matrices over states, as an MDP with actions or an unknown function does."""
     has_other_sets = any(index.size != STATES for index in context.states)
     return has_other_sets or bool(context.laws or context.functions) or any(map(is_a_table, context.symbols))
+
+
+def has_spectra(context: Context) -> bool:
+    """Whether it speaks of eigenvalues, or has a kind of square matrix."""
+    return any(symbol.kind.form for symbol in context.symbols) or any(map(is_spectral, facts_of(context)))
 
 
 def facts_of(context: Context) -> list[Relation | Law]:

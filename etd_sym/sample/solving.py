@@ -11,19 +11,43 @@ from random import Random
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
-from etd_sym.sample.dependence import Dependence, Plan, Stage, dependence, is_roundabout, plans, subject_of, symbols_of
+from etd_sym.sample.dependence import (
+    Dependence,
+    Plan,
+    Stage,
+    dependence,
+    is_roundabout,
+    is_spectral,
+    plans,
+    subject_of,
+    symbols_of,
+)
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.forms import forms_for
 from etd_sym.sample.greedy import greedy_policy, numbered_member, with_maximiser_numbered
 from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of, takes_one_walk
 from etd_sym.sample.newton import fixed_point
 from etd_sym.sample.pairs import untangled
+from etd_sym.sample.rays import RaySearch
 from etd_sym.sample.roots import rational_roots
-from etd_sym.sample.simplex import Box, Constraint, feasible_point
-from etd_sym.sample.sizes import has_tables
+from etd_sym.sample.simplex import Box, Constraint, feasible_point, nearest_solution
+from etd_sym.sample.sizes import has_spectra, has_tables
+from etd_sym.sample.squares import draw_square
 from etd_sym.sample.styles import Style, draw_between, resolve, tiny
 from etd_sym.sample.values import Sizes, Values, array_shape
-from etd_sym.terms import Array, Assignment, Attains, Context, Relation, Symbol, conditions_of_kind
+from etd_sym.terms import (
+    Array,
+    Assignment,
+    Attains,
+    Context,
+    Negate,
+    Relation,
+    Spectral,
+    Symbol,
+    Transpose,
+    conditions_of_kind,
+    subterms,
+)
 
 MAX_UNKNOWNS = 256
 """A symbol with more entries is never solved for: its structured values meet the assumptions, or it fails."""
@@ -35,6 +59,7 @@ _MARGINS = tuple(Fraction(1, 10**exponent) for exponent in (1, 2, 4, 9, 25, 100)
 _GENERIC_MARGINS = _MARGINS[:3]  # with a narrower one, floats would take the point for one on the boundary
 _SHRINKING = (Fraction(7, 10), Fraction(2, 5), Fraction(1, 7))  # into a ball, which tangents are slow to reach
 _CHANCE_OF_ANOTHER_ORDER = 0.3  # each order of solving reaches values that the others do not
+_CHANCE_OF_A_SPECTRUM = 0.6  # that a square matrix is drawn for its eigenvalues, where those matter
 
 # What an operation costs beside its entries and the evaluation of its terms.
 _DRAW_COST = 4
@@ -54,6 +79,8 @@ class AssumptionSolver:
         self.max_probing: float = SECOND  # to draw again is better than to spend long on one large system
         self.context = context
         self.has_tables = has_tables(context)
+        self.has_spectra = has_spectra(context)  # a search sets it for a step that has them
+        self.approximates = False  # an equation whose solution is irrational, with a rational to a float's precision
         self._pointed = [
             each for each in context.assumptions if isinstance(each, Attains) and numbered_member(each) is not None
         ]
@@ -116,8 +143,17 @@ class AssumptionSolver:
 @lru_cache(maxsize=256)
 def _plans_for(context: Context) -> tuple[list[Plan], list[Plan]]:
     """The direct ones, and the roundabout ones."""
-    first, *others = plans(context.symbols, untangled(context.assumptions))
+    first, *others = plans(context.symbols, [*untangled(context.assumptions), *_symmetries(context)])
     return [first, *(each for each in others if not is_roundabout(each))], list(filter(is_roundabout, others))
+
+
+def _symmetries(context: Context) -> Iterator[Relation]:
+    """An assumption about the eigenvalues or the root of a symbol has a value only where that is symmetric."""
+    for term in subterms(*(side for each in context.assumptions for side in each.sides)):
+        match term:
+            case Spectral("eigenvalue" | "root", (Symbol() as square) | Negate(Symbol() as square)):
+                if square.kind.form in (None, "invertible"):
+                    yield Relation(square, "=", Transpose(square))
 
 
 class _Unknown:
@@ -127,7 +163,9 @@ class _Unknown:
         self.symbol, self.assumptions = stage
         self.sizes, self.values, self.style = sizes, values, style
         self.rng, self.budget, self.max_probing = solver.rng, solver.budget, solver.max_probing
-        self.has_tables = solver.has_tables
+        self.has_tables, self.has_spectra = solver.has_tables, solver.has_spectra
+        self.approximates = solver.approximates
+        self.is_fresh = False  # whether it is drawn here, so that nothing is lost by moving it far
         self.domain, self.shape = domain_of(self.symbol.kind), array_shape(self.symbol, sizes)
         self.count = prod(self.shape)
         self.affine = [each for each in self.assumptions if each.sign != "!=" and self._is(each, Dependence.AFFINE)]
@@ -135,10 +173,11 @@ class _Unknown:
 
     def draw(self) -> Array:
         self.budget.spend(_DRAW_COST + self.count)
+        self.is_fresh = True
         if self.count == 1 and self.domain.is_box:
             box = Box(self._affine_constraints(Array.scalar(0)))
             return Array.scalar(draw_between(box.low.get(0), box.high.get(0), self.style, self.rng))
-        value = self.domain.draw(self.shape, self.style, self.rng)
+        value = self._drawn_array()
         bounds = [each for each in self.affine if len(symbols_of(each)) == 1]
         if not bounds or not self.domain.is_box or self.count > MAX_UNKNOWNS:
             return value
@@ -151,6 +190,13 @@ class _Unknown:
         ]
         return value.with_flat(numbers)
 
+    def _drawn_array(self) -> Array:
+        rows, columns = self.shape
+        is_open = self.has_spectra and rows == columns and self.domain.low < 0 and not self.symbol.kind.definite
+        if is_open and self.style not in (Style.SIMPLEST, Style.GENERIC) and self.rng.random() < _CHANCE_OF_A_SPECTRUM:
+            return self.domain.project(draw_square(rows, self.style, self.rng))
+        return self.domain.draw(self.shape, self.style, self.rng)
+
     def repair(self, start: Array) -> Array | None:
         """A value near `start` that meets the kind and the assumptions."""
         self.budget.spend(1 + self.count / 3)
@@ -159,11 +205,42 @@ class _Unknown:
             return settled
         if not self.assumptions or self._meets(value, self.assumptions):
             return value
+        if moved := self._at_a_crossing(value) or self._along_rays(value):
+            return moved
         if special := next((each for each in self._special_forms(value) if self._is_allowed(each)), None):
             return special
         if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
             return None
         return next((moved for moved in self._moves(value) if self._accepts(moved)), None)
+
+    def _at_a_crossing(self, start: Array) -> Array | None:
+        """For a single equation about eigenvalues, or any that may be met approximately."""
+        equations = [each for each in self.nonlinear if each.sign == "="]
+        if len(equations) != 1 or not (self.approximates or is_spectral(equations[0])):
+            return None
+        tested = [each for each in self.assumptions if not (self.approximates and each in equations)]
+        near = self._rays().crossings(start, equations[0])
+        return next((each for each in near if self.domain.contains(each) and self._meets(each, tested)), None)
+
+    def _rays(self) -> RaySearch:
+        return RaySearch(self.symbol, self.sizes, self.values, self.style, self.rng, self.budget, self._is_allowed)
+
+    def _along_rays(self, start: Array) -> Array | None:
+        if not self._is_for_rays:
+            return None
+        value: Array | None = start
+        if not self._meets(start, self.affine):
+            is_cheap = self.count <= MAX_UNKNOWNS and sum(map(self._probing_cost, self.affine)) <= self.max_probing
+            value = self._inside(self._affine_constraints(start), start) if is_cheap else None
+        if value is None or not self.domain.contains(value):
+            return None
+        value = self._rays().meeting(value, self.affine, self.nonlinear, self.is_fresh)
+        others = [each for each in self.assumptions if each not in self.nonlinear]
+        return value if value is not None and self._meets(value, others) else None
+
+    @property
+    def _is_for_rays(self) -> bool:
+        return any(map(is_spectral, self.nonlinear)) and all(each.sign != "=" for each in self.nonlinear)
 
     def _as_subject(self, start: Array) -> Array | None:
         """The greedy policy or the fixed point that the symbol is said to be, if that meets the other assumptions."""
@@ -198,12 +275,13 @@ class _Unknown:
             with suppress(ZeroDivisionError):
                 yield form(value, self.rng)
 
-    def _is_allowed(self, value: Array) -> bool:
-        return self.domain.contains(value) and self._meets(value, self.assumptions)
+    def _is_allowed(self, value: Array, assumptions: Sequence[Relation] | None = None) -> bool:
+        return self.domain.contains(value) and self._meets(value, assumptions or self.assumptions)
 
     def _accepts(self, value: Array) -> bool:
-        """For a value that is known to meet the affine assumptions."""
-        others = [each for each in self.assumptions if each not in self.affine]
+        """For a value that meets the affine assumptions, though only in floats where an eigenvalue is irrational."""
+        doubted = [each for each in self.affine if is_spectral(each) and not (self.approximates and each.sign == "=")]
+        others = [each for each in self.assumptions if each not in self.affine or each in doubted]
         return self.domain.contains(value) and self._meets(value, others)
 
     def _moves(self, start: Array) -> Iterator[Array]:
@@ -213,6 +291,8 @@ class _Unknown:
         if value is None:
             return
         yield value
+        if any(map(is_spectral, self.nonlinear)) and self.count > 1:
+            return  # a slope for each entry would take as many exact eigenvalues
         curved = [each for each in self.nonlinear if each.sign == "=" and self._is(each, Dependence.CURVED)]
         if curved:
             yield from (root for root in self._roots(curved[0], value) if _all_hold(constraints, root))
@@ -243,7 +323,9 @@ class _Unknown:
         return [value.with_entry(position, root) for root in roots]
 
     def _inside(self, constraints: list[Constraint], start: Array) -> Array | None:
-        point = start.flat
+        point: Sequence[Fraction] = start.flat
+        if self.has_spectra and self.style is Style.GENERIC:
+            point = nearest_solution(constraints, point)  # to move few entries, and far, would spread the eigenvalues
         self.budget.spend(sum(len(constraint.coefficients) + 2 for constraint in constraints))
         closed = feasible_point(constraints, point, self.budget)
         if closed is None:

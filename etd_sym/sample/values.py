@@ -22,3 +22,11 @@ def to_flint(rows: Sequence[Sequence[Fraction]]) -> fmpq_mat:
 
 def from_flint(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
+
+
+def as_array(matrix: fmpq_mat) -> Array:
+    return Array((matrix.nrows(), matrix.ncols()), tuple(map(from_flint, matrix.entries())))
+
+
+def identity(count: int) -> fmpq_mat:
+    return fmpq_mat(count, count, [int(row == column) for row in range(count) for column in range(count)])

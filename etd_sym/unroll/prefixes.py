@@ -349,7 +349,8 @@ class _Unrolling:
 
 
 def allows_zero(kind: t.Kind) -> bool:
-    return kind.sign != ">" and not kind.independent and not (kind.sums and kind.sums.sign == "=")
+    has_full_rank = kind.independent or kind.form == "invertible" or kind.definite == ">"
+    return kind.sign != ">" and not has_full_rank and not (kind.sums and kind.sums.sign == "=")
 
 
 def is_policy(symbol: t.Symbol) -> bool:
@@ -360,7 +361,7 @@ def is_policy(symbol: t.Symbol) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _nested_roots(term: t.Term) -> int:
     is_root = term.name == "sqrt" if isinstance(term, t.Function) else isinstance(term, t.Norm) and term.order == "2"
-    return is_root + max(map(_nested_roots, t.children(term)), default=0)
+    return (is_root or isinstance(term, t.Spectral)) + max(map(_nested_roots, t.children(term)), default=0)
 
 
 def _conditions(term: t.Term, kind: t.Kind) -> list[t.Relation]:
