@@ -16,6 +16,9 @@ CHAPTERS = {name: PROOFS / f"{name}.tex" for name in ("mdp", "cost-mdp")}
 # The standard lemmas, which the prover may use in any file.
 LEMMAS = PROOFS / "lemmas.tex"
 
+# The lemmas about definiteness, eigenvalues and induced norms.
+MATRICES = PROOFS / "matrices.tex"
+
 # The laws of powers, which the prover may use in any step with time.
 POWERS = PROOFS / "powers.tex"
 

@@ -30,7 +30,18 @@ from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Item, Items, ends_an_operand, quote, raise_faults, show, texts
 from etd_sym.tex.parser.lines import Chain
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import ARGUMENTS, BRACKETS, GAP, GREEK, REFUSED, RESERVED, SCRIPTS, SIGNS
+from etd_sym.tex.parser.vocabulary import (
+    ARGUMENTS,
+    BRACKETS,
+    GAP,
+    GREEK,
+    PLAIN_ORDERS,
+    REFUSED,
+    RESERVED,
+    SCRIPTS,
+    SIGNS,
+    TRACES,
+)
 from etd_sym.tex.parser.wording import is_bracketed_number
 from etd_sym.tex.tokens import ReadFailure
 
@@ -92,7 +103,7 @@ def _check_shared_bounds(first: Chain, second: Chain) -> None:
     """`0 \\le a, b \\le 1` usually bounds both a and b on both sides."""
     if not first.signs or not second.signs or second.opener is None or second.opener.text != "," or second.opens_row:
         return
-    signs = {first.signs[-1].text, second.signs[0].text}
+    signs = {PLAIN_ORDERS.get(sign.text, sign.text) for sign in (first.signs[-1], second.signs[0])}
     (outer, left), (right, other) = first.sides[-2:], second.sides[:2]
     is_one_way = signs <= {"<", r"\le"} or signs <= {">", r"\ge"}
     if not is_one_way or not all((outer, left, right, other)) or _is_constant(left) or _is_constant(right):
@@ -170,7 +181,7 @@ def _read_piece(
         except ReadFailure as failure:
             raise _Break(failure, position - 1, position) from None
     final = relations[-1] if relations else None
-    return relations, final.right if final and sides[-1] else sides[-1] and sides[-1].term
+    return relations, doubts.as_written(final).right if final and sides[-1] else sides[-1] and sides[-1].term
 
 
 def _of_members(parser: Parser, left: Items, sign: Item, right: Items) -> Relation | None:
@@ -232,7 +243,7 @@ def _unknown_infixes(side: Items, environment: Environment) -> Iterator[Item]:
     """Commands and words that may join two statements, as "or" would, so that neither is claimed by itself."""
     letters = environment.letters
     for position, item in enumerate(side):
-        is_known = str(item) in letters or str(item) in REFUSED or item.text in RESERVED | GREEK
+        is_known = str(item) in letters or str(item) in REFUSED.keys() | TRACES or item.text in RESERVED | GREEK
         is_foreign = item.text == r"\text" or not (
             item.arguments or item.is_number or (as_name([item]) and len(item.text) == 1)
         )
@@ -250,9 +261,9 @@ def _relation(parser: Parser, first: Part | None, sign: Item, second: Part | Non
         return HasValue(side.term, "=", side.term)
     if sign.text in REFUSED:
         raise sign.failure(f"`{sign.text}`: {REFUSED[sign.text]}")
-    left, right = parser.build.alike(first, sign, second)
     if sign.text != r"\approx":
-        return Relation(left, SIGNS.get(sign.text, "="), right)
+        return parser.build.relation(first, sign, second)
+    left, right = parser.build.alike(first, sign, second)
     if limit is None:
         raise sign.failure(
             "`\\approx` has no exact meaning; name the limit, as in `% etd: check ID as \\epsilon \\to 0`"

@@ -18,7 +18,6 @@ from etd_sym.terms import (
     free_indices,
     free_symbols,
     substitute,
-    subterms,
     symbols_in,
 )
 from etd_sym.tex import timing
@@ -315,14 +314,16 @@ def _is_a_side_bound(relation: Relation | None, main: Relation) -> bool:
         return True  # such as a \ne \pi(s)
     if relation is None or not _is_a_bound(relation, _MOST_PARTS_OF_A_BOUND + 1):
         return False
-    is_shorter = len(subterms(*relation.sides)) < len(subterms(*main.sides)) + (not _is_a_bound(main))
+    own, mains = (len(doubts.written_parts(*doubts.as_written(each).sides)) for each in (relation, main))
+    is_shorter = own < mains + (not _is_a_bound(main))
     shared = variables_of(relation) & variables_of(main)
     return is_shorter and any(isinstance(each, Symbol) or each.size != STATES for each in shared)
 
 
 def _is_a_bound(relation: Relation, most_parts: int = _MOST_PARTS_OF_A_BOUND) -> bool:
     """One between two symbols, or between a constant and something short."""
-    parts = subterms(*relation.sides)
+    relation = doubts.as_written(relation)
+    parts = doubts.written_parts(*relation.sides)
     has_a_constant = not all(map(symbols_in, relation.sides))
     is_short = len(parts) <= most_parts and not any(isinstance(part, Defined) for part in parts)
     return is_short and (has_a_constant or all(isinstance(side, Symbol) for side in relation.sides))

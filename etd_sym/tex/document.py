@@ -7,7 +7,7 @@ claim, unless it may have cost that claim a hypothesis.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -80,8 +80,21 @@ def chapter_claims(name: str) -> tuple[Claim, ...]:
     return read_file(shipped.CHAPTERS[name]).claims
 
 
-def _citable_claims() -> tuple[Claim, ...]:
-    return *chapter_claims("mdp"), *standard_claims()
+@cache
+def matrix_claims() -> tuple[Claim, ...]:
+    """The lemmas about definiteness, eigenvalues and induced norms."""
+    return read_file(shipped.MATRICES).claims
+
+
+def _shelves(being_read: Collection[Path]) -> list[Callable[[], Sequence[Claim]]]:
+    """The shipped lemmas that a file may cite, each set to be read only if those before it lack an ID."""
+    if _identity(shipped.LEMMAS) in being_read:
+        return []
+    if _identity(shipped.MATRICES) in being_read:
+        return [standard_claims]
+    if any(_identity(path) in being_read for path in shipped.CHAPTERS.values()):
+        return [standard_claims, matrix_claims]
+    return [standard_claims, partial(chapter_claims, "mdp"), matrix_claims]
 
 
 def files_read(documents: Iterable[Document]) -> list[str]:
@@ -208,12 +221,10 @@ class _FileReader:
         claims: list[Claim] = []
         errors: list[ReadError] = []
         spare = spare_ids(self._given_ids)
-        is_shipped = any(_identity(path) in self._being_read for path in shipped.CHAPTERS.values())
-        standard: Callable[[], Sequence[Claim]] = standard_claims if is_shipped else _citable_claims
-        standard = tuple if _identity(shipped.LEMMAS) in self._being_read else standard
+        shelves = _shelves(self._being_read)
         for entry in self._entries:
             if isinstance(entry, Draft):
-                claim, its_errors = entry.finish(entry.id or next(spare), known, standard)
+                claim, its_errors = entry.finish(entry.id or next(spare), known, shelves)
                 known[claim.id] = claim
                 claims.append(claim)
                 errors += its_errors
@@ -313,7 +324,7 @@ class _FileReader:
             self._entries.append(failure)
             return
         after = self._scope.context()
-        parts = ("symbols", "states", "functions", "laws", "sequences")
+        parts = ("symbols", "states", "functions", "laws", "sequences", "assumptions")
         new = (each for part in parts for each in getattr(after, part)[len(getattr(before, part)) :])
         self._declarations.record(f"{word} {spell(tokens)} : {kind.text}{_ending('for', listed)}", new)
 

@@ -36,14 +36,15 @@ class Draft:
             self.failure, self.misannotated = failure, misannotated
 
     def finish(
-        self, name: str, earlier: Mapping[str, Claim], standard: Callable[[], Sequence[Claim]]
+        self, name: str, earlier: Mapping[str, Claim], shelves: Sequence[Callable[[], Sequence[Claim]]]
     ) -> tuple[Claim, list[ReadError]]:
-        """The claim and its errors. It may refer to the `earlier` claims, and cite the `standard` lemmas too."""
+        """The claim and its errors. It may refer to the `earlier` claims, and cite those on the `shelves` too."""
         faults = list(self.faults)
         cited = [split_at_with(line)[0] for line in self.arguments("by")]
         lemmas = earlier
-        if any(item.text not in earlier for line in cited for item in line.items()):
-            lemmas = {**{claim.id: claim for claim in standard()}, **earlier}
+        for shelf in shelves:
+            if any(item.text not in lemmas for line in cited for item in line.items()):
+                lemmas = {**{claim.id: claim for claim in shelf()}, **lemmas}
         reading = Reading(failures=[self.failure]) if self.failure else self.reading
         expected, expects_error = self._expectation(reading.signs, faults)
         if expects_error and reading.failures:  # it speaks of the whole claim

@@ -24,8 +24,9 @@ from etd_sym.terms import (
 from etd_sym.terms.kinds import NOUNS
 from etd_sym.tex.names import as_name
 from etd_sym.tex.parser.items import Item, Items, closed_up, show, split, texts
-from etd_sym.tex.parser.limits import MAX_FIXED_SIZE, MAX_TABLE_INDICES
+from etd_sym.tex.parser.limits import MAX_FIXED_SIZE, MAX_SIZE_SUMMANDS, MAX_TABLE_INDICES
 from etd_sym.tex.parser.nesting import nest
+from etd_sym.tex.parser.sizes import sum_written
 from etd_sym.tex.scope import SETS, Scope
 from etd_sym.tex.tokens import ReadFailure, spell, tokenize
 
@@ -68,6 +69,8 @@ class SetOf(NamedTuple):
 
 def _normalised(text: str) -> str:
     words = " ".join(text.lower().replace("-", " ").rstrip(".").split())
+    words = words.replace("semi definite", "semidefinite").replace("non singular", "nonsingular")
+    words = re.sub(r"symmetric,? (?=positive (semi)?definite)", "", words).replace("nonsingular", "invertible")
     return words.replace("non negative", "nonnegative").replace("sub stochastic", "substochastic")
 
 
@@ -101,6 +104,8 @@ def parse_kind(
     if len(sizes) != axes:
         takes = ("no size", "one size, as in `vector(k)`", "two sizes, as in `matrix(k, S)`")[axes]
         raise ReadFailure(location, f"`{words}` takes {takes}")
+    if kind.form and sizes[0] != sizes[1]:
+        raise ReadFailure(location, f"`{words}` is a kind of square matrix, and this is {sizes[0]} by {sizes[1]}")
     if plain != words and "row" in words.split():
         return Declared(Shape(1, sizes[0]), AS_ROWS.get(kind, kind))
     return Declared(Shape(*sizes, *SCALAR[axes:]), kind)
@@ -155,13 +160,18 @@ def _parse_size(written: str, location: Location, scope: Scope | None) -> Size:
     size = spell(tokenize(written))
     if re.fullmatch("[0-9]{1,9}", size) and 1 <= int(size) <= MAX_FIXED_SIZE:
         return int(size)
-    sets = [_set_named(part, scope) or _letter(part) for part in split(_items(written, location), r"\cdot")]
-    if all(sets) and len(sets) <= MAX_TABLE_INDICES:
-        return product_of(sorted(filter(None, sets), key=place_in_a_tuple))
+
+    def product(items: Items) -> Size | None:
+        sets = [_set_named(part, scope) or _letter(part) for part in split(items, r"\cdot")]
+        fits = all(sets) and len(sets) <= MAX_TABLE_INDICES
+        return product_of(sorted(filter(None, sets), key=place_in_a_tuple)) if fits else None
+
+    if total := sum_written(_items(written, location), product):
+        return total
     raise ReadFailure(
         location,
         f"`{size}` is not a size: use one letter, a set, a product such as S \\times A, "
-        f"or a number from 1 to {MAX_FIXED_SIZE}",
+        f"a number from 1 to {MAX_FIXED_SIZE}, or a sum of up to {MAX_SIZE_SUMMANDS} such as 2d or k + 1",
     )
 
 

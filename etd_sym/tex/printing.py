@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -18,6 +19,7 @@ from etd_sym.terms import (
     Apply,
     At,
     Attains,
+    Builtin,
     Call,
     Defined,
     Diag,
@@ -28,6 +30,7 @@ from etd_sym.terms import (
     Hadamard,
     HasValue,
     Identity,
+    Inclusion,
     Index,
     Inner,
     Iterate,
@@ -46,8 +49,10 @@ from etd_sym.terms import (
     Reduce,
     Relation,
     Series,
+    Shape,
     Size,
     SizeOf,
+    Spectral,
     Subtract,
     Symbol,
     Tabulate,
@@ -59,11 +64,15 @@ from etd_sym.terms import (
     children,
     free_indices,
     free_symbols,
+    ones,
     sets_of,
     sizes_in,
     substitute,
     subterms,
+    zero,
 )
+from etd_sym.terms.matrices import Ordered, as_ordered
+from etd_sym.terms.sizes import blocks_of
 from etd_sym.tex.linear import Linear, form_of, linear_form
 from etd_sym.tex.names import as_name
 from etd_sym.tex.notation import turned
@@ -85,6 +94,7 @@ _SAFER_COMMANDS = {
 _OPERATOR_IN_A_SCRIPT = re.compile(r"(?<=[_^])(\\(?:min|max|lim|log|ln|exp|det))(?![A-Za-z])")  # TeX wants braces
 _POSITION = re.compile(r"(?<=[{(\[,:;])[-+ 0-9]*#[-+ 0-9#]*(?=[})\],:;])")
 _ADJACENT_HOLES = re.compile(r"(?<=[_^]\{)(?:#[1-9]){2,}(?=\})")
+_EXTREME = re.compile(r"\\(?:lambda|sigma)_\S*(?:min|max)[^\s()]*$", re.IGNORECASE)  # no factor before a bracket
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
@@ -155,8 +165,10 @@ class _Printer:
             return Sides(self.text(relation.left), "<", r"\infty")
         if isinstance(relation, Attains):
             return Sides(self.text(relation.chooser), r"\in", r"\arg" + self.text(relation.right))
-        left, right = self._alike(relation.left, relation.right, sized=False)
-        return Sides(left.text, _SIGNS[relation.sign], right.text)
+        ordered = as_ordered(relation) or _as_definite(relation)
+        first, sign, second = ordered or (relation.left, _SIGNS[relation.sign], relation.right)
+        left, right = self._alike(first, second, sized=False)
+        return Sides(left.text, sign, right.text)
 
     def _law(self, law: Law) -> str:
         premises = r" \text{ and } ".join(map(self.text, law.premises))
@@ -185,6 +197,17 @@ class _Printer:
                 return self._product(left, right, sized)
             case Divide(left, right):
                 return _Text(rf"\frac{{{self._print(left, sized).text}}}{{{self.text(right)}}}", _Level.FACTOR)
+            case Power(Spectral("root", base), exponent) if exponent % 2 and exponent != 1:
+                return _Text(self._print(base, sized).at(_Level.BASE) + f"^{{{exponent}/2}}", _Level.FACTOR)
+            case Spectral():
+                return self._spectral(node, sized)
+            case Inclusion(blocks, place):
+                unit = ones(1) if blocks[place] == 1 else Identity(blocks[place])
+                return self._blocks(
+                    [[unit if at == place else zero(Shape(size, blocks[place]))] for at, size in enumerate(blocks)]
+                )
+            case Builtin():
+                return self._built_in(node)
             case Power(base, exponent):
                 return _Text(self._print(base, sized).at(_Level.BASE) + _script("^", str(exponent)), _Level.FACTOR)
             case Transpose(operand):
@@ -214,9 +237,10 @@ class _Printer:
             case Identity(size) | Ones(size):
                 letter = "I" if isinstance(term, Identity) else r"\mathbf{1}"
                 return _Text(letter if sized or self.only_states else letter + _script("_", _size(size)))
-            case Zero(rows, columns):
-                shape = r" \times ".join(f"({_size(n)})" if sets_of(n)[1:] else _size(n) for n in (rows, columns))
-                return _Text(r"\mathbf{0}" + ("" if term.shape == (STATES, 1) else f"_{{{shape}}}"))
+            case Zero():
+                return _Text(r"\mathbf{0}" if term.shape == (STATES, 1) else _zero(term.shape))
+            case SizeOf(size) if blocks_of(size)[1:]:
+                return _Text(f"({_size(size)})")
             case SizeOf(size):
                 return _Text(str(size) if _is_a_letter(size) else "|S|" if size == STATES else f"|{_set(size)}|")
             case MatrixLiteral((row,)) if len(row) > 1:
@@ -255,6 +279,43 @@ class _Printer:
                 return self._accumulation(node, sized)
         assert_never(node)
 
+    def _spectral(self, term: Spectral, sized: bool) -> _Text:
+        matrix = term.operand
+        if term.operation == "root":
+            return _Text(self._print(matrix, sized).at(_Level.BASE) + "^{1/2}", _Level.FACTOR)
+        if term.operation == "form":  # it has no notation, and is an eigenvalue of the symmetric part
+            matrix = Divide(Add(matrix, Transpose(matrix)), Number(Fraction(2)))
+        if term.weight is not None:
+            scale = Power(Spectral("root", Diag(term.weight)), -1)
+            matrix = Multiply(Multiply(scale, matrix), scale)
+        return _Text((r"\rho" if term.operation == "radius" else r"\lambda_{\min}") + _arguments([self.text(matrix)]))
+
+    def _built_in(self, term: Builtin) -> _Text:
+        name, arguments = term.name, term.arguments
+        if name.startswith(r"\begin"):
+            lines = (line.split("&") for line in name.split("\\\\"))
+            cells = iter(arguments)
+            return self._blocks([[next(cells) for _ in line] for line in lines])
+        first, *others = map(self.text, arguments)
+        if name.startswith(r"\langle"):
+            return _Text(_enclose(r"\langle ", f"{first}, {others[0]}", r" \rangle") + _script("_", others[1]))
+        if name.startswith(r"\|"):
+            order = name.rpartition("_")[2].replace("F", r"\mathrm{F}")  # a plain F may be declared
+            return _Text(_enclose(r"\|", first, r"\|") + _script("_", others[0] if others else order))
+        is_a_trace = name.startswith(r"\operatorname")  # an exponent after that could be the matrix's
+        return _Text(name.removesuffix("(#1)") + _arguments([first]), _Level.FACTOR if is_a_trace else _Level.BASE)
+
+    def _blocks(self, rows: Sequence[Sequence[Term]]) -> _Text:
+        def cell(block: Term, row: Sequence[Term], column: Sequence[Term]) -> str:
+            is_sized = all(any(not _is_zero(each) for each in line) for line in (row, column))
+            if _is_zero(block):
+                return "0" if is_sized else _zero(block.shape)
+            return self.text(block)
+
+        columns = list(zip(*rows, strict=True))
+        lines = (" & ".join(cell(block, row, columns[at]) for at, block in enumerate(row)) for row in rows)
+        return _Text(r"\begin{pmatrix} " + r" \\ ".join(lines) + r" \end{pmatrix}")
+
     def _time(self, term: Term) -> _Text:
         form = linear_form(term)
         printed = self._print(form.term if form else term)
@@ -283,6 +344,8 @@ class _Printer:
         match body:
             case Symbol():
                 return ""
+            case Builtin():
+                return None
             case Apply("#1", (operand,)):
                 return self._operator(operand, variable)
             case Add(left, right) | Subtract(left, right):
@@ -423,6 +486,7 @@ class _Printer:
             second = _enclose("(", second, ")")
         needs_dot = second[0].isdigit() or (first[-1].isdigit() and second.startswith(r"\frac"))
         needs_dot |= _starts_with_a_row(right) and not isinstance(left, Number | Divide)  # P (1, 2) is an entry
+        needs_dot |= len(right.shape.axes) == 2 and bool(_EXTREME.search(first)) and second.startswith(("(", r"\left("))
         return _Text(first + (r" \cdot " if needs_dot else " ") + second, _Level.PRODUCT, printed.is_open)
 
     def _binder(self, term: Reduce | Limit) -> str:
@@ -431,6 +495,8 @@ class _Printer:
         index = term.index
         if self.only_states or (not self.brackets_reach and index in free_indices(term.body)):
             return "\\" + term.operation + _script("_", _index(index))
+        if blocks_of(index.size)[1:]:
+            return f"\\{term.operation}_{{{_index(index)} = 1}}^{{{_size(index.size)}}}"
         if isinstance(index.size, str) and not _is_a_letter(index.size):
             return rf"\{term.operation}_{{{_index(index)} \in {_set(index.size)}}}"
         return f"\\{term.operation}_{{{_index(index)} = 1}}" + _script("^", str(index.size))
@@ -441,10 +507,27 @@ def _unused_letter(term: Term) -> str:
     names = sizes_in(term)
     for part in subterms(term):
         names += [index.name for index in free_indices(part)]
-        names += [part.name] if isinstance(part, Symbol | Defined | Apply) else []
+        names += [part.name] if isinstance(part, Symbol | Defined | Apply) and not isinstance(part, Builtin) else []
     used = _COMMAND.sub("", " ".join(names))
     inner = {_unused_letter(part) for part in subterms(*children(term)) if isinstance(part, Series)}
     return next((letter for letter in "tknjmlpq" if letter not in used and letter not in inner), r"\ell")
+
+
+def _as_definite(relation: Relation) -> Ordered | None:
+    """The condition of a definite kind."""
+    match relation:
+        case Relation(Spectral("form", matrix, None), ">" | ">=", nought) if nought == zero(SCALAR):
+            return Ordered(matrix, r"\succ" if relation.sign == ">" else r"\succeq", zero(matrix.shape))
+    return None
+
+
+def _is_zero(term: Term) -> bool:
+    return term == zero(term.shape)
+
+
+def _zero(shape: Shape) -> str:
+    sizes = (f"({_size(size)})" if sets_of(size)[1:] or "+" in _size(size) else _size(size) for size in shape)
+    return r"\mathbf{0}_{" + r" \times ".join(sizes) + "}"
 
 
 def _shows_its_shape(term: Term) -> bool:
@@ -458,13 +541,15 @@ def _shows_its_shape(term: Term) -> bool:
             return (len(arguments) == 1 and node.shape == SCALAR) or any(map(_shows_its_shape, arguments))
         case Multiply() | Divide() | Negate() | Transpose() | Power() | Reduce() | Limit() | Raised() | Accumulate():
             return all(_shows_its_shape(child) for child in children(node) if child.shape != SCALAR)
+        case Spectral():
+            return node.shape == SCALAR or _shows_its_shape(node.operand)
         case Expectation():
             return _shows_its_shape(node.body)
         case Series():
             return _shows_its_shape(node.around(node.ratio))
         case (
             Number() | Symbol() | Defined() | Apply() | SizeOf() | MatrixLiteral() | Diag() | Norm() | Inner()
-            | Entry() | Tabulate() | Call() | Point() | At() | Position() | Iterate()
+            | Entry() | Tabulate() | Call() | Point() | At() | Position() | Iterate() | Inclusion()
         ):  # fmt: skip
             return True
     assert_never(node)
@@ -494,6 +579,8 @@ def _set(size: Size) -> str:
 
 
 def _size(size: Size) -> str:
+    if (summands := blocks_of(size))[1:]:
+        return " + ".join(f"{count if count > 1 else ''}{_size(each)}" for each, count in Counter(summands).items())
     return str(size) if size == STATES or _is_a_letter(size) else _set(size)
 
 

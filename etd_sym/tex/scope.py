@@ -23,6 +23,7 @@ from etd_sym.terms import (
     Size,
     Symbol,
 )
+from etd_sym.terms.sizes import names_of
 from etd_sym.tex import hiding
 from etd_sym.tex.names import Name, as_name, name_of
 from etd_sym.tex.notation import Notation
@@ -128,7 +129,7 @@ class Scope:
         """With no size it is a further set, which is none of those that are in use."""
         if size is None:
             size = str(name)
-            while size in {STATES, ACTIONS, *self.sizes(), *self._set_sizes()}:
+            while size in {ACTIONS, *self.size_names()}:
                 size = f"{{{size}}}"
         self._claim(name, location)
         self._blocks[-1].meanings.pop(name, None)
@@ -260,7 +261,7 @@ class Scope:
         }
 
     def size_names(self) -> set[str]:
-        return {STATES} | {size for size in self.sizes() | self._set_sizes() if isinstance(size, str)}
+        return {STATES} | {name for size in self.sizes() | self._set_sizes() for name in names_of(size)}
 
     def context(self) -> Context:
         return Context(

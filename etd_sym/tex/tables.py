@@ -34,13 +34,14 @@ from etd_sym.terms import (
     substitute,
 )
 from etd_sym.tex.kinds import AS_ROWS, Declared, Member
-from etd_sym.tex.names import Name, as_name, letters_in_scripts, require_name
+from etd_sym.tex.names import Name, as_name, letters_in_scripts, name_of, require_name
 from etd_sym.tex.notation import Hole, Notation, Pattern, as_hole, fresh_indices
 from etd_sym.tex.parser.entries import reshaped
 from etd_sym.tex.parser.items import Item, Items, quote, show
 from etd_sym.tex.parser.limits import MAX_TABLE_INDICES
 from etd_sym.tex.patterns import PLACEHOLDER, check_pattern, holes_in, items_of, with_holes
 from etd_sym.tex.scope import Scope
+from etd_sym.tex.tokens import tokenize
 
 
 def pattern_of(items: Items, listed: Sequence[Items], scope: Scope, owner: Item) -> Pattern:
@@ -116,6 +117,9 @@ def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
         pattern = replace(pattern, drawn=_drawn(pattern, declared))
     elif declared.shape == SCALAR and not pattern.before_the_bar:
         pattern = replace(pattern, drawn=pattern.columns)
+    elif declared.kind.form and pattern.indices:
+        _declare_squares(pattern, declared, scope)
+        return
     shape, kind, order = _layout(pattern, declared)
     own = fresh_indices(declared.shape.sets if not pattern.drawn else (), list(pattern.indices.values()))
     name = pattern.whole_template
@@ -140,6 +144,24 @@ def declare(pattern: Pattern, declared: Declared, scope: Scope) -> None:
     notation = Notation(pattern, body, head.location, whole)
     check_layout(notation)
     scope.add_notation(notation, whole if isinstance(whole, Symbol) else None)
+
+
+def _declare_squares(pattern: Pattern, declared: Declared, scope: Scope) -> None:
+    """One array holds all the matrices of a table, so their kind is assumed of each."""
+    if pattern.symbols or pattern.times:
+        raise pattern.items[0].failure(
+            f"a table that also varies with a time or an argument cannot be {declared.kind.words}; "
+            "declare it a `matrix`, and `assume` that"
+        )
+    declare(pattern, declared._replace(kind=Kind.ANY), scope)
+    matrix, meanings = scope.notations()[-1].body, scope.meanings()
+    assert matrix is not None
+    ranging = {hole: meanings[name_of(tokenize(hole.name))] for hole in pattern.indices.values()}
+    if not all(isinstance(index, Index) and not index.chosen for index in ranging.values()):
+        raise pattern.items[0].failure(f"a table of {declared.kind.words} matrices takes its indices from `let`")
+    matrix = substitute(matrix, {}, {hole: index for hole, index in ranging.items() if isinstance(index, Index)})
+    for condition in conditions_of_kind(matrix, declared.kind):
+        scope.assume(condition)
 
 
 def check_layout(notation: Notation) -> None:

@@ -44,6 +44,7 @@ _UNICODE = {
     **_commands("ΓΔΘΛΞΠΣΥΦΨΩ", "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"),
     **_commands("≤⩽≥⩾≠≈≐≜≔≡→⇒⟹⇔", "le le ge ge ne approx doteq triangleq coloneqq equiv to Rightarrow Rightarrow iff"),
     **_commands("‖∥⊤∞·⋅×⊙∘⟨⟩∑∏√", "| | top infty cdot cdot times odot circ langle rangle sum prod sqrt"),
+    **_commands("⪰≽⪯≼≻≺⋡⋠⊁⊀", "succeq succeq preceq preceq succ prec nsucceq npreceq nsucc nprec"),
     **_commands("∀∃∈∣∼±ℓ", "forall exists in mid sim pm ell"),
     **dict(zip("−–∗′’", "--*''", strict=True)),
     **dict(zip("ᵀℝ𝔼𝟏𝟙", [r"^\top", r"\mathbb{R}", r"\mathbb{E}", r"\mathbf{1}", r"\mathbb{1}"], strict=True)),

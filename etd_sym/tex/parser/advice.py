@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from etd_sym.terms import Index
+from etd_sym.terms import SCALAR, Index
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, letters_in_scripts
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
-from etd_sym.tex.parser.vocabulary import DECORATIONS, GREEK, OTHER_EXPECTATIONS, REFUSED
+from etd_sym.tex.parser.vocabulary import DECORATIONS, GREEK, OTHER_EIGENVALUES, OTHER_EXPECTATIONS, REFUSED
+from etd_sym.tex.patterns import names_shown
 from etd_sym.tex.scope import Meaning
 
 _LOOKALIKES = {r"\Pi": r"\prod", r"\Sigma": r"\sum"}
@@ -18,7 +19,7 @@ def on_undeclared(letter: Item, scripts: Items, following: Item | None, meanings
         return f"`{letter}`: {REFUSED[str(letter)]}"
     name = as_name([letter, *(script for script in scripts if not _is_operation(script))]) or Name(str(letter))
     bracket = following if following is not None and following.text in ("(", "[") else None
-    advice = _function(letter, name, scripts, bracket) or _symbol(letter, name, bracket, meanings)
+    advice = _function(letter, name, scripts, bracket, meanings) or _symbol(letter, name, bracket, meanings)
     return f"`{name}` is not declared; {advice}"
 
 
@@ -38,7 +39,7 @@ def on_undeclared_term(letter: Item, scripts: Items, namesakes: Sequence[str]) -
     )
 
 
-def _function(letter: Item, name: Name, scripts: Items, bracket: Item | None) -> str:
+def _function(letter: Item, name: Name, scripts: Items, bracket: Item | None, meanings: Mapping[Name, Meaning]) -> str:
     """For a letter that is likely to be meant as a function."""
     if letter.text == "e" and holds(scripts, "^"):
         return "the exponential function is not supported"
@@ -46,10 +47,13 @@ def _function(letter: Item, name: Name, scripts: Items, bracket: Item | None) ->
         return ""
     if letter.text == "E":
         return OTHER_EXPECTATIONS
-    if letter.text == r"\rho" and not scripts:
-        return "the spectral radius is not supported"
-    if name.letter in (r"\lambda", r"\sigma") and any(end in name.subscript for end in ("min", "max")):
-        return "eigenvalues and singular values are not supported"
+    is_of_a_matrix = any(
+        len(getattr(meanings.get(each), "shape", SCALAR).axes) == 2 for each in names_shown(bracket.inside)
+    )
+    if is_of_a_matrix and name.letter in (r"\lambda", r"\sigma"):
+        return OTHER_EIGENVALUES
+    if is_of_a_matrix and name.letter == r"\kappa":
+        return REFUSED[r"\text{cond}"]
     return "orders of magnitude are not supported" if _core(name.letter) in ("O", "o") else ""
 
 

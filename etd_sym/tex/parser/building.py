@@ -1,50 +1,42 @@
 """Making terms from their parts, with the check that the shapes fit."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from etd_sym.terms import (
     SCALAR,
-    Add,
     Apply,
+    Builtin,
     Defined,
     Diag,
-    Divide,
-    Function,
     Hadamard,
-    Identity,
-    Inner,
     Limit,
-    MatrixLiteral,
     Multiply,
-    Negate,
-    Norm,
-    Number,
     Power,
-    Raised,
+    Relation,
     Shape,
     Size,
     SizeOf,
-    Subtract,
+    Spectral,
     Symbol,
     Term,
     Transpose,
-    Zero,
     call,
     substitute,
     subterms,
     symbols_in,
     zero,
 )
+from etd_sym.terms.matrices import Ordered
 from etd_sym.tex.names import has_in_scripts
 from etd_sym.tex.parser.items import Item, Items, quote, show
 from etd_sym.tex.parser.limits import Gauge
 from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.parser.vocabulary import PLAIN_ORDERS, SEMIDEFINITE, SIGNS
 from etd_sym.tex.tokens import ReadFailure
 
-_ZERO = Number(Fraction(0))
-_ZEROS = (_ZERO, Transpose(_ZERO))
+ZEROS = (zero(SCALAR), Transpose(zero(SCALAR)))
+"""A plain 0, which has any shape."""
 
 
 class Part(NamedTuple):
@@ -74,6 +66,36 @@ class Builder:
             raise part.failure(f"{role} must be a scalar, but {self.describe(part)}")
         return part.term
 
+    def is_matrix(self, part: Part) -> bool:
+        """Whether it has several rows and several columns, unless the context should yet say otherwise."""
+        return all(self.sizes.likely(size) != 1 for size in part.term.shape)
+
+    def square(self, part: Part, role: str, advice: str = "") -> Term:
+        rows, columns = self.sizes.shape(part.term)
+        if (rows == 1) != (columns == 1) or not self.sizes.fit((rows,), (columns,)):
+            raise part.failure(f"{role} needs a square matrix, but {self.describe(part)}{advice}")
+        return part.term
+
+    def root(self, part: Part) -> Term:
+        if self.is_matrix(part):
+            return Spectral("root", self.square(part, "a root"))
+        if not self.sizes.fit(part.term.shape, SCALAR):
+            raise part.failure(f"what is under a root must be a scalar or a square matrix, but {self.describe(part)}")
+        return call("sqrt", part.term)
+
+    def relation(self, first: Part, sign: Item, second: Part) -> Relation:
+        left, right = self.alike(first, sign, second)
+        if sign.text not in SEMIDEFINITE or self.sizes.is_scalar(left):
+            return Relation(left, SIGNS.get(PLAIN_ORDERS.get(sign.text, sign.text), "="), right)
+        shown = Part(left, first.items) if first.term not in ZEROS else second
+        if 1 in self.sizes.shape(left):
+            raise sign.failure(
+                f"`{sign.text}` between vectors is not supported, and {self.describe(shown)}; "
+                f"to compare every entry write {PLAIN_ORDERS[sign.text]}"
+            )
+        self.square(shown, f"`{sign.text}`")
+        return Ordered(left, SEMIDEFINITE[sign.text], right).relation
+
     def length(self, part: Part, role: str) -> Size:
         """The number of entries of a row, a column or a scalar."""
         rows, columns = self.sizes.shape(part.term)
@@ -85,13 +107,13 @@ class Builder:
 
     def as_shape(self, term: Term, shape: Shape) -> Term | None:
         """The term, if it can have the shape. `0` has any."""
-        if term in _ZEROS and shape != SCALAR:
+        if term in ZEROS and shape != SCALAR:
             return zero(shape)
         return term if self.sizes.fit(term.shape, shape) else None
 
     def alike(self, left: Part, sign: Item, right: Part) -> tuple[Term, Term]:
         """Two terms of one shape, for a sum, a comparison or the like."""
-        if left.term in _ZEROS:
+        if left.term in ZEROS:
             return self.as_shape(left.term, self.sizes.shape(right.term)) or left.term, right.term
         if (fitted := self.as_shape(right.term, self.sizes.shape(left.term))) is not None:
             return left.term, fitted
@@ -156,35 +178,6 @@ class Builder:
             raise operand.failure(f"diag takes a row or a column, but {self.describe(operand)}; multiply it by I")
         return Diag(self.sizes.settle(operand.term))
 
-    def norm(self, operand: Part, order: Literal["1", "2", "inf"], weight: Part | None) -> Term:
-        length = self.length(operand, "the norm of a matrix")
-        if weight is not None:
-            return Norm(operand.term, order, self._weight(weight, length))
-        return call("abs", operand.term) if length == 1 else Norm(operand.term, order)
-
-    def inner(self, left: Part, right: Part, weight: Part | None) -> Term:
-        length, other = (self.length(part, "the inner product of matrices") for part in (left, right))
-        if not self.sizes.fit((length,), (other,)):
-            raise left.failure(
-                f"the shapes of an inner product do not fit: {self.describe(left)}, but {self.describe(right)}"
-            )
-        if weight is not None:
-            return Inner(left.term, right.term, self._weight(weight, length))
-        return Multiply(left.term, right.term) if length == 1 else Inner(left.term, right.term)
-
-    def _weight(self, weight: Part, length: Size) -> Term:
-        axes = self.sizes.shape(weight.term).axes
-        if not axes or not self.sizes.fit(axes, (length,) * len(axes)):
-            raise weight.failure(
-                f"a weight needs one entry for each entry of {self.sizes.describe(Shape(length, 1))}, "
-                f"but {self.describe(weight)}; the other norms are _1, _2 and _\\infty"
-            )
-        if len(axes) == 2 and not is_diagonal(weight.term):
-            raise weight.failure(
-                f"the weight {quote(weight.items)} is not a diagonal matrix by its form; write x^\\top A x instead"
-            )
-        return weight.term
-
     def check_position(self, subject: str, axis: Size, position: int, bracket: Item, name: str = "this") -> None:
         count = self.sizes.number(axis)
         if count is None:
@@ -217,7 +210,8 @@ class Builder:
 def _check_parameter_counts(operator: Apply, parameter: Symbol, argument: Part) -> None:
     """A plain name such as r_\\pi stays as it is, whatever is put in for \\pi."""
     parameters = {each.name for each in symbols_in(*operator.arguments)}
-    for name in (term.name for term in subterms(operator.body) if isinstance(term, Symbol | Defined | Apply)):
+    named = (term for term in subterms(operator.body) if isinstance(term, Symbol | Defined | Apply))
+    for name in (term.name for term in named if not isinstance(term, Builtin)):
         if name not in parameters and has_in_scripts(name, parameter.name, parameters):
             raise argument.failure(
                 f"`{operator.name}` is defined with `{name}`, one name that does not change when "
@@ -230,23 +224,3 @@ def advice_on_sizes(first: Size, second: Size) -> str:
         if isinstance(name, str) and name.lstrip("\\").isalpha() and isinstance(number, int) and number > 1:
             return f"; if that size is meant, add `% etd: assume {name} = {number}`"
     return ""
-
-
-def is_diagonal(term: Term) -> bool:
-    """Whether the form of a matrix shows that it is diagonal."""
-    match term:
-        case Diag() | Identity():
-            return True
-        case Zero(rows, columns):
-            return rows == columns
-        case MatrixLiteral(rows):
-            return len(rows) == len(rows[0]) and all(
-                entry == _ZERO for i, row in enumerate(rows) for j, entry in enumerate(row) if i != j
-            )
-        case Add(left, right) | Subtract(left, right) | Multiply(left, right) | Divide(left, right):
-            return all(side.shape == SCALAR or is_diagonal(side) for side in (left, right))
-        case Negate(operand) | Transpose(operand) | Function("abs", (operand,)) | Power(operand) | Raised(operand):
-            return is_diagonal(operand)
-        case Defined() | Apply():
-            return is_diagonal(term.body)
-    return False

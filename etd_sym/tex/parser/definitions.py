@@ -10,6 +10,7 @@ from etd_sym.terms import (
     SCALAR,
     STATES,
     Apply,
+    Builtin,
     Call,
     Defined,
     Index,
@@ -234,7 +235,11 @@ def _check_holes(pattern: Pattern, body: Term, start: Item) -> None:
     ]
     for term in subterms(body):
         is_named = isinstance(term, Symbol | Defined | Apply | Call) and term not in pattern.holes
-        if is_named and (name := depends_by_its_look(getattr(term, "name", ""), names)):
+        if (
+            is_named
+            and not isinstance(term, Builtin)
+            and (name := depends_by_its_look(getattr(term, "name", ""), names))
+        ):
             raise start.failure(
                 f"this is defined with `{getattr(term, 'name', '')}`, one name that does not change with the hole "
                 f"`{name}`; end its own `let` or `define` in `for {name}`"

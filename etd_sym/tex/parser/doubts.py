@@ -15,6 +15,7 @@ from etd_sym.terms import (
     Apply,
     At,
     Attains,
+    Builtin,
     Call,
     Defined,
     Divide,
@@ -33,6 +34,7 @@ from etd_sym.terms import (
     Reduce,
     Relation,
     SizeOf,
+    Spectral,
     Symbol,
     Term,
     Transpose,
@@ -46,6 +48,7 @@ from etd_sym.terms import (
     subterms,
     symbols_in,
 )
+from etd_sym.terms.matrices import as_ordered
 from etd_sym.tex.linear import linear_form
 from etd_sym.tex.names import Name, as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
@@ -63,7 +66,7 @@ from etd_sym.tex.parser.items import (
     whole_number,
 )
 from etd_sym.tex.parser.layout import MEDIUM
-from etd_sym.tex.parser.vocabulary import BINDERS, REFUSED, SCRIPTS, words
+from etd_sym.tex.parser.vocabulary import BINDERS, PLAIN_ORDERS, REFUSED, SCRIPTS, words
 from etd_sym.tex.parser.wording import is_bracketed_number, is_label
 from etd_sym.tex.patterns import units
 
@@ -71,6 +74,17 @@ _WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and 
 # The letters that are commonly functions. Before a bracket, any other is as likely a coefficient.
 _OF_A_NUMBER = words(r"f g h o E F J O \Theta \Omega \sigma \phi \varphi \psi \ell \Gamma")
 _OF_A_MATRIX = words(r"\rho \sigma \kappa \lambda")
+
+
+def written_parts(*terms: Term) -> list[Term]:
+    """The subterms, but for those that only say what built-in notation means."""
+    return subterms(*terms, parts=lambda term: term.arguments if isinstance(term, Builtin) else children(term))
+
+
+def as_written(relation: Relation) -> Relation:
+    """For a look at its sides alone: one in the semidefinite order gets its matrices back."""
+    ordered = as_ordered(relation)
+    return Relation(ordered.left, relation.sign, ordered.right) if ordered else relation
 
 
 def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -> None:
@@ -86,7 +100,8 @@ def check_neighbours(previous: Part, cursor: Cursor, environment: Environment) -
         message = f"{quote([last, item])} is read as a product; write \\cdot, or a script with _ or ^"
         environment.warn(item, message)
     is_refused = str(previous.items[0]) in REFUSED and as_name(previous.items) not in environment.scope.table_names()
-    if is_refused and all(each.text in SCRIPTS for each in previous.items[1:]):
+    is_a_matrix = len(previous.term.shape.axes) == 2 and item.text not in ("[", r"\{")  # \mathbf{E} may name one
+    if is_refused and not is_a_matrix and all(each.text in SCRIPTS for each in previous.items[1:]):
         raise previous.failure(f"`{previous.items[0]}` is no factor: {REFUSED[str(previous.items[0])]}")
     for label, is_at_an_end in ((item, not cursor.peek(1)), (last, cursor.position == 1)):
         message = f"{quote([label])} could be a label or a factor; write \\tag{{...}} or \\cdot"
@@ -157,15 +172,15 @@ def check_application(previous: Part, factor: Part, environment: Environment) ->
     is_of_a_matrix = len(factor.term.shape.axes) == 2 and previous.term == head and head.shape == SCALAR
     is_spectral = is_of_a_matrix and name.letter in _OF_A_MATRIX and (name.letter != r"\lambda" or bool(name.subscript))
     if is_spectral and any(end in name.subscript for end in ("min", "max")):
-        raise previous.failure(
-            f"`{name}` is no factor before a matrix: eigenvalues and singular values are not supported"
-        )
+        raise previous.failure(f"`{name}` is no factor before a bracketed matrix; for a product write \\cdot")
     is_applied = _needs_no_bracket(head, factor) or _is_like_a_function(previous, head, factor)
     if is_spectral or (is_applied and SCALAR in (head.shape, factor.term.shape)):
+        is_a_radius = is_spectral and name == Name(r"\rho")
+        advice = "the spectral radius give the number another name" if is_a_radius else "a function use `define`"
         environment.warn(
             bracket,
             f"{quote([*previous.items, bracket])} is read as a product, since `{name}` is no operator; "
-            "for a function use `define`, and for a product write \\cdot",
+            f"for {advice}, and for a product write \\cdot",
         )
 
 
@@ -277,6 +292,10 @@ def _is_plainly_nonnegative(term: Term) -> bool:
     match term:
         case Number() | Norm() | SizeOf() | Ones():
             return True
+        case Spectral("radius"):
+            return True
+        case Builtin(name) if name.startswith((r"\|", r"\sigma")):
+            return True
         case Function() if term.signature.nonnegative == "always":
             return True
         case Function(_, arguments) if term.signature.nonnegative == "if its arguments are":
@@ -314,7 +333,7 @@ def check_relation(relation: Relation, sign: Item, environment: Environment) -> 
     elif relation.sign not in ("=", "!=") and any(map(_is_a_quadratic_form, relation.sides)):
         environment.warn(
             sign,
-            "these matrices are compared entry by entry; for the semidefinite order write x^\\top A x, "
+            "these matrices are compared entry by entry; for the semidefinite order write \\succeq or \\succ, "
             "and otherwise compare the entries A(s, s')",
         )
 
@@ -341,12 +360,20 @@ def _is_a_quadratic_form(term: Term) -> bool:
     """Whether it is built to be symmetric, as A^T D A, A + A^T and u u^T are."""
     if isinstance(term, MatrixLiteral):
         return term.rows == tuple(zip(*term.rows, strict=True)) and bool(symbols_in(term))
-    parts = subterms(term)
+    parts = written_parts(term)
+    if any(each.shape == term.shape and _is_symmetric_by_name(each) for each in parts):
+        return True
     transposed = {part.operand for part in parts if isinstance(part, Transpose)}
     plain = {child for part in parts if isinstance(part, Add | Multiply) for child in children(part)}
     outer = {Multiply(each, Transpose(each)) for each in transposed if symbols_in(each)}
     is_outer = any(part in outer and part.shape == term.shape for part in parts)
     return is_outer or any(len(each.shape.axes) == 2 for each in transposed & plain)
+
+
+def _is_symmetric_by_name(term: Term) -> bool:
+    """By its kind, or as a root. Authors order a matrix of blocks in the same way."""
+    named = term.sequence if isinstance(term, At) else term
+    return isinstance(term, Spectral | Builtin) or (isinstance(named, Symbol | Call) and named.kind.form == "symmetric")
 
 
 def _check_size_names(relation: Relation, sign: Item, environment: Environment) -> None:
@@ -408,7 +435,7 @@ def _attains(relation: Relation, index: Index, environment: Environment) -> bool
     """Whether it sets an entry against an extreme or a mean of the same arrays, be that written out or named."""
     if relation.sign == "=" and any(map(_is_an_extreme, relation.sides)):
         return True
-    parts = subterms(*relation.sides)
+    parts = written_parts(*relation.sides)
     equations = [fact.sides for fact in environment.context.assumptions if fact.sign == "="]
     named = [side for sides in equations if not {*parts}.isdisjoint(sides) for side in sides]
     arrays = {*symbols_in(*(part for part in parts if isinstance(part, Entry) and index in free_indices(part)))}
@@ -428,7 +455,8 @@ def check_middle(side: Items, before: Item, after: Item, environment: Environmen
         if item.space <= 0 or not is_juxtaposed or previous.text in ("+", "-", r"\cdot", "/"):
             continue
         message = f"the space before {quote([item])} has two readings; put a comma there, or \\cdot for a product"
-        turns = {before.text, after.text} in ({a, b} for a in ("<", r"\le") for b in (">", r"\ge"))
+        signs = {PLAIN_ORDERS.get(sign.text, sign.text) for sign in (before, after)}
+        turns = signs in ({a, b} for a in ("<", r"\le") for b in (">", r"\ge"))
         if turns or show([previous]) in ("0", r"\mathbf{0}"):
             raise item.failure(message)
         if item.space > 3:

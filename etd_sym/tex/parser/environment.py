@@ -37,7 +37,7 @@ from etd_sym.tex.notation import Notation
 from etd_sym.tex.parser.advice import on_undeclared, on_undeclared_term
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts, whole_number
 from etd_sym.tex.parser.limits import MAX_BOUND_INDICES, MAX_FIXED_SIZE
-from etd_sym.tex.parser.sizes import Sizes
+from etd_sym.tex.parser.sizes import Sizes, sum_written
 from etd_sym.tex.parser.vocabulary import REFUSED
 from etd_sym.tex.patterns import depends_by_its_look, names_shown
 from etd_sym.tex.scope import SETS, Broken, Meaning, Scope
@@ -104,6 +104,11 @@ class Environment:
         signs = [Linear.of(each) for each in self.context.symbols if each.kind.whole]
         return [*signs, *margins(self.context.assumptions), *self.ranges]
 
+    @cached_property
+    def _sizes_in_use(self) -> set[Size]:
+        defined = (meaning for meaning in self.meanings.values() if isinstance(meaning, Defined))
+        return self.scope.sizes().union(*(each.shape.sets for each in defined))
+
     def shows_a_time(self, items: Items) -> bool:
         return bool(self.naturals) and not self.naturals.isdisjoint(names_shown(items))
 
@@ -127,9 +132,11 @@ class Environment:
         """Read once to find the open sizes, and again with all of them known, so that the result is checked in full."""
         sizes = Sizes(self.context.fixed_sizes)
         result = read(sizes)
+        sizes.close_stacks(self._sizes_in_use)
         solution = sizes.solution()
         for place in sizes.unsettled():
-            solution[place] = self._size_for_want_of_one(place, sizes)
+            if not isinstance(solution[place], ReadFailure):
+                solution[place] = self._size_for_want_of_one(place, sizes)
         return read(Sizes(self.context.fixed_sizes, solution)) if solution else result
 
     def _size_for_want_of_one(self, place: Hashable, sizes: Sizes) -> Size | ReadFailure:
@@ -309,7 +316,7 @@ class Environment:
     def size(self, items: Items, owner: Item) -> Size:
         if (whole_number(items) or 0) > MAX_FIXED_SIZE:
             raise owner.failure(f"{quote(items)} is beyond the limit of {MAX_FIXED_SIZE} for a size")
-        size = whole_number(items) or self.size_named(items)
+        size = whole_number(items) or self.size_named(items) or sum_written(items, self.size_named)
         if size is None:
             sizes = ", ".join(sorted(self.scope.size_names()))
             raise owner.failure(f"{quote(items)} is not a size; the sizes here are {sizes} and the numbers from 1")

@@ -24,6 +24,7 @@ from etd_sym.tex.linear import Linear
 from etd_sym.tex.names import Name, as_name, can_start_name
 from etd_sym.tex.parser import (
     binders,
+    blocks,
     dots,
     doubts,
     entries,
@@ -33,6 +34,7 @@ from etd_sym.tex.parser import (
     postfixes,
     primaries,
     returns,
+    spectra,
     trajectories,
     uses,
     visits,
@@ -254,6 +256,8 @@ class Parser:
         """A factor without its postfixes, and those of its scripts that have been taken but not read."""
         if mean := trajectories.read(self, cursor):
             return mean, []
+        if cursor.current not in self.given and (number := spectra.read(self, cursor)):
+            return number
         doubts.check_spelling(cursor)
         item = cursor.take()
         if item in self.given:
@@ -311,8 +315,7 @@ class Parser:
 
     def _diag(self, head: Item, cursor: Cursor) -> Term:
         if cursor.peek() in ("(", "[", r"\{"):
-            bracket = cursor.take()
-            return self.build.diag(Part(primaries.row_or_term(self, bracket), [bracket]))
+            return blocks.diagonal(self, cursor.take())
         operand = self.factor(cursor)
         if cursor.peek() not in _ENDS_A_PRODUCT:
             raise head.failure("it is not clear how far diag reaches; write \\operatorname{diag}(...)")

@@ -10,7 +10,8 @@ from etd_sym.tex.parser.limits import MAX_DIGITS
 from etd_sym.tex.tokens import Token
 
 DIGITS = frozenset(digits)
-_BEFORE_DOTS = [[sign] for sign in (",", "+", "-", *known.SIGNS)]  # elsewhere, full stops are punctuation or decimals
+# Elsewhere, full stops are punctuation or decimals.
+_BEFORE_DOTS = [[sign] for sign in (",", "+", "-", *known.SIGNS, *known.SEMIDEFINITE)]
 
 
 def respell(tokens: Sequence[Token]) -> list[Item]:

@@ -36,7 +36,7 @@ from etd_sym.tex.parser.vocabulary import (
 from etd_sym.tex.tokens import Token
 
 # What two signs say together, where the terms between them are left out.
-_ORDERS = [("=", r"\le", "<"), ("=", r"\ge", ">")]
+_ORDERS = [("=", r"\le", "<"), ("=", r"\ge", ">"), ("=", r"\preceq", r"\prec"), ("=", r"\succeq", r"\succ")]
 
 
 class Chain(NamedTuple):

@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from etd_sym.terms import Apply, Defined, Index, Negate, Symbol, Term, Transpose, call, zero
+from etd_sym.terms import Apply, Defined, Index, Negate, Power, Symbol, Term, Transpose, call, zero
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, readings
 from etd_sym.tex.parser import entries, positions, visits
 from etd_sym.tex.parser.building import Part
@@ -88,19 +88,28 @@ def _script(parser: Parser, base: Part, script: Item, cursor: Cursor, is_last: b
         return Transpose(parser.build.power(base, -1) if text.startswith("-") else base.term)
     if text in ("+", "-"):
         return _signed_part(parser, base, script)
-    if text in ("1/2", r"\frac{1}{2}", "0.5"):
-        return call("sqrt", parser.build.scalar(base, "what is under a root"))
-    exponent = _exponent(script)
+    halves = _halves(text)
+    exponent = halves or _exponent(script)
     is_vector = len(parser.sizes.shape(base.term).axes) == 1
     if is_vector and is_last and (indices := indices_ahead(parser, base.term, cursor)) is not None:  # v^2(s)
         if not takes_entry:
             raise entry_of_what(cursor)
-        if exponent in (0, 1):
+        if exponent in (0, 1) and not halves:
             parser.environment.warn(
                 script, f"{quote([script])} is read as a power; if it is part of a name, declare it"
             )
         base = Part(entries.entry(parser, base, indices, cursor.take()), base.items)
+    if halves:
+        return parser.build.root(base) if halves == 1 else Power(parser.build.root(base), halves)
     return parser.build.power(base, exponent)
+
+
+def _halves(exponent: str) -> int | None:
+    """The odd n of an exponent that is n/2."""
+    text = re.sub(r"\\frac\{(-?[0-9]+)\}\{2\}", r"\1/2", exponent)
+    if not re.fullmatch(r"-?(?:[0-9]?[13579]/2|[0-9]?\.5)", text):
+        return None
+    return int(2 * Fraction(text))
 
 
 def _check_transpose(parser: Parser, base: Part, script: Item) -> None:
@@ -167,8 +176,8 @@ def _exponent(script: Item) -> int:
     text = show(script.inside)
     if not re.fullmatch(r"-?[0-9]+", text) or len(script.inside) != 1 + text.startswith("-"):
         raise script.failure(
-            f"the exponent {quote(script.inside)} is not a whole number, as in ^2 or ^{{-1}}, nor linear in what is "
-            "declared a `time` or a `natural`; if it is part of a name, declare that name"
+            f"the exponent {quote(script.inside)} is not a whole number or a half, as in ^2 or ^{{-1/2}}, nor linear "
+            "in what is declared a `time` or a `natural`; if it is part of a name, declare that name"
         )
     exponent = int(text)
     if abs(exponent) > MAX_EXPONENT:

@@ -1,6 +1,6 @@
 """A \\forall, or a word such as "if" or "where", is dropped only if it repeats what is declared or assumed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from etd_sym.terms import (
@@ -13,19 +13,24 @@ from etd_sym.terms import (
     Relation,
     Shape,
     Sign,
+    Spectral,
+    Subtract,
     Symbol,
+    Zero,
     free_indices,
     symbols_in,
 )
+from etd_sym.terms.matrices import as_ordered
 from etd_sym.tex.kinds import kind_in_prose, relations_of_kind
 from etd_sym.tex.names import as_name
+from etd_sym.tex.parser.doubts import as_written
 from etd_sym.tex.parser.english import MEMBERS, TRAITS, Role
 from etd_sym.tex.parser.environment import Environment
 from etd_sym.tex.parser.expressions import Parser
 from etd_sym.tex.parser.items import Item, Items, holds, quote, show, split, texts
 from etd_sym.tex.parser.prose import Condition
 from etd_sym.tex.parser.sizes import Sizes
-from etd_sym.tex.parser.vocabulary import RELATIONS, SIGNS
+from etd_sym.tex.parser.vocabulary import RELATIONS, SEMIDEFINITE, SIGNS
 from etd_sym.tex.printing import latex
 from etd_sym.tex.scope import Meaning
 from etd_sym.tex.tokens import ReadFailure
@@ -98,7 +103,18 @@ def is_known(relation: Relation, environment: Environment) -> bool:
 
 
 def _is_among(relation: Relation, facts: list[Relation]) -> bool:
+    relation, facts = _without_zero(relation), [*map(_without_zero, facts)]
     return relation in facts or Relation(relation.right, _REVERSED[relation.sign], relation.left) in facts
+
+
+def _without_zero(relation: Relation) -> Relation:
+    """A \\succ 0 as a kind says it."""
+    match as_ordered(relation) and relation.sides:
+        case (Spectral(_, Subtract(matrix, Zero())), _):
+            return replace(relation, left=Spectral("form", matrix))
+        case (_, Spectral(_, Subtract(matrix, Zero()))):
+            return replace(relation, right=Spectral("form", matrix))
+    return relation
 
 
 def _check_range(variable: Symbol | Index, restated: "_Restatement", in_hypothesis: bool) -> None:
@@ -299,19 +315,13 @@ class _Restatement:
         def read(sizes: Sizes) -> list[Relation]:
             parser = Parser(self.environment, sizes)
             sides = [parser.expression(side, self.condition.owner) for side in split(items, *RELATIONS)]
-            pairs = [
-                parser.build.alike(left, sign, right)
-                for sign, (left, right) in zip(signs, pairwise(sides), strict=True)
-            ]
-            return [
-                Relation(left, SIGNS.get(sign.text, "="), right)
-                for sign, (left, right) in zip(signs, pairs, strict=True)
-            ]
+            pairs = zip(signs, pairwise(sides), strict=True)
+            return [parser.build.relation(left, sign, right) for sign, (left, right) in pairs]
 
         try:
             relations = self.environment.with_sizes(read)
         except ReadFailure:
             return False
         self.relations += relations
-        self.ranged += [side for relation in relations for side in relation.sides if isinstance(side, Symbol)]
-        return not self.condition.kind and all(sign.text in (*SIGNS, ":=", "=:") for sign in signs)
+        self.ranged += [side for each in relations for side in as_written(each).sides if isinstance(side, Symbol)]
+        return not self.condition.kind and all(sign.text in (*SIGNS, *SEMIDEFINITE, ":=", "=:") for sign in signs)

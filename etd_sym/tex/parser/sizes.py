@@ -1,10 +1,24 @@
 """Working out the sizes that a formula leaves to its context: those of I, 1, 0, bound indices and parameters."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from etd_sym.terms import SCALAR, STATES, Shape, Size, Term, substitute
+from etd_sym.terms import SCALAR, STATES, Shape, Size, Term, substitute, sum_of
+from etd_sym.terms.sizes import blocks_of, names_of
+from etd_sym.tex.parser.items import Item, Items, split, texts, whole_number
+from etd_sym.tex.parser.limits import MAX_FIXED_SIZE, MAX_SIZE_SUMMANDS
 from etd_sym.tex.tokens import ReadFailure
+
+
+class Stack(NamedTuple):
+    """The heights of the rows of a block matrix, or the widths of its columns."""
+
+    owner: Item
+    axis: int
+    extents: tuple[Size, ...]
+    only_zeros: bool  # are in the lines whose extent is open
 
 
 class Sizes:
@@ -17,6 +31,8 @@ class Sizes:
         self._open: dict[Hashable, str] = {}
         self._defaults: dict[Size, Size] = {}
         self._links: dict[Size, Size] = {}
+        self._stacks: dict[Stack, Size] = {}  # those with an open extent, and their totals
+        self._unknown: dict[Size, ReadFailure] = {}
         self.seen: set[Size] = set()  # the sizes of the parts that were read
 
     def at(self, place: Hashable, default: Size = STATES) -> Size:
@@ -29,7 +45,57 @@ class Sizes:
         return size
 
     def solution(self) -> dict[Hashable, Size | ReadFailure]:
-        return {place: self.likely(size) for place, size in self._open.items()}
+        return {place: self._unknown.get(self.resolve(size)) or self.likely(size) for place, size in self._open.items()}
+
+    def stacked(self, stack: Stack) -> Size:
+        """The sum of the extents, which is open while one of them is."""
+        if not any(map(self.is_open, stack.extents)):
+            return sum_of(stack.extents)
+        if len(stack.extents) == 1:
+            return stack.extents[0]
+        return self._stacks.setdefault(stack, self.at((stack.owner, stack.axis, "total"), default=len(stack.extents)))
+
+    def close_stacks(self, declared: Collection[Size]) -> None:
+        """Sizes the blocks that their context leaves open: zeros by a declared sum, and else by the only size about."""
+        sums = {size for size in declared if blocks_of(size)[1:]}
+        for stack, total in self._stacks.items():
+            if stack.only_zeros and len(fitting := [each for each in sums if self._share(stack, each)]) == 1:
+                self.fit((total,), (fitting[0],))
+            known = [size for size in (*stack.extents, *self.seen) if not self.is_open(size)]
+            names = {name for size in known for name in names_of(self.resolve(size))}
+            names = names or {name for size in declared for name in names_of(size)}
+            own = {*map(self.resolve, stack.extents)} - {1}
+            own = {size for size in own if not self.is_open(size)}
+            sizes = own if own and len(names) <= 1 else names
+            for extent in filter(self.is_open, stack.extents):
+                if len(sizes) != 1 or not self.fit((extent,), (*sizes,)):
+                    self._unknown[self.resolve(extent)] = stack.owner.failure(
+                        "nothing gives one of these blocks its size; write it out, as in I_k or 0_{k \\times m}"
+                    )
+
+    def _share(self, stack: Stack, total: Size) -> Size | None:
+        """The size that each open extent must have, if they all must have the same."""
+        extents = [*map(self.resolve, stack.extents)]
+        unknown = [each for each in extents if self.is_open(each)]
+        left = _counted([total])
+        left.subtract(_counted(each for each in extents if each not in unknown))
+        if not unknown or min(left.values()) < 0 or not +left or any(n % len(unknown) for n in left.values()):
+            return None
+        if len({*unknown}) > 1 and left.total() != len(unknown):
+            return None
+        return sum_of(size for size, count in left.items() for _ in range(count // len(unknown)))
+
+    def _balance(self) -> None:
+        """Each total is the sum of its extents. Where that fails, the second reading says so."""
+        before = None
+        while self._stacks and before != len(self._links):
+            before = len(self._links)
+            for stack, total in self._stacks.items():
+                if not any(map(self.is_open, stack.extents)):
+                    self._unify(total, sum_of(map(self.resolve, stack.extents)))
+                elif not self.is_open(total) and (share := self._share(stack, self.resolve(total))):
+                    for extent in filter(self.is_open, stack.extents):
+                        self._unify(extent, share)
 
     def is_open(self, size: Size) -> bool:
         return self.resolve(size) in self._defaults
@@ -68,6 +134,7 @@ class Sizes:
         """Make the sizes equal in pairs, or change nothing."""
         before = dict(self._links)
         if all(self._unify(*pair) for pair in zip(first, second, strict=True)):
+            self._balance()
             return True
         self._links = before
         return False
@@ -75,11 +142,11 @@ class Sizes:
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """If it fails, what it has found is forgotten."""
-        before = dict(self._open), dict(self._defaults), dict(self._links), set(self.seen)
+        before = dict(self._open), dict(self._defaults), dict(self._links), set(self.seen), dict(self._stacks)
         try:
             yield
         except Exception:
-            self._open, self._defaults, self._links, self.seen = before
+            self._open, self._defaults, self._links, self.seen, self._stacks = before
             raise
 
     def _unify(self, first: Size, second: Size) -> bool:
@@ -99,3 +166,27 @@ class Sizes:
             return "a scalar"
         noun = "column" if columns == 1 else "row" if rows == 1 else "matrix"
         return f"a {noun} ({rows} by {columns})"
+
+
+def sum_written(items: Items, size_named: Callable[[Items], Size | None]) -> Size | None:
+    """The size that `2d`, `k + m` or `(d + 1)` stands for, if it is within the limits."""
+    summands: list[Size] = []
+    for part in split(items[0].inside if texts(items) == ["("] else items, "+"):
+        count = whole_number(part[:1])
+        rest = part if count is None else part[1:]
+        size = size_named(rest) if rest else count
+        if not size or count == 0 or (count or 1) > (MAX_SIZE_SUMMANDS if rest else MAX_FIXED_SIZE):
+            return None
+        summands += [size] * ((count or 1) if rest else 1)
+    return total if is_within_limits(total := sum_of(summands)) else None
+
+
+def is_within_limits(size: Size) -> bool:
+    summands = blocks_of(size)
+    return len(summands) <= MAX_SIZE_SUMMANDS and all(isinstance(n, str) or n <= MAX_FIXED_SIZE for n in summands)
+
+
+def _counted(sizes: Iterable[Size]) -> Counter[Size]:
+    """How often each name is a summand. A number counts as so many ones."""
+    summands = (each for size in sizes for each in blocks_of(size))
+    return Counter(each for size in summands for each in ([1] * size if isinstance(size, int) else [size]))

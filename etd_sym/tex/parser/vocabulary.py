@@ -1,16 +1,34 @@
 """The commands that the formula reader knows: their spellings, their roles, and those that it refuses."""
 
+import re
+from typing import get_args
+
 from etd_sym.terms import FUNCTIONS, Sign
+from etd_sym.terms.matrices import Order
 
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def word_in(text: str) -> str:
+    """The letters of `max`, `\\max` or `\\text{max}`, in any font; "" if it is no such word."""
+    match = re.fullmatch(r"(?:\\(?:text|mathsf|mathit|mathtt)\{)?\\?([A-Za-z]+)\.?\}?", text)
+    return match[1] if match else ""
+
+
+def extreme_of(letter: str, subscript: str) -> str:
+    """The usual spelling of \\lambda_{min} and its kin; "" for any other name."""
+    end = word_in(subscript).lower()
+    return rf"{letter}_{{\{end}}}" if letter in (r"\lambda", r"\sigma") and end in ("min", "max") else ""
+
+
 _OTHER_SPELLINGS = {
     r"\le": r"\leq \leqslant \leqq",
     r"\ge": r"\geq \geqslant \geqq",
     r"\ne": r"\neq",
+    r"\succeq": r"\succcurlyeq",
+    r"\preceq": r"\preccurlyeq",
     "<": r"\lt",
     ">": r"\gt",
     ":=": r"\coloneqq \coloneq \Coloneqq \doteq \triangleq",
@@ -61,14 +79,23 @@ NO_VALUES = (
     "or the same of an index from `choose`"
 )
 INDICATORS = words(r"\mathbb{1} \mathbf{1} \mathbb{I} \mathbf{I} \mathcal{I} I")
+TRACES = frozenset(
+    form % word
+    for word in words("tr Tr trace Trace")
+    for form in (r"\%s", r"\text{%s}", r"\mathbf{%s}", r"\mathsf{%s}", r"\mathit{%s}", r"\mathtt{%s}")
+)
 # Each takes the product after it, or only a part of that.
 FUNCTIONS_OF_A_PRODUCT = words(r"\log \ln \exp \sin \cos \tan \tanh \det \int \limsup \liminf")
 
 SIGNS: dict[str, Sign] = {"=": "=", r"\le": "<=", "<": "<", r"\ge": ">=", ">": ">", r"\ne": "!="}
-OTHER_ORDERS = words(r"\succ \succeq \prec \preceq \succcurlyeq \preccurlyeq")
-VAGUE_RELATIONS = words(r"\simeq \propto \ll \gg \lesssim \gtrsim \asymp \lessapprox \gtrapprox")
-NEGATED_RELATIONS = words(r"\nleq \ngeq \nless \ngtr")
-RELATIONS = frozenset([*SIGNS, r"\approx", ":=", "=:"]) | OTHER_ORDERS | VAGUE_RELATIONS | NEGATED_RELATIONS
+SEMIDEFINITE: dict[str, Order] = {sign: sign for sign in get_args(Order)}
+# Between numbers, each is the plain order.
+PLAIN_ORDERS = {r"\succeq": r"\ge", r"\succ": ">", r"\preceq": r"\le", r"\prec": "<"}
+VAGUE_RELATIONS = words(
+    r"\simeq \propto \ll \gg \lesssim \gtrsim \asymp \lessapprox \gtrapprox \succsim \precsim \succneqq \precneqq"
+)
+NEGATED_RELATIONS = words(r"\nleq \ngeq \nless \ngtr \nsucc \nsucceq \nprec \npreceq")
+RELATIONS = frozenset([*SIGNS, *SEMIDEFINITE, r"\approx", ":=", "=:"]) | VAGUE_RELATIONS | NEGATED_RELATIONS
 PRODUCT_SIGNS = words(r"\cdot \odot /")
 ARROW = r"\Rightarrow"
 HENCE = r"\therefore"
@@ -133,6 +160,11 @@ OTHER_EXPECTATIONS = (
     "say what is drawn from what, as in \\mathbb{E}_{s \\sim d}[v(s)], or once with `draw`"
 )
 
+OTHER_EIGENVALUES = (
+    "other eigenvalues and singular values than \\lambda_{\\min}, \\lambda_{\\max}, \\sigma_{\\min} and "
+    "\\sigma_{\\max} are not supported"
+)
+
 _ONLY = "only +, -, products, quotients, whole powers, \\sqrt, |x|, norms, \\min and \\max are"
 _REFUSALS = {
     "integrals are not supported; over states, write \\sum_s": r"\int \iint \oint",
@@ -142,13 +174,16 @@ _REFUSALS = {
     "limits at infinity are not supported": r"\limsup \liminf",
     "write \\arg\\max_a or \\arg\\min_a": r"\arg",
     f"logarithms and exponentials are not supported: {_ONLY}": r"\log \ln \exp",
-    f"this function is not supported: {_ONLY}": r"\sin \cos \tan \tanh \det \text{rank} \text{sign}",
-    "the trace is not built in; write \\sum_s A(s, s)": r"\text{tr} \text{Tr} \text{trace}",
-    "the semidefinite order is not supported; write x^\\top A x \\ge 0": " ".join(OTHER_ORDERS),
+    f"this function is not supported: {_ONLY}": r"\sin \cos \tan \tanh \text{rank} \text{sign}",
+    "determinants are not supported": r"\det \text{det}",
+    "condition numbers are not built in; write \\|A\\| \\|A^{-1}\\|": r"\text{cond}",
+    OTHER_EIGENVALUES: r"\text{eig} \text{spec}",
     "an equivalence cannot be checked; assume one side and check the other": (
         r"\iff \Leftrightarrow \Longleftrightarrow \Leftarrow \Longleftarrow \impliedby"
     ),
-    "this relation is not supported; use =, \\le, <, \\ge, > or \\ne": " ".join([r"\equiv \sim", *VAGUE_RELATIONS]),
+    "this relation is not supported; use =, \\le, <, \\ge, >, \\ne, \\succeq or \\succ": " ".join(
+        [r"\equiv \sim", *VAGUE_RELATIONS]
+    ),
     "a negated relation is not supported; write the relation that holds": " ".join([r"\not", *NEGATED_RELATIONS]),
     "dots leave terms out; write every term, or a \\sum or \\prod": r"\dots \vdots \ddots",
     "infinity is not a value; it may only close a chain, as in x < \\infty": r"\infty",
