@@ -1,7 +1,7 @@
 """Seeded random terms that are well shaped at every size, and random values for their symbols.
 
-Every function and every kind of node but `Limit` occurs, those of `OPTIONAL_NODES` and `TIMED_NODES` on request.
-With `TABLE_SYMBOLS`, axes run over pairs too. Many terms have no value at some points, as a divisor may well be zero.
+Every function and every kind of node but `Limit` occurs, those of `OPTIONAL_NODES`, `TIMED_NODES` and `MATRIX_NODES` on
+request. With `TABLE_SYMBOLS`, axes run over pairs too. Many terms have no value at some points, as a divisor may be 0.
 """
 
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from functools import reduce
 from random import Random
 
 from etd_sym import terms as t
-from etd_sym.terms import ACTIONS, SCALAR, STATES, Array, Assignment, Index, Kind, Shape, Symbol
+from etd_sym.terms import ACTIONS, SCALAR, STATES, Array, Assignment, Index, Kind, Shape, Symbol, matrices
 
 COLUMN = Shape(STATES, 1)
 ROW = Shape(1, STATES)
@@ -49,6 +49,17 @@ TABLE_STATES = (*DECLARED_STATES, Index("b", ACTIONS))
 TIMED_NODES = (t.At, t.Position, t.Raised, t.Iterate, t.Accumulate)
 NATURALS = (Symbol("m", SCALAR, Kind.NATURAL), Symbol("n", SCALAR, Kind.NATURAL))
 SEQUENCES = (Symbol("z_{#1}"), Symbol("u_{#1}", COLUMN), Symbol("y_{#1,#2}"))
+
+MATRIX_NODES = (t.Spectral, t.Builtin, t.Inclusion)
+MATRIX_SYMBOLS = (
+    *SYMBOLS,
+    Symbol("H", SQUARE, Kind.SYMMETRIC),
+    Symbol("Q", SQUARE, Kind.POSITIVE_DEFINITE),
+    Symbol("C", Shape("k", "k"), Kind.POSITIVE_SEMIDEFINITE),
+    Symbol("E", SQUARE, Kind.DIAGONAL),
+    Symbol("W", SQUARE, Kind.POSITIVE_DIAGONAL),
+    Symbol("U", Shape("k", "k"), Kind.INVERTIBLE),
+)
 
 
 def random_term(rng, shape, depth, symbols=SYMBOLS, states=DECLARED_STATES, leave_out=(), also=(), sequences=SEQUENCES):
@@ -94,12 +105,26 @@ def _entries(rng, kind, rows, columns):
             return tuple(tuple(Fraction(column == each) for column in range(columns)) for each in chosen)
         case Kind.SUBSTOCHASTIC:
             return tuple(_distribution(rng, columns + 1, 0)[1:] for _ in range(rows))
-        case Kind.FULL_ROW_RANK | Kind.FULL_COLUMN_RANK:
+        case Kind.FULL_ROW_RANK | Kind.FULL_COLUMN_RANK | Kind.INVERTIBLE:
             # A Vandermonde matrix has as high a rank as its shape allows.
             nodes = rng.sample(range(1, 2 * rows + 1), rows)
             return tuple(tuple(Fraction(node, 2) ** power for power in range(columns)) for node in nodes)
+        case Kind.DIAGONAL | Kind.POSITIVE_DIAGONAL:
+            low = 1 if kind.definite else -4
+            return tuple(tuple(_fraction(rng, low) * (i == j) for j in range(rows)) for i in range(rows))
+        case Kind.SYMMETRIC:
+            some = _entries(rng, Kind.ANY, rows, rows)
+            return tuple(tuple(some[min(i, j)][max(i, j)] for j in range(rows)) for i in range(rows))
+        case Kind.POSITIVE_DEFINITE:
+            return _gram(_entries(rng, Kind.INVERTIBLE, rows, rows))
+        case Kind.POSITIVE_SEMIDEFINITE:
+            return _gram(_entries(rng, Kind.ANY, rows, rng.randint(1, rows)))
     low = {Kind.POSITIVE: 1, Kind.NONNEGATIVE: 0}.get(kind, -4)
     return tuple(tuple(_fraction(rng, low) for _ in range(columns)) for _ in range(rows))
+
+
+def _gram(rows):
+    return tuple(tuple(sum(x * y for x, y in zip(one, other, strict=True)) for other in rows) for one in rows)
 
 
 class _Generator:
@@ -228,7 +253,51 @@ class _Generator:
             case t.Entry:
                 operand = part(rng.choice([Shape(size, 1), Shape(1, size), Shape(size, rng.choice(self.sizes))]))
                 return node(operand, self._members(operand.shape.sets, states))
+            case t.Spectral | t.Builtin | t.Inclusion:
+                make = {t.Spectral: self._spectral, t.Builtin: self._builtin, t.Inclusion: self._blocks}[node]
+                term = make(shape, size, part)
+                return term if term.shape == shape else t.Multiply(term, part())
         return self._timed(node, shape, part)
+
+    def _spectral(self, shape, size, part):
+        """This and the next two give a term of the shape, or a scalar."""
+        rng = self.rng
+        if shape.rows != 1 and rng.random() < 0.5:
+            factor = part(Shape(shape.rows, rng.choice([shape.rows, size])))
+            is_raw = factor.shape.rows == factor.shape.columns and rng.random() < 0.3
+            root = t.Spectral("root", factor if is_raw else t.Multiply(factor, t.Transpose(factor)))
+            return root if root.shape == shape else t.Multiply(root, part())
+        square, operation = part(Shape(size, size)), rng.choice(["form", "eigenvalue", "radius"])
+        if operation == "eigenvalue" and rng.random() < 0.6:
+            square = t.Add(square, t.Transpose(square))
+        is_weighted = operation == "form" and rng.random() < 0.5
+        return t.Spectral(operation, square, self._leaf(Shape(size, 1), ()) if is_weighted else None)
+
+    def _builtin(self, shape, size, part):
+        rng, square = self.rng, part(Shape(size, size))
+        oblong, vector = part(Shape(size, rng.choice(self.sizes))), part(self._vector_shape(size))
+        return rng.choice(
+            [
+                matrices.largest_eigenvalue(t.Add(square, t.Transpose(square))),
+                matrices.least_singular_value(square),
+                matrices.spectral_norm(oblong),
+                matrices.weighted_norm(square, self._weight(size) or t.Ones(size)),
+                matrices.line_norm(oblong, rng.choice(["1", "inf"])),
+                matrices.frobenius_norm(oblong),
+                matrices.trace(square),
+                matrices.form_norm(vector, square),
+                matrices.form_product(vector, self._leaf(Shape(size, 1), ()), square),
+            ]
+        )
+
+    def _blocks(self, shape, size, part):
+        """The product of two stackings, which may put their blocks in different orders."""
+        rng, blocks = self.rng, [size, self.rng.choice([1, *self.sizes])]
+        if rng.random() < 0.3:
+            whole = matrices.block_matrix([[part(Shape(rows, columns)) for columns in blocks] for rows in blocks])
+            return rng.choice([matrices.trace(whole), t.Spectral("form", whole)])
+        left = matrices.block_matrix([[part(Shape(shape.rows, each)) for each in blocks]])
+        return t.Multiply(left, matrices.block_matrix([[part(Shape(n, shape.columns))] for n in rng.sample(blocks, 2)]))
 
     def _timed(self, node, shape, part):
         rng = self.rng

@@ -22,17 +22,17 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 KERNEL = Path("etd_sym/kernel")
-SLOW = "exercises or edge_models or same_domain or keeps_every_value or conclusion_at_the_values or written_out"
+SLOW = "exercises or edge_models or same_domain or instantiating or conclusion_at_the_values or written_out"
 SELECTIONS = (
     ("tests/kernel", "--ignore=tests/kernel/test_kernel_is_small.py", "-k", f"not ({SLOW})"),
     ("tests/test_certificates.py",),
     ("tests/kernel", "-k", SLOW),
 )
-SLOW_LIBRARIES = ("flint", "numpy", "sympy")
+SLOW_LIBRARIES = ("flint", "mpmath", "numpy", "sympy")
 STRONGER_SIGNS: dict[str, tuple[str, ...]] = {">=": (">", "="), "=": (">",)}
 WEAKER_SIGNS: dict[str, tuple[str, ...]] = {">": (">=",), "=": (">=",)}
 
-OF_TIME = {
+LISTED = {
     "is_whole": {"has_whole_atoms": "True", "not atom.slots": "True", "number.denominator == 1": "True"},
     "law": {
         "-count": "ONE - count",
@@ -70,7 +70,18 @@ OF_TIME = {
         "value - self(term.lower)": "value - self(term.lower) - ONE",
         "self(term.upper) - value": "self(term.upper) - value - ONE",
     },
-    "needs": {"Statement('>=', self(position))": "Statement('=', ZERO)"},
+    "needs": {
+        "Statement('>=', self(position))": "Statement('=', ZERO)",
+        "('eigenvalue', 'root')": "('root',)",
+        "operation in ('eigenvalue', 'root')": "operation == 'eigenvalue'",
+        "operation == 'root'": "False",
+        "weight is None": "True",
+    },
+    "neumann": {"bound == ratio": "True"},
+    "small_radius": {"signs.polynomial == ratio": "True"},
+    "apply": {"operation.partition(' ')[0] in ('inverse', 'root', 'converges', 'least', 'radius')": "len(along) > 1"},
+    "stored_at": {"declared.kind.form == 'diagonal'": "declared.kind.form"},
+    "_spectral": {"term.weight is not None": "False"},
     "_said": {"True": "False"},
     "replay": {"schema.is_definition": "True", "self._translator.conditions(*step.relation.sides)": "[]"},
 }
@@ -124,8 +135,6 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield from ((condition, "True") for condition in conditions)
             case ast.Assign([ast.Name("sign")], sign):
                 yield from _other_signs(sign, STRONGER_SIGNS)
-            case ast.If(condition) if function.name == "neumann":
-                yield condition, "True"
             case ast.Return(ast.List([_, *_] as needs)) if function.name in ("needs", "_in_domain"):
                 yield from ((need, "Statement('=', ZERO)") for need in needs)
             case ast.Return(ast.BoolOp(ast.And(), conditions)) if function.name == "implies":
@@ -135,7 +144,7 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
 def _listed_changes(function: ast.FunctionDef) -> Iterator[Change]:
     read = [node for node in ast.walk(function) if isinstance(node, ast.expr)]
     read = [node for node in read if not isinstance(getattr(node, "ctx", None), ast.Store)]
-    for old, new in OF_TIME.get(function.name, {}).items():
+    for old, new in LISTED.get(function.name, {}).items():
         if not (found := [(node, new) for node in read if ast.unparse(node) == old]):
             raise LookupError(f"{function.name} has no {old}")
         yield from found

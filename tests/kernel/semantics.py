@@ -22,7 +22,9 @@ from etd_sym.kernel.atoms import identity, symbol, visible_slots
 from etd_sym.kernel.polynomial import ONE, Atom
 from etd_sym.kernel.recursions import power
 from etd_sym.kernel.statements import Translator, atom_of, axes, state
+from etd_sym.numbers.algebraic import Algebraic
 from etd_sym.numbers.surds import Surd
+from tests.kernel.eigen import OPERATIONS, of_eigenvalues
 
 DIGITS = 10**80
 SLACK = Fraction(1, 10**30)  # roots are cut off after 80 digits
@@ -44,7 +46,7 @@ class Semantics:
         self.sizes = assignment.sizes
         self.states = {state(index): number - 1 for index, number in assignment.states.items()}
         self.choice = {index: number for index, number in self.states.items() if index.is_rigid}
-        self.symbols = {atom_of(symbol): value.flat for symbol, value in assignment.values.items()}
+        self.symbols = {atom_of(symbol): _stored(symbol, value.flat) for symbol, value in assignment.values.items()}
         calls = [term for term in t.subterms(*terms) if isinstance(term, t.Call)]
         self.arguments = {_label(call): [len(each.shape.sets) for each in call.arguments] for call in calls}
         sequences = [term for term in t.subterms(*terms) if isinstance(term, t.At)]
@@ -77,7 +79,10 @@ class Semantics:
         return [Fraction(self.value(polynomial, self.states | at)) for at in self.points(axes(shape))]
 
     def _lengths(self, indices):
-        return [self.sizes.get(index.size) or int(index.size) for index in indices]
+        return [self._length(index.size) for index in indices]
+
+    def _length(self, size):
+        return self.sizes.get(size) or (int(size) if size.isdigit() else t.length(size, self.sizes))
 
     def _position(self, indices, values):
         return int(numpy.ravel_multi_index(values, self._lengths(indices))) if values else 0
@@ -104,6 +109,10 @@ class Semantics:
                 return 1
             case "symbol" if atom.label.startswith("argument "):
                 return int(atom.label == f"argument {values[0]}")
+            case "symbol" if atom.label.startswith("block ") and atom not in self.symbols:
+                _, place, *blocks = atom.label.split(" ")
+                above = sum(map(self._length, blocks[: int(place)]))
+                return int(values[0] == above + self._position(atom.slots[1:], values[1:]))
             case "symbol":
                 return self.symbols[atom][self._position(atom.slots, values)]
         at = dict(zip(visible_slots(atom), values, strict=True))
@@ -111,7 +120,7 @@ class Semantics:
             case "min" | "argmin":
                 entries = [self.value(atom.argument, at | state) for state in self.points(atom.slots[-1:])]
                 return min(entries) if operation == "min" else int(entries.index(min(entries)) == values[-1])
-            case "inverse" | "null" | "converges":
+            case _ if operation in ("inverse", "null", "converges", *OPERATIONS):
                 return self._of_matrix(operation, atom, at, int(*details or [1]))
             case "call":
                 return self._call(atom, at, int(details[0]), int(details[1]), details[2])
@@ -136,8 +145,10 @@ class Semantics:
         )
         if operation == "converges":
             return int(max(abs(numpy.linalg.eigvals(numpy.array(entries, dtype=float)))) < 1 + 1e-12)
-        inverse, null = _inverse_and_null(entries)
         row, column = (self._position(slots, [at.get(slot, 0) for slot in slots]) for slots in (rows, columns))
+        if operation in OPERATIONS:
+            return of_eigenvalues(operation, entries)[row][column]
+        inverse, null = _inverse_and_null(entries)
         entry = null[column] if operation == "null" else inverse[row, column]
         return Fraction(int(entry.p), int(entry.q))
 
@@ -164,6 +175,10 @@ class Semantics:
             there = self.where(given | {counter: [number], carried: now})
             now = [there.value(recursion.following, at) for at in self.points(recursion.slots)]
         return now
+
+
+def _stored(symbol, entries):
+    return entries[:: isqrt(len(entries)) + 1] if symbol.kind.form == "diagonal" else entries
 
 
 def _recursions(terms):
@@ -255,6 +270,9 @@ def exact_entries(term, assignment):
 
 
 def _as_fraction(number):
+    if isinstance(number, Algebraic):
+        mantissa, exponent = number.ball(512).mid().man_exp()
+        return int(mantissa) * Fraction(2) ** int(exponent)
     if isinstance(number, Surd):
         rest, coefficient, radicand = map(_as_fraction, (number.rest, number.coefficient, number.root.radicand))
         return rest + coefficient * _root(radicand)

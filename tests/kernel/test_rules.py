@@ -19,6 +19,7 @@ from etd_sym.sample.sampling import witnesses
 from etd_sym.terms import Array, Assignment, Context
 from etd_sym.tex.document import read_text
 from tests.kernel.semantics import Semantics
+from tests.kernel.test_eigenvalues import OF_EIGENVALUES
 from tests.random_terms import random_assignment
 
 EXERCISES = r"""
@@ -93,10 +94,10 @@ def exercises(text):
     return [(step, prover.find(step).certificate) for claim in document.claims for step in claim.steps]
 
 
-def test_the_exercises_use_every_rule():
+def test_the_exercises_use_every_rule_that_has_no_models_of_its_own():
     every = exercises(EXERCISES) + exercises(WITH_ACTIONS) + exercises(WITH_TIME)
     used = {line[0] for _, certificate in every for line in certificate["lines"]}
-    assert used == {*rules.LOGIC, *rules.MATHEMATICS}
+    assert used | set(OF_EIGENVALUES) == {*rules.LOGIC, *rules.MATHEMATICS}
 
 
 def test_every_fact_holds_on_edge_models_where_its_assumptions_do():

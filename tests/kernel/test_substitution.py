@@ -10,6 +10,7 @@ from etd_sym.kernel.atoms import apply, names_in, slots_for, split
 from etd_sym.kernel.polynomial import ZERO, Atom, Index, Rejected
 from etd_sym.kernel.rules import Fact, infer
 from etd_sym.kernel.statements import Schema, Statement, Translator, atom_of, axes, state
+from tests.kernel.eigen import OPERATIONS
 from tests.kernel.semantics import SLACK, Semantics
 from tests.random_terms import PAIRS, TABLE_STATES, TABLE_SYMBOLS, random_assignment, random_term
 
@@ -118,6 +119,21 @@ def test_specialising_gives_the_premise_and_the_conclusion_at_the_values(seed):
         calls += any(operation.startswith("call") for operation in operations_in(conclusion))
     assert compared > 40
     assert calls > 0
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_instantiating_at_a_product_keeps_what_the_eigenvalues_give(operation):
+    rng, square, compared = random.Random(operation), t.Shape("k", "k"), 0
+    for _ in range(6):
+        term = random_term(rng, square, 1, OVER_K, MEMBERS, leave_out=(t.Entry, t.Reduce))
+        matrix = Translator()(t.Multiply(term, t.Transpose(term)) if operation == "root" else term)
+        polynomial = apply(operation, matrix, *axes(square))
+        values = {symbol: random_value(rng, over_pairs(symbol)) for symbol in OVER_K}
+        arguments = [[(atom_of(symbol), value) for symbol, value in values.items()], [("k", PAIRS)]]
+        (fact,) = infer("instantiate", [Fact(Statement(">=", polynomial), frozenset())], arguments)
+        assert_alike(polynomial, fact.statement.polynomial, random_model(rng), values, rng)
+        compared += f"{operation} 2" in operations_in(fact.statement.polynomial)
+    assert compared == 6
 
 
 def test_a_symbol_that_is_not_replaced_becomes_a_table():
