@@ -20,6 +20,7 @@ from etd_sym.terms import (
     Relation,
     Series,
     Size,
+    Spectral,
     Step,
     Term,
     free_indices,
@@ -95,6 +96,8 @@ def _multiplications(relation: Relation, assignment: Assignment) -> int:
                 each *= count(term.shape.rows) * 2 * abs(exponent).bit_length()
             case Series(_, ratio):
                 each += 2 * count(ratio.shape.rows) ** 3
+            case Spectral(_, square):
+                each += 8 * count(square.shape.rows) ** 3
         total += each
     return total
 

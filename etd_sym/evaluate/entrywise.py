@@ -110,6 +110,9 @@ class EntrywiseArithmetic(Arithmetic[Rows[Scalar]]):
         factor = self.opposite(row[0])
         return [self.plus(entry, self.times(factor, other)) for entry, other in zip(row[1:], pivot_row, strict=True)]
 
+    def symmetric_part(self, square: Rows[Scalar]) -> Rows[Scalar]:
+        return self.scale([[self.number(Fraction(1, 2))]], self.add(square, self.transpose(square)))
+
     def root(self, scalar: Rows[Scalar], term: Term) -> Rows[Scalar]:
         return [[self.square_root(scalar[0][0], term)]]
 

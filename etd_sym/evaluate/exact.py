@@ -6,7 +6,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 
 from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.limits import exact_limit
-from etd_sym.evaluate.near import SIGNS
+from etd_sym.evaluate.near import SIGNS, form_against_zero
 from etd_sym.evaluate.series import OrderedArithmetic, Powers
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
@@ -30,11 +30,9 @@ from etd_sym.terms import (
     Context,
     Limit,
     Relation,
-    Spectral,
     Symbol,
     Term,
     conditions_of_kind,
-    zero,
 )
 
 MAX_BITS = 1 << 20
@@ -69,10 +67,9 @@ class ExactEvaluator:
 
     def holds(self, relation: Relation, indices: Indices | None = None) -> bool:
         """Raises `NoValue` if a side has none."""
-        for form, other, direction in ((*relation.sides, 1), (*relation.sides[::-1], -1)):
-            if isinstance(form, Spectral) and form == Spectral("form", form.operand) and other == zero(form.shape):
-                sign = self._arithmetic.sign_of_form(self.value(form.operand, indices))
-                return direction * sign in SIGNS[relation.sign]
+        if compared := form_against_zero(relation):
+            square, allowed = compared
+            return self._arithmetic.sign_of_form(self.value(square, indices)) in allowed
         left, right = (self.value(side, indices) for side in relation.sides)
         self._tower.renew_budget()
         signs = {sign for row in map_entries(self._sign_of_difference, left, right) for sign in row}
@@ -207,7 +204,7 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
             raise NoValue(term, NOT_SYMMETRIC)
         return [[square[min(i, j)][max(i, j)] for j in range(len(square))] for i in range(len(square))]
 
-    def radius(self, square: ExactValue) -> ExactValue:
+    def radius(self, square: ExactValue, term: Term) -> ExactValue:
         return [[self.spectra.radius(square)]]
 
     def matrix_root(self, symmetric: ExactValue, term: Term) -> ExactValue:

@@ -12,7 +12,8 @@ from sympy import Expr, Matrix
 from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
-from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.planar import PlanarArithmetic
 from etd_sym.evaluate.series import Powers
 from etd_sym.evaluate.walk import (
     DIVERGENT_LIMIT,
@@ -26,10 +27,11 @@ from etd_sym.evaluate.walk import (
     Undecided,
     Walk,
 )
+from etd_sym.numbers.polynomials import Signs
 from etd_sym.terms import Limit, Symbol, Term
 
 
-class SympyEvaluator(EntrywiseArithmetic[Expr]):
+class SympyEvaluator(PlanarArithmetic[Expr]):
     """`entries` gives the matrix of a symbol, 1 by 1 for a scalar, and is asked once for each."""
 
     def __init__(self, entries: Callable[[Symbol], Matrix], sizes: Mapping[str, int], states: Indices | None = None):
@@ -69,6 +71,24 @@ class SympyEvaluator(EntrywiseArithmetic[Expr]):
         if number.is_negative:
             raise NoValue(term, NEGATIVE_WEIGHT)
         return number
+
+    def demand(self, number: Expr, signs: Signs, otherwise: NoValue) -> None:
+        sign = 1 if number.is_positive else -1 if number.is_negative else 0 if _is_zero(number) else None
+        if sign is None and number.is_number:
+            raise Undecided("sympy cannot tell the sign of a number")
+        if sign is not None and sign not in signs:
+            raise otherwise
+
+    def is_proved_positive(self, number: Expr) -> bool:
+        return bool(number.is_positive)
+
+    def is_plainly_zero(self, number: Expr) -> bool:
+        return number is sympy.S.Zero
+
+    def least_of_many(self, square: Rows[Expr]) -> Expr:
+        if not all(entry.is_Rational for row in square for entry in row):
+            return super().least_of_many(square)
+        return Matrix(square).charpoly().real_roots()[0]
 
     def larger(self, left: Expr, right: Expr) -> Expr:
         return sympy.Max(left, right, evaluate=left.is_number and right.is_number)

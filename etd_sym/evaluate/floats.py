@@ -207,7 +207,7 @@ class BatchArithmetic(Arithmetic[np.ndarray]):
         is_symmetric = abs(square - square.mT).max(axis=(-2, -1)) <= _rounding_of(square)
         return self.only_where(is_symmetric, square, term, NOT_SYMMETRIC)
 
-    def radius(self, square: np.ndarray) -> np.ndarray:
+    def radius(self, square: np.ndarray, term: Term) -> np.ndarray:
         return _where_finite(_radius, square)
 
     def matrix_root(self, symmetric: np.ndarray, term: Term) -> np.ndarray:

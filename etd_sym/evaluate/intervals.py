@@ -6,6 +6,7 @@ from functools import cache, reduce
 from typing import Any
 
 from mpmath.ctx_iv import MPIntervalContext
+from mpmath.ctx_mp import MPContext
 
 from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
 from etd_sym.evaluate.series import Powers
@@ -30,11 +31,19 @@ def interval_context(digits: int) -> Any:
     return context
 
 
+@cache
+def _point_context(digits: int) -> Any:
+    """For estimates of eigenvalues, whose errors are then bounded in intervals."""
+    context = MPContext()
+    context.dps = digits
+    return context
+
+
 class IntervalArithmetic(EntrywiseArithmetic[Interval]):
     """It never raises `NoValue`, as rounding cannot tell zero from a tiny number.
 
     While `known_defined` is set, the negative part of a radicand or a weight is put down to rounding, and so
-    is the distance from 1 of the sum of a distribution.
+    is the distance from 1 of the sum of a distribution, and that of a matrix from a symmetric or semidefinite one.
     """
 
     tries_functions = True
@@ -100,6 +109,72 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
         if not Powers(self, lambda number: bool(number > self.zero), ratio).vanish(term):
             raise TooCoarse("the powers in a series may not tend to 0")
         return around(self.resolvent(ratio, term))
+
+    def symmetric(self, square: Rows[Interval], term: Term) -> Rows[Interval]:
+        if not self.known_defined:
+            raise TooCoarse("a matrix cannot be told to be symmetric")
+        return square
+
+    def least_form(self, square: Rows[Interval], weights: Rows[Interval] | None, term: Term) -> Rows[Interval]:
+        if weights is not None:
+            scales = self.diag([[self.reciprocal(self.square_root(weight, term), term)] for (weight,) in weights])
+            square = self.product(self.product(scales, square), scales)
+        values, _, error = self._eigensystem(self.symmetric_part(square))
+        return [[self._give_or_take(values[0], error)]]
+
+    def matrix_root(self, symmetric: Rows[Interval], term: Term) -> Rows[Interval]:
+        """Roots of semidefinite matrices differ by at most the root of the difference, and less if one is definite."""
+        values, vectors, error = self._eigensystem(symmetric)
+        least = self.as_weight(self._give_or_take(values[0], error), term)
+        root = self._composed([self.mp.sqrt(self.larger(value, self.zero)) for value in values], vectors)
+        gap = self._size(self.subtract(symmetric, self.product(root, root)))
+        error = min(self.mp.sqrt(gap).b, (gap / self.mp.sqrt(least)).b) if least > self.zero else self.mp.sqrt(gap)
+        return map_entries(lambda entry: self._give_or_take(entry, error), root)
+
+    def radius(self, square: Rows[Interval], term: Term) -> Rows[Interval]:
+        """If two monic polynomials of degree n differ by at most e, their roots differ by at most e^(1/n)."""
+        estimates = self._estimated("eig", square, right=False)
+        roots, theirs = [self.mp.mpc(each.real, each.imag) for each in estimates], [self.one]
+        for root in roots:
+            theirs = [high - root * low for high, low in zip([*theirs, 0], [0, *theirs], strict=True)]
+        largest = reduce(self.larger, map(abs, roots))
+        reach = self.larger(largest, self._size(square))
+        _, own = Powers(self, bool, square).generating_function()
+        gap = sum(
+            abs(one - other) * reach ** (len(square) - k)
+            for k, (one, other) in enumerate(zip(theirs, own, strict=True))
+        )
+        error = self.mp.exp(self.mp.log(gap.b) / len(square)) if gap.b > 0 else self.zero
+        return [[self.larger(self._give_or_take(largest, error), self.zero)]]
+
+    def _eigensystem(self, symmetric: Rows[Interval]) -> tuple[list[Interval], Rows[Interval], Interval]:
+        """Estimates of the eigenvalues, from the least, and of the eigenvectors; and the most that the former are out.
+
+        Weyl's inequality covers what they leave of the matrix, and Ostrowski's that the vectors are not orthonormal.
+        """
+        estimates, columns = self._estimated("eigsy", symmetric)
+        values, vectors = list(map(self.mp.mpf, estimates)), map_entries(self.mp.mpf, columns.tolist())
+        skew = self._size(self.subtract(self.product(self.transpose(vectors), vectors), self.identity(len(values))))
+        rest = self._size(self.subtract(symmetric, self._composed(values, vectors)))
+        return values, vectors, rest + skew * self._size([values])
+
+    def _estimated(self, method: str, square: Rows[Interval], **options: bool) -> Any:
+        points = _point_context(self.mp.dps)
+        middles = points.matrix(map_entries(lambda entry: points.mpf(entry.mid), square))
+        try:
+            return getattr(points, method)(middles, **options)
+        except RuntimeError:
+            raise TooCoarse("mpmath's estimates of the eigenvalues do not settle") from None
+
+    def _composed(self, values: list[Interval], vectors: Rows[Interval]) -> Rows[Interval]:
+        return self.product(self.product(vectors, self.diag([[value] for value in values])), self.transpose(vectors))
+
+    def _size(self, matrix: Rows[Interval]) -> Interval:
+        """No less than its spectral norm."""
+        return sum(abs(entry) for row in matrix for entry in row).b
+
+    def _give_or_take(self, number: Interval, error: Interval) -> Interval:
+        return number + error * self.mp.mpf([-1, 1])
 
     def magnitude(self, number: Interval) -> Interval:
         return abs(number)

@@ -13,6 +13,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.near import SIDES_DIFFER, one_sided_limits
+from etd_sym.evaluate.planar import PlanarArithmetic
 from etd_sym.evaluate.series import OrderedArithmetic
 from etd_sym.evaluate.walk import (
     DIVERGENT_LIMIT,
@@ -24,6 +25,7 @@ from etd_sym.evaluate.walk import (
     NoValue,
     Undecided,
 )
+from etd_sym.numbers.polynomials import Signs
 from etd_sym.numbers.puiseux import Puiseux
 from etd_sym.numbers.ratios import Polynomial, Ratio, RationalFunctions
 from etd_sym.numbers.surds import Real, Tower, opposite
@@ -72,7 +74,7 @@ def _leading_term(germ: Germ) -> tuple[Fraction, Real]:
     return Fraction(int(above - below)), numerator / denominator
 
 
-class _Germs(OrderedArithmetic[Germ]):
+class _Germs(OrderedArithmetic[Germ], PlanarArithmetic[Germ]):
     def __init__(self, assignment: Assignment, term: Limit, side: int, tower: Tower):
         self.values = assignment.values
         self.term = term
@@ -126,6 +128,16 @@ class _Germs(OrderedArithmetic[Germ]):
 
     def sign(self, number: Germ) -> int:
         return 0 if _is_zero(number) else self.tower.sign(_leading_term(number)[1])
+
+    def demand(self, number: Germ, signs: Signs, otherwise: NoValue) -> None:
+        if self.sign(number) not in signs:
+            raise otherwise
+
+    def is_proved_positive(self, number: Germ) -> bool:
+        return self.sign(number) > 0
+
+    def is_plainly_zero(self, number: Germ) -> bool:
+        return _is_zero(number)
 
     def reciprocal(self, number: Germ, term: Term) -> Germ:
         if _is_zero(number):

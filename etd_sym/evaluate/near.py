@@ -9,11 +9,14 @@ from etd_sym.terms import (
     Context,
     Limit,
     Relation,
+    Spectral,
     Subtract,
     Symbol,
+    Term,
     conditions_of_kind,
     sizes_in,
     symbols_in,
+    zero,
 )
 
 SIDES_DIFFER = "a limit that differs from the two sides"
@@ -28,6 +31,14 @@ SIGNS = {
     ">=": frozenset({0, 1}),
 }
 """The signs of `left - right` at which each relation holds."""
+
+
+def form_against_zero(relation: Relation) -> tuple[Term, frozenset[int]] | None:
+    """If it compares the least value of a quadratic form with 0: the matrix, and the signs that this allows."""
+    for form, other, direction in ((*relation.sides, 1), (*relation.sides[::-1], -1)):
+        if isinstance(form, Spectral) and form == Spectral("form", form.operand) and other == zero(form.shape):
+            return form.operand, frozenset(direction * sign for sign in SIGNS[relation.sign])
+    return None
 
 
 Value_co = TypeVar("Value_co", covariant=True)

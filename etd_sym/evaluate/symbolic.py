@@ -11,7 +11,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
-from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows
+from etd_sym.evaluate.entrywise import Rows
+from etd_sym.evaluate.planar import PlanarArithmetic
 from etd_sym.evaluate.series import Powers
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
@@ -22,30 +23,25 @@ from etd_sym.evaluate.walk import (
     NoValue,
     Undecided,
 )
-from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, ZERO, CountedRing, Signs
+from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, ZERO, CountedRing
 from etd_sym.numbers.ratios import Ratio
 from etd_sym.terms import Term
 
 
-class SymbolicArithmetic(EntrywiseArithmetic[Ratio]):
-    """A subclass says what is known of signs, and gives `symbol` and `limit`."""
+class SymbolicArithmetic(PlanarArithmetic[Ratio]):
+    """A subclass says what is known of signs, and gives `demand`, `symbol` and `limit`."""
 
     def __init__(self, ring: CountedRing):
         self.ring = ring
-
-    @abstractmethod
-    def demand(self, number: Ratio, signs: Signs, otherwise: NoValue) -> None:
-        """Go on only with the values at which the number has one of these signs."""
-
-    @abstractmethod
-    def is_proved_positive(self, number: Ratio) -> bool:
-        """At all values that are left. Unlike `demand`, this rules none out."""
 
     @abstractmethod
     def root_of_nonnegative(self, number: Ratio) -> Ratio: ...
 
     @abstractmethod
     def magnitude(self, number: Ratio) -> Ratio: ...
+
+    def is_plainly_zero(self, number: Ratio) -> bool:
+        return number.numerator.is_zero()
 
     def number(self, value: Fraction) -> Ratio:
         return self.ring.constant(value)

@@ -138,7 +138,7 @@ class Arithmetic(ABC, Generic[Value]):
         """The matrix itself, once it is found to be symmetric."""
         raise Undecided("it holds an eigenvalue or the root of a matrix")
 
-    def radius(self, square: Value) -> Value:
+    def radius(self, square: Value, term: Term) -> Value:
         raise Undecided("it holds a spectral radius")
 
     def matrix_root(self, symmetric: Value, term: Term) -> Value:
@@ -313,7 +313,7 @@ class Walk(Generic[Value]):
             case "eigenvalue":
                 return square if is_number else arithmetic.least_form(arithmetic.symmetric(square, term), None, term)
             case "radius":
-                return arithmetic.absolute(square) if is_number else arithmetic.radius(square)
+                return arithmetic.absolute(square) if is_number else arithmetic.radius(square, term)
             case "root" if is_number:
                 return arithmetic.root(square, term)
             case "root":

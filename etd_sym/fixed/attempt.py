@@ -6,17 +6,18 @@ from itertools import islice
 from math import prod
 
 from etd_sym.evaluate.entrywise import Rows
-from etd_sym.evaluate.near import SIDES_DIFFER, SIGNS, one_sided_limits
+from etd_sym.evaluate.near import SIDES_DIFFER, one_sided_limits
 from etd_sym.evaluate.symbolic import SymbolicArithmetic
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk, every_state, every_value
+from etd_sym.fixed.definite import principal_minors, signed_numbers
 from etd_sym.fixed.facts import Case, Facts
 from etd_sym.fixed.near_point import NearPoint
 from etd_sym.fixed.scope import is_told_all, sides_of
 from etd_sym.fixed.unknowns import declare, dimensions, entries_at
 from etd_sym.numbers.budget import Budget
-from etd_sym.numbers.conditions import Condition, any_of
+from etd_sym.numbers.conditions import AllOf, Condition, any_of
 from etd_sym.numbers.nlsat import Nlsat
-from etd_sym.numbers.polynomials import NONZERO, POSITIVE, ZERO, CountedRing, Signs, variables_of
+from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, POSITIVE, ZERO, CountedRing, Signs, variables_of
 from etd_sym.numbers.ratios import Ratio
 from etd_sym.terms import (
     Array,
@@ -27,7 +28,6 @@ from etd_sym.terms import (
     Limit,
     Relation,
     Step,
-    Subtract,
     Symbol,
     chosen_indices,
     subterms,
@@ -39,6 +39,7 @@ SPARE_VARIABLES = 32
 MAX_CASES = 60  # for each choice of the chosen states
 MAX_CHOICES = 256
 MAX_CANDIDATES = 3
+MAX_UNKNOWNS_IN_A_MATRIX = 3  # with more than 2 rows, of which an eigenvalue is taken
 
 
 @dataclass
@@ -155,12 +156,11 @@ class _OneCase(SymbolicArithmetic):
 
     def _conditions(self, relation: Relation) -> Iterator[Condition]:
         """Together they say that the relation holds, in every state that it ranges over."""
-        difference, signs = Subtract(*relation.sides), SIGNS[relation.sign]
-        # Failing by a margin is looked for first, as such values are the easiest to make rational.
-        stages = [signs] if self.assuming or 0 in signs else [signs | ZERO, NONZERO]
         for states in every_state(relation.sides, self.sizes):
             self.states = states
-            entries = [entry for row in self.walk.value(difference, states) for entry in row]
+            entries, signs = signed_numbers(relation, self, self.walk, states)
+            # Failing by a margin is looked for first, as such values are the easiest to make rational.
+            stages = [signs] if self.assuming or 0 in signs else [signs | ZERO, NONZERO]
             if signs == NONZERO:
                 yield any_of(self.facts.algebra.condition(entry, signs) for entry in entries)
             else:
@@ -215,6 +215,20 @@ class _OneCase(SymbolicArithmetic):
 
     def root_of_nonnegative(self, number: Ratio) -> Ratio:
         return self.facts.root(number)
+
+    def least_of_many(self, square: Rows[Ratio]) -> Ratio:
+        """The t for which A - tI is semidefinite and singular. Scaling rows by weights changes no minor's sign."""
+        parts = [part for row in square for entry in row for part in entry.parts]
+        if len({variable for part in parts for variable in variables_of(part)}) > MAX_UNKNOWNS_IN_A_MATRIX:
+            raise Undecided("it holds an eigenvalue of a matrix with too many unknowns")
+
+        def is_least(candidate: Ratio) -> Condition:
+            shifted = self.subtract(square, self.diag([[candidate]] * len(square)))
+            *smaller, whole = principal_minors(shifted, self.ring)
+            condition = self.facts.algebra.condition
+            return AllOf((*(condition(minor, NONNEGATIVE) for minor in smaller), condition(whole, ZERO)))
+
+        return self.facts.defined_by(f"least of {list(map(self.ring.key, parts))}", is_least)
 
     def limit(self, term: Limit, indices: Indices) -> Rows[Ratio]:
         sides = [NearPoint(self.facts, term, side, self.symbol) for side in (1, -1)]

@@ -1,5 +1,6 @@
 """What is known of the variables at one point of an attempt, and what follows from it."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import ceil, floor
 
@@ -176,6 +177,14 @@ class Facts:
             self._definitions[variable] = AnyOf(tuple(map(AllOf, cases)))
             for bound in (step, 1 - step):
                 self.note(HasSign(bound, NONNEGATIVE))
+        return self.ring.whole(self._named[key])
+
+    def defined_by(self, key: str, definition: Callable[[Ratio], Condition]) -> Ratio:
+        """The one number that meets a condition. There must be one wherever the facts hold."""
+        if key not in self._named:
+            variable = self.ring.new_variable()
+            self._definitions[variable] = definition(self.ring.whole(self.ring.generators[variable]))
+            self._named[key] = self.ring.generators[variable]
         return self.ring.whole(self._named[key])
 
     def root(self, nonnegative: Ratio) -> Ratio:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from math import prod
 
 from etd_sym.evaluate.entrywise import Rows
-from etd_sym.evaluate.near import SIGNS
 from etd_sym.evaluate.symbolic import SymbolicArithmetic
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, Walk, every_state, every_value
+from etd_sym.fixed.definite import signed_numbers
 from etd_sym.fixed.facts import Facts
 from etd_sym.fixed.unknowns import declare, dimensions
 from etd_sym.numbers.budget import Budget
@@ -18,7 +18,7 @@ from etd_sym.numbers.conditions import AllOf, Condition, HasSign, any_of, negati
 from etd_sym.numbers.nlsat import Nlsat
 from etd_sym.numbers.polynomials import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, CountedRing, Signs, variables_of
 from etd_sym.numbers.ratios import Ratio
-from etd_sym.terms import Assignment, Law, Limit, Relation, Subtract, Symbol, ranging_indices
+from etd_sym.terms import Assignment, Law, Limit, Relation, Symbol, ranging_indices
 
 MAX_UNKNOWNS = 40
 _SPARE_FOR_EACH_UNKNOWN = 8  # variables for magnitudes, maxima and roots
@@ -70,8 +70,8 @@ class _Instance(SymbolicArithmetic):
             yield from self._conditions(conclusion, {**states, **more})
 
     def _conditions(self, relation: Relation, states: Indices) -> list[Condition]:
-        signs, difference = SIGNS[relation.sign], self.walk.value(Subtract(*relation.sides), states)
-        conditions = [self.facts.algebra.condition(entry, signs) for row in difference for entry in row]
+        entries, signs = signed_numbers(relation, self, self.walk, states)
+        conditions = [self.facts.algebra.condition(entry, signs) for entry in entries]
         return [any_of(conditions)] if signs == NONZERO else conditions
 
     def _follow(self, conditions: list[Condition]) -> bool:

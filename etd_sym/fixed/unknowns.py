@@ -7,8 +7,9 @@ from math import comb
 
 from flint import fmpq
 
-from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.entrywise import Rows, Scalar, map_entries
 from etd_sym.evaluate.walk import Undecided
+from etd_sym.fixed.definite import determinant, principal_minors
 from etd_sym.fixed.facts import Facts
 from etd_sym.numbers.conditions import HasSign, any_of
 from etd_sym.numbers.polynomials import NONNEGATIVE, NONZERO, POSITIVE, ZERO, CountedRing, Signs
@@ -33,9 +34,13 @@ def declare(symbol: Symbol, sizes: Mapping[str, int], facts: Facts) -> Rows[Rati
             facts.assume(HasSign(entry, _ENTRY_SIGNS[kind.sign]))
     for entry in (entry for row in rows for entry in row[:-1]) if kind.zero_or_one else ():
         facts.assume(any_of(HasSign(each, ZERO) for each in (entry, facts.ring.one - entry)))
-    if kind.independent:
-        _assume_independent(rows if kind.independent is Lines.ROWS else _transposed(rows), facts)
-    return map_entries(facts.ring.whole, rows)
+    matrix = map_entries(facts.ring.whole, rows)
+    if kind.independent or kind.form == "invertible":
+        _assume_independent(matrix if kind.independent is Lines.ROWS else _transposed(matrix), facts)
+    if kind.definite:
+        for minor in principal_minors(matrix, facts.ring):
+            facts.assume(HasSign(minor.numerator, _ENTRY_SIGNS[kind.definite]))
+    return matrix
 
 
 def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: CountedRing) -> Array:
@@ -47,6 +52,10 @@ def entries_at(rows: Rows[Ratio], values: Mapping[int, Fraction], ring: CountedR
 
 def _entries(kind: Kind, height: int, width: int, facts: Facts) -> Rows[Polynomial]:
     ring = facts.ring
+    if kind.form in ("symmetric", "diagonal"):
+        places = [(i, j) for i in range(height) for j in range(i, i + 1 if kind.form == "diagonal" else width)]
+        upper = {place: ring.generators[ring.new_variable()] for place in places}
+        return [[upper.get((min(i, j), max(i, j)), 0 * ring.one) for j in range(width)] for i in range(height)]
     if not kind.sums:
         return [[ring.generators[ring.new_variable()] for _ in range(width)] for _ in range(height)]
     count, length = (height, width) if kind.sums.lines is Lines.ROWS else (width, height)
@@ -57,7 +66,7 @@ def _entries(kind: Kind, height: int, width: int, facts: Facts) -> Rows[Polynomi
     return lines if kind.sums.lines is Lines.ROWS else _transposed(lines)
 
 
-def _transposed(rows: Rows[Polynomial]) -> Rows[Polynomial]:
+def _transposed(rows: Rows[Scalar]) -> Rows[Scalar]:
     return [list(column) for column in zip(*rows, strict=True)]
 
 
@@ -70,18 +79,8 @@ def _shares(count: int, kind: Kind, facts: Facts) -> list[Polynomial]:
     return [*entries, facts.ring.one - sum(entries)]
 
 
-def _assume_independent(rows: Rows[Polynomial], facts: Facts) -> None:
+def _assume_independent(rows: Rows[Ratio], facts: Facts) -> None:
     if comb(len(rows[0]), len(rows)) > MAX_MINORS:
         raise Undecided("a matrix of full rank is too large")
-    columns = list(zip(*rows, strict=True))
-    minors = [_determinant(square, facts.ring) for square in combinations(columns, len(rows))]
-    facts.assume(any_of(HasSign(minor, NONZERO) for minor in minors))
-
-
-def _determinant(square: tuple[tuple[Polynomial, ...], ...], ring: CountedRing) -> Polynomial:
-    if not square:
-        return ring.one
-    first, *rest = square
-    minors = (tuple(row[:column] + row[column + 1 :] for row in rest) for column in range(len(first)))
-    products = map(ring.multiply, first, (_determinant(minor, ring) for minor in minors))
-    return sum((-1) ** column * product for column, product in enumerate(products))
+    minors = [determinant(square, facts.ring) for square in combinations(_transposed(rows), len(rows))]
+    facts.assume(any_of(HasSign(minor.numerator, NONZERO) for minor in minors))
