@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from flint import fmpq
 
 from etd_sym.checking import sequences, tables
-from etd_sym.checking.results import Counterexample, Value, Written
+from etd_sym.checking.results import Counterexample, ShowingVector, Value, Written
+from etd_sym.checking.vectors import showing_vector
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.formatting import enclosure, format_value, latex_decimals, latex_value
 from etd_sym.evaluate.walk import NoValue, Undecided
@@ -19,13 +20,17 @@ from etd_sym.sample.trials import Coefficients
 from etd_sym.terms import (
     SCALAR,
     STATES,
+    Apply,
     Assignment,
+    Builtin,
     Call,
     Context,
+    Defined,
     Index,
     Limit,
     Relation,
     SizeOf,
+    Spectral,
     Step,
     Symbol,
     Term,
@@ -37,6 +42,7 @@ from etd_sym.terms import (
     subterms,
     symbols_in,
 )
+from etd_sym.terms.matrices import as_ordered
 from etd_sym.tex.printing import latex
 from etd_sym.unroll.course import Course, Terms, grounded
 from etd_sym.unroll.expansion import with_deep_terms
@@ -82,7 +88,7 @@ def _described(
     assignment = evaluator.assignment
     sizes = assignment.sizes
     values: dict[str, Value | int] = {_size_name(name): sizes[name] for name in _sizes_to_show(step)}
-    typeset, relevant = {name: str(count) for name, count in values.items()}, list(values)
+    typeset, relevant = {name: str(size) for name, size in values.items()}, list(values)
     rows: dict[str, tuple[Written, ...]] = {}
     for name, declared in _named(step, symbols, used).items():
         if isinstance(declared, Index):
@@ -103,7 +109,8 @@ def _described(
             rows[name] = tuple(Written(f"{row.text} (outer)", row.latex + _OUTER) for row in rows[name])
         if declared in used:
             relevant.append(name)
-    left, right = (_side(side, evaluator) for side in relation.sides)
+    written = as_ordered(relation) or relation
+    left, right = (_side(side, evaluator) for side in (written.left, written.right))
     return Counterexample(
         values,
         left.value,
@@ -113,7 +120,26 @@ def _described(
         (left.latex, right.latex),
         rows,
         (left.text, right.text),
+        _vector=_vector(step, relation, evaluator) if left.value and right.value else None,
     )
+
+
+def _vector(step: Step, relation: Relation, evaluator: ExactEvaluator) -> ShowingVector | None:
+    if not any(isinstance(term, Builtin | Spectral) for term in subterms(*relation.sides)):
+        return None
+    named = (term for term in subterms(*step.relation.sides) if isinstance(term, Defined | Apply | Call))
+    taken = {each.name for each in (*step.context.symbols, *step.context.states, *named)}
+    taken |= {each.sequence.name for each in step.context.sequences}
+    taken = {name.partition("(")[0].removesuffix("_{#1}") for name in taken}
+    names = (letter + "'" * primes for primes in count() for letter in ("x", "z", "y", "u", r"\xi"))
+    name = next(name for name in names if name not in taken)
+    if not (found := showing_vector(relation, evaluator, name)):
+        return None
+    vector, quotient = (_side(term, found.evaluator) for term in (found.vector, found.quotient))
+    if not (vector.value and vector.latex and quotient.value and quotient.latex):
+        return None
+    typeset = vector.latex, quotient.latex
+    return ShowingVector(name, vector.value, latex(found.quotient), quotient.value, typeset, vector.text)
 
 
 def _used(step: Step) -> set[Declared]:

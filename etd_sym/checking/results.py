@@ -23,6 +23,20 @@ class Written(NamedTuple):
     latex: str
 
 
+class ShowingVector(NamedTuple):
+    """A vector at which a formula has a value that the step rules out. `latex` has the entries and the value."""
+
+    name: str
+    entries: Value
+    formula: str
+    value: Value
+    latex: tuple[str, str]
+    text: str | None  # of entries over tuples
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "entries": self.entries, "formula": self.formula, "value": self.value}
+
+
 @dataclass(frozen=True)
 class Counterexample:
     """Exact values at which a step is false or has no value. A side with no value is None.
@@ -42,9 +56,16 @@ class Counterexample:
     continuation: Mapping[str, str] = field(default_factory=dict)
     _sequence_of: Mapping[str, str] = field(default_factory=dict, repr=False)  # each term among the values
     _relevant_continuation: tuple[Written, ...] = field(default=(), repr=False)
+    _vector: ShowingVector | None = field(default=None, repr=False)
+
+    @property
+    def vector(self) -> dict[str, Any] | None:
+        """The vector that shows a bound on a quadratic form, an eigenvalue or an induced norm to fail."""
+        return self._vector.to_json() if self._vector else None
 
     def to_json(self) -> dict[str, Any]:
-        rest = {"continuation": dict(self.continuation)} if self.continuation else {}
+        rest: dict[str, Any] = {"continuation": dict(self.continuation)} if self.continuation else {}
+        rest |= {"vector": self.vector} if self.vector else {}
         return {"values": dict(self.values), "lhs": self.lhs, "rhs": self.rhs} | rest
 
     def __str__(self) -> str:

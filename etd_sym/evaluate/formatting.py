@@ -49,7 +49,7 @@ def number_text(number: Real) -> str:
 
 def latex_number(number: Real) -> str:
     if isinstance(number := _plain(number), Algebraic):
-        return rf"\text{{{ABOUT}}} {latex_decimals(enclosure(number), _DIGITS)}"
+        return rf"\text{{{ABOUT.strip()}}}\, {latex_decimals(enclosure(number), _DIGITS)}"
     return _written(number, lambda inner: rf"\sqrt{{{latex_number(inner)}}}", " ", r"\frac{{{}}}{{{}}}")
 
 

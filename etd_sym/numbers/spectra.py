@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial, reduce
 from math import isqrt
 
-from flint import acb_mat, arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
+from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from etd_sym.numbers.algebraic import Algebraic, Bound, bound_of_eigenvalue
 from etd_sym.numbers.budget import Undecided
@@ -175,6 +175,13 @@ def _radius_ball(*entries: arb) -> arb:
     return _largest_absolute(acb_mat(size, size, entries).eig(multiple=True, nonstop=True))
 
 
+def least_eigenvector(symmetric: arb_mat) -> list[acb]:
+    """Only an estimate."""
+    values, vectors = acb_mat(symmetric.mid()).eig(right=True, algorithm="approx")
+    least = min(range(len(values)), key=lambda place: values[place].real.mid())
+    return [vectors[row, least].mid() for row in range(len(values))]
+
+
 def _least_ball(size: int, *balls: arb) -> arb:
     """Of the rows of a symmetric matrix, each over its weight, and then the weights if there are any.
 
@@ -186,9 +193,7 @@ def _least_ball(size: int, *balls: arb) -> arb:
         matrix = arb_mat([[matrix[i, j] * scales[i] / scales[j] for j in range(size)] for i in range(size)])
     if not all(map(arb.is_finite, matrix.entries())):
         return arb("nan")
-    values, vectors = acb_mat(matrix.mid()).eig(right=True, algorithm="approx")
-    least = min(range(size), key=lambda place: values[place].real.mid())
-    vector = acb_mat([[vectors[row, least].mid()] for row in range(size)])
+    vector = acb_mat(size, 1, least_eigenvector(matrix))
     adjoint = vector.conjugate().transpose()
     above = (adjoint * acb_mat(matrix) * vector)[0, 0].real / (adjoint * vector)[0, 0].real
     errors = sum(entry.rad() + abs(entry) * arb((1, -ctx.prec)) for entry in matrix.entries())

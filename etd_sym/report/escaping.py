@@ -34,6 +34,7 @@ _DELIMITERS = r"[()\[\]|]|\\[|{}]|\\[lr]angle"
 _TOKEN = re.compile(rf"\\(?:begin|end)\{{pmatrix\}}|\\(?:left|right)(?:{_DELIMITERS})|\\[A-Za-z]+|\\.|[0-9.]+|\S", re.S)
 _BRACE, _END = re.compile("}"), re.compile(r"\\end\{pmatrix\}")
 _BEFORE_A_PREFIX = {*"([,=<>", r"\le", r"\ge", r"\ne", r"\approx", r"\doteq", r"\langle"}
+_BEFORE_A_PREFIX |= {r"\succ", r"\succeq", r"\prec", r"\preceq"}
 _LEFT, _RIGHT = (re.compile(rf"\\{side}(?:{_DELIMITERS})") for side in ("left", "right"))
 
 IN_MATH = {

@@ -58,7 +58,8 @@ def counterexample_markdown(found: Counterexample) -> str:
     if shown.continuation:
         at += f", with {' and '.join(f'${_math(rule)}$' for rule in shown.continuation)} for all other terms"
     opening = f"At {at}, the" if at else "The"
-    return f"> {opening} left side {left} and the right side {right}." + " (Abridged.)" * shown.is_abridged
+    vector = f" The vector {' gives '.join(f'${_math(each)}$' for each in shown.vector)}." if shown.vector else ""
+    return f"> {opening} left side {left} and the right side {right}.{vector}" + " (Abridged.)" * shown.is_abridged
 
 
 def explanation_markdown(explanation: Explanation) -> str:

@@ -17,7 +17,7 @@ _INSTEAD = {r"\arg": r"\operatorname{arg}", r"\implies": r"\Rightarrow"}  # the 
 _UNKNOWN_TO_IT = re.compile(r"\\(?:arg|implies)(?![A-Za-z])")
 _FENCES = set("()[]|‖⟨⟩")
 _PRIMES = set("′″‴")
-_BEFORE_A_PREFIX = set("([⟨,=<>≤≥≠≈≐→")
+_BEFORE_A_PREFIX = set("([⟨,=<>≤≥≻⪰≺⪯≠≈≐→")
 _ALPHABETS = {
     "bold": "BOLD",
     "bold-italic": "BOLD ITALIC",

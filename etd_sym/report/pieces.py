@@ -7,7 +7,7 @@ from etd_sym.checking.results import Counterexample, StepResult
 from etd_sym.explaining.notation import definition_behind, needs_no_definition
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.prose import Phrase
-from etd_sym.terms import Apply, Claim, Context, Defined, Law, ReadError, ReadWarning, Relation, subterms
+from etd_sym.terms import Apply, Builtin, Claim, Context, Defined, Law, ReadError, ReadWarning, Relation, subterms
 from etd_sym.tex.printing import latex
 
 MOST_ROWS = 8
@@ -23,7 +23,8 @@ _Item = TypeVar("_Item")
 class Example(NamedTuple):
     """A side with no value is None. `others` are the values on which the step does not depend.
 
-    `continuation` says of each sequence among the values what its other terms are.
+    `continuation` says of each sequence among the values what its other terms are. `vector` is empty, or
+    gives the vector that shows the failure and then what it makes of the quotient.
     """
 
     values: list[str]
@@ -32,6 +33,7 @@ class Example(NamedTuple):
     right: str | None
     is_abridged: bool
     continuation: list[str]
+    vector: list[str]
 
 
 def method(step: StepResult) -> list[Phrase]:
@@ -65,13 +67,17 @@ def example(found: Counterexample) -> Example:
     for name, value in found._latex_values.items():
         in_full[name], values[name] = [f"{name} = {value}"], [f"{name} = {_abridged(value)}"]
     left, right = (side and _abridged(side) for side in found._latex_sides)
+    vector = found._vector
+    equations = list(zip((vector.name, vector.formula), vector.latex, strict=True)) if vector else []
+    is_cut = (left, right) != found._latex_sides or any(_abridged(value) != value for _, value in equations)
     return Example(
         [row for name in found.relevant for row in values[name]],
         [row for name in found.values if name not in found.relevant for row in values[name]],
         left,
         right,
-        (left, right) != found._latex_sides or any(values[name] != in_full[name] for name in found.relevant),
+        is_cut or any(values[name] != in_full[name] for name in found.relevant),
         [each.latex for each in found._relevant_continuation],
+        [f"{name} = {_abridged(value)}" for name, value in equations],
     )
 
 
@@ -101,6 +107,8 @@ def definitions(claim: Claim, in_force: Context) -> dict[str, str]:
     said: list[Relation | Law] = [*in_force.assumptions, *in_force.laws, *(step.relation for step in claim.steps)]
     named: dict[str, Defined | Apply] = {}
     for term in subterms(*(side for each in said for side in each.sides)):
+        if isinstance(term, Builtin):
+            continue
         if pattern := definition_behind(term, claim.steps[0]):
             named[latex(pattern)] = pattern
         elif isinstance(term, Defined | Apply) and not needs_no_definition(term):

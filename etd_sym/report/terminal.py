@@ -7,6 +7,7 @@ from rich.text import Text
 
 from etd_sym.checking.results import NOT_RUN, ClaimResult, Counterexample, Report, StepResult, Value
 from etd_sym.report.controls import spelled_out
+from etd_sym.report.unicode import plain_formula
 from etd_sym.terms import ReadError, ReadWarning, Verdict
 from etd_sym.tex.printing import plain_name
 
@@ -84,7 +85,11 @@ def counterexample_lines(example: Counterexample) -> list[str]:
     )
     at = [f"{'' if number else 'at':9}{text}" for number, text in enumerate(values)]
     then = [f"then     {each.text} for all other terms" for each in example._relevant_continuation]
-    return [*at, *then, f"left     {left}", f"right    {right}"]
+    lines = [*at, *then, f"left     {left}", f"right    {right}"]
+    if vector := example._vector:
+        gives = f"{plain_formula(vector.formula)} = {vector.value}"
+        lines.append(f"vector   {plain_name(vector.name)} = {vector.text or value_text(vector.entries)} gives {gives}")
+    return lines
 
 
 def _filled_lines(rows: list[str]) -> list[str]:

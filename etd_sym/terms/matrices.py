@@ -34,6 +34,9 @@ from etd_sym.terms.tree import (
 SPECTRAL_NORM = r"\|#1\|_2"
 WEIGHTED_NORM = r"\|#1\|_{#2}"
 LARGEST_SINGULAR_VALUE = r"\sigma_{\max}(#1)"
+LEAST_SINGULAR_VALUE = r"\sigma_{\min}(#1)"
+LARGEST_EIGENVALUE = r"\lambda_{\max}(#1)"
+LINE_NORMS = {"1": r"\|#1\|_1", "inf": r"\|#1\|_\infty"}
 
 Order = Literal[r"\succeq", r"\succ", r"\preceq", r"\prec"]
 
@@ -74,11 +77,11 @@ def least_eigenvalue(matrix: Term) -> Term:
 
 
 def largest_eigenvalue(matrix: Term) -> Term:
-    return Builtin(r"\lambda_{\max}(#1)", (matrix,), Negate(Spectral("eigenvalue", Negate(matrix))))
+    return Builtin(LARGEST_EIGENVALUE, (matrix,), Negate(Spectral("eigenvalue", Negate(matrix))))
 
 
 def least_singular_value(matrix: Term) -> Term:
-    return Builtin(r"\sigma_{\min}(#1)", (matrix,), call("sqrt", Spectral("form", Multiply(Transpose(matrix), matrix))))
+    return Builtin(LEAST_SINGULAR_VALUE, (matrix,), call("sqrt", Spectral("form", Multiply(Transpose(matrix), matrix))))
 
 
 def largest_singular_value(matrix: Term) -> Term:
@@ -108,7 +111,7 @@ def line_norm(matrix: Term, order: Literal["1", "inf"]) -> Term:
     rows, columns = _indices_of(matrix)
     lines, along = (columns, rows) if order == "1" else (rows, columns)
     largest = _over("max", lines, _over("sum", along, call("abs", Entry(matrix, (*rows, *columns)))))
-    return Builtin(r"\|#1\|_1" if order == "1" else r"\|#1\|_\infty", (matrix,), largest)
+    return Builtin(LINE_NORMS[order], (matrix,), largest)
 
 
 def frobenius_norm(matrix: Term) -> Term:
