@@ -236,11 +236,12 @@ def _difficulty(stage: Stage, favourite: Symbol | None, may_intrude: bool) -> tu
     axes = len(symbol.shape.axes)
     too_few_entries = any(each.sign == "=" and each.left.shape.axes and not axes for each in shared)
     too_few_entries |= sum(_TYPICAL_SIZE ** len(sets) for sets in equations) > _TYPICAL_SIZE ** len(symbol.shape.sets)
-    is_curved = hardest is Dependence.CURVED
+    curved = [each for each in shared if dependence(each, symbol) is Dependence.CURVED]
+    is_curved = bool(curved) and not (symbol == favourite and all(map(is_spectral, curved)))  # rays meet those
     intrudes = not (may_intrude and symbol == favourite) and _takes_over(stage)
     makes_way = not may_intrude and favourite is not None and symbol in map(subject_of, stage.assumptions)
     # A matrix can always be shifted, while no positive number is below an eigenvalue that is negative.
-    is_cornered = is_curved and axes < 2 and any(map(is_spectral, shared))
+    is_cornered = axes < 2 and any(map(is_spectral, curved))
     is_coefficient = not symbol.kind.axes  # the laws leave those little room
     return (
         intrudes,

@@ -325,7 +325,9 @@ class _Unknown:
     def _inside(self, constraints: list[Constraint], start: Array) -> Array | None:
         point: Sequence[Fraction] = start.flat
         if self.has_spectra and self.style is Style.GENERIC:
-            point = nearest_solution(constraints, point)  # to move few entries, and far, would spread the eigenvalues
+            # To move few entries, and far, would spread the eigenvalues.
+            nearest = nearest_solution(constraints, point)
+            point = [new if new == old else round(new, 2) for old, new in zip(point, nearest, strict=True)]
         self.budget.spend(sum(len(constraint.coefficients) + 2 for constraint in constraints))
         closed = feasible_point(constraints, point, self.budget)
         if closed is None:
