@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from math import inf
 
+from etd_sym.numbers import spectra
 from etd_sym.refute.state import SearchState, Trial
 from etd_sym.sample.budget import SECOND, Budget
 from etd_sym.sample.domains import Inflow, domain_of
@@ -30,11 +31,12 @@ def grow_surveyed(search: SearchState, budget: Budget) -> None:
 
 def grow(search: SearchState, start: Trial, budget: Budget) -> None:
     best, name = start, search.rng.choice(search.free_sizes)
+    most = spectra.MAX_SIZE if search.solver.has_spectra else MAX_SIZE
     inflows = list(dict.fromkeys(inflow for symbol in start.values for inflow in domain_of(symbol.kind).inflows))
     while search.goes_on(budget):
         count = best.sizes[name]
         sizes = {**best.sizes, name: count + max(1, count // 2)}
-        if sizes[name] > MAX_SIZE or search.cost(sizes) > _MAX_COST or not allows_sizes(search.step.context, sizes):
+        if sizes[name] > most or search.cost(sizes) > _MAX_COST or not allows_sizes(search.step.context, sizes):
             return
         for inflow, originals in product(inflows, _originals(search, count, sizes[name] - count)):
             if not search.goes_on(budget):

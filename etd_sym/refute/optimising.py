@@ -11,8 +11,8 @@ from etd_sym.evaluate.walk import Undecided, Walk, every_state
 from etd_sym.refute.following import Followers
 from etd_sym.refute.state import SearchState, violations
 from etd_sym.refute.surveying import STYLES
-from etd_sym.refute.yardsticks import violations_against
-from etd_sym.sample.budget import SECOND, Budget, evaluation_cost
+from etd_sym.refute.yardsticks import violations_against, with_scale
+from etd_sym.sample.budget import SECOND, Budget, evaluation_cost, spectra_cost
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.probes import worst_excesses
@@ -29,6 +29,7 @@ from etd_sym.terms import (
     Number,
     Ones,
     Relation,
+    Spectral,
     Symbol,
     Term,
     Zero,
@@ -143,18 +144,20 @@ class _Landscape:
         self.is_scalar = np.array([not symbol.shape.axes for symbol, each in bounds.items() for _ in each])
         self.moves = np.array([symbol not in unmoved for symbol, each in bounds.items() for _ in each])
         self.penalised = [
-            each
+            with_scale(each)
             for each in search.context.assumptions
             if each.sign != "!="
             and each not in self.followers.met
             and (not _is_bound(each) or symbols_of(each)[0] in unmoved)
         ]
-        relation = search.step.relation
+        relation = search.measured
         # Against zero, shrinking the vectors would always seem a gain.
         self.on_sphere = zero(relation.left.shape) in relation.sides and search.rng.random() < _CHANCE_OF_A_SPHERE
         sides = tuple(side for each in (relation, *self.penalised) for side in each.sides)
         overhead = _ROUND_COST + len(self.low) + _PENALTY_COST * len(self.penalised)
         self.cost = overhead + _BATCH_FACTOR * evaluation_cost(sides, sizes)
+        definite = (Spectral("form", symbol) for symbol in self.symbols if symbol.kind.definite)
+        self.cost += spectra_cost((*sides, *definite), sizes, _CLIMBERS)
         self.cost += sum(_PROBING_FACTOR * evaluation_cost(law.sides, sizes) for law in self.laws)
 
     def _bounds(self, symbol: Symbol) -> list[tuple[float, float]]:
@@ -190,7 +193,7 @@ class _Landscape:
 
     def heights(self, points: np.ndarray) -> np.ndarray:
         self.search.budget.spend(self.cost)
-        relation = self.search.step.relation
+        relation = self.search.measured
         with np.errstate(all="ignore"):
             arrays = self._arrays(points)
             walk = Walk(BatchArithmetic(arrays), self.sizes)

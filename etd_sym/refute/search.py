@@ -11,7 +11,7 @@ from etd_sym.refute.growing import grow_surveyed
 from etd_sym.refute.optimising import optimise_at_small_sizes, optimise_small_mdps
 from etd_sym.refute.shrinking import shrink
 from etd_sym.refute.spectra import climb_spectra, survey_spectra
-from etd_sym.refute.state import SearchState
+from etd_sym.refute.state import SearchState, is_a_dear_tie
 from etd_sym.refute.surfaces import cross_surfaces
 from etd_sym.refute.surveying import survey_large_sizes, survey_sizes_alone, survey_small_sizes
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
@@ -103,7 +103,7 @@ def _test_on_the_pool(step: Step) -> Finding | None:
         if not budget and place >= _ALWAYS_TRIED:
             break
         cost = exact_cost(step.relation.sides, evaluator.assignment)
-        if cost > _MAX_QUICK_COST:
+        if cost > _MAX_QUICK_COST or is_a_dear_tie(step.relation, evaluator.assignment):
             continue
         budget.spend(cost)
         suspect = examine(step.relation, evaluator)

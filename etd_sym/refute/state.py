@@ -12,7 +12,7 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
-from etd_sym.refute.yardsticks import violations_against, yardsticks
+from etd_sym.refute.yardsticks import violations_against, with_scale, yardsticks
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost
 from etd_sym.sample.dependence import is_spectral
 from etd_sym.sample.laws import laws_are_proved
@@ -20,13 +20,15 @@ from etd_sym.sample.sampling import AssignmentSampler, Seed, witnesses
 from etd_sym.sample.sizes import choose_sizes, facts_of, has_tables, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
-from etd_sym.terms import Assignment, Relation, Step, Term, Verdict, sizes_in
+from etd_sym.terms import Assignment, Relation, Spectral, Step, Term, Verdict, length, sizes_in, subterms
 
 TIE = 1e-9
 """Sides that differ by less than this share are left to exact arithmetic."""
 
 _CHANCE_OF_A_SPOT_CHECK = 0.15
 """Floats miss singular matrices, so some values that look safe are examined exactly as well."""
+
+_MAX_ROWS_AT_A_TIE = 3
 
 # What an operation costs beside the evaluation of the step.
 _SIZES_COST = 5
@@ -70,6 +72,24 @@ def violations(relation: Relation, smaller: np.ndarray, larger: np.ndarray) -> n
         return (excess / size).max(axis=-1)
 
 
+def _tie_is_dear(relation: Relation, sizes: Sizes) -> bool:
+    """To show that irrational eigenvalues of many rows are equal takes seconds, and refutes only a strict relation."""
+    if relation.sign in ("<", ">", "!=") or not is_spectral(relation):
+        return False
+    squares = [term.operand for term in subterms(*relation.sides) if isinstance(term, Spectral)]
+    return max(length(square.shape.rows, sizes) for square in squares) > _MAX_ROWS_AT_A_TIE
+
+
+def is_a_dear_tie(relation: Relation, assignment: Assignment) -> bool:
+    if not _tie_is_dear(relation, assignment.sizes):
+        return False
+    try:
+        sides = _sides_in_floats(with_scale(relation), FloatEvaluator.from_assignment(assignment), assignment.sizes)
+    except (NoValue, Undecided):
+        return False
+    return abs(float(violations(relation, *sides))) < TIE
+
+
 def _in_turn(likeliest_first: list[Term]) -> list[Term | None]:
     """The first gets every other turn. With None, the violation is a share of the sides' size."""
     first, *others = [*likeliest_first, None]
@@ -82,6 +102,7 @@ class SearchState:
     def __init__(self, step: Step, budget: Budget):
         self.step = step
         self.budget = budget
+        self.measured = with_scale(step.relation)
         self.context = relevant_context(step)
         self.sampler = AssignmentSampler(self.context, budget, Seed.LONG_SEARCH)
         self.rng, self.solver = self.sampler.rng, self.sampler.solver
@@ -124,7 +145,7 @@ class SearchState:
 
     def visit(self, sizes: Sizes, values: Values) -> Trial:
         """Measure allowed values in floats, and examine them exactly unless the step clearly holds."""
-        relation, assignment = self.step.relation, Assignment(sizes, values)
+        relation, assignment = self.measured, Assignment(sizes, values)
         self.budget.spend(_VISIT_COST + self.cost(sizes))
         try:
             floats = FloatEvaluator.from_assignment(assignment)
@@ -133,7 +154,8 @@ class SearchState:
             self.examine(assignment)
             return Trial(sizes, values, -inf)
         measured = float(violations(relation, *sides))
-        if measured > -TIE or self.rng.random() < _CHANCE_OF_A_SPOT_CHECK:
+        is_suspect = measured > -TIE or self.rng.random() < _CHANCE_OF_A_SPOT_CHECK
+        if is_suspect and not (abs(measured) < TIE and _tie_is_dear(relation, sizes)):
             self.examine(assignment)
         if self.yardstick is not None:
             lengths = [floats.value(self.yardstick, at).ravel() for at in every_state(relation.sides, sizes)]

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from etd_sym.terms import Add, Negate, Relation, Subtract, Term, zero
+from etd_sym.terms import Add, Hadamard, Multiply, Negate, Relation, Subtract, Term, Transpose, call, ones, zero
+from etd_sym.terms.matrices import as_ordered
 
 _NEGLIGIBLE = 1e-7  # beside the sides; a smaller summand would measure their rounding
 
@@ -16,6 +17,17 @@ def yardsticks(relation: Relation) -> list[Term]:
     """The likeliest first: an error term tends to stand last."""
     summands = [each for side in relation.sides for each in _summands(side) if each != zero(each.shape)]
     return summands[::-1] if len(summands) > 1 and relation.sign not in ("=", "!=") else []
+
+
+def with_scale(relation: Relation) -> Relation:
+    """The semidefinite order compares an eigenvalue with 0. Here the size of the forms is added to both."""
+    ordered = as_ordered(relation)
+    if ordered is None:
+        return relation
+    forms = [Add(side, Transpose(side)) for side in (ordered.left, ordered.right)]
+    squares, summing = Add(*(Hadamard(form, form) for form in forms)), ones(ordered.gap.shape.rows)
+    size = call("sqrt", Multiply(Multiply(Transpose(summing), squares), summing))
+    return relation.map(lambda side: Add(side, size))
 
 
 def _summands(term: Term) -> Iterator[Term]:

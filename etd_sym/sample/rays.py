@@ -14,7 +14,7 @@ import numpy as np
 
 from etd_sym.evaluate.floats import BatchArithmetic
 from etd_sym.evaluate.walk import NoValue, Undecided, Walk, every_state
-from etd_sym.sample.budget import Budget, evaluation_cost
+from etd_sym.sample.budget import Budget, evaluation_cost, spectra_cost
 from etd_sym.sample.dependence import Dependence, dependence_of_term, depends_on
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.linearising import numbers_of
@@ -202,6 +202,7 @@ class RaySearch:
     def _walk(self, assumptions: Sequence[Relation], stack: np.ndarray) -> Walk[np.ndarray]:
         sides = tuple(side for each in assumptions for side in each.sides)
         self.budget.spend(_BATCH_COST + _BATCH_FACTOR * evaluation_cost(sides, self.sizes))
+        self.budget.spend(spectra_cost(sides, self.sizes, len(stack)))
         others = {symbol: _floats(self.values[symbol])[None] for symbol in symbols_in(*sides) if symbol != self.symbol}
         return Walk(BatchArithmetic(others | {self.symbol: stack}), self.sizes)
 
