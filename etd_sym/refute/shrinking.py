@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.findings import Finding, confirm, examine
+from etd_sym.refute.optimising import optimise
+from etd_sym.refute.state import SearchState
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
+from etd_sym.sample.dependence import is_spectral
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.laws import laws_are_proved
 from etd_sym.sample.layout import Layout
 from etd_sym.sample.sampling import AssignmentSampler
 from etd_sym.sample.simpler import DENOMINATORS, digits, rounded
-from etd_sym.sample.sizes import allows_sizes, relevant_context
+from etd_sym.sample.sizes import allows_sizes, has_spectra, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.sample.values import Sizes, Values
 from etd_sym.terms import Array, Assignment, Step, Symbol
@@ -21,6 +24,9 @@ from etd_sym.terms import Array, Assignment, Step, Symbol
 _FRESH_STYLES = (Style.SMALL, Style.STRUCTURED, Style.MIXED) * 6
 _FRESH_SIZES = (1, 2, 3)  # beyond these, a draw seldom hits what took a search to find
 _CUTS = (2, 4, 8, 32)  # a half of the states is struck out at once, failing that a quarter, and so on
+_WHOLE_SCALES = (2, 3, 4, 5, 6, 8, 10, 14, 20, 30, 50, 100)  # for the largest entry
+_LONG = 12  # bits of one number, which a reader would rather not multiply
+_AFRESH_EFFORT = SECOND / 10
 _OFFER_COST = 10  # beside the evaluation of the step
 
 
@@ -54,12 +60,15 @@ class _Shrinker:
         self.context = relevant_context(step)
         self.budget = Budget(SECOND)
         self.sampler = AssignmentSampler(self.context, self.budget)
+        self.has_spectra = self.sampler.solver.has_spectra = has_spectra(self.context) or is_spectral(step.relation)
         self._tried: set[tuple[object, ...]] = set()
         values = {symbol: finding.assignment.values[symbol] for symbol in self.context.symbols}
         self.best = Finding(finding.verdict, Assignment(finding.assignment.sizes, values), finding.reason)
 
     def run(self) -> None:
         self._start_afresh()
+        if self.has_spectra:
+            self._search_afresh()
         while self.budget and (self._far_fewer_states() or self._fewer_states() or self._smaller_numbers()):
             pass
 
@@ -92,6 +101,35 @@ class _Shrinker:
         for largest in (each for each in _FRESH_SIZES if each < max(present.values())):
             sizes = {name: min(size, largest) for name, size in present.items()} | self.step.context.fixed_sizes
             if allows_sizes(self.step.context, sizes) and any(self._offer(sizes, {}, each) for each in _FRESH_STYLES):
+                return
+
+    def _search_afresh(self) -> None:
+        """No part of a matrix need have its eigenvalues, and rounding an entry loses a rational one."""
+        present = self.best.assignment.sizes
+        for largest in (each for each in _FRESH_SIZES[1:] if each <= max(present.values())):
+            sizes = {name: min(size, largest) for name, size in present.items()} | self.step.context.fixed_sizes
+            numbers = [number for value in self._values().values() for number in value.flat]
+            if not allows_sizes(self.step.context, sizes) or (sizes == present and max(map(digits, numbers)) < _LONG):
+                continue
+            part = self.budget.part(_AFRESH_EFFORT)
+            while part and not self._offer(sizes, {}, Style.SMALL):
+                part.spend(_OFFER_COST)
+            if self.best.assignment.sizes != sizes:
+                search = SearchState(self.step, self.budget.part(_AFRESH_EFFORT))
+                optimise(search, sizes, search.budget)
+                if search.finding:
+                    self._offer(sizes, {each: search.finding.assignment.values[each] for each in self.context.symbols})
+            if self.best.assignment.sizes == sizes:
+                return
+
+    def _rescale(self) -> None:
+        """All arrays by one factor, to whole numbers, which keeps the order between them."""
+        values = self._values()
+        arrays = {each: value for each, value in values.items() if each.shape.axes and not each.kind.sums}
+        largest = max((abs(number) for value in arrays.values() for number in value.flat), default=0)
+        for top in _WHOLE_SCALES if largest else ():
+            scaled = {each: value.with_flat(n * top / largest for n in value.flat) for each, value in arrays.items()}
+            if self._offer(self.best.assignment.sizes, values | {each: rounded(v, 1) for each, v in scaled.items()}):
                 return
 
     def _far_fewer_states(self) -> bool:
@@ -132,6 +170,8 @@ class _Shrinker:
     def _smaller_numbers(self) -> bool:
         before = self.best
         sizes = before.assignment.sizes
+        if self.has_spectra:
+            self._rescale()
         for denominator in DENOMINATORS:
             start = {symbol: rounded(value, denominator) for symbol, value in self._values().items()}
             if start == self._values() or self._offer(sizes, start):

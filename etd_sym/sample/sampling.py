@@ -215,7 +215,7 @@ def generic_assignment(context: Context) -> Assignment | None:
     sampler.solver.approximates = any(each.sign == "=" and is_spectral(each) for each in context.assumptions)
     exact = tuple(each for each in context.assumptions if each.sign != "=" or not sampler.solver.approximates)
     candidates = []
-    for sizes in islice(cycle(_generic_sizes(context, known)), _GENERIC_CANDIDATES):
+    for sizes in islice(cycle(_roomy_sizes(sampler) or _generic_sizes(context, known)), _GENERIC_CANDIDATES):
         states = {state: 1 + place % length(state.size, sizes) for place, state in enumerate(context.states)}
         apart = {state: number for state, number in states.items() if state.chosen}
         for choice in distinct([apart, choice_in(known[-1])]):
@@ -258,12 +258,26 @@ def _coincidences(assignment: Assignment) -> int:
     return len(values) - len({value for value in values if any(value.flat)}) + blind
 
 
+def _roomy_sizes(sampler: AssignmentSampler) -> list[Sizes]:
+    """Where eigenvalues matter. That a sum of outer products is definite bounds its size, as only a draw can tell."""
+    context = sampler.context
+    if not has_spectra(context) or context.laws:
+        return []
+    others = [name for name in size_names(context) if name != STATES]
+    for states, lengths in ((4, (3, 4)), (4, (4, 3)), (4, (3,)), (3, (3,)), (2, (2,))):
+        sizes = {STATES: states} | dict(zip(others, cycle(lengths))) | context.fixed_sizes
+        sizes |= {ACTIONS: 3} if ACTIONS in sizes.keys() - context.fixed_sizes.keys() else {}
+        choice = draw_choice(context, sizes, sampler.rng)
+        if sampler.budget and allows_sizes(context, sizes) and sampler.draw(sizes, Style.GENERIC, (), choice):
+            return [sizes]
+    return []
+
+
 def _generic_sizes(context: Context, known: Sequence[Assignment]) -> list[Sizes]:
     """Sizes that differ from each other if they may, and leave vectors room to be independent."""
     others = [name for name in size_names(context) if name != STATES]
     wishes = [
         *_for_tables(context, others),
-        *[{STATES: 4} | {name: 3 + place % 2 for place, name in enumerate(others)}] * has_spectra(context),
         {STATES: 6} | {name: 3 + place % 2 for place, name in enumerate(others)},
         {STATES: 4} | dict.fromkeys(others, 2),
         {STATES: 4} | dict.fromkeys(others, 4),

@@ -168,8 +168,13 @@ class _Unrolling:
         resolved = {each: None for each in resolved if idle.isdisjoint(t.symbols_in(*each.sides))}
         terms = {place: term for place, term in terms.items() if not idle or idle.isdisjoint(t.free_symbols(term))}
         free = [each for each in symbols if each not in self.formulas and each not in idle] + list(self.errors.values())
+        drawn = (*(each for each in context.symbols if not each.kind.whole), *free)
+        # An empty sum leaves no term of its sequence, and yet a size to be drawn, as that of I.
+        given = t.sizes_in(t.SizeOf(t.STATES), *(each for each in t.symbols_in(*relation.sides) if each in drawn))
+        sizes = [t.SizeOf(name) for name in t.sizes_in(*relation.sides) if name not in given]
+        resolved |= dict.fromkeys(t.Relation(size, ">=", number(1)) for size in sizes)
         plain = t.Context(
-            (*(each for each in context.symbols if not each.kind.whole), *free),
+            drawn,
             context.states,
             tuple(each for each in resolved if isinstance(each, t.Relation) and not _truth(each)),
             tuple(each for each in resolved if isinstance(each, t.Law)),
