@@ -1,5 +1,7 @@
 """Maximises the violation in floats, with many climbers at once, and rounds what they reach to rationals."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle
 from math import prod
@@ -8,10 +10,11 @@ import numpy as np
 
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk, every_state
+from etd_sym.refute.clipping import clips
 from etd_sym.refute.following import Followers
-from etd_sym.refute.state import SearchState, violations
+from etd_sym.refute.state import TIE, SearchState, violations
 from etd_sym.refute.surveying import STYLES
-from etd_sym.refute.yardsticks import violations_against, with_scale
+from etd_sym.refute.yardsticks import violations_against, with_scale, with_scale_by_direction
 from etd_sym.sample.budget import SECOND, Budget, evaluation_cost, spectra_cost
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.domains import domain_of
@@ -42,6 +45,9 @@ MAX_VARIABLES = 200
 
 _SIZES = (2, 3, 2, 4, 3, 2, 6, 3)
 _MDP_SIZES = ((2, 2), (2, 2), (3, 2))
+_LATTICE_SIZES = (2, 3, 2, 4)
+_SHORT_SCALARS = (0, 0.1, 0.25, 0.5, 0.5, 0.75, 0.9, 1, 1, 2, 3, 4)
+_LONGEST = 120  # denominator at a point of the lattice
 _MIN_EFFORT = SECOND / 10  # for one size; with less the climbers do not settle
 _CLIMBERS = 128  # numpy takes hardly longer for so many than for one
 _INSIDE = 1e-4
@@ -68,12 +74,14 @@ _PENALTY_COST = 8
 _BATCH_FACTOR = 1.5  # against one evaluation
 _PROBING_FACTOR = 20
 
+Scaling = Callable[[Relation], Relation]
+
 
 def optimise_at_small_sizes(search: SearchState, budget: Budget) -> None:
     effort = max(budget.left / len(_SIZES), _MIN_EFFORT)
-    for states in _SIZES:
+    for states, scaling in zip(_SIZES, cycle((with_scale, with_scale, with_scale_by_direction))):
         if search.goes_on(budget) and (sizes := search.sizes(states)):
-            optimise(search, sizes, budget.part(effort))
+            optimise(search, sizes, budget.part(effort), scaling)
 
 
 def optimise_small_mdps(search: SearchState, budget: Budget) -> None:
@@ -90,12 +98,12 @@ def optimise_small_mdps(search: SearchState, budget: Budget) -> None:
             return
 
 
-def optimise(search: SearchState, sizes: Sizes, budget: Budget) -> None:
+def optimise(search: SearchState, sizes: Sizes, budget: Budget, scaling: Scaling = with_scale) -> None:
     """First each climber is on its own and keeps its scalars; then the better ones take over, and all may move.
 
     Free scalars would run at once to a trivial tie, such as a discount of 1.
     """
-    landscape = _Landscape(search, sizes)
+    landscape = _Landscape(search, sizes, scaling)
     if len(landscape.low) > MAX_VARIABLES:
         search.budget.spend(landscape.cost * search.has_tables)
         return
@@ -121,6 +129,27 @@ def optimise(search: SearchState, sizes: Sizes, budget: Budget) -> None:
     _try_rounded(search, landscape, points[heights.argmax()])
 
 
+def survey_lattices(search: SearchState, budget: Budget) -> None:
+    effort = budget.left / len(_LATTICE_SIZES)
+    for states in _LATTICE_SIZES:
+        if search.goes_on(budget) and (sizes := search.sizes(states)):
+            survey_lattice(search, sizes, budget.part(effort))
+
+
+def survey_lattice(search: SearchState, sizes: Sizes, budget: Budget) -> None:
+    """Tries very many points with small entries. Some have exact ties, or the rational eigenvalue that is assumed."""
+    landscape = _Landscape(search, sizes)
+    random = np.random.default_rng(search.rng.getrandbits(32))
+    least = -TIE if search.step.relation.sign in ("<", ">", "!=") else TIE
+    with suppress(Undecided):
+        while search.goes_on(budget) and len(landscape.low) <= MAX_VARIABLES:
+            points = landscape.lattice(random)
+            if (promising := landscape.heights(points) > least).any():
+                lengths = np.where(promising, landscape.denominators(points), np.inf)
+                if np.isfinite(lengths.min()):
+                    search.visit_near(sizes, landscape.rounded(points[lengths.argmin()], _LONGEST), Style.SMALL)
+
+
 def _try_rounded(search: SearchState, landscape: "_Landscape", point: np.ndarray) -> None:
     for denominator in _DENOMINATORS:
         if search.goes_on():
@@ -130,7 +159,7 @@ def _try_rounded(search: SearchState, landscape: "_Landscape", point: np.ndarray
 class _Landscape:
     """A point lists all entries. Kinds and constant bounds are met by construction; other assumptions are penalties."""
 
-    def __init__(self, search: SearchState, sizes: Sizes):
+    def __init__(self, search: SearchState, sizes: Sizes, scaling: Scaling = with_scale):
         self.search, self.sizes = search, sizes
         self.symbols = search.context.symbols
         self.held = _held_values(search, sizes)
@@ -139,6 +168,7 @@ class _Landscape:
             search.context if search.has_tables else Context(), sizes, set(self.held), search.budget
         )
         unmoved = {*self.held, *self.followers.symbols}
+        self.clips = clips(search.context, set(self.symbols) - unmoved)
         bounds = {symbol: self._bounds(symbol) for symbol in self.symbols}
         self.low, self.high = np.array([bound for each in bounds.values() for bound in each]).T
         self.is_scalar = np.array([not symbol.shape.axes for symbol, each in bounds.items() for _ in each])
@@ -150,12 +180,15 @@ class _Landscape:
             and each not in self.followers.met
             and (not _is_bound(each) or symbols_of(each)[0] in unmoved)
         ]
-        relation = search.measured
+        relation = self.relation = scaling(search.step.relation)
         # Against zero, shrinking the vectors would always seem a gain.
         self.on_sphere = zero(relation.left.shape) in relation.sides and search.rng.random() < _CHANCE_OF_A_SPHERE
         sides = tuple(side for each in (relation, *self.penalised) for side in each.sides)
         overhead = _ROUND_COST + len(self.low) + _PENALTY_COST * len(self.penalised)
         self.cost = overhead + _BATCH_FACTOR * evaluation_cost(sides, sizes)
+        for clip in self.clips:
+            once = evaluation_cost(clip.assumption.sides, sizes) + spectra_cost(clip.assumption.sides, sizes, _CLIMBERS)
+            self.cost += _PENALTY_COST + 2 * once
         definite = (Spectral("form", symbol) for symbol in self.symbols if symbol.kind.definite)
         self.cost += spectra_cost((*sides, *definite), sizes, _CLIMBERS)
         self.cost += sum(_PROBING_FACTOR * evaluation_cost(law.sides, sizes) for law in self.laws)
@@ -180,6 +213,27 @@ class _Landscape:
         high = np.where(self.high < _REACH, self.high, np.maximum(low, 0) + 1)
         return low + (high - low) * random.beta(0.5, 0.5, (_CLIMBERS, len(low)))
 
+    def lattice(self, random: np.random.Generator) -> np.ndarray:
+        """Each point has its own share of zeros, and its own largest entry."""
+        shape, each = (_CLIMBERS, len(self.low)), (_CLIMBERS, 1)
+        wholes = random.integers(1, random.choice((1, 1, 2, 3, 5), each), shape, endpoint=True)
+        signs = np.where((random.random(shape) < random.choice((0, 0.5), each)) & (self.low < 0), -1, 1)
+        entries = wholes * signs * (random.random(shape) > random.choice((0.1, 0.4, 0.7), each))
+        scalars = random.choice(_SHORT_SCALARS, shape) * signs
+        points = np.where(self.is_scalar, scalars, entries / random.choice((1, 1, 2, 4), each))
+        # A strict bound is a hair's breadth from a short number.
+        low, high = np.ceil(self.low * 10) / 10, np.floor(self.high * 10) / 10
+        return np.clip(np.clip(points, low, high), self.low, self.high)
+
+    def denominators(self, points: np.ndarray) -> np.ndarray:
+        """For each point the least common one, once it is normalised and clipped. Infinite if it has no short one."""
+        self.search.budget.spend(self.cost)
+        with np.errstate(all="ignore"):
+            entries = np.hstack([stack.reshape(len(points), -1) for stack in self._arrays(points).values()])
+            multiples = entries[:, None, :] * np.arange(1, _LONGEST + 1)[:, None]
+            fits = (abs(multiples - multiples.round()) < TIE).all(axis=-1)
+        return np.where(fits.any(axis=-1), fits.argmax(axis=-1), np.inf)
+
     def step(self, points: np.ndarray, random: np.random.Generator, move_scalars: bool) -> np.ndarray:
         """Each climber moves an entry or two, about a third of them, or all."""
         count = points.shape[1]
@@ -193,7 +247,7 @@ class _Landscape:
 
     def heights(self, points: np.ndarray) -> np.ndarray:
         self.search.budget.spend(self.cost)
-        relation = self.search.measured
+        relation = self.relation
         with np.errstate(all="ignore"):
             arrays = self._arrays(points)
             walk = Walk(BatchArithmetic(arrays), self.sizes)
@@ -236,6 +290,8 @@ class _Landscape:
                 stack = np.broadcast_to(np.array(self.held[symbol].rows, dtype=float), stack.shape)
             arrays[symbol], places[symbol] = stack, slice(offset, offset + prod(shape))
             offset += prod(shape)
+        for clip in self.clips:
+            arrays[clip.symbol] = clip.move(arrays, self.sizes)
         arrays = self.followers.follow(arrays)
         for symbol in self.followers.symbols:
             points[:, places[symbol]] = np.nan_to_num(arrays[symbol].reshape(len(points), -1))

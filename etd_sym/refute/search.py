@@ -8,7 +8,7 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.climbing import climb_from_fresh_starts
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.growing import grow_surveyed
-from etd_sym.refute.optimising import optimise_at_small_sizes, optimise_small_mdps
+from etd_sym.refute.optimising import optimise_at_small_sizes, optimise_small_mdps, survey_lattices
 from etd_sym.refute.shrinking import shrink
 from etd_sym.refute.spectra import climb_spectra, survey_spectra
 from etd_sym.refute.state import SearchState, is_a_dear_tie
@@ -85,6 +85,7 @@ _SCHEDULE_FOR_TABLES = (
     _Turn(survey_large_sizes, share=0.25),
     _Turn(climb_from_fresh_starts, share=1.0),
 )
+_LATTICE_TURN = _Turn(survey_lattices, share=0.1)  # before any schedule, where eigenvalues matter
 
 
 def quick_search(step: Step, share: float = 1) -> Finding | None:
@@ -150,7 +151,7 @@ def _run(schedule: Sequence[_Turn], step: Step, effort: float) -> Finding | None
     if not search.context.symbols:
         survey_sizes_alone(search)
         return search.finding
-    for turn in schedule:
+    for turn in (*[_LATTICE_TURN] * search.solver.has_spectra, *schedule):
         if search.goes_on():
             turn.strategy(search, search.budget.part(turn.share * search.budget.left))
     return search.finding

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.refute.findings import Finding, confirm, examine
-from etd_sym.refute.optimising import optimise
+from etd_sym.refute.optimising import optimise, survey_lattice
 from etd_sym.refute.state import SearchState
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
@@ -26,7 +26,7 @@ _FRESH_SIZES = (1, 2, 3)  # beyond these, a draw seldom hits what took a search 
 _CUTS = (2, 4, 8, 32)  # a half of the states is struck out at once, failing that a quarter, and so on
 _WHOLE_SCALES = (2, 3, 4, 5, 6, 8, 10, 14, 20, 30, 50, 100)  # for the largest entry
 _LONG = 12  # bits of one number, which a reader would rather not multiply
-_AFRESH_EFFORT = SECOND / 10
+_AFRESH_EFFORT = SECOND / 7
 _OFFER_COST = 10  # beside the evaluation of the step
 
 
@@ -67,7 +67,7 @@ class _Shrinker:
 
     def run(self) -> None:
         self._start_afresh()
-        if self.has_spectra:
+        if self.has_spectra and self.context.symbols:
             self._search_afresh()
         while self.budget and (self._far_fewer_states() or self._fewer_states() or self._smaller_numbers()):
             pass
@@ -111,16 +111,12 @@ class _Shrinker:
             numbers = [number for value in self._values().values() for number in value.flat]
             if not allows_sizes(self.step.context, sizes) or (sizes == present and max(map(digits, numbers)) < _LONG):
                 continue
-            part = self.budget.part(_AFRESH_EFFORT)
-            while part and not self._offer(sizes, {}, Style.SMALL):
-                part.spend(_OFFER_COST)
-            if self.best.assignment.sizes != sizes:
+            for strategy in (survey_lattice, optimise):
                 search = SearchState(self.step, self.budget.part(_AFRESH_EFFORT))
-                optimise(search, sizes, search.budget)
-                if search.finding:
-                    self._offer(sizes, {each: search.finding.assignment.values[each] for each in self.context.symbols})
-            if self.best.assignment.sizes == sizes:
-                return
+                strategy(search, sizes, search.budget)
+                found = search.finding.assignment.values if search.finding else {}
+                if found and self._offer(sizes, {each: found[each] for each in self.context.symbols}):
+                    return
 
     def _rescale(self) -> None:
         """All arrays by one factor, to whole numbers, which keeps the order between them."""

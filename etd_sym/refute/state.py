@@ -129,7 +129,7 @@ class SearchState:
 
     def sizes(self, largest: int) -> Sizes | None:
         self.budget.spend(_SIZES_COST)
-        return choose_sizes(self.step.context, largest, self.rng)
+        return choose_sizes(self.step.context, largest, self.rng, spectral=self.solver.has_spectra)
 
     def draw(self, sizes: Sizes, style: Style) -> Values | None:
         return self.sampler.draw(sizes, style, witnesses(self.step.context))

@@ -50,7 +50,7 @@ def _critical_terms(relation: Relation) -> list[Term]:
     found: list[Term] = []
     for term in subterms(*relation.sides):
         match term:
-            case terms.Divide(_, critical):
+            case terms.Divide(_, critical) | terms.Spectral("root", critical):
                 found.append(critical)
             case terms.Function(_, arguments) if term.signature.domain != "all":
                 found += arguments

@@ -30,7 +30,7 @@ _LIMIT_COST = SECOND // 200
 
 # For each row of a matrix whose eigenvalues are worked out: exactly, and in floats for one of a stack.
 _EXACT_SPECTRUM_COST = 25
-_FLOAT_SPECTRUM_COST = 0.1
+_FLOAT_SPECTRUM_COST = 0.05
 
 
 def evaluation_cost(terms: tuple[Term, ...], sizes: Mapping[str, int]) -> float:
@@ -54,23 +54,23 @@ def exact_cost(terms: tuple[Term, ...], assignment: Assignment) -> float:
     # Rounding to powers of two lets most calls share a result.
     bits = tuple((each, 2 ** round(log2(_bits(values[each])))) for each in _symbols(terms) if each in values)
     size_items = tuple(assignment.sizes.items())
-    spectra = _EXACT_SPECTRUM_COST * _rows_of_spectra(terms, size_items)
+    spectra = _EXACT_SPECTRUM_COST * _rows_of_spectra(terms, size_items, exactly=True)
     return _evaluation_cost(terms, size_items) + _long_number_cost(terms, size_items, bits) + spectra
 
 
 def spectra_cost(terms: tuple[Term, ...], sizes: Mapping[str, int], count: int) -> float:
     """What eigenvalues add in floats for so many values at once, as LAPACK takes the matrices one by one."""
-    return _FLOAT_SPECTRUM_COST * count * _rows_of_spectra(terms, tuple(sizes.items()))
+    return _FLOAT_SPECTRUM_COST * count * _rows_of_spectra(terms, tuple(sizes.items()), exactly=False)
 
 
 @lru_cache(maxsize=1024)
-def _rows_of_spectra(terms: tuple[Term, ...], size_items: tuple[tuple[str, int], ...]) -> int:
-    """A root has as many irrational rows again for each row."""
+def _rows_of_spectra(terms: tuple[Term, ...], size_items: tuple[tuple[str, int], ...], exactly: bool) -> int:
+    """Each entry of a root is an irrational number of its own, so a root counts more."""
     sizes, count = dict(size_items), 0
     for term in subterms(*terms):
         if isinstance(term, nodes.Spectral) and (rows := length(term.operand.shape.rows, sizes)) > 1:
             repeats = prod(length(index.size, sizes) for index in free_indices(term))
-            count += repeats * rows * (rows if term.operation == "root" else 1)
+            count += repeats * rows * (1 if term.operation != "root" else rows if exactly else 2)
     return count
 
 

@@ -226,7 +226,7 @@ class _Definite(_Symmetric):
 
     def normalise(self, stack: np.ndarray) -> np.ndarray:
         eigenvalues, axes = np.linalg.eigh(super().normalise(stack))
-        kept = abs(eigenvalues) + _LEAST_EIGENVALUE if self._strict else np.maximum(eigenvalues, 0)
+        kept = np.maximum(abs(eigenvalues), _LEAST_EIGENVALUE) if self._strict else np.maximum(eigenvalues, 0)
         return (axes * kept[..., None, :]) @ axes.mT
 
     def _propose(self, rows: int, columns: int, style: Style, rng: Random) -> Array:
@@ -246,7 +246,8 @@ class _Diagonal(_Symmetric):
         return diagonal(self._of_diagonal.project(Array((count, 1), value.flat[:: count + 1])).flat)
 
     def normalise(self, stack: np.ndarray) -> np.ndarray:
-        return (stack + _LEAST_EIGENVALUE * self._of_diagonal.excludes_low) * np.eye(stack.shape[_COLUMN_AXIS])
+        least = self.low + _LEAST_EIGENVALUE * self._of_diagonal.excludes_low
+        return np.maximum(stack, least) * np.eye(stack.shape[_COLUMN_AXIS])
 
     def simpler_at(self, value: Array, position: int) -> Iterator[Array]:
         return super().simpler_at(value, position) if value.flat[position] else iter(())

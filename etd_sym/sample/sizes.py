@@ -29,6 +29,7 @@ from etd_sym.terms.relevance import connected
 
 _ATTEMPTS_NEAR = 10  # at the number of states that is asked for
 _ATTEMPTS_ANYWHERE = 70  # then at any sizes, up to a bound that rises by 1 each time
+_CHANCE_OF_EQUAL_SIZES = 0.65
 _ACTIONS = (2, 2, 2, 2, 2, 3, 3, 3, 1, 4)  # a choice matters even with one state, and every table grows with it
 
 
@@ -40,9 +41,18 @@ def size_names(context: Context) -> tuple[str, ...]:
     return tuple(sizes_in(SizeOf(STATES), *context.symbols, *of_states, *sides))
 
 
-def choose_sizes(context: Context, largest: int, rng: Random, given: Sizes | None = None) -> dict[str, int] | None:
-    """About `largest` states, if the context allows that; the other sizes are mostly no larger."""
+def choose_sizes(
+    context: Context, largest: int, rng: Random, given: Sizes | None = None, spectral: bool = False
+) -> dict[str, int] | None:
+    """About `largest` states, if the context allows that; the other sizes are mostly no larger.
+
+    Where eigenvalues matter, or `spectral` says so, they are often as large: no matrix of one row shows anything.
+    """
     fixed = _fixed_sizes(context) | dict(given or {})
+    if (spectral or has_spectra(context)) and rng.random() < _CHANCE_OF_EQUAL_SIZES:
+        equal = {name: _companion(name, largest, rng) if name == ACTIONS else largest for name in size_names(context)}
+        if allows_sizes(context, equal | fixed):
+            return equal | fixed
     for attempt in range(_ATTEMPTS_NEAR + _ATTEMPTS_ANYWHERE):
         if attempt < _ATTEMPTS_NEAR:
             sizes = {name: _companion(name, largest, rng) for name in size_names(context)} | {STATES: largest}

@@ -23,7 +23,7 @@ from etd_sym.sample.dependence import (
     symbols_of,
 )
 from etd_sym.sample.domains import domain_of
-from etd_sym.sample.forms import forms_for
+from etd_sym.sample.forms import forms_for, orthonormal
 from etd_sym.sample.greedy import greedy_policy, numbered_member, with_maximiser_numbered
 from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of, takes_one_walk
 from etd_sym.sample.newton import fixed_point
@@ -59,6 +59,8 @@ _MARGINS = tuple(Fraction(1, 10**exponent) for exponent in (1, 2, 4, 9, 25, 100)
 _GENERIC_MARGINS = _MARGINS[:3]  # with a narrower one, floats would take the point for one on the boundary
 _SHRINKING = (Fraction(7, 10), Fraction(2, 5), Fraction(1, 7))  # into a ball, which tangents are slow to reach
 _CHANCE_OF_ANOTHER_ORDER = 0.3  # each order of solving reaches values that the others do not
+_CHANCE_OF_AN_EDGE = 0.5
+_BLOWN_UP = 64
 _CHANCE_OF_A_SPECTRUM = 0.6  # that a square matrix is drawn for its eigenvalues, where those matter
 
 # What an operation costs beside its entries and the evaluation of its terms.
@@ -204,7 +206,7 @@ class _Unknown:
         if (settled := self._as_subject(value)) is not None:
             return settled
         if not self.assumptions or self._meets(value, self.assumptions):
-            return value
+            return self._at_an_edge(value) or value
         if moved := self._at_a_crossing(value) or self._along_rays(value):
             return moved
         if special := next((each for each in self._special_forms(value) if self._is_allowed(each)), None):
@@ -224,6 +226,14 @@ class _Unknown:
 
     def _rays(self) -> RaySearch:
         return RaySearch(self.symbol, self.sizes, self.values, self.style, self.rng, self.budget, self._is_allowed)
+
+    def _at_an_edge(self, inside: Array) -> Array | None:
+        """Now and then a matrix is blown up and brought back, so that a bound on its size is attained."""
+        may_move = self.is_fresh and self._is_for_rays and self.style in (Style.STRUCTURED, Style.HIGH, Style.EXTREME)
+        if not may_move or self.symbol.kind.sums or self.rng.random() >= _CHANCE_OF_AN_EDGE:
+            return None
+        outside = inside.map(lambda entry: entry * _BLOWN_UP)
+        return None if self._meets(outside, self.nonlinear) else self._along_rays(outside)
 
     def _along_rays(self, start: Array) -> Array | None:
         if not self._is_for_rays:
@@ -268,6 +278,8 @@ class _Unknown:
                 yield from (value.with_flat(entry * factor for entry in value.flat) for factor in _SHRINKING)
             return
         forms = forms_for(*self.shape)
+        if self.symbol.kind.form == "symmetric":
+            forms.remove(orthonormal)  # it would make I of every symmetric matrix
         if self.style is not Style.GENERIC:
             self.rng.shuffle(forms)
         for form in forms:

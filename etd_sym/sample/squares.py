@@ -135,11 +135,18 @@ def _sheared(count: int, style: Style, rng: Random) -> Array:
     return rng.choice((upper, upper.transposed))
 
 
+def _jordan_block(count: int, style: Style, rng: Random) -> Array:
+    (eigenvalue,), above = rng.choice(([Fraction(0)], _spectrum(1, style, rng))), rng.choice((1, 1, 2, 10))
+    return Array.tabulate(
+        (count, count), lambda row, column: eigenvalue if row == column else above * (column == row + 1)
+    )
+
+
 def _with_rational_singular_values(count: int, style: Style, rng: Random) -> Array:
     return as_array(_rotation(count, rng) * to_flint(diagonal(_spectrum(count, style, rng)).rows))
 
 
 _SQUARES: tuple[Callable[[int, Style, Random], Array], ...] = (
-    *(_with_skew_part, _spirals, _sheared) * 2,
+    *(_with_skew_part, _spirals, _sheared, _jordan_block) * 2,
     *(draw_semidefinite, draw_symmetric, _with_rational_singular_values),
 )
