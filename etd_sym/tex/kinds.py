@@ -90,6 +90,8 @@ def parse_kind(
         if size := _set_named(_items(match["words"], location), scope):
             return Member(size)
     plain = re.sub(r"\b(row|column) (?=vector$|distribution$|(positive|nonnegative) (vector|distribution)$)", "", words)
+    if any(kind.form and kind.words == plain for kind in Kind):
+        words = plain = f"{plain} matrix"
     if not match or plain not in _KINDS:
         raise ReadFailure(location, f"`{text}` is not a kind; {_advice(words)}")
     axes, kind = _KINDS[plain]
@@ -101,6 +103,7 @@ def parse_kind(
     sizes: list[Size] = list(like.axes) if like and len(like.axes) == axes else [STATES] * axes
     if match["sizes"] is not None:
         sizes = [_parse_size(size, location, scope) for size in match["sizes"].split(",")]
+    sizes *= 2 if kind.form and len(sizes) == 1 else 1
     if len(sizes) != axes:
         takes = ("no size", "one size, as in `vector(k)`", "two sizes, as in `matrix(k, S)`")[axes]
         raise ReadFailure(location, f"`{words}` takes {takes}")

@@ -19,6 +19,7 @@ from etd_sym.terms import (
     Kind,
     Law,
     Multiply,
+    Point,
     Position,
     Reduce,
     Shape,
@@ -154,13 +155,13 @@ def _declare_squares(pattern: Pattern, declared: Declared, scope: Scope) -> None
             "declare it a `matrix`, and `assume` that"
         )
     declare(pattern, declared._replace(kind=Kind.ANY), scope)
-    matrix, meanings = scope.notations()[-1].body, scope.meanings()
-    assert matrix is not None
-    ranging = {hole: meanings[name_of(tokenize(hole.name))] for hole in pattern.indices.values()}
-    if not all(isinstance(index, Index) and not index.chosen for index in ranging.values()):
-        raise pattern.items[0].failure(f"a table of {declared.kind.words} matrices takes its indices from `let`")
-    matrix = substitute(matrix, {}, {hole: index for hole, index in ranging.items() if isinstance(index, Index)})
-    for condition in conditions_of_kind(matrix, declared.kind):
+    notation, members = scope.notations()[-1], dict[int, Term | None]()
+    for number, hole in pattern.indices.items():
+        index = scope.meanings()[name_of(tokenize(hole.name))]
+        if not isinstance(index, Index) or index.chosen:
+            raise pattern.items[0].failure(f"a table of {declared.kind.words} matrices takes its indices from `let`")
+        members[number] = Point(index, index.size)
+    for condition in conditions_of_kind(notation.at(notation.forms[0], members), declared.kind):
         scope.assume(condition)
 
 

@@ -73,7 +73,7 @@ def test_a_wide_space_is_no_product(formula, space):
         (r"\|\theta\|_1 \le \|\mathbf{1}\|_2", (FEATURES,), "k may be meant"),
         (r"\sum_i \theta(i) \le \sum_i x", (FEATURES,), "k may be meant"),
         (r"g(\mu) = g(\pi)", POLICY, "does not change"),
-        (r"\lambda_{\min}(A + P) = A", (r"let \lambda_\min : real",), "eigenvalues"),
+        (r"\lambda_{\min}(A + P) = A", (r"let \lambda_\min : real",), "is a scalar"),
         (r"\log(x y) = 1", (r"let \log : real",), "no factor"),
         (r"max(x + y) = 1", ("let m : real",), "no product of letters"),
         (r"\frac{d}{dx} x^2 = x", ("let d : real",), "derivatives"),
@@ -175,13 +175,13 @@ def test_the_reading_shows_reach_and_sets(formula, shown):
     ("formula", "message"),
     [
         (r"\Unheard x = y", "no command of that name"),
-        (r"\lambda_{\min}(A) = x", "eigenvalues"),
+        (r"\lambda_2(A) = x", "eigenvalues"),
         (r"P_{ss'} = x", "P(s, s')"),
         (r"x = \text{gap}", "if it is a remark"),
         (r"f(x) = y", "if it is a function"),
         (r"x = O(y)", "orders of magnitude"),
         (r"\min_v \|v\| = 0", "declared as a value"),
-        (r"A \succeq P \\ \succeq 0", "semidefinite"),
+        (r"A \nsucceq P \\ \nsucceq 0", "negated"),
     ],
 )
 def test_advice_is_true(formula, message):
@@ -194,7 +194,7 @@ def test_advice_is_true(formula, message):
     ("kind", "advice"),
     [
         ("stochastc matrix", "did you mean `stochastic matrix`"),
-        *((kind, "the kinds are") for kind in ("positive definite matrix", "symmetric matrix", "row matrix")),
+        *((kind, "the kinds are") for kind in ("negative definite matrix", "orthogonal matrix", "row matrix")),
         *((kind, "the kinds are") for kind in ("negative real", "nonpositive vector", "bistochastic matrix")),
     ],
 )

@@ -130,9 +130,9 @@ def test_a_state_that_is_put_into_an_expectation_is_not_captured(scope):
         (r"\mathbb{E}_{s \sim d}(r(s) - 1)^2", "not clear"),
         (r"\max_a r(s)", "actions"),
         (r"\arg\max_s r(s)", "arg max"),
-        (r"\rho(P)", "spectral radius"),
+        (r"\det(P)", "determinant"),
         (r"e^{\gamma}", "exponential"),
-        (r"\|P\|_\infty", "norm of a matrix"),
+        (r"\|P\|_*", "nuclear norm"),
     ],
 )
 def test_what_is_out_of_scope_is_refused_by_name(scope, text, words):

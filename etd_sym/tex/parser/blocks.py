@@ -3,26 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from etd_sym.terms import SCALAR, Builtin, MatrixLiteral, Shape, Size, Term, Zero, matrices, zero
+from etd_sym.terms import (
+    SCALAR,
+    Builtin,
+    Identity,
+    MatrixLiteral,
+    Ones,
+    Shape,
+    Size,
+    Symbol,
+    Term,
+    Zero,
+    matrices,
+    subterms,
+    zero,
+)
 from etd_sym.terms.sizes import blocks_of
+from etd_sym.tex.names import TRANSPOSES
 from etd_sym.tex.parser import doubts
 from etd_sym.tex.parser.bars import pair_bars
 from etd_sym.tex.parser.building import ZEROS, Part
-from etd_sym.tex.parser.items import Item, Items, closed_up, holds, quote, split
+from etd_sym.tex.parser.items import Item, Items, closed_up, holds, quote, show, split
 from etd_sym.tex.parser.limits import MAX_BLOCKS, MAX_FIXED_SIZE, MAX_LITERAL_SIDE, MAX_SIZE_SUMMANDS
 from etd_sym.tex.parser.sizes import Stack, is_within_limits
 from etd_sym.tex.parser.vocabulary import LINE_BREAK
+from etd_sym.tex.tokens import ReadFailure
 
 if TYPE_CHECKING:
     from etd_sym.tex.parser.expressions import Parser
+
+_RULES = (r"\hline", r"\hdashline")
 
 Cells = Sequence[Sequence[Part]]
 
 
 def in_environment(parser: Parser, item: Item) -> Term:
-    lines = split(item.inside, LINE_BREAK)
+    lines = split([each for each in item.inside if each.text not in _RULES], LINE_BREAK)
     for line in lines if not holds(item.inside, "&") else ():
         doubts.check_row(line, parser.environment)
     if len(lines) > 1 and not lines[-1]:
@@ -37,10 +56,33 @@ def in_bracket(parser: Parser, bracket: Item) -> Term:
         cells = _cells(parser, [[part] for part in split(bracket.inside, ";")], bracket)
         if not all(_is_a_number(parser, cell) for (cell,) in cells):
             return _matrix(parser, cells, bracket)
+    if rows := _rows_side_by_side(parser, bracket):
+        return _matrix(parser, [rows], bracket)
     if not holds(bracket.inside, ","):
         doubts.check_row(bracket.inside, parser.environment)
         return parser.expression(bracket.inside, bracket).term
     return _row(parser, _cells(parser, [split(bracket.inside, ",")], bracket)[0], bracket)
+
+
+def _rows_side_by_side(parser: Parser, bracket: Item) -> Sequence[Part]:
+    """In [w^T \\; v^T] the space parts two blocks, as rows have no product."""
+    pieces: list[list[Item]] = [[]]
+    for item in bracket.inside:
+        if item.space > 0 and _ends_transposed(pieces[-1]):
+            pieces.append([])
+        pieces[-1].append(item)
+    if len(pieces) < 2 or not all(_ends_transposed(piece) and not holds(piece, "+-,") for piece in pieces):
+        return []
+    with suppress(ReadFailure), parser.attempt():
+        (cells,) = _cells(parser, [pieces], bracket)
+        if all(parser.sizes.shape(cell.term).rows == 1 and not parser.sizes.is_scalar(cell.term) for cell in cells):
+            return cells
+        raise bracket.failure("these are factors")
+    return []
+
+
+def _ends_transposed(items: Items) -> bool:
+    return bool(items) and items[-1].text == "^" and show(items[-1].inside[-1:]) in TRANSPOSES
 
 
 def diagonal(parser: Parser, bracket: Item) -> Term:
@@ -77,8 +119,10 @@ def _cells(parser: Parser, rows: Sequence[Sequence[Items]], owner: Item) -> Cell
 
 
 def _is_a_number(parser: Parser, cell: Part) -> bool:
-    """Or a bold zero, which says nothing of its shape."""
-    return parser.sizes.is_scalar(cell.term) or _is_shapeless(parser, cell)
+    """Or free to be one, as a bold zero and an operator's parameter are."""
+    is_free = all(size == 1 or parser.sizes.is_open(size) for size in parser.sizes.shape(cell.term))
+    is_a_block = any(isinstance(each, Identity | Ones | Builtin) for each in subterms(cell.term))
+    return parser.sizes.is_scalar(cell.term) or (is_free and not is_a_block)
 
 
 def _is_shapeless(parser: Parser, cell: Part) -> bool:
@@ -124,8 +168,8 @@ def _of_blocks(parser: Parser, cells: Cells, owner: Item) -> Term:
     whole = Shape(
         *(_total(parser, extents, lines[axis], owner, axis) for axis, extents in enumerate((heights, widths)))
     )
-    if any(map(parser.sizes.is_open, (*heights, *widths))):  # only its shape counts until the second reading
-        return Builtin("", tuple(cell.term for row in cells for cell in row), zero(whole))
+    if parser.sizes.is_first_reading:  # only its shape counts yet
+        return Builtin("", tuple(cell.term for row in cells for cell in row), Symbol("?", whole))
     return matrices.block_matrix(
         [
             [

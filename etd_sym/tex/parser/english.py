@@ -124,15 +124,17 @@ REASONS = words(
     " rearrangement cancellation simplification change symmetry independence orthogonality invariance contraction"
     " nonexpansion non-expansion nonexpansiveness non-expansiveness idempotence normalisation normalization"
     " triangle tower balance greediness smoothness sampling trivial cs c-s am-gm"
+    " congruence"
 )
 PEOPLE = words(
     "jensen cauchy schwarz schwartz holder hölder young minkowski pythagoras neumann bellman markov chebyshev fubini"
     " tonelli bayes banach gershgorin perron frobenius woodbury morrison bernoulli abel lipschitz"
+    " rayleigh ritz weyl courant fischer schur sherman lyapunov sylvester loewner löwner gelfand"
 )
 # These may also name a quantity, so they are dropped only where no quantity could stand.
 TITLES = words(
     "bound series sum operator update recursion iteration evaluation improvement decomposition objective error residual"
-    " point projection form notation mapping backup gradient difference"
+    " point projection form notation mapping backup gradient difference quotient complement"
 )
 PARTS = words(
     "side sides left right hand left-hand right-hand lhs rhs term terms sum sums form matrix vector equality cross"

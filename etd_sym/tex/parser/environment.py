@@ -17,6 +17,7 @@ from etd_sym.terms import (
     Context,
     Defined,
     Hadamard,
+    Inclusion,
     Index,
     Kind,
     Location,
@@ -29,6 +30,7 @@ from etd_sym.terms import (
     free_indices,
     place_in_a_tuple,
     product_of,
+    subterms,
     symbols_in,
 )
 from etd_sym.tex.linear import Linear, linear_form, margins
@@ -104,11 +106,6 @@ class Environment:
         signs = [Linear.of(each) for each in self.context.symbols if each.kind.whole]
         return [*signs, *margins(self.context.assumptions), *self.ranges]
 
-    @cached_property
-    def _sizes_in_use(self) -> set[Size]:
-        defined = (meaning for meaning in self.meanings.values() if isinstance(meaning, Defined))
-        return self.scope.sizes().union(*(each.shape.sets for each in defined))
-
     def shows_a_time(self, items: Items) -> bool:
         return bool(self.naturals) and not self.naturals.isdisjoint(names_shown(items))
 
@@ -132,7 +129,10 @@ class Environment:
         """Read once to find the open sizes, and again with all of them known, so that the result is checked in full."""
         sizes = Sizes(self.context.fixed_sizes)
         result = read(sizes)
-        sizes.close_stacks(self._sizes_in_use)
+        if sizes.has_open_blocks:
+            defined = [meaning for meaning in self.meanings.values() if isinstance(meaning, Defined)]
+            partitions = (each.blocks for each in subterms(*defined) if isinstance(each, Inclusion))
+            sizes.close_blocks(self.scope.sizes().union(*(each.shape.sets for each in defined)), partitions)
         solution = sizes.solution()
         for place in sizes.unsettled():
             if not isinstance(solution[place], ReadFailure):

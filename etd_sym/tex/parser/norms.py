@@ -56,10 +56,10 @@ Order = Literal["1", "2", "inf"]
 
 _ORDERS: dict[str, Order] = {"1": "1", "2": "2", r"\infty": "inf"}
 _INDUCED = _ORDERS | {rf"{written} \to {written}": order for written, order in _ORDERS.items()}
-_SPECTRAL_WORDS = ("op", "sp", "spec")
+_SPECTRAL_WORDS = ("op", "spec")
 _FROBENIUS_WORDS = ("F", "Fr", "fro", "Fro", "Frob", "HS")
 _OTHER_NORMS = {"*": "the nuclear norm", r"\star": "the nuclear norm", "nuc": "the nuclear norm"}
-_OTHER_NORMS |= {"tr": "the trace norm", "max": "the largest entry as a norm"}
+_OTHER_NORMS |= {"tr": "the trace norm", "max": "the largest entry as a norm", "sp": "the span seminorm"}
 _MIXED = re.compile(r"(?:[0-9]+|\\infty)(?:(?:,| \\to )(?:[0-9]+|\\infty))?")
 _THE_NORMS = "a matrix has the induced norms _1, _2, _\\infty and _d, for weights d, and _F"
 
@@ -71,8 +71,6 @@ def norm(parser: Parser, bars: Item, subscript: Item | None) -> Term:
     doubts.check_measured(bars, operand, subscript is not None, parser.environment)
     length = parser.build.length(operand, "this norm")
     order = _ORDERS.get(show(subscript.inside)) if subscript else "2"
-    if subscript and _word(parser, subscript) in (*_SPECTRAL_WORDS, *_FROBENIUS_WORDS):
-        order = None if show(subscript.inside) == "F" else "2"  # on a vector, F is a weight that was not declared
     weight = None if order else _weight(parser, subscript, length)
     if weight is None:
         return call("abs", operand.term) if length == 1 else Norm(operand.term, order or "2")

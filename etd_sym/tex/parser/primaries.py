@@ -17,11 +17,12 @@ from etd_sym.terms import (
     Term,
     call,
     ones,
+    product_of,
     zero,
 )
 from etd_sym.tex.parser import blocks, doubts, norms
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import MATRIX, Item, holds, quote, split
+from etd_sym.tex.parser.items import MATRIX, Item, holds, quote, show, split
 from etd_sym.tex.parser.vocabulary import BINDERS, CALLS, HALF_OPEN, REFUSED, RELATIONS
 from etd_sym.tex.tokens import ReadFailure
 
@@ -51,9 +52,13 @@ def built_in(parser: Parser, letter: Item, scripts: list[Item], following: Item 
     written = str(letter)
     if written in _ZEROS:
         return zero(_shape_of_zero(parser, letter, subscript)), others
-    if written in _IDENTITIES or written in _ONES:
-        size = parser.environment.size(subscript.inside, subscript) if subscript else parser.sizes.at(letter)
-        return Identity(size) if written in _IDENTITIES and size != 1 else ones(size), others
+    if written in _IDENTITIES or (written == r"\mathbb{I}" and not (following and following.arguments)):
+        size = _size_of_identity(parser, subscript) if subscript else parser.sizes.at(letter)
+        return Identity(size) if size != 1 else ones(size), others
+    if written in _ONES:
+        return ones(
+            parser.environment.size(subscript.inside, subscript) if subscript else parser.sizes.at(letter)
+        ), others
     named = parser.environment.size_named([letter])
     if named and len(written) == 1 and subscript is None:
         return SizeOf(named), scripts
@@ -89,6 +94,16 @@ def _applied(parser: Parser, head: Item, parts: list[Part]) -> Term:
 def _take_subscript(scripts: list[Item]) -> tuple[Item | None, list[Item]]:
     subscript = next((script for script in scripts if script.text == "_"), None)
     return subscript, [script for script in scripts if script is not subscript]
+
+
+def _size_of_identity(parser: Parser, subscript: Item) -> Size:
+    """I_{d \\times d} gives its shape, unless the context asks for one over pairs."""
+    halves = split(subscript.inside, r"\cdot")
+    if len(halves) != 2 or show(halves[0]) != show(halves[1]):
+        return parser.environment.size(subscript.inside, subscript)
+    side = parser.environment.size(halves[0], subscript)
+    size = parser.sizes.at((subscript, "side"), default=side)
+    return size if parser.sizes.is_open(size) or size == product_of([side, side]) else side
 
 
 def _shape_of_zero(parser: Parser, letter: Item, subscript: Item | None) -> Shape:

@@ -242,7 +242,11 @@ class _Restatement:
             lambda sizes: Parser(self.environment, sizes).expression(items, items[0])
         ).term
         kind = kind_in_prose(words, term.shape)
-        self.relations += relations_of_kind(term, kind) if kind else []
+        relations = relations_of_kind(term, kind) if kind else []
+        is_a_reminder = self.condition.role is not Role.EVERY and "symmetric" not in words
+        if kind and kind.definite and kind.form == "symmetric" and is_a_reminder:  # as said of a key matrix
+            relations = relations if is_known(relations[0], self.environment) else relations[1:]
+        self.relations += relations
         self.ranged += [term] if isinstance(term, Symbol) else []
         self.described += [term] if isinstance(term, Symbol) else []
         return kind is not None

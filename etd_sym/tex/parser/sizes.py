@@ -32,6 +32,7 @@ class Sizes:
         self._defaults: dict[Size, Size] = {}
         self._links: dict[Size, Size] = {}
         self._stacks: dict[Stack, Size] = {}  # those with an open extent, and their totals
+        self._partitions: set[tuple[Size, ...]] = set()  # the extents of the others
         self._unknown: dict[Size, ReadFailure] = {}
         self.seen: set[Size] = set()  # the sizes of the parts that were read
 
@@ -44,34 +45,56 @@ class Sizes:
         self._defaults[size] = default
         return size
 
+    @property
+    def is_first_reading(self) -> bool:
+        """Whether a second one follows, with every size known."""
+        return bool(self._open)
+
     def solution(self) -> dict[Hashable, Size | ReadFailure]:
         return {place: self._unknown.get(self.resolve(size)) or self.likely(size) for place, size in self._open.items()}
 
     def stacked(self, stack: Stack) -> Size:
         """The sum of the extents, which is open while one of them is."""
         if not any(map(self.is_open, stack.extents)):
+            self._partitions.add(stack.extents)
             return sum_of(stack.extents)
         if len(stack.extents) == 1:
             return stack.extents[0]
         return self._stacks.setdefault(stack, self.at((stack.owner, stack.axis, "total"), default=len(stack.extents)))
 
-    def close_stacks(self, declared: Collection[Size]) -> None:
-        """Sizes the blocks that their context leaves open: zeros by a declared sum, and else by the only size about."""
-        sums = {size for size in declared if blocks_of(size)[1:]}
+    @property
+    def has_open_blocks(self) -> bool:
+        return any(self.is_open(extent) for stack in self._stacks for extent in stack.extents)
+
+    def close_blocks(self, declared: Collection[Size], partitions: Iterable[tuple[Size, ...]]) -> None:
+        """Sizes the blocks that their context leaves open, where the file leaves them one choice."""
+        partitions, stacked = {*partitions, *self._partitions}, [size for size in declared if blocks_of(size)[1:]]
         for stack, total in self._stacks.items():
-            if stack.only_zeros and len(fitting := [each for each in sums if self._share(stack, each)]) == 1:
-                self.fit((total,), (fitting[0],))
-            known = [size for size in (*stack.extents, *self.seen) if not self.is_open(size)]
-            names = {name for size in known for name in names_of(self.resolve(size))}
-            names = names or {name for size in declared for name in names_of(size)}
-            own = {*map(self.resolve, stack.extents)} - {1}
-            own = {size for size in own if not self.is_open(size)}
-            sizes = own if own and len(names) <= 1 else names
+            if stack.only_zeros and len(sums := [each for each in stacked if self._share(stack, each)]) == 1:
+                self.fit((total,), (*sums,))
+            alike = [each for each in partitions if sum_of(each) == self.resolve(total) and self._allows(stack, each)]
+            if len(alike) == 1:  # blocks of one whole are cut in one way
+                self.fit(stack.extents, alike[0])
+            sizes = self._sizes_about(stack, declared) if self.is_open(total) else set()
+            wanted = "" if self.is_open(total) else f", where they have to add up to {self.resolve(total)}"
             for extent in filter(self.is_open, stack.extents):
                 if len(sizes) != 1 or not self.fit((extent,), (*sizes,)):
                     self._unknown[self.resolve(extent)] = stack.owner.failure(
-                        "nothing gives one of these blocks its size; write it out, as in I_k or 0_{k \\times m}"
+                        f"nothing gives one of these blocks its size{wanted}; write I_k or 0_{{k \\times m}}"
                     )
+
+    def _allows(self, stack: Stack, extents: tuple[Size, ...]) -> bool:
+        before = dict(self._links)
+        fits = len(extents) == len(stack.extents) and all(map(self._unify, stack.extents, extents))
+        self._links = before
+        return fits
+
+    def _sizes_about(self, stack: Stack, declared: Collection[Size]) -> set[Size]:
+        """Those of the other blocks, unless the formula has several; with none, those of the formula or the file."""
+        own = {size for size in map(self.resolve, stack.extents) if not self.is_open(size)} - {1}
+        known = [self.resolve(size) for size in (*own, *self.seen) if not self.is_open(size)]
+        names: set[Size] = {name for size in known for name in names_of(size)}
+        return own if own and len(names) <= 1 else names or {name for size in declared for name in names_of(size)}
 
     def _share(self, stack: Stack, total: Size) -> Size | None:
         """The size that each open extent must have, if they all must have the same."""

@@ -11,7 +11,7 @@ from etd_sym.terms import SCALAR, Apply, Spectral, Term, matrices
 from etd_sym.tex.names import Name, as_name
 from etd_sym.tex.parser import entries
 from etd_sym.tex.parser.building import Part
-from etd_sym.tex.parser.items import Cursor, Item, Items, holds, quote, show, texts
+from etd_sym.tex.parser.items import MATRIX, Cursor, Item, Items, holds, quote, show, texts
 from etd_sym.tex.parser.vocabulary import SCRIPTS, TRACES, extreme_of
 from etd_sym.tex.tokens import ReadFailure
 
@@ -34,10 +34,11 @@ _A_NUMBER = re.compile(r"(?:[-0-9./{}]|\\frac)+")
 def read(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | None:
     """The one that starts here, if any does, and the exponent that is left to act on it."""
     start = cursor.position
-    found = _trace(parser, cursor) or _of_a_square(parser, cursor)
-    if found is None:
+    for reader in (_trace, _of_a_square):
+        if found := reader(parser, cursor):
+            return found
         cursor.position = start
-    return found
+    return None
 
 
 def _of_a_square(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | None:
@@ -45,15 +46,17 @@ def _of_a_square(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | No
     below = [script for script in scripts if script.text == "_"]
     above = [script for script in scripts if script.text != "_"]
     usual = extreme_of(head.text, show(below[0].inside)) if below else head.text
-    if usual not in _OF_A_SQUARE or cursor.peek() not in _BRACKETS or not _is_built_in(parser, [head, *below], above):
+    is_applied = usual in _OF_A_SQUARE and cursor.peek() in (*_BRACKETS, MATRIX)
+    if not is_applied or not _is_built_in(parser, [head, *below], above):
         return None
     bracket = cursor.take()
     is_declared = as_name([head, *below]) in parser.environment.meanings
-    if holds(bracket.inside, (",", r"\mid")) or entries.in_bracket(parser, bracket) is not None:
+    inside = [bracket] if bracket.text == MATRIX else bracket.inside
+    if holds(inside, (",", r"\mid")) or (bracket.text != MATRIX and entries.in_bracket(parser, bracket) is not None):
         return None
     try:
         with parser.attempt():
-            matrix = parser.expression(bracket.inside, bracket)
+            matrix = parser.expression(inside, bracket)
             if not parser.build.is_matrix(matrix):
                 raise matrix.failure(
                     f"{quote([head, *below])} takes a matrix, but {parser.build.describe(matrix)}; "
@@ -65,7 +68,7 @@ def _of_a_square(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | No
         raise
     if usual != r"\sigma_{\max}":  # only that is the same in every convention for other shapes
         parser.build.square(matrix, quote([head, *below]))
-    if is_declared and below and holds(bracket.inside, "+-"):
+    if is_declared and below and (bracket.text == MATRIX or holds(inside, "+-")):
         parser.environment.warn(
             head, f"{quote([head, *below])} is read as a function of this matrix; for a product write \\cdot"
         )
@@ -80,7 +83,8 @@ def _is_built_in(parser: Parser, written: Items, above: Items) -> bool:
     for script in above:  # \lambda_{\min}^+ is another quantity
         if not (_A_NUMBER.fullmatch(show(script.inside)) or environment.shows_a_time(script.inside)):
             return False
-    own = [each.pattern for each in environment.notations if as_name(each.pattern.items[: len(written)]) == name]
+    patterns = (each.pattern for each in environment.notations)
+    own = [pattern for pattern in patterns if name and as_name(pattern.items[: len(written)]) == name]
     holes = (hole.shape for pattern in own for hole in pattern.symbols.values())
     meaning = environment.meanings.get(name or Name(""))
     if isinstance(meaning, Apply) or any(shape.rows == shape.columns != 1 for shape in holes):
@@ -94,17 +98,17 @@ def _is_built_in(parser: Parser, written: Items, above: Items) -> bool:
 def _trace(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | None:
     word = _word_for_trace(parser, cursor)
     cursor.position += len(word)
-    above = cursor.take_scripts() if word else []
-    if not word or not _is_built_in(parser, word[:1], above):
-        cursor.position -= len(word) + len(above)
+    above = cursor.take_scripts()
+    if not word or not _is_built_in(parser, word, above):
+        return None
+    meaning = parser.environment.meaning_of(word)
+    is_a_number = isinstance(meaning, Term) and meaning.shape == SCALAR  # which is no factor before a bracket
+    if meaning is not None and not (is_a_number and cursor.peek() in _BRACKETS):
         return None
     if cursor.peek() in _BRACKETS:
         bracket = cursor.take()
         operand = parser.expression(bracket.inside, bracket)
         _doubt_exponent(parser, operand, cursor)
-    elif as_name(word) in parser.environment.meanings:
-        cursor.position -= len(word) + len(above)
-        return None
     else:
         operand = parser.factor(cursor)
         if cursor.peek() not in _ENDS_A_PRODUCT:

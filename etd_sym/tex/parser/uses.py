@@ -8,7 +8,8 @@ from contextlib import suppress
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from etd_sym.terms import Apply, Defined, Function, Index, Kind, Norm, Symbol, Term, subterms, symbols_in
+from etd_sym.terms import Apply, Builtin, Defined, Function, Index, Kind, Norm, Symbol, Term, ones, subterms, symbols_in
+from etd_sym.terms.matrices import SPECTRAL_NORM, WEIGHTED_NORM
 from etd_sym.tex.names import TRANSPOSES, Name, as_name, can_start_name, readings
 from etd_sym.tex.notation import Arguments, Form, Notation
 from etd_sym.tex.parser import entries, operators, positions
@@ -332,7 +333,12 @@ def check_built_in_norm(parser: Parser, factor: Part) -> None:
     """Where an author has a norm of that look for other vectors, the Euclidean one may not be meant."""
     bars, *scripts = factor.items
     below = next((script.inside for script in scripts if script.text == "_"), [])
-    norm = next((each for each in reversed(subterms(factor.term)) if isinstance(each, Norm | Function)), None)
+    norm = next((each for each in reversed(subterms(factor.term)) if isinstance(each, Norm | Function | Builtin)), None)
+    if isinstance(norm, Builtin):
+        _check_induced_norm(parser, factor, below)
+    if isinstance(norm, Builtin) and norm.name in (SPECTRAL_NORM, WEIGHTED_NORM):
+        operand, *weight = norm.arguments
+        norm = Norm(ones(operand.shape.axes[-1]), "2", *weight)  # of the vectors that it measures or acts on
     if not isinstance(norm, Norm) or norm.order != "2" or (below and norm.weight is None):
         return
     for notation in parser.environment.notations:
@@ -345,6 +351,27 @@ def check_built_in_norm(parser: Parser, factor: Part) -> None:
             raise bars.failure(
                 f"{quote(factor.items)} has two readings: the norm at {notation.location} does not take it, and the "
                 "Euclidean one may not be meant. Define it for this as well"
+            )
+
+
+def _check_induced_norm(parser: Parser, factor: Part, below: Items) -> None:
+    """An author's \\|x\\|_\\infty may have weights of its own, and then induces another norm."""
+    for notation in parser.environment.notations:
+        (own, *scripts), holes = notation.pattern.items, notation.pattern.symbols
+        is_alike = (
+            own.text == r"\lVert"
+            and holds_only(own, holes)
+            and [show(each.inside) for each in scripts] == [show(below)]
+        )
+        if (
+            is_alike
+            and notation.body
+            and show(below) in ("1", "2", r"\infty")
+            and not {*symbols_in(notation.body)} <= {*holes.values()}
+        ):
+            raise factor.failure(
+                f"{quote(factor.items)} has two readings: the usual induced norm, or the one that the norm at "
+                f"{notation.location} induces. Define it for matrices as well"
             )
 
 
