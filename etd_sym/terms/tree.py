@@ -303,7 +303,7 @@ class Spectral(Term):
 class Inner(Term):
     """The sum of weight * left * right over the entries of rows or columns.
 
-    The weight is a row, a column, or a matrix that is diagonal by its form (the reader sees to that).
+    The weight is a row, a column, or a matrix that is diagonal by its form or its kind (the reader sees to that).
     """
 
     left: Term

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -334,8 +334,8 @@ def check_built_in_norm(parser: Parser, factor: Part) -> None:
     bars, *scripts = factor.items
     below = next((script.inside for script in scripts if script.text == "_"), [])
     norm = next((each for each in reversed(subterms(factor.term)) if isinstance(each, Norm | Function | Builtin)), None)
-    if isinstance(norm, Builtin):
-        _check_induced_norm(parser, factor, below)
+    if isinstance(norm, Builtin) and len(norm.arguments[0].shape.axes) == 2:
+        _check_induced_norm(parser, factor, below, norm.arguments[1:])
     if isinstance(norm, Builtin) and norm.name in (SPECTRAL_NORM, WEIGHTED_NORM):
         operand, *weight = norm.arguments
         norm = Norm(ones(operand.shape.axes[-1]), "2", *weight)  # of the vectors that it measures or acts on
@@ -354,21 +354,14 @@ def check_built_in_norm(parser: Parser, factor: Part) -> None:
             )
 
 
-def _check_induced_norm(parser: Parser, factor: Part, below: Items) -> None:
-    """An author's \\|x\\|_\\infty may have weights of its own, and then induces another norm."""
+def _check_induced_norm(parser: Parser, factor: Part, below: Items, weights: Sequence[Term]) -> None:
+    """An author's norm with this very subscript may have weights of its own, and then induces another norm."""
     for notation in parser.environment.notations:
         (own, *scripts), holes = notation.pattern.items, notation.pattern.symbols
-        is_alike = (
-            own.text == r"\lVert"
-            and holds_only(own, holes)
-            and [show(each.inside) for each in scripts] == [show(below)]
-        )
-        if (
-            is_alike
-            and notation.body
-            and show(below) in ("1", "2", r"\infty")
-            and not {*symbols_in(notation.body)} <= {*holes.values()}
-        ):
+        if own.text != r"\lVert" or not holds_only(own, holes) or notation.body is None:
+            continue
+        has_other_weights = not {*symbols_in(notation.body)} <= {*holes.values(), *symbols_in(*weights)}
+        if has_other_weights and [show(each.inside) for each in scripts] == [show(below)]:
             raise factor.failure(
                 f"{quote(factor.items)} has two readings: the usual induced norm, or the one that the norm at "
                 f"{notation.location} induces. Define it for matrices as well"
