@@ -17,13 +17,13 @@ import pytest
 from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
+from etd_sym.evaluate.formatting import enclosure
 from etd_sym.evaluate.precise import PreciseEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, Walk
 from etd_sym.fixed.route import decide
 from etd_sym.kernel import atoms
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.statements import Translator
-from etd_sym.numbers.surds import Surd
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.search import Prover
 from etd_sym.sample.dependence import Dependence, dependence
@@ -32,7 +32,7 @@ from etd_sym.tex.printing import latex
 from etd_sym.unroll.expansion import BeforeTheStart, Expander, naturals_in
 from etd_sym.unroll.linear import Linear
 from tests.kernel.semantics import Semantics, with_arbitrary_functions
-from tests.random_terms import OPTIONAL_NODES, SHAPES, random_assignment, random_term
+from tests.random_terms import MATRIX_NODES, OPTIONAL_NODES, SHAPES, random_assignment, random_term
 
 DECLARATIONS = r"""
 % etd: let x, y : real
@@ -89,6 +89,9 @@ FORMULAS = {
         r"\mathbb{E}_{(s, a) \sim q}[z(s, a)]",
         r"\mathbb{E}_{s \sim d, a \sim \pi}[q(s, a)]",
     ],
+    t.Spectral: [r"\lambda_{\min}(A + A^\top)", r"\rho(A)", r"(A A^\top + I)^{1/2}", r"\operatorname{diag}(u)^{1/2}"],
+    t.Builtin: [r"\|A\|_2", r"\|A\|_u", r"\|A\|_1", r"\operatorname{tr}(A)", r"\sigma_{\min}(A)", r"\|v\|_A"],
+    t.Inclusion: [r"\begin{pmatrix} A & u \\ v^\top & x \end{pmatrix}"],
 }
 TIMES = r"""
 % etd: let m, n : natural
@@ -164,9 +167,7 @@ def scaled(point, symbols, factor, shift=0):
 
 
 def as_float(number):
-    if isinstance(number, Surd):
-        return as_float(number.rest) + as_float(number.coefficient) * as_float(number.root.radicand) ** 0.5
-    return float(number)
+    return float(enclosure(number))
 
 
 def exact(term, point):
@@ -182,15 +183,15 @@ def cases(construct):
 
 
 def test_the_lists_of_nodes_and_of_functions_are_complete():
-    classes = {*t.Term.__subclasses__(), *t.Timed.__subclasses__()} - {t.Timed}
+    classes = {*t.Term.__subclasses__(), *t.Timed.__subclasses__(), *t.Apply.__subclasses__()} - {t.Timed}
     classes = {node for node in classes if node.__module__.startswith("etd_sym.terms")}
-    assert classes == set(get_args(t.Node)) == {*FORMULAS, *TIMED}
+    assert classes == {*get_args(t.Node), t.Builtin} == {*FORMULAS, *TIMED}
     assert set(get_args(t.FunctionName)) == set(t.FUNCTIONS)
 
 
 def test_the_random_terms_hold_every_construct():
     rng = random.Random(0)
-    terms = [random_term(rng, rng.choice(SHAPES), 4, also=OPTIONAL_NODES) for _ in range(300)]
+    terms = [random_term(rng, rng.choice(SHAPES), 4, also=OPTIONAL_NODES + MATRIX_NODES) for _ in range(300)]
     assert {*FORMULAS, *t.FUNCTIONS} - set().union(*map(constructs_in, terms)) == {t.Limit}
 
 

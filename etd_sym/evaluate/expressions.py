@@ -30,6 +30,9 @@ from etd_sym.evaluate.walk import (
 from etd_sym.numbers.polynomials import Signs
 from etd_sym.terms import Limit, Symbol, Term
 
+MAX_ROWS = 4
+"""Of a matrix whose eigenvalues are found. Nothing limits what sympy spends on comparing algebraic numbers."""
+
 
 class SympyEvaluator(PlanarArithmetic[Expr]):
     """`entries` gives the matrix of a symbol, 1 by 1 for a scalar, and is asked once for each."""
@@ -86,7 +89,7 @@ class SympyEvaluator(PlanarArithmetic[Expr]):
         return number is sympy.S.Zero
 
     def least_of_many(self, square: Rows[Expr]) -> Expr:
-        if not all(entry.is_Rational for row in square for entry in row):
+        if len(square) > MAX_ROWS or not all(entry.is_Rational for row in square for entry in row):
             return super().least_of_many(square)
         return Matrix(square).charpoly().real_roots()[0]
 

@@ -17,7 +17,8 @@ usual sense is a separate statement, which must be proved as well (see statement
     least        the least x'px among the vectors x of length 1, for a square matrix p(s, t)
     lowest       such a vector x(t) at which it is least, chosen once for each matrix
     radius       the largest modulus of an eigenvalue of the square matrix p(s, t)
-    real         with `imaginary`, the two parts of an eigenvector of length 1 for such an eigenvalue, chosen once
+    real         the real part of an eigenvector of length 1 for such an eigenvalue, chosen once for each matrix
+    imaginary    the imaginary part of the same
     root         the symmetric, semidefinite root of the square matrix p(s, t), or 0 where it has none
     call         an unknown function of the array p, chosen once for each name and sizes
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from math import lcm, prod
+from math import isqrt, lcm, prod
 
 from flint import arb, ctx, fmpq
 
@@ -25,7 +25,6 @@ MAX_BITS = 1 << 17
 TOO_CLOSE = "two irrational numbers are too close to compare exactly"
 
 _GAP_BITS = 1024  # enough for nearly any number that is not 0
-_BITS_PER_OPERATION = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +93,14 @@ def bound_of_eigenvalue(entries: Sequence[Bound], size: int, degree: int) -> Bou
     return replace(common, bits=common.bits + size.bit_length()).extended(degree)
 
 
+def _cost_of_a_product(precision: int) -> int:
+    return 4 + isqrt((precision // 1024) ** 3)
+
+
 class Algebraic:
     """`enclose` makes its ball from those of the operands, at the working precision, and `bound` its bound likewise.
 
-    Nothing is worked out until a sign or a ball is asked for. `cost` counts the operations of `enclose`.
+    Nothing is worked out until a sign or a ball is asked for. `cost` counts the products of `enclose`.
     """
 
     __slots__ = ("_ball", "_bound", "_bound_from", "_cost", "_enclose", "_operands", "_precision", "_sign")
@@ -142,10 +145,11 @@ class Algebraic:
 
     def ball(self, precision: int = FIRST_BITS, budget: Budget | None = None) -> arb:
         """It holds the number. It is infinite where the precision is too low to divide, or to tell roots apart."""
+        stale = self._from_below(lambda each: each._precision >= precision)
+        if budget is not None and precision > FIRST_BITS:
+            budget.charge(sum(number._cost for number in stale) * _cost_of_a_product(precision), TOO_CLOSE)
         with ctx.workprec(precision):
-            for number in self._from_below(lambda each: each._precision >= precision):
-                if budget is not None:
-                    budget.charge(number._cost * (1 + precision // _BITS_PER_OPERATION), TOO_CLOSE)
+            for number in stale:
                 balls = [operand._ball for operand in number._operands]
                 number._ball = number._enclose(*balls) if all(map(arb.is_finite, balls)) else arb("nan")
                 number._precision = precision
@@ -168,8 +172,9 @@ class Algebraic:
                 separation = MAX_BITS
             if ball.is_zero() or ball.abs_upper() < arb((1, -separation)):
                 return 0
+            # Rounded up, so that the next entries of a matrix can use the same balls for their parts.
             enough = separation + FIRST_BITS
-            finer = enough if precision < enough else 2 * precision
+            finer = max(2 * precision, enough + -enough % (1 << max(enough.bit_length() - 3, 0)))
             precision = min(finer, _GAP_BITS) if precision < _GAP_BITS else finer
         raise Undecided(TOO_CLOSE)
 
@@ -180,13 +185,13 @@ class Algebraic:
         assert self._bound is not None
         return self._bound.separation
 
-    def _from_below(self, is_done: Callable[[Algebraic], bool]) -> Iterator[Algebraic]:
+    def _from_below(self, is_done: Callable[[Algebraic], bool]) -> list[Algebraic]:
         """Each part that is not done, after its operands. A long formula would be too deep for recursion."""
-        waiting = [self]
+        found: dict[Algebraic, None] = {}
+        waiting = [] if is_done(self) else [self]
         while waiting:
-            if is_done(waiting[-1]):
-                waiting.pop()
-            elif missing := [operand for operand in waiting[-1]._operands if not is_done(operand)]:
+            if missing := [each for each in waiting[-1]._operands if each not in found and not is_done(each)]:
                 waiting += missing
             else:
-                yield waiting.pop()
+                found[waiting.pop()] = None
+        return list(found)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial, reduce
 from math import isqrt
 
-from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
+from flint import acb, acb_mat, arb, arb_mat, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz_poly
 
-from etd_sym.numbers.algebraic import Algebraic, Bound, bound_of_eigenvalue
+from etd_sym.numbers.algebraic import FIRST_BITS, Algebraic, Bound, bound_of_eigenvalue
 from etd_sym.numbers.budget import Undecided
 from etd_sym.numbers.surds import Real, Tower, opposite
 
@@ -18,6 +18,9 @@ Matrix = list[list[Real]]
 
 MAX_SIZE = 40
 """The most rows of a matrix whose eigenvalues are worked out."""
+
+# In products of two balls: for each cube of the number of roots, and for each degree.
+_ISOLATION_COST, _NEWTON_COST = 25, 10
 
 _ZERO, _HALF = fmpq(0), fmpq(1, 2)
 
@@ -74,7 +77,10 @@ class Spectra:
             return self._extreme(-1, [self._least_root(factor) for factor in _factors(scaled)])
         entries = [tower.as_algebraic(entry) for row in (*scaled, weights or ()) for entry in row]
         return Algebraic(
-            entries, partial(_least_ball, size), lambda *all: bound_of_eigenvalue(all, size, size), size**3
+            entries,
+            partial(_least_ball, size),
+            lambda *all: bound_of_eigenvalue(all, size, size),
+            _ISOLATION_COST * size**3,
         )
 
     def radius(self, matrix: Matrix) -> Real:
@@ -87,7 +93,9 @@ class Spectra:
             return opposite(self._extreme(-1, [self.least(matrix), self.least(negated)]))
         entries = [self.tower.as_algebraic(entry) for row in matrix for entry in row]
         degree = _degree_of_modulus(size)
-        return Algebraic(entries, _radius_ball, lambda *all: bound_of_eigenvalue(all, size, degree), size**3)
+        return Algebraic(
+            entries, _radius_ball, lambda *all: bound_of_eigenvalue(all, size, degree), _ISOLATION_COST * size**3
+        )
 
     def root(self, semidefinite: Matrix) -> Matrix:
         key = tuple(entry for row in semidefinite for entry in row)
@@ -125,7 +133,7 @@ class Spectra:
         if monic.degree() == 2:
             middle = -monic[1] / 2
             return self.tower.plus(middle, opposite(self.tower.square_root(middle**2 - monic[0])))
-        return self._from_roots(monic, _least_real, monic.degree())
+        return self._from_roots(monic, _least_root_ball, monic.degree(), _NEWTON_COST * monic.degree())
 
     def _largest_modulus(self, monic: fmpq_poly) -> Real:
         """Among the roots of an irreducible polynomial."""
@@ -136,17 +144,18 @@ class Spectra:
             if middle**2 < monic[0]:
                 return self.tower.square_root(monic[0])
             return self.tower.plus(middle, self.tower.square_root(middle**2 - monic[0]))
-        return self._from_roots(monic, _largest_absolute, _degree_of_modulus(monic.degree()))
+        cost = _ISOLATION_COST * monic.degree() ** 3
+        return self._from_roots(monic, _largest_modulus_ball, _degree_of_modulus(monic.degree()), cost)
 
-    def _from_roots(self, monic: fmpq_poly, choose: Callable[[list[arb]], arb], degree: int) -> Algebraic:
+    def _from_roots(self, monic: fmpq_poly, enclose: Callable[[fmpz_poly], arb], degree: int, cost: int) -> Algebraic:
         """A root, or its modulus. Times the leading coefficient that is an algebraic integer, within Cauchy's bound."""
-        key, whole = (choose, *monic.coeffs()), monic.numer()
+        key, whole = (enclose, *monic.coeffs()), monic.numer()
         if key not in self._named:
             self._named[key] = Algebraic(
                 (),
-                lambda: choose([root for root, _ in whole.complex_roots()]),
+                partial(enclose, whole),
                 lambda: Bound(whole.height_bits() + 1, int(whole.leading_coefficient())).extended(degree),
-                whole.degree() ** 3,
+                cost,
             )
         return self._named[key]
 
@@ -162,8 +171,29 @@ def _degree_of_modulus(roots: int) -> int:
     return roots * (roots + 1)
 
 
-def _least_real(roots: list[arb]) -> arb:
-    return reduce(arb.min, (root.real for root in roots))
+def _isolated(polynomial: fmpz_poly) -> list[arb]:
+    """Its roots, from the least. They must all be real."""
+    with ctx.workprec(FIRST_BITS):
+        return sorted((root.real for root, _ in polynomial.complex_roots()), key=arb.mid)
+
+
+def _narrowed(polynomial: fmpz_poly, root: arb) -> arb:
+    """By Newton's method on balls, which keeps the root inside, and is far quicker than isolating it more finely."""
+    value, slope = arb_poly(polynomial), arb_poly(polynomial.derivative())
+    while root.rel_accuracy_bits() < ctx.prec:
+        narrower = root.mid() - value(root.mid()) / slope(root)
+        if not narrower.rad() < root.rad() / 2:
+            break
+        root = narrower
+    return root
+
+
+def _least_root_ball(polynomial: fmpz_poly) -> arb:
+    return _narrowed(polynomial, _isolated(polynomial)[0])
+
+
+def _largest_modulus_ball(polynomial: fmpz_poly) -> arb:
+    return _largest_absolute([root for root, _ in polynomial.complex_roots()])
 
 
 def _largest_absolute(roots: list[arb]) -> arb:
@@ -223,7 +253,7 @@ def _root_of_rational(matrix: fmpq_mat) -> Matrix:
     whole = matrix * denominator**2
     minimal = whole.minpoly().numer()
     discriminant, trace = abs(int(minimal.discriminant())), int(sum(whole[i, i] for i in range(size)))
-    identity = arb_mat([[int(i == j) for j in range(size)] for i in range(size)])
+    powers = [whole**exponent for exponent in range(minimal.degree())]
 
     @cache
     def bound() -> Bound:
@@ -231,17 +261,17 @@ def _root_of_rational(matrix: fmpq_mat) -> Matrix:
         return Bound(bits, discriminant * denominator).extended(2 ** minimal.degree())
 
     @lru_cache(maxsize=1)
-    def balls(precision: int) -> arb_mat:
-        values, total = [root.real for root, _ in minimal.complex_roots()], identity * 0
-        for place, value in enumerate(values):
-            share = identity * (value.nonnegative_part().sqrt() / denominator)
-            for other in values[:place] + values[place + 1 :]:
-                share *= (arb_mat(whole) - identity * other) * (1 / (value - other))
-            total += share
-        return total
+    def coefficients(precision: int) -> list[arb]:
+        """Of the polynomial that takes each eigenvalue to its root."""
+        values = [_narrowed(minimal, root) for root in _isolated(minimal)]
+        return arb_poly.interpolate(values, [value.nonnegative_part().sqrt() for value in values]).coeffs()
 
     @cache
     def entry(row: int, column: int) -> Real:
-        return Algebraic((), lambda: balls(ctx.prec)[row, column], bound, size**2)
+        def ball() -> arb:
+            terms = zip(coefficients(ctx.prec), powers, strict=False)
+            return sum(coefficient * power[row, column] for coefficient, power in terms) / denominator
+
+        return Algebraic((), ball, bound, _NEWTON_COST)
 
     return [[entry(*sorted((row, column))) for column in range(size)] for row in range(size)]
