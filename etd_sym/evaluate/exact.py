@@ -1,13 +1,15 @@
 """Exact evaluation, roots and eigenvalues included. Every refutation rests on this, so nothing is ever rounded."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from etd_sym.evaluate.entrywise import Rows, map_entries
+from etd_sym.evaluate.entrywise import Rows
 from etd_sym.evaluate.limits import exact_limit
 from etd_sym.evaluate.near import SIGNS, form_against_zero
 from etd_sym.evaluate.series import OrderedArithmetic, Powers
+from etd_sym.evaluate.symmetry import is_symmetric_as_written
 from etd_sym.evaluate.walk import (
     DIVISION_BY_ZERO,
     NEGATIVE_ROOT,
@@ -32,6 +34,7 @@ from etd_sym.terms import (
     Relation,
     Symbol,
     Term,
+    children,
     conditions_of_kind,
 )
 
@@ -67,12 +70,21 @@ class ExactEvaluator:
 
     def holds(self, relation: Relation, indices: Indices | None = None) -> bool:
         """Raises `NoValue` if a side has none."""
+        return self._holds(relation, indices, self._tower.sign)
+
+    def is_found_false(self, relation: Relation, indices: Indices | None = None) -> bool:
+        """For a search. True only if it does not hold, but no time is spent on showing that eigenvalues are equal."""
+        allows_equality = 0 in SIGNS[relation.sign]
+        return not self._holds(relation, indices, self._tower.evident_sign if allows_equality else self._tower.sign)
+
+    def _holds(self, relation: Relation, indices: Indices | None, sign: Callable[[Real], int]) -> bool:
         if compared := form_against_zero(relation):
             square, allowed = compared
-            return self._arithmetic.sign_of_form(self.value(square, indices)) in allowed
+            spectra = self._arithmetic.spectra
+            return sign(spectra.signed_like_least(spectra.symmetric_part(self.value(square, indices)))) in allowed
         left, right = (self.value(side, indices) for side in relation.sides)
         self._tower.renew_budget()
-        signs = {sign for row in map_entries(self._sign_of_difference, left, right) for sign in row}
+        signs = {sign(gap) for row in self._arithmetic.subtract(left, right) for gap in row}
         if relation.sign == "!=":
             return signs != {0}
         return signs <= SIGNS[relation.sign]
@@ -90,9 +102,6 @@ class ExactEvaluator:
             return all(map(self._fits, context.symbols)) and all(map(self._holds_in_all_states, context.assumptions))
         except NoValue:
             return False
-
-    def _sign_of_difference(self, left: Real, right: Real) -> int:
-        return self._tower.sign(self._tower.plus(left, opposite(right)))
 
     def _fits(self, symbol: Symbol) -> bool:
         value = self.assignment.values[symbol]
@@ -189,10 +198,6 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
             raise NoValue(term, SINGULAR_MATRIX)
         return self.divide(adjugate[-1], [[opposite(determinant[-1])]], term)
 
-    def sign_of_form(self, square: ExactValue) -> int:
-        """That of `least_form`, for which a rational matrix needs no root to be found."""
-        return self.spectra.sign_of_least(self.spectra.symmetric_part(square))
-
     def least_form(self, square: ExactValue, weights: ExactValue | None, term: Term) -> ExactValue:
         if weights and any(self.sign(weight) <= 0 for (weight,) in weights):
             raise NoValue(term, WEIGHT_NOT_POSITIVE)
@@ -200,7 +205,10 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
         return [[self.spectra.least(self.spectra.symmetric_part(square), line)]]
 
     def symmetric(self, square: ExactValue, term: Term) -> ExactValue:
-        if not self.spectra.is_symmetric(square):
+        is_evident = not is_rational(square) and is_symmetric_as_written(
+            children(term)[0], lambda symbol: self.spectra.is_symmetric(self.symbol(symbol))
+        )
+        if not is_evident and not self.spectra.is_symmetric(square):
             raise NoValue(term, NOT_SYMMETRIC)
         return [[square[min(i, j)][max(i, j)] for j in range(len(square))] for i in range(len(square))]
 
@@ -208,7 +216,7 @@ class _ExactArithmetic(OrderedArithmetic[Real]):
         return [[self.spectra.radius(square)]]
 
     def matrix_root(self, symmetric: ExactValue, term: Term) -> ExactValue:
-        if self.spectra.sign_of_least(symmetric) < 0:
+        if self.sign(self.spectra.signed_like_least(symmetric)) < 0:
             raise NoValue(term, NOT_SEMIDEFINITE)
         return self.spectra.root(symmetric)
 

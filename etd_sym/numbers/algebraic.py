@@ -24,6 +24,7 @@ MAX_BITS = 1 << 17
 
 TOO_CLOSE = "two irrational numbers are too close to compare exactly"
 
+_EVIDENT_BITS = 512
 _GAP_BITS = 1024  # enough for nearly any number that is not 0
 
 
@@ -159,6 +160,14 @@ class Algebraic:
         if self._sign is None:
             self._sign = self._find_sign(budget)
         return self._sign
+
+    def evident_sign(self, budget: Budget) -> int:
+        """0 also where it is so near 0 that only the separation bound could tell, which is the costly part."""
+        for precision in (FIRST_BITS, _EVIDENT_BITS):
+            ball = self.ball(precision, budget)
+            if ball > 0 or ball < 0:
+                return 1 if ball > 0 else -1
+        return 0
 
     def _find_sign(self, budget: Budget) -> int:
         precision = FIRST_BITS

@@ -21,6 +21,7 @@ MAX_SIZE = 40
 
 # In products of two balls: for each cube of the number of roots, and for each degree.
 _ISOLATION_COST, _NEWTON_COST = 25, 10
+_MAX_ROUNDS = 60
 
 _ZERO, _HALF = fmpq(0), fmpq(1, 2)
 
@@ -56,13 +57,13 @@ class Spectra:
 
         return [list(map(mean, row, column)) for row, column in zip(matrix, zip(*matrix, strict=True), strict=True)]
 
-    def sign_of_least(self, symmetric: Matrix) -> int:
-        """Of the least eigenvalue. Those of -A are real, so they are all negative just if no coefficient is <= 0."""
+    def signed_like_least(self, symmetric: Matrix) -> Real:
+        """A number with the sign of the least eigenvalue. For a rational matrix, Descartes' rule of signs gives it."""
         if not is_rational(symmetric):
-            return self.tower.sign(self.least(symmetric))
+            return self.least(symmetric)
         _require_small(symmetric)
         coefficients = (-fmpq_mat(symmetric)).charpoly().coeffs()
-        return -1 if min(coefficients) < 0 else int(coefficients[0] > 0)
+        return min(coefficients) if min(coefficients) < 0 else coefficients[0]
 
     def least(self, symmetric: Matrix, weights: Sequence[Real] | None = None) -> Real:
         """The least t at which A - t diag(weights) is singular. The weights are positive."""
@@ -202,7 +203,8 @@ def _largest_absolute(roots: list[arb]) -> arb:
 
 def _radius_ball(*entries: arb) -> arb:
     size = isqrt(len(entries))
-    return _largest_absolute(acb_mat(size, size, entries).eig(multiple=True, nonstop=True))
+    # Where the matrix is defective the iteration converges slowly, and would take as many rounds as there are bits.
+    return _largest_absolute(acb_mat(size, size, entries).eig(multiple=True, nonstop=True, maxiter=_MAX_ROUNDS))
 
 
 def least_eigenvector(symmetric: arb_mat) -> list[acb]:

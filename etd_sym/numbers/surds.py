@@ -129,6 +129,10 @@ class Tower:
             return of_rest or of_coefficient
         return of_rest * self.sign(self._times_conjugate(number))
 
+    def evident_sign(self, number: Real) -> int:
+        """It may take a tiny algebraic number for 0."""
+        return number.evident_sign(self._budget) if isinstance(number, Algebraic) else self.sign(number)
+
     def reciprocal(self, number: Real) -> Real:
         """Of a number that is not zero."""
         if isinstance(number, Algebraic):

@@ -48,7 +48,7 @@ def examine(relation: Relation, evaluator: ExactEvaluator, keep: Assignment | No
         if keep and any(keep.states.get(index, state) != state for index, state in states.items()):
             continue
         try:
-            if not evaluator.holds(relation, states):
+            if evaluator.is_found_false(relation, states):
                 return Finding(Verdict.REFUTED, with_states(assignment, states), FALSE_HERE)
         except NoValue as missing:
             worst = worst or Finding(Verdict.UNDEFINED, with_states(assignment, states), missing.reason, missing.term)

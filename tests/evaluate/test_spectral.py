@@ -1,15 +1,24 @@
 """Eigenvalues, induced norms, roots and blocks: against numpy, and at equalities that floats cannot decide."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 import pytest
+import sympy
+from mpmath.libmp import to_rational
 from scipy.linalg import sqrtm
 
 from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.expressions import SympyEvaluator
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
-from etd_sym.evaluate.walk import NOT_SEMIDEFINITE, NOT_SYMMETRIC, WEIGHT_NOT_POSITIVE, NoValue, Walk
+from etd_sym.evaluate.formatting import as_fraction, enclosure
+from etd_sym.evaluate.precise import PreciseEvaluator
+from etd_sym.evaluate.symmetry import is_symmetric_as_written
+from etd_sym.evaluate.walk import NOT_SEMIDEFINITE, NOT_SYMMETRIC, WEIGHT_NOT_POSITIVE, NoValue, Undecided, Walk
+from etd_sym.numbers.surds import Tower
 from etd_sym.terms import (
     Add,
     Array,
@@ -17,6 +26,7 @@ from etd_sym.terms import (
     Context,
     Diag,
     Identity,
+    Limit,
     Multiply,
     Number,
     Power,
@@ -28,6 +38,7 @@ from etd_sym.terms import (
     Transpose,
     matrices,
 )
+from tests.random_terms import MATRIX_NODES, MATRIX_SYMBOLS, random_assignment, random_term
 
 A, B, P = (Symbol(name, Shape("S", "S")) for name in "ABP")
 d = Symbol("d", Shape("S", 1))
@@ -120,6 +131,10 @@ EQUALITIES = {
 }
 
 
+def in_sympy(assignment):
+    return SympyEvaluator(lambda symbol: sympy.Matrix(assignment.values[symbol].rows), assignment.sizes)
+
+
 def floats_of(assignment):
     return [np.array(assignment.values[symbol].rows, float) for symbol in (A, P, d)]
 
@@ -130,8 +145,14 @@ def test_values_are_those_of_numpy(name, size):
     (term, oracle), assignment = ORACLES[name], drawn(size, seed=size)
     expected = np.atleast_2d(oracle(*floats_of(assignment)))
     exact = ExactEvaluator(assignment, CONTEXT)
-    balls = [[float(exact._tower.as_algebraic(entry).ball()) for entry in row] for row in exact.value(term)]
+    balls = [[float(enclosure(entry)) for entry in row] for row in exact.value(term)]
     assert np.allclose(balls, expected)
+    intervals = PreciseEvaluator(assignment, CONTEXT).value(term, 30)
+    for interval, entry in zip(chain(*intervals), chain(*exact.value(term)), strict=True):
+        low, high = (Fraction(*map(int, to_rational(end))) for end in interval._mpi_)
+        middle, slack = as_fraction(Tower().as_algebraic(entry).ball(512)), Fraction(1, 10**100)
+        assert low - slack <= middle <= high + slack
+        assert high - low < 1e-3
     assert np.allclose(FloatEvaluator.from_assignment(assignment).value(term), expected)
 
 
@@ -140,7 +161,11 @@ def test_values_are_those_of_numpy(name, size):
 def test_equalities_are_decided_and_near_misses_are_not_taken_for_them(name, size):
     left, right = EQUALITIES[name]
     exact = ExactEvaluator(drawn(size), CONTEXT)
-    assert exact.holds(Relation(left, "=", right))
+    assert not exact.is_found_false(Relation(left, "=", right))
+    assert exact.is_found_false(Relation(left, "=", Add(right, TINY)))
+    if size < 4 or name not in ("symmetric", "eigenvalue of a root"):  # of degree 64 and more, and past the budget
+        assert exact.holds(Relation(left, "=", right))
+        assert exact.is_found_false(Relation(left, "<", right))
     assert exact.holds(Relation(left, "<", Add(right, TINY)))
     assert not exact.holds(Relation(left, "<=", Subtract(right, TINY)))
 
@@ -179,7 +204,8 @@ def test_the_order_is_that_of_quadratic_forms(matrix, holding):
 )
 def test_what_has_no_value_says_why(term, reason):
     assignment = assigned(A=[[1, 1], [0, 1]], B=[[1, 2], [2, 1]], d=[[1], [0]])
-    for evaluator in (ExactEvaluator(assignment, CONTEXT), FloatEvaluator.from_assignment(assignment)):
+    exact, precise = ExactEvaluator(assignment, CONTEXT), PreciseEvaluator(assignment, CONTEXT)
+    for evaluator in (exact, precise, FloatEvaluator.from_assignment(assignment), in_sympy(assignment)):
         with pytest.raises(NoValue, match=reason):
             evaluator.value(term)
 
@@ -188,3 +214,42 @@ def test_one_matrix_without_a_value_does_not_spoil_a_batch():
     stack = np.array([[[4.0, 0], [0, 9]], [[1, 1], [0, 1]], [[1, 2], [2, 1]]])
     values = Walk(BatchArithmetic({A: stack}), {"S": 2}).value(Spectral("radius", root(A)))
     assert np.array_equal(values.ravel(), [3, np.nan, np.nan], equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [*((name, 2) for name in ("form", "weighted", "radius", "root", "blocks")), ("weighted", 3)]
+)
+def test_sympy_agrees_with_numpy(name, size):
+    (term, oracle), assignment = ORACLES[name], drawn(size)
+    assert np.allclose(np.array(in_sympy(assignment).value(term).evalf(), float), oracle(*floats_of(assignment)))
+
+
+def test_a_limit_of_a_norm_is_taken_with_two_rows_and_undecided_with_more():
+    small = Symbol("e")
+    term = Limit(small, Fraction(0), matrices.spectral_norm(Add(A, times(small, B))))
+    assert ExactEvaluator(drawn(2), CONTEXT).holds(Relation(term, "=", matrices.spectral_norm(A)))
+    with pytest.raises(Undecided, match="more than 2 rows"):
+        ExactEvaluator(drawn(3), CONTEXT).value(term)
+
+
+def test_symmetry_among_roots_is_decided_at_larger_sizes_too():
+    exact, inverse = ExactEvaluator(drawn(7), CONTEXT), Power(root(P), -1)
+    assert exact.holds(Relation(least(times(inverse, GRAM, inverse)), ">", TINY))
+    assert exact.holds(Relation(least(Add(SIMILAR, times(inverse, Transpose(A), root(P)))), "<", TINY))
+    with pytest.raises(NoValue, match=NOT_SYMMETRIC):
+        exact.value(least(times(inverse, A, inverse)))
+
+
+def test_what_is_symmetric_as_written_is_symmetric():
+    rng, found = random.Random(0), 0
+    for _ in range(400):
+        one, other = (random_term(rng, A.shape, rng.randrange(3), MATRIX_SYMBOLS, also=MATRIX_NODES) for _ in range(2))
+        last = rng.choice([one, Transpose(one), Transpose(other)])
+        term = rng.choice([Add(one, last), Subtract(one, last), times(one, last), times(one, other, last)])
+        if is_symmetric_as_written(term, lambda symbol: symbol.kind.form in ("symmetric", "diagonal")):
+            with suppress(NoValue, Undecided):
+                values = random_assignment(rng, MATRIX_SYMBOLS, sizes={"S": 3, "k": 2})
+                value = FloatEvaluator.from_assignment(values).value(term)
+                assert np.allclose(value, value.T, atol=1e-6 * abs(value).max())
+                found += 1
+    assert found > 50

@@ -12,7 +12,8 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided
 from etd_sym.fixed.route import decide
 from etd_sym.terms import Array, Assignment, Context, Kind, Location, Number, Relation, Shape, Step, Symbol
-from tests.random_terms import DECLARED_STATES, SYMBOLS, random_assignment, random_term
+from etd_sym.terms.matrices import Ordered
+from tests.random_terms import DECLARED_STATES, MATRIX_NODES, MATRIX_SYMBOLS, SYMBOLS, random_assignment, random_term
 
 SIGNS = ["=", "<=", "<", ">=", ">", "!="]
 X, Y, E = Symbol("x"), Symbol("y", kind=Kind.NONNEGATIVE), Symbol("e")
@@ -48,6 +49,19 @@ def matrix_step(rng):
     return Step("c", Relation(left, rng.choice(SIGNS), right), Context(tuple(SYMBOLS), tuple(DECLARED_STATES)), HERE)
 
 
+def spectral_step(rng):
+    left, right = (random_term(rng, Shape("S", "S"), depth, MATRIX_SYMBOLS, also=MATRIX_NODES) for depth in (1, 0))
+    number = random_term(rng, Shape(1, 1), 1, MATRIX_SYMBOLS, also=MATRIX_NODES)
+    extreme = terms.Spectral(rng.choice(["form", "eigenvalue", "radius"]), left)
+    relations = [
+        Ordered(
+            left, rng.choice([r"\succ", r"\succeq", r"\preceq"]), rng.choice([right, terms.zero(left.shape)])
+        ).relation,
+        Relation(extreme, rng.choice(SIGNS), rng.choice([number, extreme, Number(Fraction(0))])),
+    ]
+    return Step("c", rng.choice(relations), Context(MATRIX_SYMBOLS, DECLARED_STATES), HERE)
+
+
 def what_happens(step, assignment):
     """None if the values are not allowed, or the evaluator cannot tell."""
     evaluator = ExactEvaluator(assignment, step.context)
@@ -72,12 +86,12 @@ def check_scalar_step(seed):
     return result.status
 
 
-def check_matrix_step(seed):
+def check_matrix_step(seed, make=matrix_step):
     rng = random.Random(seed)
-    step = matrix_step(rng)
+    step = make(rng)
     result = decide(step, "light")
     for sizes in result.sizes * 4:
-        values = random_assignment(rng, sizes={"S": 2, "k": 1} | sizes)
+        values = random_assignment(rng, step.context.symbols, sizes={"S": 2, "k": 1} | sizes)
         assert what_happens(step, values) in ("holds", None), seed
     return result.status
 
@@ -90,3 +104,7 @@ def test_scalar_proofs_hold_and_candidates_do_not():
 
 def test_matrix_proofs_hold_at_their_sizes():
     assert Counter(map(check_matrix_step, range(60)))["proved-for-sizes"] >= 5
+
+
+def test_proofs_about_eigenvalues_hold_at_their_sizes():
+    assert Counter(check_matrix_step(seed, spectral_step) for seed in range(60))["proved-for-sizes"] >= 5
