@@ -27,7 +27,6 @@ from etd_sym.evaluate.walk import (
     Undecided,
     Walk,
 )
-from etd_sym.numbers.polynomials import Signs
 from etd_sym.terms import Limit, Symbol, Term
 
 MAX_ROWS = 4
@@ -75,7 +74,7 @@ class SympyEvaluator(PlanarArithmetic[Expr]):
             raise NoValue(term, NEGATIVE_WEIGHT)
         return number
 
-    def demand(self, number: Expr, signs: Signs, otherwise: NoValue) -> None:
+    def demand(self, number: Expr, signs: frozenset[int], otherwise: NoValue) -> None:
         sign = 1 if number.is_positive else -1 if number.is_negative else 0 if _is_zero(number) else None
         if sign is None and number.is_number:
             raise Undecided("sympy cannot tell the sign of a number")

@@ -103,6 +103,7 @@ def _multiplied_out(number: Real) -> dict[Roots, fmpq]:
             nested += (radicand,)
         else:
             # sqrt(p/q) is sqrt(p q)/q. Only small squares are looked for under the root.
+            assert not isinstance(radicand, Algebraic)
             product = whole * radicand.p * radicand.q
             outside = prod(prime ** (power // 2) for prime, power in product.factor_smooth(_SMALL_PRIME_BITS))
             whole, coefficient = int(product // outside**2), coefficient * outside / radicand.q

@@ -140,7 +140,7 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
         largest = reduce(self.larger, map(abs, roots))
         reach = self.larger(largest, self._size(square))
         _, own = Powers(self, bool, square).generating_function()
-        gap = sum(
+        gap: Interval = sum(
             abs(one - other) * reach ** (len(square) - k)
             for k, (one, other) in enumerate(zip(theirs, own, strict=True))
         )
@@ -171,7 +171,7 @@ class IntervalArithmetic(EntrywiseArithmetic[Interval]):
 
     def _size(self, matrix: Rows[Interval]) -> Interval:
         """No less than its spectral norm."""
-        return sum(abs(entry) for row in matrix for entry in row).b
+        return sum((abs(entry) for row in matrix for entry in row), self.zero).b
 
     def _give_or_take(self, number: Interval, error: Interval) -> Interval:
         return number + error * self.mp.mpf([-1, 1])

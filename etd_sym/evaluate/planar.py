@@ -7,14 +7,14 @@ from functools import reduce
 from itertools import combinations
 
 from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, Scalar
+from etd_sym.evaluate.near import SIGNS
 from etd_sym.evaluate.walk import NOT_SEMIDEFINITE, NOT_SYMMETRIC, WEIGHT_NOT_POSITIVE, NoValue, Undecided
-from etd_sym.numbers.polynomials import NONNEGATIVE, POSITIVE, ZERO, Signs
 from etd_sym.terms import Term
 
 
 class PlanarArithmetic(EntrywiseArithmetic[Scalar]):
     @abstractmethod
-    def demand(self, number: Scalar, signs: Signs, otherwise: NoValue) -> None:
+    def demand(self, number: Scalar, signs: frozenset[int], otherwise: NoValue) -> None:
         """Go on only with the values at which the number has one of these signs."""
 
     @abstractmethod
@@ -31,14 +31,14 @@ class PlanarArithmetic(EntrywiseArithmetic[Scalar]):
 
     def symmetric(self, square: Rows[Scalar], term: Term) -> Rows[Scalar]:
         for i, j in combinations(range(len(square)), 2):
-            self.demand(self._minus(square[i][j], square[j][i]), ZERO, NoValue(term, NOT_SYMMETRIC))
+            self.demand(self._minus(square[i][j], square[j][i]), SIGNS["="], NoValue(term, NOT_SYMMETRIC))
         return square
 
     def least_form(self, square: Rows[Scalar], weights: Rows[Scalar] | None, term: Term) -> Rows[Scalar]:
         square = self.symmetric_part(square)
         if weights is not None:
             for (weight,) in weights:
-                self.demand(weight, POSITIVE, NoValue(term, WEIGHT_NOT_POSITIVE))
+                self.demand(weight, SIGNS[">"], NoValue(term, WEIGHT_NOT_POSITIVE))
             square = [self.divide([row], [weight], term)[0] for row, weight in zip(square, weights, strict=True)]
         if self._is_triangular(square):
             return [[self.opposite(self._largest_on_diagonal(self.opposite, square))]]
@@ -62,7 +62,7 @@ class PlanarArithmetic(EntrywiseArithmetic[Scalar]):
 
     def matrix_root(self, symmetric: Rows[Scalar], term: Term) -> Rows[Scalar]:
         def root(number: Scalar) -> Scalar:
-            self.demand(number, NONNEGATIVE, NoValue(term, NOT_SEMIDEFINITE))
+            self.demand(number, SIGNS[">="], NoValue(term, NOT_SEMIDEFINITE))
             return self.square_root(number, term)
 
         if self._is_triangular(symmetric):
@@ -72,7 +72,7 @@ class PlanarArithmetic(EntrywiseArithmetic[Scalar]):
         # By Cayley-Hamilton the root X has tr(X) X = A + det(X) I.
         (a, b), (_, d) = symmetric
         determinant = root(self._minus(self.times(a, d), self.times(b, b)))
-        self.demand(self.plus(a, d), NONNEGATIVE, NoValue(term, NOT_SEMIDEFINITE))
+        self.demand(self.plus(a, d), SIGNS[">="], NoValue(term, NOT_SEMIDEFINITE))
         if not self.is_proved_positive(self.plus(a, d)):
             raise Undecided("it holds the root of a matrix that may be 0")
         a, d = self.plus(a, determinant), self.plus(d, determinant)

@@ -8,7 +8,7 @@ An eigenvalue may be no such number. It is then `Algebraic`, and so is whatever 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -191,7 +191,7 @@ class Tower:
         self._spend(1)
         return self._ball(number.rest) + self._ball(number.coefficient) * number.root.ball
 
-    def _by_level(self, left: Real, right: Real) -> tuple[Surd, Real]:
+    def _by_level(self, left: Any, right: Any) -> tuple[Surd, Any]:
         """The number with the later root first. Every operation on roots passes here, so here it is counted."""
         high, low = (left, right) if _level(left) >= _level(right) else (right, left)
         leaves = [part for part in (high.rest, high.coefficient, low) if not isinstance(part, Surd)]

@@ -1,8 +1,6 @@
 """The vector that shows a failure. What is said of it is worked out again in numpy."""
 
 import json
-import shutil
-import subprocess
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +8,7 @@ import pytest
 from numpy.linalg import norm
 
 import etd_sym
+from tests.report.test_appendix import compiled, needs_pdflatex
 
 DECLARATIONS = r"""% etd: let A : matrix
 % etd: let P : stochastic matrix
@@ -113,10 +112,7 @@ def test_every_form_of_report_gives_the_vector(report, tmp_path):
         assert "≐" not in text and r"\doteq" not in text  # the author has defined nothing
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_report_compiles(report, tmp_path):
+@needs_pdflatex
+def test_the_latex_report_compiles_and_fits_the_page(report, tmp_path):
     report.save(tmp_path / "report.tex")
-    paper = r"\documentclass{article}\usepackage{amsmath,amssymb,xcolor}\begin{document}\input{report}\end{document}"
-    (tmp_path / "a.tex").write_text(paper)
-    done = subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, capture_output=True, check=False)
-    assert done.returncode == 0, done.stdout[-500:]
+    assert "Overfull" not in compiled(tmp_path / "report.tex")
