@@ -3,16 +3,27 @@ from collections import Counter
 from typing import get_args
 
 import pytest
+from flint import fmpq
 
 from etd_sym import terms as t
 from etd_sym.evaluate.crosscheck import cross_check
 from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.formatting import as_fraction
 from etd_sym.evaluate.intervals import TooCoarse, interval_context
 from etd_sym.evaluate.precise import PreciseEvaluator
 from etd_sym.evaluate.walk import NoValue
+from etd_sym.numbers.algebraic import Algebraic
 from etd_sym.numbers.surds import Surd
 from tests.evaluate.builders import step
-from tests.random_terms import DECLARED_STATES, OPTIONAL_NODES, SHAPES, SYMBOLS, random_assignment, random_term
+from tests.random_terms import (
+    DECLARED_STATES,
+    MATRIX_NODES,
+    OPTIONAL_NODES,
+    SHAPES,
+    SYMBOLS,
+    random_assignment,
+    random_term,
+)
 
 CONTEXT = t.Context(SYMBOLS, DECLARED_STATES)
 
@@ -21,13 +32,15 @@ def cases(count, depth=5):
     for seed in range(count):
         rng = random.Random(seed)
         shape = rng.choice([t.SCALAR, rng.choice(SHAPES)])
-        also = OPTIONAL_NODES if seed % 3 == 0 else ()
+        also = OPTIONAL_NODES if seed % 3 == 0 else MATRIX_NODES if seed % 6 == 1 else ()
         left, right = (random_term(rng, shape, depth, also=also) for _ in range(2))
         yield left, right, random_assignment(rng)
 
 
 def as_interval(number):
     mp = interval_context(300)
+    if isinstance(number, Algebraic):
+        number = fmpq(*as_fraction(number.ball(1024)).as_integer_ratio())
     if isinstance(number, Surd):
         return as_interval(number.rest) + as_interval(number.coefficient) * mp.sqrt(as_interval(number.root.radicand))
     return mp.mpf(int(number.p)) / int(number.q)
