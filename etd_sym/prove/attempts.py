@@ -12,15 +12,25 @@ from typing import Literal, NamedTuple
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
-from etd_sym.prove.core.algebra import atoms_in, factors_of, height, is_basic, operation_of, ranging, symbols_of
+from etd_sym.prove.core.algebra import (
+    atoms_in,
+    closure,
+    factors_of,
+    height,
+    is_basic,
+    operation_of,
+    ranging,
+    symbols_of,
+)
 from etd_sym.prove.core.congruence import merge_twins
 from etd_sym.prove.core.lemma import Lemma
-from etd_sym.prove.core.proof import NOTHING, Candidate, NoProof, Proof, first_of, maybe, multiply, rename, total
+from etd_sym.prove.core.proof import NOTHING, Candidate, NoProof, Proof, by, first_of, maybe, multiply, rename, total
 from etd_sym.prove.core.rewriting import Rewriting
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
+from etd_sym.prove.opening import openings, signs_of_norms
 from etd_sym.prove.setting import Setting
 from etd_sym.prove.tactics.citing import (
     Citations,
@@ -70,6 +80,7 @@ class Library:
     earlier: Callable[[], tuple[Lemma, ...]] = tuple
     in_the_chain: tuple[Lemma, ...] = ()  # the steps of the same claim so far, if it names any lemma
     chapter: tuple[Lemma, ...] = ()  # about MDPs
+    on_matrices: tuple[Lemma, ...] = ()
     is_brief: bool = False  # for a step that is recast already
     stages: Literal["all", "plain", "others"] = "all"  # the plain one uses no lemma and invents nothing
 
@@ -95,12 +106,14 @@ class Library:
         if self.bindings or len(own) < len(self.hinted):
             yield Stage(NORMAL, matching=Matching.FULL)
         yield Stage(NORMAL)
+        if of_matrices := tuple(lemma for lemma in self.on_matrices if lemma.claim.purposes):
+            yield Stage(NORMAL, of_matrices, Matching.FULL)
         yield Stage(NORMAL, own, invents=True)
         if earlier := self.earlier():
             yield Stage(NORMAL, earlier)
         if about_mdps := tuple(lemma for lemma in self.chapter if lemma.claim.purposes):
             yield Stage(NORMAL, about_mdps, Matching.FULL)
-        yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}), Matching.FULL)
+        yield Stage(NORMAL, earlier + self.serving(*set(Purpose) - {Purpose.PARTS}) + of_matrices, Matching.FULL)
         if not self.is_brief:
             yield Stage(DEEP, own)
 
@@ -112,9 +125,11 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
     """A proof of each of the kernel's goals, the relation's last."""
     relation = step.relation
     *needs, goal = translator.goals(relation)
+    if blocks := translator.of_blocks(step):
+        theory = theory.knowing(*(by("assume", each.sign, each.polynomial) for each in blocks))
     setting = Setting(step, theory, translator).with_instances()
-    theory = setting.theory
     attempts = _Attempts(setting, library)
+    theory = attempts.knowing_signs(setting.theory)
     proofs = []
     for need in dict.fromkeys(needs):
         proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
@@ -125,6 +140,12 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
         proofs.append(proof)
     tactic = partial(_differs, translator, relation) if relation.sign == "!=" else prove_statement
     return [*proofs, attempts.prove(theory, goal, tactic)]
+
+
+def _has_an_extreme(goal: Statement) -> bool:
+    return not goal.polynomial.free and any(
+        operation_of(atom) in ("least", "radius") for atom in closure(goal.polynomial)
+    )
 
 
 def _is_too_large(goal: Statement) -> bool:
@@ -142,10 +163,28 @@ class _Attempts:
         return self.setting.material
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
+        opened = [(replace(self, setting=own), general) for own, general in openings(self.setting, theory, goal)]
         for stage in self.library.plan():
+            if stage.invents and goal.sign == "=" and _has_an_extreme(goal):
+                both = (Statement(">=", each) for each in (goal.polynomial, -goal.polynomial))
+                return by("squeeze", *(self.prove(theory, each, prove_statement) for each in both))
+            for attempts, general in opened:
+                with suppress(NoProof, Rejected):
+                    return attempts.setting.back(attempts._at(stage, attempts.setting.theory, general, prove_statement))
             with suppress(NoProof, Rejected):  # the kernel refuses what grows too large
                 return self._at(stage, theory, goal, tactic)
         raise NoProof
+
+    def knowing_signs(self, theory: LearningTheory) -> LearningTheory:
+        """Of the step's norms and quadratic forms, since whether it has a value may turn on those."""
+        if signs := signs_of_norms(self.setting, theory):
+            theory = theory.knowing(*signs)
+        if lemmas := [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]:
+            goal = self.setting.goal
+            matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
+            if signs := Citations(self._task(theory, goal, LIGHT), goal, matches).signs():
+                theory = theory.knowing(*signs)
+        return theory
 
     def _at(self, stage: Stage, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         task, lemmas = self._task(theory, goal, stage.effort), stage.lemmas
@@ -169,7 +208,9 @@ class _Attempts:
             if proof := maybe(prove_statement, own, recast.goal) or maybe(with_inventions, own, recast.goal):
                 return recast.back(proof)
         if general := may_recast and self.setting.generalised():
-            attempts = _Attempts(general, Library(self.library.standard, is_brief=True))
+            attempts = _Attempts(
+                general, Library(self.library.standard, on_matrices=self.library.on_matrices, is_brief=True)
+            )
             if proof := maybe(attempts.prove, general.theory, general.goal, prove_statement):
                 return general.back(proof)
         written = [self.setting.translator(term) for term in self.material.nonnegative_by_form()]

@@ -22,22 +22,25 @@ from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.prove.timing.steps import Derivation, Earlier, derive, speaks_of_time, without_time
 from etd_sym.prove.timing.words import method_over_time
 from etd_sym.refute.search import quick_search
-from etd_sym.shipped import CHAPTERS
+from etd_sym.shipped import CHAPTERS, MATRICES
 from etd_sym.terms import (
     ACTIONS,
+    Builtin,
     Claim,
     Context,
     Defined,
     Law,
     Reduce,
     Relation,
+    Spectral,
     Step,
+    Symbol,
     Verdict,
     has_time,
     sizes_in,
     subterms,
 )
-from etd_sym.tex.document import chapter_claims, standard_claims
+from etd_sym.tex.document import chapter_claims, matrix_claims, standard_claims
 from etd_sym.tex.printing import plain_name
 
 MAX_EARLIER_STEPS = 40
@@ -138,19 +141,25 @@ class Prover:
         if self._are_standard:
             files = (step.location.file, self._steps[0][1].location.file)
             before = self.lemmas([n for n in range(position) if self._steps[n][1].location.file in files])
-            return Library(before, tuple(each for each in before if each.claim.id in claim.hints), claim.bindings)
+            hinted = tuple(each for each in before if each.claim.id in claim.hints)
+            if step.location.file == str(MATRICES):
+                own = tuple(each for each in before if each.step.location.file == str(MATRICES))
+                return Library(standard_lemmas(), hinted, claim.bindings, on_matrices=own)
+            return Library(before, hinted, claim.bindings)
         # A chapter serves as standard lemmas, whether it is used or the author defines the same things.
         nearest_first = [n for n in range(position - 1, -1, -1) if not _is_of_a_chapter(self._steps[n][0], claim)]
         named = [n for n in nearest_first if self._steps[n][0].id in claim.hints] if claim.hints else []
         # The author's own claim hides a standard lemma of the same ID.
         standard = set(claim.hints) - {self._steps[earlier][0].id for earlier in named}
         chapter = _chapter_for(step, [each for each, _ in self._steps[:position]], bool(standard))
-        hinted = self.lemmas(named) + tuple(each for each in standard_lemmas() + chapter if each.claim.id in standard)
+        on_matrices = matrix_lemmas() if _speaks_of_matrices(step) else ()
+        shipped = standard_lemmas() + chapter + on_matrices
+        hinted = self.lemmas(named) + tuple(each for each in shipped if each.claim.id in standard)
         with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
         bindings = tuple(each for each in claim.bindings if not has_time(each.value))
         earlier = partial(self.lemmas, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose])
         chain = [n for n in nearest_first[: len(claim.steps)] if self._steps[n][0] is claim and claim.hints]
-        return Library(standard_lemmas(), hinted, bindings, earlier, self.lemmas(chain), chapter)
+        return Library(standard_lemmas(), hinted, bindings, earlier, self.lemmas(chain), chapter, on_matrices)
 
     def _new_lemma(self, position: int) -> Lemma | None:
         claim, step = self._steps[position]
@@ -200,6 +209,19 @@ def _chapter_for(step: Step, earlier: Sequence[Claim], names_a_lemma: bool) -> t
         return ()
     extrema = {term.operation for term in subterms(*sides) if isinstance(term, Reduce) and term.index.size == ACTIONS}
     return chapter_lemmas(next(used, "cost-mdp" if extrema - {"sum"} == {"min"} else "mdp"))
+
+
+def _speaks_of_matrices(step: Step) -> bool:
+    said: list[Relation | Law] = [step.relation, *step.context.assumptions, *step.context.laws]
+    return any(
+        isinstance(term, Spectral | Builtin) or (isinstance(term, Symbol) and term.kind.form is not None)
+        for term in subterms(*(side for each in said for side in each.sides))
+    )
+
+
+@cache
+def matrix_lemmas() -> tuple[Lemma, ...]:
+    return standard_prover().lemmas(standard_prover().add(matrix_claims()))
 
 
 @cache

@@ -79,6 +79,10 @@ def is_marker(atom: Atom) -> bool:
     return atom.operation == "symbol" and atom.label.startswith("argument ")
 
 
+def is_inclusion(atom: Atom) -> bool:
+    return atom.operation == "symbol" and atom.label.startswith("block ")
+
+
 def along(atom: Atom) -> tuple[Index, ...]:
     """The slots that the atom's operation acts along."""
     return atom.slots[len(atom.slots) - len(keeps(atom.operation)) :]
@@ -140,7 +144,9 @@ def quotient(polynomial: Polynomial, *factors: Factor) -> Polynomial:
 
 @lru_cache(maxsize=4096)
 def is_number_like(atom: Atom) -> bool:
-    """A scalar symbol, or a root or the like of such symbols and of minima. Not a norm."""
+    """A scalar symbol or an eigenvalue, or a root or the like of those and of minima. Not the norm of a vector."""
+    if operation_of(atom) in ("least", "radius"):
+        return not visible_slots(atom)
     if atom.slots or atom in (DELTA, UNIT):
         return False
     return is_scalar(atom.argument)
@@ -222,4 +228,5 @@ def factorise(polynomial: Polynomial) -> tuple[Rational, tuple[tuple[Polynomial,
 
 
 def symbols_of(polynomial: Polynomial) -> list[Atom]:
-    return [atom for atom in closure(polynomial) if atom.operation == "symbol" and not is_marker(atom)]
+    found = (atom for atom in closure(polynomial) if atom.operation == "symbol")
+    return [atom for atom in found if not is_marker(atom) and not is_inclusion(atom)]

@@ -41,7 +41,7 @@ class Lemma:
 
     @cached_property
     def is_abstract(self) -> bool:
-        return not any(isinstance(term, Defined | Apply) for term in subterms(*self.step.relation.sides))
+        return not any(type(term) in (Defined, Apply) for term in subterms(*self.step.relation.sides))
 
     @cached_property
     def variables(self) -> list[Atom]:

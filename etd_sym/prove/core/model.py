@@ -9,12 +9,12 @@ import numpy as np
 
 from etd_sym.kernel.atoms import visible_slots
 from etd_sym.kernel.polynomial import DELTA, UNIT, Atom, Component, Index, Polynomial
-from etd_sym.kernel.statements import Translator, axes, state
-from etd_sym.prove.core.algebra import along, atoms_in, is_marker, leading, operation_of, ranging
+from etd_sym.kernel.statements import Translator, atom_of, axes, state
+from etd_sym.prove.core.algebra import along, atoms_in, is_inclusion, is_marker, leading, operation_of, ranging
 from etd_sym.prove.core.proof import NoProof
 from etd_sym.sample.sampling import generic_assignment
 from etd_sym.terms import Assignment, Call, Context, Number, Relation, Term, map_children
-from etd_sym.terms.sizes import TIMES
+from etd_sym.terms.sizes import length, names_of
 
 TOLERANCE = 1e-8
 _WORST_CONDITION = 1e7
@@ -45,9 +45,9 @@ class FloatModel:
     def at(cls, assignment: Assignment, translator: Translator, functions: Sequence[Call] = ()) -> "FloatModel":
         symbols = {}
         for declared, value in assignment.values.items():
-            (atom,) = atoms_in(translator(declared))
-            lengths = [assignment.sizes.get(slot.size) or int(slot.size) for slot in atom.slots]
-            symbols[atom] = np.array(value.flat, dtype=float).reshape(lengths)
+            atom, array = atom_of(declared), np.array(value.flat, dtype=float).reshape(value.shape)
+            lengths = [_length(slot.size, assignment.sizes) for slot in atom.slots]
+            symbols[atom] = (array.diagonal() if declared.kind.form == "diagonal" else array).reshape(lengths)
         choice = {state(index): number - 1 for index, number in assignment.states.items() if index.chosen}
         plain = cls(assignment.sizes, symbols, choice)
         trials = (_Trial(function, translator, plain) for function in functions)
@@ -61,7 +61,7 @@ class FloatModel:
         return generator.normal(size=[self.length(slot) for slot in visible_slots(atom)])
 
     def length(self, index: Index) -> int:
-        return prod(int(size) if size.isdigit() else self.sizes.get(size, 3) for size in index.size.split(TIMES))
+        return _length(index.size, self.sizes)
 
     def value(self, polynomial: Polynomial, indices: Sequence[Index] | None = None) -> np.ndarray:
         """An array with one axis for each of the indices, by default those that it ranges over."""
@@ -119,6 +119,11 @@ class FloatModel:
     def _compute(self, atom: Atom) -> np.ndarray:
         if is_marker(atom):
             return np.eye(self.length(atom.slots[0]))[int(atom.label.split()[-1])]
+        if is_inclusion(atom):
+            _, place, *blocks = atom.label.split(" ")
+            lengths = [_length(size, self.sizes) for size in blocks]
+            columns = np.eye(sum(lengths))[:, sum(lengths[: int(place)]) :][:, : lengths[int(place)]]
+            return columns.reshape([self.length(slot) for slot in atom.slots])
         operation = operation_of(atom)
         if operation in ("symbol", "null") or (operation == "call" and atom.operation not in self.functions):
             return self.arbitrary(atom)  # nothing is known of these
@@ -144,12 +149,35 @@ class FloatModel:
                 squares = _squares(argument, outer)
                 sound = np.isfinite(argument).all() and np.linalg.cond(squares).max() < _WORST_CONDITION
                 return np.linalg.inv(squares).reshape(argument.shape) if sound else np.full_like(argument, np.nan)
+            case "least" | "lowest" | "radius" | "real" | "imaginary" | "root":
+                lengths = [self.length(slot) for slot in visible_slots(atom)]
+                if not np.isfinite(argument).all():
+                    return np.full(lengths, np.nan)
+                return _spectral(operation, _squares(argument, outer)).reshape(lengths)
             case "name":
                 return argument
             case "call":
                 values = np.array([self.functions[atom.operation](argument[place]) for place in np.ndindex(outer)])
                 return values.reshape((*outer, *values.shape[1:]))
         raise NotImplementedError(f"floats have no meaning for the atom {atom.operation}")
+
+
+def _length(size: str, sizes: Mapping[str, int]) -> int:
+    if size in sizes:
+        return sizes[size]
+    return int(size) if size.isdigit() else length(size, {name: sizes.get(name, 3) for name in names_of(size)})
+
+
+def _spectral(operation: str, squares: np.ndarray) -> np.ndarray:
+    if operation in ("radius", "real", "imaginary"):
+        values, vectors = np.linalg.eig(squares)
+        dominant = np.take_along_axis(vectors, abs(values).argmax(axis=-1)[..., None, None], axis=-1)[..., 0]
+        return {"radius": abs(values).max(axis=-1), "real": dominant.real, "imaginary": dominant.imag}[operation]
+    values, vectors = np.linalg.eigh((squares + squares.swapaxes(-1, -2)) / 2)
+    values = np.where(abs(values) <= 1e-11 * abs(values).max(axis=-1, keepdims=True), 0.0, values)
+    if operation == "root":
+        return (vectors * np.sqrt(values)[..., None, :]) @ vectors.swapaxes(-1, -2)
+    return values[..., 0] if operation == "least" else vectors[..., 0]
 
 
 def _squares(array: np.ndarray, outer: tuple[int, ...]) -> np.ndarray:

@@ -153,6 +153,10 @@ class Theory(ABC):
         ]
 
     @cached_property
+    def hypothesis_atoms(self) -> tuple[Atom, ...]:
+        return closure(*(hypothesis.polynomial for hypothesis in self.hypotheses))
+
+    @cached_property
     def solved(self) -> dict[Atom, Proof]:
         """Scalars that a hypothesis gives in terms of others, each with its equation x - value = 0."""
         solved: dict[Atom, Proof] = {}

@@ -16,6 +16,7 @@ from etd_sym.kernel.statements import Translator, atom_of, axes, state
 from etd_sym.prove.core.algebra import atoms_in, closure, is_basic, ranging, symbols_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.lemmas.material import factors, places_of_arguments, product, summands
+from etd_sym.terms.matrices import as_ordered
 from etd_sym.terms.relevance import connected
 
 
@@ -72,7 +73,8 @@ def pattern_of(lemma: Lemma) -> Pattern:
         """A symbol may cancel, and then what stands for it does not matter."""
         return [check for check in checks if check.symbols and check.symbols <= conclusion.symbols]
 
-    sides = lemma.step.relation.sides
+    ordered = as_ordered(lemma.step.relation)
+    sides = (ordered.left, ordered.right) if ordered else lemma.step.relation.sides
     premises = [Check.of(each.polynomial, sign=each.sign) for each in lemma.hypotheses]
     pairs = (pair for side in sides for term in _landmarks(side) for pair in places_of_arguments(term))
     return Pattern(

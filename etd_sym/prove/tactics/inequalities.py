@@ -21,6 +21,7 @@ from etd_sym.prove.core.algebra import (
     rigid,
 )
 from etd_sym.prove.core.equations import resolvent_identities
+from etd_sym.prove.core.forms import Forms
 from etd_sym.prove.core.networks import bound_in, network, opened
 from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, add, first_of, maybe, multiply
 from etd_sym.prove.core.rewriting import simplify
@@ -112,7 +113,8 @@ def _grow_and_combine(task: Task, goal: Statement, pool: Pool) -> Proof:
 
 def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), wide: bool = False) -> Proof:
     theory, polynomial = task.theory, goal.polynomial
-    facts = task.facts(polynomial, opaque=opaque)
+    forms = Forms(task, polynomial)
+    facts = task.facts(polynomial, opaque=opaque) + list(forms.diagonals())
     if not norms_in(polynomial):
         keeps_norms = wide or task.effort.directed
         squared = [each for fact in facts if (each := _without_norms(theory, fact))]
@@ -124,6 +126,7 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     def suggest(term: Monomial) -> Iterator[Candidate]:
         yield from own_sign(theory, term, sum_is_positive)
         yield from squares(theory, term, extras)
+        yield from forms.suggestions(term)
         if wide:
             yield from term_of_sum(theory, term)
 
@@ -134,7 +137,7 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
     pool.offer_facts_at_chosen_states()
-    for candidate in _squares_of_pairs(theory, polynomial, splitting):
+    for candidate in (*_squares_of_pairs(theory, polynomial, splitting), *forms.completions(polynomial)):
         pool.offer(candidate)
     # These contain no monomial of the goal for sure, and so might never be matched.
     for fact in facts if wide else ():

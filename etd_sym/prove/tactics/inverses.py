@@ -7,9 +7,20 @@ from itertools import permutations, product
 from etd_sym.kernel.atoms import apply, halves, identity, matrix_product, turned
 from etd_sym.kernel.polynomial import DELTA, ONE, Atom, Index, Polynomial, delta, entry, fresh
 from etd_sym.kernel.statements import axes, invertible
-from etd_sym.prove.core.algebra import along, closure, is_scalar, of_atom, quotient, ranging, symbols_of
+from etd_sym.prove.core.algebra import (
+    along,
+    atoms_in,
+    closure,
+    is_scalar,
+    of_atom,
+    operation_of,
+    quotient,
+    ranging,
+    symbols_of,
+)
 from etd_sym.prove.core.equations import prove_equation
 from etd_sym.prove.core.proof import (
+    NOTHING,
     Candidate,
     NoProof,
     Proof,
@@ -105,6 +116,16 @@ def _of_full_rank(task: Task, matrix: Polynomial, rows: Index, columns: Index) -
     raise NoProof
 
 
+def _of_a_root(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
+    """The inverse of the root R of A is R times that of A."""
+    match atoms_in(matrix):
+        case [root] if root.operation == "root" and len(root.slots) == 2:
+            square = root.argument.rename(dict(zip(root.slots, (rows, columns), strict=True)))
+            other = matrix_product(matrix, apply("inverse", square, rows, columns), columns, rows)
+            return _explicit(task, matrix, other, rows, columns)[0], []
+    raise NoProof
+
+
 def _diagonal(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
     entries = matrix.rename({columns: rows})
     if not task.theory.plausible("=", matrix - entries * delta(rows, columns)):
@@ -139,6 +160,16 @@ def _converges(task: Task, ratio: Polynomial, *indices: Index) -> list[Proof]:
     symbols = [a for a in closure(*(h.polynomial for h in theory.hypotheses)) if a.operation == "symbol"]
     symbols = [atom for atom in symbols if [slot.size for slot in atom.slots] == [index.size for index in rows]]
     vectors = [entry(atom, *columns) for atom in symbols]
+    radii = [atom for atom in theory.hypothesis_atoms if operation_of(atom) == "radius"]
+    if radii and (small := maybe(theory.prove, ">", ONE - apply("radius", ratio, *indices))):
+        found = conclusions("small_radius", small, maybe(theory.prove, ">=", ratio) or NOTHING, ratio, *indices)
+        return [found[0].because("inverse"), *(proof.because("a Neumann series") for proof in found[1:])]
+    # The row sums of the inverse of I - B shrink under B, and so under any smaller matrix.
+    for atom in (each for each in radii if [slot.size for slot in each.slots] == [index.size for index in indices]):
+        for order in (indices, turned(indices)):
+            larger = atom.argument.rename(dict(zip(atom.slots, order, strict=True)))
+            sums = apply("inverse", identity(*indices) - larger, *indices).total(*columns)
+            vectors.append(sums.rename(dict(zip(rows, columns, strict=True))))
     for weights, bound in product([ONE, *vectors], (ratio, -ratio, apply("abs", ratio))):
         shrinks = weights.rename(dict(zip(columns, rows, strict=True))) - (bound * weights).total(*columns)
         conditions = [(">=", bound - ratio), (">=", bound + ratio), (">", weights), (">", shrinks)]
@@ -198,4 +229,4 @@ def _weights(task: Task, matrix: Polynomial, index: Index) -> Iterator[Polynomia
 
 
 # The first two also give the inverse or its sign, so they are tried even where it is assumed to exist.
-_WAYS = (_diagonal, _neumann, _assumed, _of_full_rank, _by_an_equation, _definite)
+_WAYS = (_diagonal, _neumann, _assumed, _of_a_root, _of_full_rank, _by_an_equation, _definite)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from etd_sym.kernel.atoms import apply, visible_slots
+from etd_sym.kernel.atoms import apply, transposed, visible_slots
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Component, Index, Polynomial, Rejected, constant, delta, fresh
 from etd_sym.kernel.statements import Translator, axes
 from etd_sym.prove.core.algebra import (
@@ -23,12 +23,14 @@ from etd_sym.prove.core.algebra import (
     ranging,
 )
 from etd_sym.prove.core.equations import express
+from etd_sym.prove.core.forms import Form
 from etd_sym.prove.core.majorants import Majorant
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
 from etd_sym.prove.core.task import LIGHT, Effort, Task
 from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
 from etd_sym.prove.tactics.inverses import inverse_facts
 from etd_sym.prove.tactics.reductions import reduce_goal
+from etd_sym.prove.tactics.spectra import eigenvalues_below
 from etd_sym.terms import Context, Symbol, conditions_of_kind, sets_of
 
 
@@ -253,6 +255,36 @@ def _inverse(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
         about.facts += _line_sums(theory, atom)
 
 
+def _least(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    about.sign = _assumed_sign(theory, atom)
+    for root in (each for each in atoms_in(atom.argument) if operation_of(each) == "root"):
+        if laws := [each for each in theory.about(root).facts if each.polynomial == of_atom(atom)]:
+            about.sign = about.sign or KnownSign(laws[0], 1)
+    if about.sign is None or about.sign.proof.sign != ">":
+        about.sign = _proved_sign(theory, of_atom(atom)) or about.sign
+
+
+def _lowest(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    about.facts.append(Form(atom.argument, along(atom)).attained()[0])
+
+
+def _radius(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    about.sign = KnownSign(by("radius", atom.argument, *along(atom)), 1)
+    about.facts += eigenvalues_below(theory, atom)
+
+
+def _dominant(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    about.facts += conclusions("radius", atom.argument, *along(atom))[1:]
+
+
+def _matrix_root(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
+    matrix, indices = atom.argument, along(atom)
+    symmetric = theory.prove("=", matrix - transposed(matrix, *indices))
+    semidefinite = theory.prove(">=", apply("least", matrix, *indices))
+    laws = conclusions("matrix_root", symmetric, semidefinite, matrix, *indices)
+    about.facts += [law.because("the laws of a matrix's root") for law in laws]
+
+
 def _line_sums(theory: LearningTheory, atom: Atom) -> list[Proof]:
     """Where all rows or all columns of a matrix have one sum, as those of a discounted resolvent do."""
     facts = []
@@ -280,4 +312,10 @@ _LEARNERS: dict[str, Callable[[LearningTheory, Atom, AtomFacts], None]] = {
     "min": _minimum,
     "argmin": _place_of_minimum,
     "inverse": _inverse,
+    "least": _least,
+    "lowest": _lowest,
+    "radius": _radius,
+    "real": _dominant,
+    "imaginary": _dominant,
+    "root": _matrix_root,
 }

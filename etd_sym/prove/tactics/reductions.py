@@ -35,7 +35,7 @@ from etd_sym.prove.core.proof import (
 from etd_sym.prove.core.rewriting import simplify
 from etd_sym.prove.core.squares import own_sign
 from etd_sym.prove.core.task import Task
-from etd_sym.prove.tactics import extrema, inequalities, scalars
+from etd_sym.prove.tactics import extrema, inequalities, scalars, spectra
 
 MAX_TERMS_TO_FACTOR = 200
 MAX_TERMS_TO_SQUARE = 40
@@ -178,6 +178,7 @@ _AGENDA = (
     (without_a_root, _Goals.ABOUT_NUMBERS),
     (scalars.by_products, _Goals.ABOUT_NUMBERS),
     (scalars.by_elimination, _Goals.ALL),
+    (spectra.at_the_lowest, _Goals.ALL),
     (scalars.at_chosen_states, _Goals.WITH_INDICES),
     (extrema.where_attained, _Goals.ALL),
     (inequalities.with_hints, _Goals.ALL),

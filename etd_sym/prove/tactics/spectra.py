@@ -1,0 +1,47 @@
+"""A lower bound on the least value of a quadratic form: argue at the vector that attains it."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from etd_sym.kernel.atoms import transposed
+from etd_sym.kernel.polynomial import ONE, Atom, entry
+from etd_sym.kernel.statements import Statement
+from etd_sym.prove.core.algebra import atoms_in, lone_factors, operation_of, placing, quotient
+from etd_sym.prove.core.forms import Form
+from etd_sym.prove.core.proof import NoProof, Proof, add, by, maybe, scale
+from etd_sym.prove.core.task import Task
+from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.tactics.vectors import gains_from
+
+AT_THE_EXTREME = "the vector at which a quadratic form is extreme"
+
+
+def at_the_lowest(task: Task, goal: Statement) -> Proof:
+    """a + b least(A) has the sign of a z'z + b z'Az, at that vector z."""
+    polynomial = goal.polynomial
+    if any(operation_of(atom) == "lowest" for atom in atoms_in(polynomial)):
+        raise NoProof
+    factors = [factor for factor in lone_factors(polynomial) if operation_of(factor[0]) == "least"]
+    factors = [factor for factor in factors if not quotient(polynomial, factor, factor)]
+    # Where a larger value harms the goal, any vector would do, and this one is the best.
+    for factor in sorted(factors, key=lambda each: -gains_from(task.theory, polynomial, each[0])):
+        slope = quotient(polynomial, factor)
+        rest = polynomial - slope * entry(factor[0], *factor[1])
+        unit, value, _ = Form.of(factor[0], placing(factor)).attained()
+        change = add(scale(value, slope), scale(unit, rest))
+        if proof := maybe(task.prove, goal.sign, polynomial + change.polynomial):
+            return add(proof, scale(change, -ONE).because(AT_THE_EXTREME))
+    raise NoProof
+
+
+def eigenvalues_below(theory: Theory, radius: Atom) -> Iterator[Proof]:
+    """The spectral radius against each c for which A x = c x is assumed, with x and c as symbols."""
+    form = Form.of(radius)
+    symbols = [atom for atom in theory.hypothesis_atoms if atom.operation == "symbol"]
+    vectors = [atom for atom in symbols if [each.size for each in atom.slots] == [each.size for each in form.columns]]
+    for vector, number in product(vectors, (atom for atom in symbols if not atom.slots)):
+        x, c = entry(vector, *form.columns), entry(number)
+        for matrix in (form.matrix, transposed(form.matrix, *form.indices)):
+            gap = (matrix * x).total(*form.columns) - c * form.at_rows(x)
+            if theory.seems_zero(gap) and (eigen := maybe(theory.prove, "=", gap)):
+                yield by("eigenvalue", eigen, matrix, c, x, *form.indices)
