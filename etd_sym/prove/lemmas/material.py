@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from etd_sym import terms as t
-from etd_sym.kernel.atoms import slots_for
+from etd_sym.kernel.atoms import apply, slots_for
 from etd_sym.kernel.polynomial import ONE, ZERO, Atom, Index, Polynomial, Rejected, delta
 from etd_sym.kernel.statements import Translator, axes, state
 from etd_sym.prove.core.algebra import closure, is_basic, of_atom
@@ -27,6 +27,7 @@ from etd_sym.terms.traversal import children
 MAX_PARTS = 250  # a long definition has more, and those nearest to the step come first
 MAX_REGROUPED = 6  # factors or summands; a longer row of them has too many groupings
 _DIGITS = 7  # of a mark: floats agree to more, and different parts to fewer
+_ATTAINED_AT = {"least": ("lowest",), "radius": ("real", "imaginary")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +120,15 @@ class Material:
         matrices = (term for term in written if len(term.shape.axes) == 2)
         terms = [*written, *regrouped, *differences, *map(t.Negate, sums), *map(t.Transpose, matrices)]
         parts = list(islice(_distinct(each for term in terms for each in self._layouts(term)), MAX_PARTS))
-        return list(_distinct([*parts, *self._constants(parts)]))
+        return list(_distinct([*parts, *self._constants(parts), *self._eigenvectors(parts)]))
+
+    def _eigenvectors(self, parts: Sequence[Part]) -> Iterator[Part]:
+        """No formula names them, but a lemma's premises may ask for one."""
+        for atom in closure(*(part.polynomial for part in parts)):
+            for operation in _ATTAINED_AT.get(atom.operation, ()) if len(atom.slots) == 2 else ():
+                sizes = [atom.slots[1].size]
+                vector = apply(operation, atom.argument, *atom.slots)
+                yield self.of(vector.rename({atom.slots[1]: slots_for(sizes)[0]}), sizes)
 
     def _layouts(self, term: t.Term) -> Iterator[Part]:
         """A table is also a vector or a matrix over tuples."""
