@@ -164,8 +164,9 @@ class _Attempts:
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         opened = [(replace(self, setting=own), general) for own, general in openings(self.setting, theory, goal)]
+        names_bounds = {lemma.statement.sign for lemma in self.library.hinted} == {">="}
         for stage in self.library.plan():
-            if stage.invents and goal.sign == "=" and _has_an_extreme(goal):
+            if (stage.invents or names_bounds) and goal.sign == "=" and _has_an_extreme(goal):
                 both = (Statement(">=", each) for each in (goal.polynomial, -goal.polynomial))
                 return by("squeeze", *(self.prove(theory, each, prove_statement) for each in both))
             for attempts, general in opened:
@@ -182,7 +183,7 @@ class _Attempts:
         if lemmas := [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]:
             goal = self.setting.goal
             matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
-            if signs := Citations(self._task(theory, goal, LIGHT), goal, matches).signs():
+            if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():
                 theory = theory.knowing(*signs)
         return theory
 
@@ -231,6 +232,8 @@ class _Attempts:
         matches = find_matches(matcher, lemmas, named) if matching is Matching.FULL else first_look(matcher, named)
         if matching is Matching.FIRST_LOOK:
             matches += of_the_same_outline(matcher, lemmas, goal)
+        if self.setting.opened:  # a bound by the very quantity that is to be bounded would go round in a circle
+            matches = [each for each in matches if self.setting.opened.quantity not in each.atoms]
         citations = Citations(task, goal, matches)
         if proof := maybe(citations.as_one_instance, goal):
             return proof
@@ -255,6 +258,10 @@ class _Attempts:
                 namesakes = [each for each in lemma.step.context.symbols if each.name == binding.symbol.name]
                 symbol = binding.symbol if binding.symbol in namesakes or not namesakes else namesakes[-1]
                 choices.setdefault(binding.instance, {})[atom_of(symbol)] = part
+        if self.setting.opened and (vector := self.material.part(self.setting.opened.vector)):
+            for choice in choices.values():
+                missing = [atom for atom in lemma.variables if atom not in choice]
+                choice |= {atom: vector for atom in missing if len(missing) == len(atom.slots) == 1}
         themselves = {atom: part for atom in lemma.variables if (part := self.material.itself(atom))}
         return list(choices.values()) or [{}, *([themselves] if len(themselves) == len(lemma.variables) else [])]
 

@@ -18,7 +18,7 @@ from etd_sym.prove.core.algebra import atoms_in, quotient
 from etd_sym.prove.core.forms import Form
 from etd_sym.prove.core.proof import UNITY, Proof, add, by, maybe, multiply, negate, scale, total
 from etd_sym.prove.core.theory import Theory
-from etd_sym.prove.setting import Setting
+from etd_sym.prove.setting import Opened, Setting
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.prove.tactics.spectra import AT_THE_EXTREME
 from etd_sym.prove.tactics.vectors import gains_from
@@ -96,8 +96,10 @@ class Extreme:
         """From the weighted sum of squares minus p being 0, that the norm is the root of p."""
         vector, own = self.there(norm.operand), axes(norm.operand.shape)
         weight = ONE if norm.weight is None else self.translator(norm.weight)
-        unfolded = total(scale(by("definition", vector), weight * (apply("name", vector) + vector)), own)
-        return by("congruence", add(unfolded, equation), "sqrt", atoms_in(self.there(norm))[0].argument)
+        if norm.operand != self.vector:  # the kernel keeps any other operand under a name
+            folded = apply("name", vector)
+            equation = add(equation, total(scale(by("definition", vector), weight * (folded + vector)), own))
+        return by("congruence", equation, "sqrt", atoms_in(self.there(norm))[0].argument)
 
     def radicand(self, theory: Theory) -> Proof:
         """That of a norm is not negative."""
@@ -180,4 +182,4 @@ def _opened(
     context = replace(context, symbols=(*context.symbols, vector), assumptions=(*context.assumptions, positive))
     step = replace(step, relation=step.relation.map(put_in), context=context)
     own = theory.knowing(by("assume", ">", nonzero)) if goal.sign == ">" else theory
-    return Setting(step, own, translator, back), Statement(goal.sign, general)
+    return Setting(step, own, translator, back, Opened(extreme.atom, vector)), Statement(goal.sign, general)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import slots_for
-from etd_sym.kernel.polynomial import Polynomial
+from etd_sym.kernel.polynomial import Atom, Polynomial
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes, state
 from etd_sym.prove.core.congruence import prove_zero
 from etd_sym.prove.core.lemma import Lemma
@@ -53,6 +54,13 @@ def without_idle_assumptions(step: t.Step) -> t.Step:
     return replace(step, context=replace(context, symbols=symbols, assumptions=assumptions)) if idle else step
 
 
+class Opened(NamedTuple):
+    """A norm or an eigenvalue of the original step, and the symbol for any vector that has come in its place."""
+
+    quantity: Atom
+    vector: t.Symbol
+
+
 @dataclass(frozen=True)
 class Setting:
     """The step has the instances of its laws among its assumptions. `back` makes its proof one of the original step."""
@@ -61,6 +69,7 @@ class Setting:
     theory: LearningTheory
     translator: Translator
     back: Callable[[Proof], Proof] = lambda proof: proof
+    opened: Opened | None = None
 
     @cached_property
     def material(self) -> Material:

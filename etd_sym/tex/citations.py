@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from etd_sym.terms import Binding, Claim, Location, Number, Purpose, Relation, Step, Symbol, Term, Zero, symbols_in
+from etd_sym.terms.matrices import as_ordered
 from etd_sym.tex.directives import Passage, suggestion
 from etd_sym.tex.formula import read_term
 from etd_sym.tex.names import CLOSERS, OPENERS, Name, as_name, name_of
@@ -102,6 +103,7 @@ def _misfit(purpose: Purpose, relation: Relation) -> str | None:
         return "be an inequality"
     if purpose is Purpose.SIGN and not any(map(_is_zero, relation.sides)):
         return "have 0 on one side"
-    if purpose is Purpose.MONOTONICITY and not all(map(symbols_in, relation.sides)):
+    sides = (ordered.left, ordered.right) if (ordered := as_ordered(relation)) else relation.sides
+    if purpose is Purpose.MONOTONICITY and not all(map(symbols_in, sides)):
         return "have a symbol on each side"
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from math import prod
 
 from etd_sym.kernel.polynomial import DELTA, ONE, UNIT, Factor, Index, Polynomial
@@ -66,10 +67,11 @@ def weight_of(
     if any(count % 2 for count in Counter(atom for atom, _ in unsigned).values()):
         return None
     own = bound_in(factors) - shared
-    # A square may contain sums: over indices that only unsigned factors use, or over all but one.
+    # A square may contain sums: over indices that only unsigned factors use, or over all but one or two.
     choices = [set(), own - bound_in([factor for factor in factors if factor not in unsigned]), own]
     if not shared:
         choices += [own - {index} for index in sorted(own)]
+        choices += [own - set(pair) for pair in combinations(sorted(own), 2) if len(unsigned) == len(factors)]
     for private in choices:
         if weight := _paired(theory, factors, summed, private):
             return weight

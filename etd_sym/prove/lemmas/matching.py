@@ -12,8 +12,9 @@ from itertools import islice
 
 import numpy as np
 
+from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import Atom, Index, Polynomial
-from etd_sym.prove.core.algebra import factors_of, symbols_of
+from etd_sym.prove.core.algebra import atoms_in, closure, factors_of, symbols_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.core.theory import Theory
@@ -36,6 +37,12 @@ class Match:
     choices: Sequence[tuple[Choice, Sizes]]
     is_the_goal: bool
     brings: frozenset[Mark]
+
+    @property
+    def atoms(self) -> list[Atom]:
+        choice, sizes = self.choices[0]
+        substitution = Substitution({atom: part.polynomial for atom, part in choice.items()}, sizes)
+        return atoms_in(substitution(self.lemma.statement.polynomial))
 
     @property
     def rank(self) -> tuple[bool, int]:
@@ -139,7 +146,7 @@ class _Search:
         vectors = [mark(part.value) for part in choice.values() if part.sizes and symbols_of(part.polynomial)]
         if self.lemma.is_standard and not self.given and len(set(vectors)) < len(vectors):
             return True
-        if self.lemma.statement.sign == "=" or mark(gap):
+        if self.lemma.statement.sign == "=" or mark(gap) or (self.given and _has_a_form(self.pattern)):
             return False
         edges = self._at_the_edges(choice, sizes)
         return not any(seen.violates("=", self.pattern.conclusion.polynomial) for _, seen in edges)
@@ -171,7 +178,7 @@ class _Search:
             return material.arguments_of(self.pattern.arguments[symbol])
         parts = [part for part in material.parts if len(part.sizes) == len(symbol.slots)]
         if symbol in self.others:
-            parts.sort(key=_complexity)
+            parts = sorted(parts, key=_complexity) + (list(material.eigenvectors()) if len(symbol.slots) == 1 else [])
         if self.lemma.is_standard:
             # A constant may be what a premise asks for, but elsewhere it makes a general inequality say nothing.
             is_restricted = len(symbol.slots) == 1 and any(symbol in each.symbols for each in self.pattern.premises)
@@ -215,6 +222,11 @@ class _Search:
         self.left -= cost * _LOOKUPS_PER_EVALUATION
         self.matcher.evaluations += cost
         return _seen_from_the_lemma(self.matcher.material.model, sizes, {a: part.value for a, part in choice.items()})
+
+
+def _has_a_form(pattern: Pattern) -> bool:
+    """An equation between eigenvalues is proved from two bounds, whose sides are always equal."""
+    return any(atom.operation == "least" for atom in closure(pattern.conclusion.polynomial))
 
 
 def _complexity(part: Part) -> tuple[bool, int]:

@@ -114,17 +114,19 @@ class Material:
     def parts(self) -> list[Part]:
         """The likeliest first: the step's sides, and then inwards."""
         written = self._written
-        regrouped = (each for term in written for each in _regroupings(term))
+        regrouped = [each for term in written for each in _regroupings(term)]
+        if any(isinstance(term, t.Spectral) for term in written):  # an operator norm bounds A x in (A + B) x
+            regrouped += [each for term in written for each in _multiplied_out(term)]
         differences = (t.Subtract(*relation.sides) for relation in self.assumptions)
         sums = (term for term in written if isinstance(term, t.Add | t.Subtract))
         matrices = (term for term in written if len(term.shape.axes) == 2)
         terms = [*written, *regrouped, *differences, *map(t.Negate, sums), *map(t.Transpose, matrices)]
         parts = list(islice(_distinct(each for term in terms for each in self._layouts(term)), MAX_PARTS))
-        return list(_distinct([*parts, *self._constants(parts), *self._eigenvectors(parts)]))
+        return list(_distinct([*parts, *self._constants(parts)]))
 
-    def _eigenvectors(self, parts: Sequence[Part]) -> Iterator[Part]:
+    def eigenvectors(self) -> Iterator[Part]:
         """No formula names them, but a lemma's premises may ask for one."""
-        for atom in closure(*(part.polynomial for part in parts)):
+        for atom in closure(*(part.polynomial for part in self.parts)):
             for operation in _ATTAINED_AT.get(atom.operation, ()) if len(atom.slots) == 2 else ():
                 sizes = [atom.slots[1].size]
                 vector = apply(operation, atom.argument, *atom.slots)
@@ -321,3 +323,12 @@ def _regroupings(term: t.Term) -> Iterator[t.Term]:
         for start, end in combinations(range(len(chain) + 1), 2):
             yield product(chain[start:end])
             yield product([*scalars, product(chain[start:end])])
+
+
+def _multiplied_out(term: t.Term) -> Iterator[t.Term]:
+    """The summands of a vector that is a product with one sum in it, and their regroupings."""
+    scalars, chain = factors(term)
+    for place, factor in enumerate(chain) if len(term.shape.axes) == 1 < len(chain) else ():
+        for summand in summands(factor) if 1 < len(summands(factor)) <= MAX_REGROUPED else ():
+            yield (whole := product([*scalars, *chain[:place], summand, *chain[place + 1 :]]))
+            yield from _regroupings(whole)

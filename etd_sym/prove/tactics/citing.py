@@ -84,10 +84,10 @@ def _of_named(
 class Citations:
     """The instances for one goal. Each is proved when it is first used."""
 
-    def __init__(self, task: Task, goal: Statement, matches: Sequence[Match]):
+    def __init__(self, task: Task, goal: Statement, matches: Sequence[Match], hard_premises: int = MAX_HARD_PREMISES):
         self._task = task
         self._atoms = closure(goal.polynomial, *(hypothesis.polynomial for hypothesis in task.theory.hypotheses))
-        self._hard_premises = 0
+        self._hard_premises = hard_premises
         self._instances: list[tuple[Match, Candidate]] = []
         for match in matches:
             with suppress(Rejected):  # too large
@@ -136,8 +136,8 @@ class Citations:
             raise NoProof
         if proof := maybe(self.as_one_instance, premise):
             return proof
-        self._hard_premises += 1
-        if self._hard_premises > MAX_HARD_PREMISES:
+        self._hard_premises -= 1
+        if self._hard_premises < 0:
             raise NoProof
         return self.combined(premise, prove_statement, at_least_once=True)
 

@@ -13,6 +13,7 @@ from etd_sym.prove.core.algebra import (
     closure,
     factors_of,
     is_number_like,
+    is_scalar,
     leading,
     lone_factors,
     norms_in,
@@ -74,7 +75,7 @@ def _compares_two_norms(goal: Polynomial) -> bool:
 
 
 def by_saturation(task: Task, goal: Statement) -> Proof:
-    is_about_symbols = all(map(is_number_like, atoms_in(goal.polynomial)))
+    is_about_symbols = all(map(is_number_like, atoms_in(goal.polynomial))) and not Forms(task, goal.polynomial).atoms
     # For a side condition on scalars alone, the products of their bounds have been tried, and that is enough.
     if (_compares_two_norms(goal.polynomial) and not task.extra) or (is_about_symbols and not task.effort.hints):
         raise NoProof
@@ -114,7 +115,8 @@ def _grow_and_combine(task: Task, goal: Statement, pool: Pool) -> Proof:
 def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), wide: bool = False) -> Proof:
     theory, polynomial = task.theory, goal.polynomial
     forms = Forms(task, polynomial)
-    facts = task.facts(polynomial, opaque=opaque) + list(forms.diagonals())
+    diagonals = list(forms.diagonals())
+    facts = task.facts(polynomial, opaque=opaque) + diagonals
     if not norms_in(polynomial):
         keeps_norms = wide or task.effort.directed
         squared = [each for fact in facts if (each := _without_norms(theory, fact))]
@@ -139,6 +141,8 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
     pool.offer_facts_at_chosen_states()
     for candidate in (*_squares_of_pairs(theory, polynomial, splitting), *forms.completions(polynomial)):
         pool.offer(candidate)
+    for fact in diagonals if is_scalar(polynomial) else ():  # as a I <= A <= b I gives a <= b
+        pool.offer(fact)
     # These contain no monomial of the goal for sure, and so might never be matched.
     for fact in facts if wide else ():
         if not fact.polynomial.free:

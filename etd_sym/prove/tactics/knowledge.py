@@ -16,6 +16,7 @@ from etd_sym.prove.core.algebra import (
     closure,
     factors_of,
     is_basic,
+    is_number_like,
     is_scalar,
     leading,
     of_atom,
@@ -200,11 +201,14 @@ def _reciprocal(theory: LearningTheory, atom: Atom, about: AtomFacts, at: Mappin
 def _square_root(theory: LearningTheory, atom: Atom, about: AtomFacts, at: Mapping[Index, Index] | None = None) -> None:
     argument = atom.argument.rename(at or {})
     may_be_strict = at or is_scalar(argument)  # a norm seldom is, and trying costs a search
+    for least in (each for each in atoms_in(argument) if operation_of(each) == "least" and len(argument.terms) == 1):
+        may_be_strict = (sign := theory.about(least).sign) is not None and sign.proof.sign == ">"
     radicand = (maybe(theory.prove, ">", argument) if may_be_strict else None) or theory.prove(">=", argument)
     nonnegative, about.law = conclusions("square_root", radicand)
     if radicand.sign == ">":
         nonnegative = by("compare_squares", nonnegative, add(about.law, radicand), constant(0))
-    about.sign = KnownSign(nonnegative, 1)
+    assumed = _assumed_sign(theory, atom) if is_number_like(atom) else None
+    about.sign = assumed if assumed and assumed.proof.sign == ">" else KnownSign(nonnegative, 1)
     if atom.slots:
         about.facts.append(about.law)
 
@@ -260,7 +264,8 @@ def _least(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     for root in (each for each in atoms_in(atom.argument) if operation_of(each) == "root"):
         if laws := [each for each in theory.about(root).facts if each.polynomial == of_atom(atom)]:
             about.sign = about.sign or KnownSign(laws[0], 1)
-    if about.sign is None or about.sign.proof.sign != ">":
+    # What is known to be at most 0 is the square of a norm, which is seldom known to be positive.
+    if about.sign is None or (about.sign.proof.sign != ">" and about.sign.orientation > 0):
         about.sign = _proved_sign(theory, of_atom(atom)) or about.sign
 
 

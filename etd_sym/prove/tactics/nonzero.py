@@ -29,6 +29,8 @@ from etd_sym.prove.core.proof import (
 )
 from etd_sym.prove.core.theory import Theory
 
+_MATRICES = ("symbol", "name", "inverse", "root")
+
 
 def anything_from(absurd: Proof, wanted: Statement) -> Proof:
     """From 0 > 0."""
@@ -89,13 +91,16 @@ class _Injective:
 def _injective_matrices(theory: Theory, goal: Polynomial) -> Iterator[_Injective]:
     """Matrices that are assumed to have full rank or an inverse, or are resolvents. Either way round."""
     assumed = set(atoms_in(*(hypothesis.polynomial for hypothesis in theory.hypotheses)))
-    for atom in (each for each in closure(goal) if each.operation in ("symbol", "name") and len(each.slots) == 2):
+    for atom in (each for each in closure(goal) if each.operation in _MATRICES and len(each.slots) == 2):
         for outer, own in permutations(atom.slots):
             image, first, inner = Index(False, "image", outer.size), row(own.size), column(own.size)
             matrix = of_atom(atom).rename({outer: image, own: inner})
             square = (matrix.rename({inner: first}) * matrix).total(image)
             if invertible_by := [h for h in theory.hypotheses if h.statement == invertible(square, first, inner)]:
                 left = matrix_product(apply("inverse", square, first, inner), matrix, inner, inner)
+            elif atom.operation == "inverse":
+                yield from _of_an_inverse(theory, atom, own, matrix)
+                continue
             elif outer.size == own.size and _seems_invertible(theory, atom, matrix, assumed):
                 square = matrix.rename({image: first})
                 statement = invertible(square, first, inner)
@@ -108,8 +113,18 @@ def _injective_matrices(theory: Theory, goal: Polynomial) -> Iterator[_Injective
                 yield _Injective(matrix, left, conclusions("inverse", proof, square, inverse, first, inner)[1])
 
 
+def _of_an_inverse(theory: Theory, atom: Atom, column_slot: Index, matrix: Polynomial) -> Iterator[_Injective]:
+    if laws := theory.about(atom).inverse_laws:
+        is_turned, size = column_slot != atom.slots[1], column_slot.size
+        slots = atom.slots[::-1] if is_turned else atom.slots
+        left = atom.argument.rename(dict(zip(slots, (row(size), Index(False, "image", size)), strict=True)))
+        yield _Injective(matrix, left, rename(laws[is_turned], dict(zip(slots, (row(size), column(size)), strict=True))))
+
+
 def _seems_invertible(theory: Theory, atom: Atom, matrix: Polynomial, assumed: set[Atom]) -> bool:
     if assumed.issuperset(atoms_in(apply("inverse", matrix, *matrix.free))):
+        return True
+    if atom.operation == "root" or assumed.issuperset(atoms_in(apply("least", matrix, *matrix.free))):
         return True
     return atom.operation == "name" and theory.plausible(">=", delta(*matrix.free) - matrix)
 

@@ -1,7 +1,7 @@
 """A lower bound on the least value of a quadratic form: argue at the vector that attains it."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 
 from etd_sym.kernel.atoms import transposed
 from etd_sym.kernel.polynomial import ONE, Atom, entry
@@ -23,6 +23,8 @@ def at_the_lowest(task: Task, goal: Statement) -> Proof:
         raise NoProof
     factors = [factor for factor in lone_factors(polynomial) if operation_of(factor[0]) == "least"]
     factors = [factor for factor in factors if not quotient(polynomial, factor, factor)]
+    if not task.effort.hints and any(quotient(polynomial, *pair) for pair in combinations(factors, 2)):
+        raise NoProof  # a product of norms is for a lemma, and this way is slow to fail
     # Where a larger value harms the goal, any vector would do, and this one is the best.
     for factor in sorted(factors, key=lambda each: -gains_from(task.theory, polynomial, each[0])):
         slope = quotient(polynomial, factor)
