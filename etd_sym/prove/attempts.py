@@ -183,8 +183,9 @@ class _Attempts:
         if lemmas := [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]:
             goal = self.setting.goal
             matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
-            if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():
-                theory = theory.knowing(*signs)
+            with suppress(Rejected):
+                if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():
+                    theory = theory.knowing(*signs)
         return theory
 
     def _at(self, stage: Stage, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:

@@ -160,12 +160,12 @@ def _converges(task: Task, ratio: Polynomial, *indices: Index) -> list[Proof]:
     symbols = [a for a in closure(*(h.polynomial for h in theory.hypotheses)) if a.operation == "symbol"]
     symbols = [atom for atom in symbols if [slot.size for slot in atom.slots] == [index.size for index in rows]]
     vectors = [entry(atom, *columns) for atom in symbols]
-    radii = [atom for atom in theory.hypothesis_atoms if operation_of(atom) == "radius"]
-    if radii and (small := maybe(theory.prove, ">", ONE - apply("radius", ratio, *indices))):
+    radii = [atom for atom in (*theory.hypothesis_atoms, *task.atoms()) if operation_of(atom) == "radius"]
+    if radii and (small := maybe(task.prove, ">", ONE - apply("radius", ratio, *indices))):
         found = conclusions("small_radius", small, maybe(theory.prove, ">=", ratio) or NOTHING, ratio, *indices)
         return [found[0].because("inverse"), *(proof.because("a Neumann series") for proof in found[1:])]
     # The row sums of the inverse of I - B shrink under B, and so under any smaller matrix.
-    for atom in (each for each in radii if [slot.size for slot in each.slots] == [index.size for index in indices]):
+    for atom in (each for each in dict.fromkeys(radii) if [slot.size for slot in each.slots] == [index.size for index in indices]):
         for order in (indices, turned(indices)):
             larger = atom.argument.rename(dict(zip(atom.slots, order, strict=True)))
             sums = apply("inverse", identity(*indices) - larger, *indices).total(*columns)

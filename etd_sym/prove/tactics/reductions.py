@@ -185,5 +185,6 @@ _AGENDA = (
     (_by_both_signs, _Goals.WITH_INDICES),
     (_by_squaring_norms, _Goals.WITH_INDICES),
     (inequalities.by_saturation, _Goals.ALL),
+    (spectra.times_a_length, _Goals.ABOUT_NUMBERS),
     (extrema.on_average, _Goals.ALL),
 )

@@ -6,11 +6,12 @@ from itertools import combinations, product
 from etd_sym.kernel.atoms import transposed
 from etd_sym.kernel.polynomial import ONE, Atom, entry
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.core.algebra import atoms_in, lone_factors, operation_of, placing, quotient
+from etd_sym.prove.core.algebra import atoms_in, is_number_like, lone_factors, operation_of, placing, quotient
 from etd_sym.prove.core.forms import Form
-from etd_sym.prove.core.proof import NoProof, Proof, add, by, maybe, scale
+from etd_sym.prove.core.proof import NoProof, Proof, add, by, cancel, maybe, scale
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.tactics.inequalities import by_saturation
 from etd_sym.prove.tactics.vectors import gains_from
 
 AT_THE_EXTREME = "the vector at which a quadratic form is extreme"
@@ -33,6 +34,16 @@ def at_the_lowest(task: Task, goal: Statement) -> Proof:
         change = add(scale(value, slope), scale(unit, rest))
         if proof := maybe(task.prove, goal.sign, polynomial + change.polynomial):
             return add(proof, scale(change, -ONE).because(AT_THE_EXTREME))
+    raise NoProof
+
+
+def times_a_length(task: Task, goal: Statement) -> Proof:
+    """A goal about an eigenvalue c, where A x = c x, shows only once it is multiplied by x'x > 0."""
+    for length in task.theory.assumptions if task.effort.hints else ():
+        if length.sign == ">" and not length.polynomial.free and not any(map(is_number_like, atoms_in(length.polynomial))):
+            product = Statement(goal.sign, goal.polynomial * length.polynomial)
+            if proof := maybe(by_saturation, task, product):
+                return cancel(proof, length, goal.polynomial)
     raise NoProof
 
 
