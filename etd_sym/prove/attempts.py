@@ -27,6 +27,7 @@ from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import NOTHING, Candidate, NoProof, Proof, by, first_of, maybe, multiply, rename, total
 from etd_sym.prove.core.rewriting import Rewriting
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
+from etd_sym.prove.estimating import Estimates
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
@@ -117,6 +118,12 @@ class Library:
         if not self.is_brief:
             yield Stage(DEEP, own)
 
+    @property
+    def for_estimates(self) -> tuple[Lemma, ...]:
+        wanted = {Purpose.BOUND, Purpose.REWRITE}
+        own = tuple(lemma for lemma in self.on_matrices if wanted.intersection(lemma.claim.purposes))
+        return own + self.serving(*wanted) if own else ()
+
     def serving(self, *purposes: Purpose) -> tuple[Lemma, ...]:
         return tuple(lemma for lemma in self.standard if not set(purposes).isdisjoint(lemma.claim.purposes))
 
@@ -163,18 +170,43 @@ class _Attempts:
         return self.setting.material
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
-        opened = [(replace(self, setting=own), general) for own, general in openings(self.setting, theory, goal)]
-        names_bounds = {lemma.statement.sign for lemma in self.library.hinted} == {">="}
-        for stage in self.library.plan():
-            if (stage.invents or names_bounds) and goal.sign == "=" and _has_an_extreme(goal):
-                both = (Statement(">=", each) for each in (goal.polynomial, -goal.polynomial))
-                return by("squeeze", *(self.prove(theory, each, prove_statement) for each in both))
-            for attempts, general in opened:
-                with suppress(NoProof, Rejected):
-                    return attempts.setting.back(attempts._at(stage, attempts.setting.theory, general, prove_statement))
+        for attempt in self._attempts(theory, goal, tactic):
             with suppress(NoProof, Rejected):  # the kernel refuses what grows too large
-                return self._at(stage, theory, goal, tactic)
+                return attempt()
         raise NoProof
+
+    def _attempts(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Iterator[Callable[[], Proof]]:
+        if goal.sign == "=" and _has_an_extreme(goal):
+            both = (
+                partial(self.prove, theory, Statement(">=", each), prove_statement)
+                for each in (goal.polynomial, -goal.polynomial)
+            )
+            yield partial(_by_twins, self._task(theory, goal, LIGHT), goal)
+            yield partial(self._at, Stage(LIGHT, self.library.hinted, Matching.FIRST_LOOK), theory, goal, tactic)
+            yield lambda: by("squeeze", *(each() for each in both))
+            return
+        ways = [
+            (replace(self, setting=own), own.theory, general) for own, general in openings(self.setting, theory, goal)
+        ]
+
+        def back(attempts: _Attempts, attempt: Callable[[], Proof]) -> Proof:
+            return attempt() if attempts is self else attempts.setting.back(attempt())
+
+        lemmas = self.library.for_estimates if goal.sign != "=" and tactic is prove_statement else ()
+        estimates = [
+            (attempts, Estimates(attempts._task(own, general, LIGHT), attempts.setting, lemmas, general))
+            for attempts, own, general in ((self, theory, goal), *ways)
+            if lemmas
+        ]
+        for stage in self.library.plan():
+            for effort in [LIGHT] * (stage == Stage(NORMAL)) + [NORMAL] * stage.invents:
+                yield from (partial(back, attempts, partial(each.proof, effort)) for attempts, each in estimates)
+            for attempts, own, general in (*ways, (self, theory, goal)):
+                yield partial(
+                    back,
+                    attempts,
+                    partial(attempts._at, stage, own, general, tactic if attempts is self else prove_statement),
+                )
 
     def knowing_signs(self, theory: LearningTheory) -> LearningTheory:
         """Of the step's norms and quadratic forms, since whether it has a value may turn on those."""

@@ -137,14 +137,15 @@ def _express(
     rewritings = [expand(task.theory, each, False, lambda name, _: name in folded) for each in (target, *parts)]
     goal, *others = (rewriting.result for rewriting in rewritings)
     pool = _pool(task, [goal, *others], folded, resolvents=True)
+    links = len(pool.candidates)
     for other in others:
         pool.offer(Candidate("=", other, lambda: NOTHING))
-    if len(pool.candidates) < len(others):
+    if len(offered := pool.candidates[links:]) < len(others):
         raise NoProof
     support = _support(pool, goal, Case(), task.effort.equation_monomials // 2)
     divisor, weights = coefficients(goal, [candidate.polynomial for candidate in support], pool.splitting, Case())
     weight_of = dict(zip(support, weights, strict=True))
-    found = [divisor, *(weight_of.get(candidate, Polynomial()) for candidate in pool.candidates[: len(others)])]
+    found = [divisor, *(weight_of.get(candidate, Polynomial()) for candidate in offered)]
     found = [each * rewriting.multiplier.polynomial for each, rewriting in zip(found, rewritings, strict=True)]
     ring = FlintRing(found)
     common = reduce(lambda a, b: a.gcd(b), map(ring.into, found))

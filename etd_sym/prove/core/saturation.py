@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from math import prod
 from typing import NamedTuple
 
-from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Index, Monomial, Polynomial, constant, flatten
+from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Index, Monomial, Polynomial, constant, flatten, monomial
 from etd_sym.prove.core.algebra import Splitting, factors_of, leading, of_term, ranging, rigid
 from etd_sym.prove.core.networks import Place, network, places
 from etd_sym.prove.core.proof import Candidate
+from etd_sym.prove.core.symmetry import Symmetries
 from etd_sym.prove.core.task import Task
 from etd_sym.prove.core.weights import SumIsPositive, weight_of
 
@@ -55,7 +56,9 @@ class Pool:
         self._is_directed = directed
         self._anchors: tuple[Index, ...] = ()
         self._facts = list(facts)
-        self._patterns = [pattern for fact in self._facts for pattern in self._patterns_of(fact)]
+        self._symmetries = Symmetries(self._facts)
+        others = (fact for fact in self._facts if fact not in self._symmetries.facts.values())
+        self._patterns = [pattern for fact in others for pattern in self._patterns_of(fact)]
         tables = (atom for pattern in self._patterns for atom in pattern.atoms if atom.operation == "symbol")
         self._growth = _MAX_GROWTH * max([2, *(len(atom.slots) for atom in tables)])
         self._statements: set[tuple[str, Polynomial]] = set()
@@ -63,6 +66,8 @@ class Pool:
         self._waiting: list[tuple[int, int, int, _Need]] = []
 
     def aim_at(self, polynomial: Polynomial) -> None:
+        polynomial, links = self._symmetries.bridge(polynomial)
+        self.candidates += links
         self._anchors += polynomial.free
         self._make_room_for(polynomial)
         for structure, sign in self._signs(polynomial).items():
@@ -72,6 +77,7 @@ class Pool:
         self, candidate: Candidate, distance: int = _STEP, length: int | None = None, need: _Need | None = None
     ) -> None:
         """`distance`, `length` and `need` are those of the monomial that suggested the candidate."""
+        candidate = self._symmetries.tidied(candidate)
         signs, turn = self._signs(candidate.polynomial), 1
         if need and need.sign:
             turn = need.sign * signs.get(need.structure, 0)
@@ -120,9 +126,13 @@ class Pool:
             if distance == self._distances[need]:
                 self.expanded += 1
                 self._distances[need] = -1  # done with
-                for candidate in (*self._instances(need.structure), *self.suggest(need.structure)):
+                for candidate in (*self._instances(need.structure), *self._suggestions(need.structure)):
                     self.offer(candidate, distance, length, need)
         return self.expanded > before
+
+    def _suggestions(self, structure: Monomial) -> Iterator[Candidate]:
+        ways = map(monomial, self._symmetries.ways(flatten(structure))) if self._symmetries.facts else [structure]
+        return (candidate for way in dict.fromkeys(ways) for candidate in self.suggest(way))
 
     def _make_room_for(self, polynomial: Polynomial) -> None:
         self._longest = max([self._longest, *(_length(term) + self._growth for term in polynomial.terms)])
@@ -145,7 +155,7 @@ class Pool:
             # A match must say where every index of the fact goes. A directed search tries the goal's for one of them.
             missing = tuple(index for index in ranging(fact.polynomial) if index not in of_term(structure).free)
             if structure and DELTA not in atoms and len(missing) <= (self._is_directed and fact.sign != "="):
-                yield _Pattern(fact, flatten(structure), atoms, missing)
+                yield from (_Pattern(fact, way, atoms, missing) for way in self._symmetries.ways(flatten(structure)))
 
     def _is_nonnegative(self, polynomial: Polynomial) -> bool:
         return self.task.theory.orientation(polynomial) > 0 and self.task.theory.plausible(">=", polynomial)

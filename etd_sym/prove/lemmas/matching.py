@@ -18,7 +18,7 @@ from etd_sym.prove.core.algebra import atoms_in, closure, factors_of, symbols_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.core.theory import Theory
-from etd_sym.prove.lemmas.landmarks import Check, pattern_of
+from etd_sym.prove.lemmas.landmarks import Check, Pattern, pattern_of
 from etd_sym.prove.lemmas.material import Mark, Material, Part, mark, marks, views
 from etd_sym.terms import Purpose
 

@@ -113,7 +113,7 @@ class Material:
     @cached_property
     def parts(self) -> list[Part]:
         """The likeliest first: the step's sides, and then inwards."""
-        written = self._written
+        written = self.written
         regrouped = [each for term in written for each in _regroupings(term)]
         if any(isinstance(term, t.Spectral) for term in written):  # an operator norm bounds A x in (A + B) x
             regrouped += [each for term in written for each in _multiplied_out(term)]
@@ -144,9 +144,9 @@ class Material:
 
     @cached_property
     def has_tables(self) -> bool:
-        sizes = {str(size) for term in self._written for size in term.shape}
-        is_declared = any(isinstance(term, t.Symbol) and term.entry for term in self._written)
-        return is_declared or t.ACTIONS in t.sizes_in(*self._written) or any(TIMES in size for size in sizes)
+        sizes = {str(size) for term in self.written for size in term.shape}
+        is_declared = any(isinstance(term, t.Symbol) and term.entry for term in self.written)
+        return is_declared or t.ACTIONS in t.sizes_in(*self.written) or any(TIMES in size for size in sizes)
 
     @cached_property
     def slices(self) -> list[Part]:
@@ -155,7 +155,7 @@ class Material:
     @cached_property
     def known(self) -> set[Mark]:
         # A number in front of a product, as in 2 x * y, may have been read as a part of its first factor.
-        numbers = sorted({float(term.value) for term in self._written if isinstance(term, t.Number) and term.value > 1})
+        numbers = sorted({float(term.value) for term in self.written if isinstance(term, t.Number) and term.value > 1})
         found = {each for part in self.parts for n in (1, *numbers[:3]) for each in marks(part.value / n)}
         if self.has_tables:  # a mean may be compared with a mean square
             found |= {each for part in self.parts if len(part.sizes) < 3 for each in marks(part.value**2)}
@@ -166,7 +166,7 @@ class Material:
         return found
 
     def written_at(self, place: str) -> list[t.Term]:
-        return [argument for term in self._written for own, argument in places_of_arguments(term) if own == place]
+        return [argument for term in self.written for own, argument in places_of_arguments(term) if own == place]
 
     def arguments_of(self, place: str) -> list[Part]:
         whole = list(_distinct(filter(None, map(self.part, self.written_at(place)))))
@@ -174,13 +174,13 @@ class Material:
 
     def nonnegative_by_form(self) -> list[t.Term]:
         """The squares and positive parts, which multiplying out would hide."""
-        squares = [term for term in self._written if isinstance(term, t.Power) and term.exponent == 2]
-        maxima = [term for term in self._written if isinstance(term, t.Function) and term.name == "max"]
+        squares = [term for term in self.written if isinstance(term, t.Power) and term.exponent == 2]
+        maxima = [term for term in self.written if isinstance(term, t.Function) and term.name == "max"]
         return [*(term for term in squares if term.shape == t.SCALAR), *maxima]
 
     def amounts(self) -> list[t.Term]:
         """The norms, extrema and real symbols, which a vector might be shifted by."""
-        scalars = [term for term in self._written if term.shape == t.SCALAR and not t.free_indices(term)]
+        scalars = [term for term in self.written if term.shape == t.SCALAR and not t.free_indices(term)]
         scalars = [term for term in scalars if isinstance(term, t.Norm | t.Reduce | t.Symbol)]
         left, right = self._step.relation.sides
         if len(left.shape.sets) == 1:  # by how much the step fails at worst
@@ -234,7 +234,7 @@ class Material:
         return connected(self._step.context.assumptions, symbols, lambda each: t.symbols_in(*each.sides))
 
     @cached_property
-    def _written(self) -> list[t.Term]:
+    def written(self) -> list[t.Term]:
         """What definitions stand for comes last."""
         found: dict[t.Term, None] = {}
         hidden: list[t.Term] = []

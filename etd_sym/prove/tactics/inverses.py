@@ -116,14 +116,27 @@ def _of_full_rank(task: Task, matrix: Polynomial, rows: Index, columns: Index) -
     raise NoProof
 
 
+def _square_of(root: Polynomial, rows: Index, columns: Index) -> Polynomial:
+    match atoms_in(root):
+        case [atom] if atom.operation == "root" and len(atom.slots) == 2:
+            return atom.argument.rename(dict(zip(atom.slots, (rows, columns), strict=True)))
+    raise NoProof
+
+
 def _of_a_root(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
     """The inverse of the root R of A is R times that of A."""
-    match atoms_in(matrix):
-        case [root] if root.operation == "root" and len(root.slots) == 2:
-            square = root.argument.rename(dict(zip(root.slots, (rows, columns), strict=True)))
-            other = matrix_product(matrix, apply("inverse", square, rows, columns), columns, rows)
-            return _explicit(task, matrix, other, rows, columns)[0], []
-    raise NoProof
+    other = matrix_product(matrix, apply("inverse", _square_of(matrix, rows, columns), rows, columns), columns, rows)
+    return _explicit(task, matrix, other, rows, columns)[0], []
+
+
+def square_of_an_inverse_root(task: Task, atom: Atom) -> Proof:
+    """It is the inverse of A."""
+    rows, columns = atom.slots[-2:]
+    square, twice = (
+        _square_of(atom.argument, rows, columns),
+        matrix_product(of_atom(atom), of_atom(atom), columns, rows),
+    )
+    return _explicit(task, square, twice, rows, columns)[1][0]
 
 
 def _diagonal(task: Task, matrix: Polynomial, rows: Index, columns: Index) -> Found:
@@ -165,7 +178,9 @@ def _converges(task: Task, ratio: Polynomial, *indices: Index) -> list[Proof]:
         found = conclusions("small_radius", small, maybe(theory.prove, ">=", ratio) or NOTHING, ratio, *indices)
         return [found[0].because("inverse"), *(proof.because("a Neumann series") for proof in found[1:])]
     # The row sums of the inverse of I - B shrink under B, and so under any smaller matrix.
-    for atom in (each for each in dict.fromkeys(radii) if [slot.size for slot in each.slots] == [index.size for index in indices]):
+    for atom in (
+        each for each in dict.fromkeys(radii) if [slot.size for slot in each.slots] == [index.size for index in indices]
+    ):
         for order in (indices, turned(indices)):
             larger = atom.argument.rename(dict(zip(atom.slots, order, strict=True)))
             sums = apply("inverse", identity(*indices) - larger, *indices).total(*columns)

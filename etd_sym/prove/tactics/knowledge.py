@@ -29,7 +29,7 @@ from etd_sym.prove.core.majorants import Majorant
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
 from etd_sym.prove.core.task import LIGHT, Effort, Task
 from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
-from etd_sym.prove.tactics.inverses import inverse_facts
+from etd_sym.prove.tactics.inverses import inverse_facts, square_of_an_inverse_root
 from etd_sym.prove.tactics.reductions import reduce_goal
 from etd_sym.prove.tactics.spectra import eigenvalues_below
 from etd_sym.terms import Context, Symbol, conditions_of_kind, sets_of
@@ -254,6 +254,7 @@ def _place_of_minimum(theory: LearningTheory, atom: Atom, about: AtomFacts) -> N
 def _inverse(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     about.inverse_laws, more = inverse_facts(theory.task(), atom)
     about.facts += [*about.inverse_laws, *more]
+    about.facts += filter(None, [maybe(square_of_an_inverse_root, theory.task(), atom)])
     about.sign = _assumed_sign(theory, atom) or _proved_sign(theory, of_atom(atom))
     if about.sign:
         about.facts += _line_sums(theory, atom)

@@ -118,7 +118,9 @@ def _of_an_inverse(theory: Theory, atom: Atom, column_slot: Index, matrix: Polyn
         is_turned, size = column_slot != atom.slots[1], column_slot.size
         slots = atom.slots[::-1] if is_turned else atom.slots
         left = atom.argument.rename(dict(zip(slots, (row(size), Index(False, "image", size)), strict=True)))
-        yield _Injective(matrix, left, rename(laws[is_turned], dict(zip(slots, (row(size), column(size)), strict=True))))
+        yield _Injective(
+            matrix, left, rename(laws[is_turned], dict(zip(slots, (row(size), column(size)), strict=True)))
+        )
 
 
 def _seems_invertible(theory: Theory, atom: Atom, matrix: Polynomial, assumed: set[Atom]) -> bool:

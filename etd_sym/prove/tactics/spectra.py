@@ -40,7 +40,11 @@ def at_the_lowest(task: Task, goal: Statement) -> Proof:
 def times_a_length(task: Task, goal: Statement) -> Proof:
     """A goal about an eigenvalue c, where A x = c x, shows only once it is multiplied by x'x > 0."""
     for length in task.theory.assumptions if task.effort.hints else ():
-        if length.sign == ">" and not length.polynomial.free and not any(map(is_number_like, atoms_in(length.polynomial))):
+        if (
+            length.sign == ">"
+            and not length.polynomial.free
+            and not any(map(is_number_like, atoms_in(length.polynomial)))
+        ):
             product = Statement(goal.sign, goal.polynomial * length.polynomial)
             if proof := maybe(by_saturation, task, product):
                 return cancel(proof, length, goal.polynomial)

@@ -13,9 +13,9 @@ from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import Atom, Polynomial, entry
 from etd_sym.kernel.statements import Statement, atom_of, axes, state
 from etd_sym.prove.core.algebra import closure, of_atom
+from etd_sym.prove.core.equals import among, change, in_a_fixed_order, restated
 from etd_sym.prove.core.proof import NOTHING, NoProof, Proof, add, by, maybe, negate, rename
 from etd_sym.prove.setting import without_idle_assumptions
-from etd_sym.prove.timing.equals import among, change, in_a_fixed_order, restated
 from etd_sym.prove.timing.knowledge import Direct, Known, Leaf, Shown
 from etd_sym.prove.timing.quantities import Quantities, as_table
 

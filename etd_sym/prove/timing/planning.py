@@ -17,9 +17,9 @@ from etd_sym.kernel.polynomial import ONE, ZERO, Polynomial, Rejected
 from etd_sym.kernel.rules import hypothesis
 from etd_sym.kernel.statements import Statement, atom_of
 from etd_sym.prove.attempts import Library, prove_step
+from etd_sym.prove.core.equals import restated
 from etd_sym.prove.core.proof import NoProof, by, maybe
 from etd_sym.prove.setting import theory_of
-from etd_sym.prove.timing.equals import restated
 from etd_sym.prove.timing.freezing import Frozen, Reduction
 from etd_sym.prove.timing.gathering import Gathering
 from etd_sym.prove.timing.guards import slope

@@ -9,8 +9,8 @@ from functools import cache
 from etd_sym import terms as t
 from etd_sym.kernel.polynomial import Atom, Index, Polynomial, constant
 from etd_sym.kernel.statements import Schema, atom_of, axes, state
+from etd_sym.prove.core.equals import among, in_a_fixed_order
 from etd_sym.prove.core.proof import Proof, by, maybe, rename
-from etd_sym.prove.timing.equals import among, in_a_fixed_order
 from etd_sym.prove.timing.guards import Guards, is_linear, slope
 from etd_sym.prove.timing.knowledge import Known, Rule, Shown
 from etd_sym.prove.timing.quantities import Quantities, Values

@@ -13,8 +13,8 @@ from etd_sym.kernel.atoms import symbol
 from etd_sym.kernel.polynomial import ONE, Atom, Polynomial, Rejected, entry
 from etd_sym.kernel.statements import Condition, Translator, atom_of
 from etd_sym.prove.attempts import Library
+from etd_sym.prove.core.equals import among, in_a_fixed_order, restated
 from etd_sym.prove.core.proof import NoProof, Proof, by, maybe
-from etd_sym.prove.timing.equals import among, in_a_fixed_order, restated
 from etd_sym.prove.timing.guards import Guards, is_linear
 from etd_sym.prove.timing.knowledge import Known, Rule, Scope, Shown
 from etd_sym.prove.timing.planning import Budget, Planner
