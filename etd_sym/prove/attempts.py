@@ -212,8 +212,11 @@ class _Attempts:
         """Of the step's norms and quadratic forms, since whether it has a value may turn on those."""
         if signs := signs_of_norms(self.setting, theory):
             theory = theory.knowing(*signs)
-        if lemmas := [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]:
-            goal = self.setting.goal
+        goal = self.setting.goal
+        lemmas = [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]
+        if lemmas and (
+            theory.has_a_form(goal.polynomial) or any(a.operation == "sqrt" for a in closure(goal.polynomial))
+        ):
             matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
             with suppress(Rejected):
                 if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():

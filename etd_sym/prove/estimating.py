@@ -20,7 +20,7 @@ from etd_sym import terms as t
 from etd_sym.kernel.atoms import slots_for
 from etd_sym.kernel.polynomial import ZERO, Atom, Index, Polynomial, Rejected, constant
 from etd_sym.kernel.statements import Statement, atom_of, axes, state
-from etd_sym.prove.core.algebra import is_basic, leading, of_term, symbols_of
+from etd_sym.prove.core.algebra import closure, is_basic, leading, of_term, operation_of, symbols_of
 from etd_sym.prove.core.congruence import prove_zero
 from etd_sym.prove.core.equals import restated
 from etd_sym.prove.core.lemma import Lemma
@@ -102,9 +102,22 @@ class Estimates:
         """First the norms and sums that only ever count against the goal."""
         sides: tuple[set, set] = (set(), set())
         for term, number in rest.polynomial.terms.items():
-            own = (each for each in term if leading(each).indices or not is_basic(leading(each).atom))
+            own = (each for each in term if leading(each).indices or self._is_compound(leading(each).atom))
             sides[self._task.theory.orientation(of_term(term, number)) > 0].update(own)
         return len(sides[0] - sides[1]), len(rest.polynomial.terms), len(rest.used)
+
+    def _is_compound(self, atom: Atom) -> bool:
+        """A number that an assumption bounds by others stands for something compound too."""
+        return not is_basic(atom) or atom in self._bounded
+
+    @cached_property
+    def _bounded(self) -> set[Atom]:
+        relations = (each for each in self._setting.material.assumptions if t.symbols_in(each.right))
+        return {atom_of(each.left) for each in relations if isinstance(each.left, t.Symbol) and each.sign != "="}
+
+    @cached_property
+    def _at_hand(self) -> set[Atom]:
+        return {*self._task.theory.hypothesis_atoms, *closure(self._goal.polynomial)}
 
     def _successors(self, rest: _Rest, seen: dict[Polynomial, _Rest]) -> Iterator[_Rest]:
         theory = self._task.theory
@@ -137,7 +150,13 @@ class Estimates:
                     for whole in self._completed(lemma, side, values):
                         with suppress(NoProof, Rejected):
                             moves.append(self._move(lemma, place, item, whole, slope))
-        return [each for each in moves if each.fact.sign == "=" or each.slope * orientation > 0]
+        moves = [each for each in moves if each.fact.sign == "=" or each.slope * orientation > 0]
+        # What counts for the goal is given up only for what is there already.
+        return [each for each in moves if orientation < 0 or self._is_at_hand(each.fact.polynomial)]
+
+    def _is_at_hand(self, polynomial: Polynomial) -> bool:
+        sizes = (atom for atom in closure(polynomial) if operation_of(atom) in ("least", "radius", "min", "abs"))
+        return self._at_hand.issuperset(sizes)
 
     def _assumed(self, item: t.Term) -> Iterator[_Move]:
         value = self._translator(item)

@@ -87,7 +87,7 @@ class Forms:
 
     def __init__(self, task: Task, goal: Polynomial):
         self._task, self._splitting = task, Splitting.for_goal(goal)
-        known = (*task.theory.hypothesis_atoms, *task.atoms(goal))
+        known = (*task.theory.hypothesis_atoms, *task.atoms(goal)) if task.effort.forms else ()
         # To bound a form by its own least value would go round in a circle.
         opened_here = {atom.argument for atom in closure(goal) if operation_of(atom) == "lowest"}
         self.atoms = [a for a in dict.fromkeys(known) if operation_of(a) == "least" and a.argument not in opened_here]

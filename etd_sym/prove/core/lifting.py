@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from math import prod
 from typing import Any
 
@@ -124,7 +124,9 @@ def lift(
 
 
 def _sign_of(theory: Theory, weight: Polynomial, strict: bool) -> Proof | None:
-    return (maybe(theory.prove, ">", weight) if strict else None) or maybe(theory.prove, ">=", weight)
+    """By quadratic forms, it would ask for the signs of further weights without end."""
+    prove = partial(theory.prove, forms=False)
+    return (maybe(prove, ">", weight) if strict else None) or maybe(prove, ">=", weight)
 
 
 def _positive_divisor(
@@ -136,9 +138,9 @@ def _positive_divisor(
     for factor, power in factors:
         orientation = theory.orientation(factor)
         factor, unit = factor * constant(orientation), unit * orientation**power
-        positive = maybe(theory.prove, ">", factor)
+        positive = maybe(theory.prove, ">", factor, False)
         if positive is None:
-            nonzero = maybe(theory.prove, ">", factor * factor)
+            nonzero = maybe(theory.prove, ">", factor * factor, False)
             if nonzero is None:
                 _root_of(factor, case)
                 may_vanish.append(factor)
@@ -146,7 +148,7 @@ def _positive_divisor(
             if any_multiple:
                 positive, extra = nonzero, extra * prod([factor] * power, start=ONE)
             else:
-                positive = by("cancel", nonzero, theory.prove(">=", factor), factor)
+                positive = by("cancel", nonzero, theory.prove(">=", factor, False), factor)
         proofs += [positive] * power
     if unit < 0 and not any_multiple:
         raise NoProof

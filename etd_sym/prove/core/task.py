@@ -28,6 +28,7 @@ class Effort:
     hints: bool = False  # whether vectors are decomposed and lemmas tried
     wide: bool = False  # whether less likely squares and products are tried
     directed: bool = False  # whether a fact is used only where its term has the sign that is wanted there
+    forms: bool = True  # whether eigenvalues are taken for more than numbers
 
 
 LIGHT = Effort(rounds=(3, 12, 40), equation_monomials=120, goals=24, candidates=2500)

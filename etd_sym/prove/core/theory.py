@@ -57,12 +57,12 @@ class Theory(ABC):
         self.generic, self.models = generic, models
         self._about: dict[Atom, AtomFacts] = {}
         self._about_entries: dict[tuple[Atom, tuple[tuple[Index, Index], ...]], AtomFacts] = {}
-        self._proofs: dict[Statement, Proof | None] = {}
+        self._proofs: dict[tuple[Statement, bool], Proof | None] = {}
         self.forms: dict[tuple[Proof | Candidate, frozenset[Atom] | None], list[Candidate]] = {}
         self._definitions: dict[Atom, Proof] = {}
 
     @abstractmethod
-    def _attempt(self, sign: str, polynomial: Polynomial) -> Proof: ...
+    def _attempt(self, sign: str, polynomial: Polynomial, forms: bool) -> Proof: ...
 
     @abstractmethod
     def _learn(self, atom: Atom, about: AtomFacts) -> None: ...
@@ -82,15 +82,19 @@ class Theory(ABC):
         """As if the author had written them."""
         return type(self)([*self.hypotheses, *proofs], [*self.assumptions, *proofs], self.generic, self.models)
 
-    def prove(self, sign: str, polynomial: Polynomial) -> Proof:
-        """A light attempt, as for a side condition."""
-        statement = Statement(sign, polynomial)
-        if statement not in self._proofs:
-            self._proofs[statement] = None  # so that a proof cannot wait for itself
-            self._proofs[statement] = maybe(self._attempt, sign, polynomial)
-        if (proof := self._proofs[statement]) is None:
+    def prove(self, sign: str, polynomial: Polynomial, forms: bool = True) -> Proof:
+        """A light attempt, as for a side condition. Without `forms`, an eigenvalue is a number like any other."""
+        key = Statement(sign, polynomial), forms or not self.has_a_form(polynomial)
+        if key not in self._proofs:
+            self._proofs[key] = None  # so that a proof cannot wait for itself
+            self._proofs[key] = maybe(self._attempt, sign, polynomial, key[1])
+        if (proof := self._proofs[key]) is None:
             raise NoProof
         return proof
+
+    def has_a_form(self, *polynomials: Polynomial) -> bool:
+        """In these or in the hypotheses."""
+        return any(operation_of(atom) == "least" for atom in (*self.hypothesis_atoms, *closure(*polynomials)))
 
     def plausible(self, sign: str, polynomial: Polynomial) -> bool:
         return not any(model.violates(sign, polynomial) for model in self.models)

@@ -44,6 +44,8 @@ def _splits(form: t.Term, term: t.Term) -> Iterator[list[tuple[t.Term, t.Term]]]
     match form, term:
         case t.Add(left, right), _:
             yield from ([(left, one), (right, other)] for one, other in _in_two(term))
+        case t.Subtract(t.Identity(), right), t.Subtract(t.Identity(), other):
+            yield [(right, other)]
         case t.Inner(left, right, weight), t.Inner(one, other, own) if weight and own:
             yield [(left, _column(one)), (right, _column(other)), (weight, _column(own))]
         case t.Inner(left, right, weight), _ if weight and term.shape == t.SCALAR:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,8 +42,8 @@ class LearningTheory(Theory):
     def task(self, effort: Effort = LIGHT) -> Task:
         return Task(self, effort, reduce_goal)
 
-    def _attempt(self, sign: str, polynomial: Polynomial) -> Proof:
-        return self.task().prove(sign, polynomial)
+    def _attempt(self, sign: str, polynomial: Polynomial, forms: bool) -> Proof:
+        return self.task(LIGHT if forms else replace(LIGHT, forms=False)).prove(sign, polynomial)
 
     def _learn(self, atom: Atom, about: AtomFacts) -> None:
         if learner := _LEARNERS.get(operation_of(atom)):

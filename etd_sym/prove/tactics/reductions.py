@@ -94,14 +94,15 @@ def _by_factors(task: Task, goal: Statement) -> Proof:
     if not all(theory.plausible(goal.sign, factor) for factor, power in oriented if power % 2):
         raise NoProof
     for factor, power in oriented:
-        prover = theory if all(map(is_number_like, atoms_in(factor))) and len(factors) > 1 else task
-        prover = task if task.effort.directed or task.effort.wide else prover
+        is_light = all(map(is_number_like, atoms_in(factor))) and len(factors) > 1
+        is_light &= not (task.effort.directed or task.effort.wide)
+        prove = partial(theory.prove, forms=task.effort.forms) if is_light else task.prove
         if power % 2 or (goal.sign == ">" and theory.plausible(">", factor)):
-            proofs += [prover.prove(goal.sign, factor)] * power
+            proofs += [prove(goal.sign, factor)] * power
         elif goal.sign == ">=":
             proofs += [by("square", factor)] * (power // 2)
         elif factor * factor != goal.polynomial:
-            proofs += [prover.prove(">", factor * factor)] * (power // 2)
+            proofs += [prove(">", factor * factor)] * (power // 2)
     product = multiply(number(unit if unit > 0 else -unit), *proofs)
     if product.polynomial != goal.polynomial:
         raise NoProof
@@ -126,7 +127,7 @@ def _by_squaring(task: Task, sign: str, larger: Polynomial, smaller: Polynomial)
     squares = larger * larger - smaller * smaller
     if not task.theory.plausible(sign, squares):
         raise NoProof
-    nonnegative = maybe(task.theory.prove, ">=", larger) or task.prove(">=", larger)
+    nonnegative = maybe(task.theory.prove, ">=", larger, task.effort.forms) or task.prove(">=", larger)
     return by("compare_squares", nonnegative, task.prove(sign, squares), smaller)
 
 

@@ -20,7 +20,7 @@ from etd_sym.prove.core.algebra import (
 )
 from etd_sym.prove.core.proof import UNITY, Candidate, NoProof, Proof, add, by, maybe, multiply, rename, scale
 from etd_sym.prove.core.rewriting import forms_of
-from etd_sym.prove.core.task import LIGHT, Task
+from etd_sym.prove.core.task import Task
 from etd_sym.terms.relevance import connected
 
 MAX_PRODUCTS = 1500  # columns of one linear program, which then takes about a second
@@ -58,7 +58,7 @@ def by_elimination(task: Task, goal: Statement) -> Proof:
 
     # A bound on one scalar alone, such as gamma < 1, is for the other tactics.
     bounds = [each for each in theory.assumptions if each.sign != "=" and len(atoms_in(each.polynomial)) > 2]
-    if task.effort is LIGHT or goal.polynomial.free:
+    if not task.effort.hints or goal.polynomial.free:
         raise NoProof
     return prove(goal.polynomial, [each for each in bounds if not each.polynomial.free])
 

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from etd_sym.kernel.atoms import transposed
 from etd_sym.kernel.polynomial import ONE, Atom, entry
 from etd_sym.kernel.statements import Statement
-from etd_sym.prove.core.algebra import atoms_in, is_number_like, lone_factors, operation_of, placing, quotient
+from etd_sym.prove.core.algebra import atoms_in, is_number_like, lone_factors, of_atom, operation_of, placing, quotient
 from etd_sym.prove.core.forms import Form
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, cancel, maybe, scale
 from etd_sym.prove.core.task import Task
@@ -20,7 +20,7 @@ AT_THE_EXTREME = "the vector at which a quadratic form is extreme"
 def at_the_lowest(task: Task, goal: Statement) -> Proof:
     """a + b least(A) has the sign of a z'z + b z'Az, at that vector z."""
     polynomial = goal.polynomial
-    if any(operation_of(atom) == "lowest" for atom in atoms_in(polynomial)):
+    if not task.effort.forms or any(operation_of(atom) == "lowest" for atom in atoms_in(polynomial)):
         raise NoProof
     factors = [factor for factor in lone_factors(polynomial) if operation_of(factor[0]) == "least"]
     factors = [factor for factor in factors if not quotient(polynomial, factor, factor)]
@@ -53,7 +53,7 @@ def times_a_length(task: Task, goal: Statement) -> Proof:
 
 def eigenvalues_below(theory: Theory, radius: Atom) -> Iterator[Proof]:
     """The spectral radius against each c for which A x = c x is assumed, with x and c as symbols."""
-    form = Form.of(radius)
+    form, size = Form.of(radius), of_atom(radius)
     symbols = [atom for atom in theory.hypothesis_atoms if atom.operation == "symbol"]
     vectors = [atom for atom in symbols if [each.size for each in atom.slots] == [each.size for each in form.columns]]
     for vector, number in product(vectors, (atom for atom in symbols if not atom.slots)):
@@ -61,4 +61,7 @@ def eigenvalues_below(theory: Theory, radius: Atom) -> Iterator[Proof]:
         for matrix in (form.matrix, transposed(form.matrix, *form.indices)):
             gap = (matrix * x).total(*form.columns) - c * form.at_rows(x)
             if theory.seems_zero(gap) and (eigen := maybe(theory.prove, "=", gap)):
-                yield by("eigenvalue", eigen, matrix, c, x, *form.indices)
+                scaled = by("eigenvalue", eigen, matrix, c, x, *form.indices)
+                if length := maybe(theory.prove, ">", (x * x).total(*form.columns)):
+                    squares = cancel(scaled, length, size * size - c * c)
+                    yield by("compare_squares", by("radius", matrix, *form.indices), squares, c)
