@@ -1,7 +1,7 @@
 """Maximises the violation in floats, with many climbers at once, and rounds what they reach to rationals."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle
 from math import prod
@@ -14,7 +14,7 @@ from etd_sym.refute.clipping import clips
 from etd_sym.refute.following import Followers
 from etd_sym.refute.state import TIE, SearchState, violations
 from etd_sym.refute.surveying import STYLES
-from etd_sym.refute.yardsticks import violations_against, with_scale, with_scale_by_direction
+from etd_sym.refute.yardsticks import violations_against, with_scale
 from etd_sym.sample.budget import SECOND, Budget, evaluation_cost, spectra_cost
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.domains import domain_of
@@ -47,6 +47,7 @@ _SIZES = (2, 3, 2, 4, 3, 2, 6, 3)
 _MDP_SIZES = ((2, 2), (2, 2), (3, 2))
 _LATTICE_SIZES = (2, 3, 2, 4)
 _SHORT_SCALARS = (0, 0.1, 0.25, 0.5, 0.5, 0.75, 0.9, 1, 1, 2, 3, 4)
+_CHANCE_OF_FAR_SCALES = 0.25
 _LONGEST = 120  # denominator at a point of the lattice
 _MIN_EFFORT = SECOND / 10  # for one size; with less the climbers do not settle
 _CLIMBERS = 128  # numpy takes hardly longer for so many than for one
@@ -74,14 +75,12 @@ _PENALTY_COST = 8
 _BATCH_FACTOR = 1.5  # against one evaluation
 _PROBING_FACTOR = 20
 
-Scaling = Callable[[Relation], Relation]
-
 
 def optimise_at_small_sizes(search: SearchState, budget: Budget) -> None:
     effort = max(budget.left / len(_SIZES), _MIN_EFFORT)
-    for states, scaling in zip(_SIZES, cycle((with_scale, with_scale, with_scale_by_direction))):
+    for states in _SIZES:
         if search.goes_on(budget) and (sizes := search.sizes(states)):
-            optimise(search, sizes, budget.part(effort), scaling)
+            optimise(search, sizes, budget.part(effort))
 
 
 def optimise_small_mdps(search: SearchState, budget: Budget) -> None:
@@ -98,12 +97,12 @@ def optimise_small_mdps(search: SearchState, budget: Budget) -> None:
             return
 
 
-def optimise(search: SearchState, sizes: Sizes, budget: Budget, scaling: Scaling = with_scale) -> None:
+def optimise(search: SearchState, sizes: Sizes, budget: Budget) -> None:
     """First each climber is on its own and keeps its scalars; then the better ones take over, and all may move.
 
     Free scalars would run at once to a trivial tie, such as a discount of 1.
     """
-    landscape = _Landscape(search, sizes, scaling)
+    landscape = _Landscape(search, sizes)
     if len(landscape.low) > MAX_VARIABLES:
         search.budget.spend(landscape.cost * search.has_tables)
         return
@@ -145,7 +144,7 @@ def survey_lattice(search: SearchState, sizes: Sizes, budget: Budget) -> None:
         while search.goes_on(budget) and len(landscape.low) <= MAX_VARIABLES:
             points = landscape.lattice(random)
             if (promising := landscape.heights(points) > least).any():
-                lengths = np.where(promising, landscape.denominators(points), np.inf)
+                lengths = np.where(promising, landscape.lengths(points), np.inf)
                 if np.isfinite(lengths.min()):
                     search.visit_near(sizes, landscape.rounded(points[lengths.argmin()], _LONGEST), Style.SMALL)
 
@@ -159,16 +158,19 @@ def _try_rounded(search: SearchState, landscape: "_Landscape", point: np.ndarray
 class _Landscape:
     """A point lists all entries. Kinds and constant bounds are met by construction; other assumptions are penalties."""
 
-    def __init__(self, search: SearchState, sizes: Sizes, scaling: Scaling = with_scale):
+    def __init__(self, search: SearchState, sizes: Sizes):
         self.search, self.sizes = search, sizes
         self.symbols = search.context.symbols
         self.held = _held_values(search, sizes)
         self.laws = [law for law in search.context.laws if not set(symbols_of(law)) <= set(self.held)]
-        self.followers = Followers(
-            search.context if search.has_tables else Context(), sizes, set(self.held), search.budget
-        )
+        context = search.context
+        own = clips(context, sizes, set(self.symbols) - set(self.held)) if search.solver.has_spectra else []
+        # A stationary distribution is solved for at once, where a follower would take many rounds.
+        stationary = [clip.assumption for clip in own if clip.symbol.kind.sums]
+        others = replace(context, assumptions=tuple(each for each in context.assumptions if each not in stationary))
+        self.followers = Followers(others if search.has_tables else Context(), sizes, set(self.held), search.budget)
         unmoved = {*self.held, *self.followers.symbols}
-        self.clips = clips(search.context, set(self.symbols) - unmoved)
+        self.clips = [clip for clip in own if clip.symbol not in unmoved]
         bounds = {symbol: self._bounds(symbol) for symbol in self.symbols}
         self.low, self.high = np.array([bound for each in bounds.values() for bound in each]).T
         self.is_scalar = np.array([not symbol.shape.axes for symbol, each in bounds.items() for _ in each])
@@ -180,7 +182,7 @@ class _Landscape:
             and each not in self.followers.met
             and (not _is_bound(each) or symbols_of(each)[0] in unmoved)
         ]
-        relation = self.relation = scaling(search.step.relation)
+        relation = search.measured
         # Against zero, shrinking the vectors would always seem a gain.
         self.on_sphere = zero(relation.left.shape) in relation.sides and search.rng.random() < _CHANCE_OF_A_SPHERE
         sides = tuple(side for each in (relation, *self.penalised) for side in each.sides)
@@ -188,7 +190,7 @@ class _Landscape:
         self.cost = overhead + _BATCH_FACTOR * evaluation_cost(sides, sizes)
         for clip in self.clips:
             once = evaluation_cost(clip.assumption.sides, sizes) + spectra_cost(clip.assumption.sides, sizes, _CLIMBERS)
-            self.cost += _PENALTY_COST + 2 * once
+            self.cost += _PENALTY_COST + clip.walks * (once + _PENALTY_COST)
         definite = (Spectral("form", symbol) for symbol in self.symbols if symbol.kind.definite)
         self.cost += spectra_cost((*sides, *definite), sizes, _CLIMBERS)
         self.cost += sum(_PROBING_FACTOR * evaluation_cost(law.sides, sizes) for law in self.laws)
@@ -219,20 +221,21 @@ class _Landscape:
         wholes = random.integers(1, random.choice((1, 1, 2, 3, 5), each), shape, endpoint=True)
         signs = np.where((random.random(shape) < random.choice((0, 0.5), each)) & (self.low < 0), -1, 1)
         entries = wholes * signs * (random.random(shape) > random.choice((0.1, 0.4, 0.7), each))
+        entries *= 10 ** (random.choice((0, 0, 1, 2, 3), shape) * (random.random(each) < _CHANCE_OF_FAR_SCALES))
         scalars = random.choice(_SHORT_SCALARS, shape) * signs
         points = np.where(self.is_scalar, scalars, entries / random.choice((1, 1, 2, 4), each))
         # A strict bound is a hair's breadth from a short number.
-        low, high = np.ceil(self.low * 10) / 10, np.floor(self.high * 10) / 10
+        low, high = np.ceil(self.low * 20) / 20, np.floor(self.high * 20) / 20
         return np.clip(np.clip(points, low, high), self.low, self.high)
 
-    def denominators(self, points: np.ndarray) -> np.ndarray:
-        """For each point the least common one, once it is normalised and clipped. Infinite if it has no short one."""
+    def lengths(self, points: np.ndarray) -> np.ndarray:
+        """Of the numbers of each point, once it is normalised and clipped. Infinite with no short denominator."""
         self.search.budget.spend(self.cost)
         with np.errstate(all="ignore"):
             entries = np.hstack([stack.reshape(len(points), -1) for stack in self._arrays(points).values()])
             multiples = entries[:, None, :] * np.arange(1, _LONGEST + 1)[:, None]
             fits = (abs(multiples - multiples.round()) < TIE).all(axis=-1)
-        return np.where(fits.any(axis=-1), fits.argmax(axis=-1), np.inf)
+        return np.where(fits.any(axis=-1), (1 + fits.argmax(axis=-1)) * (1 + abs(entries).max(axis=-1)), np.inf)
 
     def step(self, points: np.ndarray, random: np.random.Generator, move_scalars: bool) -> np.ndarray:
         """Each climber moves an entry or two, about a third of them, or all."""
@@ -247,7 +250,7 @@ class _Landscape:
 
     def heights(self, points: np.ndarray) -> np.ndarray:
         self.search.budget.spend(self.cost)
-        relation = self.relation
+        relation = self.search.measured
         with np.errstate(all="ignore"):
             arrays = self._arrays(points)
             walk = Walk(BatchArithmetic(arrays), self.sizes)

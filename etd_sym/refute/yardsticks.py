@@ -4,31 +4,12 @@ Against the sides' size, a bound on the loss of a policy seems nearest to failin
 """
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 import numpy as np
 
-from etd_sym.terms import (
-    SCALAR,
-    Add,
-    Hadamard,
-    Identity,
-    Multiply,
-    Negate,
-    Number,
-    Power,
-    Relation,
-    Spectral,
-    Subtract,
-    Term,
-    Transpose,
-    call,
-    ones,
-    zero,
-)
-from etd_sym.terms.matrices import Ordered, as_ordered
+from etd_sym.terms import Add, Hadamard, Multiply, Negate, Relation, Subtract, Term, Transpose, call, ones, zero
+from etd_sym.terms.matrices import as_ordered
 
-_FLOOR = Fraction(1, 10**13)  # of the squares of the forms; a direction with less is lost in rounding
 _NEGLIGIBLE = 1e-7  # beside the sides; a smaller summand would measure their rounding
 
 
@@ -43,29 +24,10 @@ def with_scale(relation: Relation) -> Relation:
     ordered = as_ordered(relation)
     if ordered is None:
         return relation
-    size = call("sqrt", _squared_size(ordered))
+    forms = [Add(side, Transpose(side)) for side in (ordered.left, ordered.right)]
+    squares, summing = Add(*(Hadamard(form, form) for form in forms)), ones(ordered.gap.shape.rows)
+    size = call("sqrt", Multiply(Multiply(Transpose(summing), squares), summing))
     return relation.map(lambda side: Add(side, size))
-
-
-def with_scale_by_direction(relation: Relation) -> Relation:
-    """As `with_scale`, but in axes in which the forms have the size 1, so that no large eigenvalue hides the others."""
-    ordered = as_ordered(relation)
-    if ordered is None or ordered.gap.shape == SCALAR or zero(ordered.gap.shape) in (ordered.left, ordered.right):
-        return with_scale(relation)
-    floor = Multiply(Multiply(Number(_FLOOR), _squared_size(ordered)), Identity(ordered.gap.shape.rows))
-    squares = Add(Add(*(Multiply(form, form) for form in _forms(ordered))), floor)
-    whitening = Power(Spectral("root", Spectral("root", squares)), -1)
-    one, least = Number(Fraction(1)), Spectral("form", Multiply(Multiply(whitening, ordered.gap), whitening))
-    return Relation(one, "<=", Add(one, least))
-
-
-def _forms(ordered: Ordered) -> list[Term]:
-    return [Add(side, Transpose(side)) for side in (ordered.left, ordered.right)]
-
-
-def _squared_size(ordered: Ordered) -> Term:
-    squares, summing = Add(*(Hadamard(form, form) for form in _forms(ordered))), ones(ordered.gap.shape.rows)
-    return Multiply(Multiply(Transpose(summing), squares), summing)
 
 
 def _summands(term: Term) -> Iterator[Term]:

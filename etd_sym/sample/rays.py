@@ -90,7 +90,7 @@ class RaySearch:
         if equation.left.shape != SCALAR or any(map(free_indices, equation.sides)):
             return
         for ray in self._rays(start, ()):
-            with suppress(Undecided, OverflowError):
+            with suppress(Undecided, OverflowError, np.linalg.LinAlgError):
                 stops = np.array(ray.stops)
                 signs = np.sign(self._gaps(equation, ray.stack(stops)))
                 if not (changes := np.flatnonzero(signs[:-1] * signs[1:] < 0)).size:
@@ -110,7 +110,7 @@ class RaySearch:
         if fresh and ordered and self.is_square and self.rng.random() < _CHANCE_OF_A_DRAWN_GAP:
             yield from self._with_drawn_gap(start, ordered)
         for ray in self._rays(start, orders):
-            with suppress(Undecided, OverflowError):
+            with suppress(Undecided, OverflowError, np.linalg.LinAlgError):
                 yield from map(ray.at, self._parameters(ray, assumptions, fresh))
 
     def _with_drawn_gap(self, start: Array, ordered: Ordered) -> Iterator[Array]:

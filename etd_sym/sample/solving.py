@@ -250,7 +250,8 @@ class _Unknown:
 
     @property
     def _is_for_rays(self) -> bool:
-        return any(map(is_spectral, self.nonlinear)) and all(each.sign != "=" for each in self.nonlinear)
+        is_curved = any(self._is(each, Dependence.CURVED) for each in self.nonlinear)
+        return self.has_spectra and is_curved and all(each.sign != "=" for each in self.nonlinear)
 
     def _as_subject(self, start: Array) -> Array | None:
         """The greedy policy or the fixed point that the symbol is said to be, if that meets the other assumptions."""
