@@ -49,15 +49,27 @@ MEANINGS = {
     Kind.SUBSTOCHASTIC: lambda x: x.min() >= 0 and all(x.sum(axis=1) <= 1),
     Kind.FULL_ROW_RANK: lambda x: np.linalg.matrix_rank(x) == x.shape[0],
     Kind.FULL_COLUMN_RANK: lambda x: np.linalg.matrix_rank(x) == x.shape[1],
+    Kind.SYMMETRIC: lambda x: np.array_equal(x, x.T),
+    Kind.POSITIVE_DEFINITE: lambda x: np.array_equal(x, x.T) and least_eigenvalue(x) > 1e-9,
+    Kind.POSITIVE_SEMIDEFINITE: lambda x: np.array_equal(x, x.T) and least_eigenvalue(x) > -1e-9,
+    Kind.DIAGONAL: lambda x: np.array_equal(x, np.diag(x.diagonal())),
+    Kind.POSITIVE_DIAGONAL: lambda x: np.array_equal(x, np.diag(x.diagonal())) and x.diagonal().min() > 0,
+    Kind.INVERTIBLE: lambda x: np.linalg.matrix_rank(x.astype(float)) == max(x.shape),
 }
 SHAPES = {0: [Shape(1, 1)], 1: [Shape("S", 1)], 2: [Shape("S", "S"), Shape("S", "k")]}
 # No domain draws a natural: `unroll` gives each a number.
 DRAWN = [kind for kind in Kind if not kind.whole]
 SYMBOLS = [Symbol("X", shape, kind) for kind in DRAWN for axes in kind.axes for shape in SHAPES[axes]]
+SYMBOLS = [symbol for symbol in SYMBOLS if not symbol.kind.form or symbol.shape.rows == symbol.shape.columns]
 OVER_TUPLES = {1: [Shape("S×A", 1)], 2: [Shape("S×A", "S"), Shape("S", "A×S")]}
 TABLES = [Symbol("X", shape, kind) for kind in Kind for axes in kind.axes for shape in OVER_TUPLES.get(axes, ())]
-TABLES = [table for table in TABLES if not table.kind.independent]
+TABLES = [table for table in TABLES if not table.kind.independent and not table.kind.form]
+TABLES += [Symbol("X", Shape("S×A", "S×A"), kind) for kind in Kind if kind.form]
 TRANSITIONS = Symbol("P", Shape("S×A", "S"), Kind.STOCHASTIC)
+
+
+def least_eigenvalue(symmetric):
+    return np.linalg.eigvalsh(symmetric.astype(float))[0]
 
 
 def name_of(symbol):
@@ -117,7 +129,9 @@ def test_the_domain_the_conditions_and_the_kernel_agree_on_what_is_of_a_kind(sym
             meant = bool(MEANINGS[symbol.kind](np.array(value.rows, dtype=float)))
             assert is_allowed(symbol, sizes, value) == meant
             assert (domain.allows_shape(shape) and domain.contains(value)) == meant
-            if meant or len(grid) < 30 or rng.random() < 0.04:
+            # Of a diagonal matrix the kernel has only the diagonal.
+            is_seen = symbol.kind.form != "diagonal" or MEANINGS[Kind.DIAGONAL](np.array(value.rows))
+            if is_seen and (meant or len(grid) < 30 or rng.random() < 0.04):
                 assert meets_the_hypotheses(symbol, sizes, value) == meant
             answers.add(meant)
     assert answers == ({True} if symbol.kind.is_free else {True, False})

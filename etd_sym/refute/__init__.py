@@ -10,9 +10,10 @@ Read in this order:
     growing       more states, for as long as the violation rises
     surfaces      roots of denominators, of determinants, and of the gap between the sides
     spectra       the worst vectors as an eigenvector, where the sides are quadratic forms
-    optimising    an evolution strategy in floats
+    optimising    an evolution strategy in floats, and very many points with small entries
+    clipping      for those, moves onto the edge of an assumption, where eigenvalues matter
     following     for that strategy, the optimal values, greedy policies and tight bounds that the rest determine
-    yardsticks    with tables, the violation as a share of one summand
+    yardsticks    with tables, the violation as a share of one summand; of the semidefinite order, of its sides
     shrinking     from a finding to one that can be checked by hand
 
 Allowed values come from `etd_sym.sample`. The strategies change them through the domain of each kind.

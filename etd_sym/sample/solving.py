@@ -25,6 +25,7 @@ from etd_sym.sample.dependence import (
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.forms import forms_for, orthonormal
 from etd_sym.sample.greedy import greedy_policy, numbered_member, with_maximiser_numbered
+from etd_sym.sample.implied import implied_by
 from etd_sym.sample.linearising import excess, fixed_constraints, linearise, numbers_of, takes_one_walk
 from etd_sym.sample.newton import fixed_point
 from etd_sym.sample.pairs import untangled
@@ -40,13 +41,9 @@ from etd_sym.terms import (
     Assignment,
     Attains,
     Context,
-    Negate,
     Relation,
-    Spectral,
     Symbol,
-    Transpose,
     conditions_of_kind,
-    subterms,
 )
 
 MAX_UNKNOWNS = 256
@@ -145,17 +142,8 @@ class AssumptionSolver:
 @lru_cache(maxsize=256)
 def _plans_for(context: Context) -> tuple[list[Plan], list[Plan]]:
     """The direct ones, and the roundabout ones."""
-    first, *others = plans(context.symbols, [*untangled(context.assumptions), *_symmetries(context)])
+    first, *others = plans(context.symbols, [*untangled(context.assumptions), *implied_by(context.assumptions)])
     return [first, *(each for each in others if not is_roundabout(each))], list(filter(is_roundabout, others))
-
-
-def _symmetries(context: Context) -> Iterator[Relation]:
-    """An assumption about the eigenvalues or the root of a symbol has a value only where that is symmetric."""
-    for term in subterms(*(side for each in context.assumptions for side in each.sides)):
-        match term:
-            case Spectral("eigenvalue" | "root", (Symbol() as square) | Negate(Symbol() as square)):
-                if square.kind.form in (None, "invertible"):
-                    yield Relation(square, "=", Transpose(square))
 
 
 class _Unknown:

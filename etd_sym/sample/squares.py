@@ -35,7 +35,10 @@ def made_definite(symmetric: Array, strictly: bool) -> Array:
     sizes = [abs(entry) for entry in symmetric.flat if entry] or [Fraction(4)]
     floats = np.array(symmetric.map(lambda entry: entry / max(sizes)).rows, dtype=float)
     lacking, rounding = -Fraction(np.linalg.eigvalsh(floats)[0]) * max(sizes), _ROUNDING * max(sizes)
-    shift = simplest_between(lacking - rounding, lacking * _LEEWAY) if lacking > rounding else min(sizes) / 4
+    if lacking > rounding:
+        shift = simplest_between(lacking - rounding, lacking * _LEEWAY)
+    else:
+        shift = min(sizes) / 4 if is_definite(symmetric, strictly=False) else simplest_between(rounding, 2 * rounding)
     while not is_definite(shifted := plus_identity(symmetric, shift), strictly):
         shift *= 2
     return shifted
@@ -80,7 +83,7 @@ def draw_square(count: int, style: Style, rng: Random) -> Array:
 
 
 def draw_skew(count: int, style: Style, rng: Random) -> Array:
-    scale = 1 / tiny(rng) if style is Style.EXTREME else rng.choice((1, 1, 3, 10))
+    scale = 1 / tiny(rng) if style is Style.EXTREME else rng.choice((1, 3, 10, 30))
     entries = to_flint(_small(count, count, rng).map(lambda entry: entry * scale).rows)
     return as_array(entries - entries.transpose())
 
@@ -120,7 +123,7 @@ def _with_skew_part(count: int, style: Style, rng: Random) -> Array:
 
 def _spirals(count: int, style: Style, rng: Random) -> Array:
     """A normal matrix: it turns each of some planes, and stretches it."""
-    reals, turns = _spectrum(count, style, rng), _spectrum(count, style, rng)
+    reals, turns = _spectrum(count, style, rng), [rng.choice((1, 2, 4, 12)) for _ in range(count)]
 
     def entry(row: int, column: int) -> Fraction:
         return (reals[row // 2] if row == column else turns[row // 2] * (column - row)) * (row // 2 == column // 2)
@@ -147,6 +150,6 @@ def _with_rational_singular_values(count: int, style: Style, rng: Random) -> Arr
 
 
 _SQUARES: tuple[Callable[[int, Style, Random], Array], ...] = (
-    *(_with_skew_part, _spirals, _sheared, _jordan_block) * 2,
+    *(_with_skew_part, _with_skew_part, _spirals, _sheared, _jordan_block) * 2,
     *(draw_semidefinite, draw_symmetric, _with_rational_singular_values),
 )
