@@ -16,8 +16,9 @@ from etd_sym.refute.surfaces import cross_surfaces
 from etd_sym.refute.surveying import survey_large_sizes, survey_sizes_alone, survey_small_sizes
 from etd_sym.sample.budget import SECOND, Budget, exact_cost
 from etd_sym.sample.choices import choice_bearing_on, numbered_step, with_states
+from etd_sym.sample.dependence import is_spectral
 from etd_sym.sample.sampling import AssignmentSampler, Request, Seed, distinct, witnesses
-from etd_sym.sample.sizes import has_tables
+from etd_sym.sample.sizes import has_spectra, has_tables
 from etd_sym.sample.styles import Style
 from etd_sym.terms import Context, Step
 
@@ -28,6 +29,9 @@ QUICK_EFFORT = SECOND / 50
 
 BRIEF_EFFORT = SECOND / 2
 """On top of that, for a step with tables or laws. Few draws show a wrong constant there, and no proof fails quickly."""
+
+SPECTRA_EFFORT = SECOND / 8
+"""Likewise for one about eigenvalues. Few of the draws are far enough from symmetric, or from commuting."""
 
 LIGHT_EFFORT = SECOND / 7
 """For a step that has its verdict already, and might get a worse one."""
@@ -55,6 +59,10 @@ class _Turn(NamedTuple):
 _BRIEF_SCHEDULE = (
     _Turn(survey_small_sizes, share=0.3),
     _Turn(optimise_small_mdps, share=1.0),
+)
+_SCHEDULE_FOR_SPECTRA = (
+    _Turn(survey_lattices, share=0.5),
+    _Turn(survey_small_sizes, share=1.0),
 )
 _LIGHT_SCHEDULE = (
     _Turn(survey_spectra, share=0.3),
@@ -89,12 +97,15 @@ _LATTICE_TURN = _Turn(survey_lattices, share=0.1)  # before any schedule, where 
 
 
 def quick_search(step: Step, share: float = 1) -> Finding | None:
-    """A few dozen exact tests, and with tables or laws a brief search, unless the generic tests have said enough."""
+    """A few dozen exact tests, and with tables, laws or eigenvalues a brief search, unless those have said enough."""
     finding = _test_on_the_pool(step)
     is_an_identity = step.relation.sign == "=" and not step.context.laws
-    if finding or is_an_identity or not share or not has_tables(step.context):
+    if finding or is_an_identity or not share:
         return finding
-    return _search(_BRIEF_SCHEDULE, step, BRIEF_EFFORT * share)
+    if has_tables(step.context):
+        return _search(_BRIEF_SCHEDULE, step, BRIEF_EFFORT * share)
+    is_about_spectra = is_spectral(step.relation) or has_spectra(step.context)
+    return _search(_SCHEDULE_FOR_SPECTRA, step, SPECTRA_EFFORT * share) if is_about_spectra else None
 
 
 def _test_on_the_pool(step: Step) -> Finding | None:

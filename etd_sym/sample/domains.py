@@ -178,7 +178,7 @@ class _Symmetric(Domain):
     """The entries above the diagonal stand for those below."""
 
     is_box = False
-    inflows = (Inflow.NEVER, Inflow.SHARED)
+    inflows: tuple[Inflow, ...] = (Inflow.NEVER, Inflow.SHARED)
 
     def project(self, value: Array) -> Array:
         rows = value.rows

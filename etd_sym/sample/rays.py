@@ -7,6 +7,7 @@ find where the ray enters, and the exact test is the caller's.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from random import Random
 from typing import NamedTuple
 
@@ -141,7 +142,7 @@ class RaySearch:
         sides = (side for each in orders for side in (each.left, each.right) if side.shape == self.symbol.shape)
         values = (self._value_of(side, start) for side in sides if not depends_on(side, self.symbol))
         if bounds := [_symmetric_part(each) for each in values if each]:
-            middle = start.with_flat(sum(each) / len(bounds) for each in zip(*(b.flat for b in bounds), strict=True))
+            middle = reduce(_plus, bounds).map(lambda entry: entry / len(bounds))
             yield _plus(middle, _plus(start, _symmetric_part(start), -1))
             yield from dict.fromkeys([middle, *bounds])
         if len(start.flat) > 1:
@@ -156,14 +157,14 @@ class RaySearch:
         if not inside.any():
             return
         first = int(inside.argmax())
-        outer, inner = stops[first - 1], stops[first]
+        outer, inner = ray.stops[first - 1], ray.stops[first]
         for _ in range(4 if self.style is Style.EXTREME else 2):
             finer = np.linspace(outer, inner, _SUBDIVISIONS + 1)
             place = int(np.append(self._holds(assumptions, ray.stack(finer[1:-1])), True).argmax())
             outer, inner = finer[place], finer[place + 1]
         near, edge = Fraction(inner), simplest_between(Fraction(outer), Fraction(inner))
-        beyond = first + 1 < len(stops) and inside[first + 1]
-        far = Fraction(stops[first + beyond])
+        goes_on = first + 1 < len(stops) and inside[first + 1]
+        far = Fraction(stops[first + 1 if goes_on else first])
         if self.style is Style.GENERIC:
             # A stop next to 0 is no measure of how much room there is.
             far = next((Fraction(each) for each in stops[first:][inside[first:]] if abs(each - inner) >= 1), far)
@@ -183,7 +184,7 @@ class RaySearch:
         """For each of a stack of values, as far as floats can tell."""
         walk = self._walk(assumptions, stack)
         scale = abs(stack).max(axis=(1, 2), keepdims=True)
-        holds: np.ndarray = ((stack >= self.domain.low) & (stack <= self.domain.high)).all(axis=(1, 2))
+        holds = np.asarray(((stack >= self.domain.low) & (stack <= self.domain.high)).all(axis=(1, 2)))
         with np.errstate(all="ignore"):
             if self.symbol.kind.definite:
                 holds &= np.linalg.eigvalsh(stack)[:, 0] >= -_ROUNDING * scale.ravel()

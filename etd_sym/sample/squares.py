@@ -90,9 +90,10 @@ def draw_skew(count: int, style: Style, rng: Random) -> Array:
 
 def _spectrum(count: int, style: Style, rng: Random) -> list[Fraction]:
     """Squares, half of the time. They repeat, vanish, and in the extreme style lie far apart."""
-    pool = [1, 1, 0, tiny(rng), tiny(rng), 1 / tiny(rng)] if style is Style.EXTREME else [0, 1, 1, 2, 3, Fraction(1, 2)]
+    pool = [Fraction(each) for each in (0, 1, 1)]
+    pool += [tiny(rng), tiny(rng), 1 / tiny(rng)] if style is Style.EXTREME else map(Fraction, (2, 3, 0.5))
     exponent = rng.choice((1, 2))
-    return [Fraction(rng.choice(pool)) ** exponent for _ in range(count)]
+    return [rng.choice(pool) ** exponent for _ in range(count)]
 
 
 def _small(rows: int, columns: int, rng: Random) -> Array:
@@ -125,7 +126,7 @@ def _spirals(count: int, style: Style, rng: Random) -> Array:
     """A normal matrix: it turns each of some planes, and stretches it."""
     reals, turns = _spectrum(count, style, rng), [rng.choice((1, 2, 4, 12)) for _ in range(count)]
 
-    def entry(row: int, column: int) -> Fraction:
+    def entry(row: int, column: int) -> Fraction | int:
         return (reals[row // 2] if row == column else turns[row // 2] * (column - row)) * (row // 2 == column // 2)
 
     return Array.tabulate((count, count), entry)
