@@ -3,12 +3,21 @@
 from collections.abc import Iterator, Sequence
 from math import isqrt
 
+from etd_sym.sample.dependence import is_spectral
 from etd_sym.terms import Builtin, Negate, Relation, Spectral, Symbol, Term, Transpose, Zero, subterms, symbols_in, zero
 from etd_sym.terms.matrices import Ordered, as_ordered
 
 
 def implied_by(assumptions: Sequence[Relation]) -> list[Relation]:
-    return [each for assumption in assumptions for each in (*_symmetries(assumption), *_definite_blocks(assumption))]
+    rules = (_symmetries, _definite_blocks, _signs)
+    return [each for assumption in assumptions for rule in rules for each in rule(assumption)]
+
+
+def _signs(assumption: Relation) -> Iterator[Relation]:
+    """An eigenvalue that is given a name has the sign of the name's kind."""
+    for name, value in (assumption.sides, assumption.sides[::-1]):
+        if isinstance(name, Symbol) and name.kind.sign and assumption.sign == "=" and is_spectral(assumption):
+            yield Relation(value, name.kind.sign, zero(value.shape))
 
 
 def _symmetries(assumption: Relation) -> Iterator[Relation]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ _OUTWARD = (0.0, *(2.0**-power for power in _POWERS[::-1]), 1.0, *(2.0**power fo
 _GROWING = (1.0, *(2.0**power for power in _POWERS))
 _SHRINKING = (1.0, 0.875, 0.75, *(2.0**-power for power in _POWERS), 0.0)
 _SUBDIVISIONS = 32
-_ROUNDS_TO_A_ROOT = 9  # of subdividing, which gives 45 bits
+_ROUNDS_TO_A_ROOT = 10  # of subdividing, which gives 45 bits
+_ROUNDS_TO_A_SHORT_ROOT = 4
 _ROUNDING = 1e-12  # of a side, beside the largest entry of the value
 _MARGIN = 1e-3  # likewise, for a strict inequality; a narrower one makes long numbers
 
@@ -86,23 +88,25 @@ class RaySearch:
                 value = next((each for each in candidates if self.is_allowed(each, so_far)), None)
         return value
 
-    def crossings(self, start: Array, equation: Relation) -> Iterator[Array]:
-        """Values that meet an equation between scalars to the precision of floats, and exactly if they are short."""
+    def crossings(self, start: Array, equation: Relation, exactly: bool) -> Iterator[Array]:
+        """Values that meet an equation between scalars to the precision of floats, or short ones that may `exactly`."""
         if equation.left.shape != SCALAR or any(map(free_indices, equation.sides)):
             return
-        for ray in self._rays(start, ()):
-            with suppress(Undecided, OverflowError, np.linalg.LinAlgError):
-                stops = np.array(ray.stops)
+        found = (self._crossing(ray, equation, exactly) for ray in self._rays(start, ()))
+        # Where one is irrational, so are the others.
+        yield from islice(filter(None, found), 1 if exactly else None)
+
+    def _crossing(self, ray: _Ray, equation: Relation, exactly: bool) -> Array | None:
+        ends = np.array(ray.stops)
+        with suppress(Undecided, OverflowError, np.linalg.LinAlgError):
+            for turn in range(_ROUNDS_TO_A_SHORT_ROOT if exactly else _ROUNDS_TO_A_ROOT):
+                stops = np.linspace(ends[0], ends[1], _SUBDIVISIONS + 1) if turn else ends
                 signs = np.sign(self._gaps(equation, ray.stack(stops)))
-                if not (changes := np.flatnonzero(signs[:-1] * signs[1:] < 0)).size:
-                    continue
-                for _ in range(_ROUNDS_TO_A_ROOT):
-                    stops = np.linspace(stops[changes[0]], stops[changes[0] + 1], _SUBDIVISIONS + 1)
-                    signs = np.sign(self._gaps(equation, ray.stack(stops)))
-                    if not (changes := np.flatnonzero(signs[:-1] * signs[1:] <= 0)).size:
-                        break
-                else:
-                    yield ray.at(simplest_between(Fraction(stops[changes[0]]), Fraction(stops[changes[0] + 1])))
+                if not (changes := np.flatnonzero(signs[:-1] * signs[1:] <= 0)).size:
+                    return None
+                ends = stops[changes[0] : changes[0] + 2]
+            return ray.at(simplest_between(*map(Fraction, ends)))
+        return None
 
     def _candidates(
         self, start: Array, assumptions: Sequence[Relation], orders: Sequence[Ordered], fresh: bool
@@ -175,7 +179,7 @@ class RaySearch:
                 yield simplest_between(near, near + (far - near) / 16)
             yield edge  # which is the very one, if that is a short number
             if self.style is Style.EXTREME:
-                yield edge + (1 if inner > outer else -1) * abs(edge or 1) * tiny(self.rng)
+                yield edge + tiny(self.rng) * (abs(edge) or 1) * (1 if inner > outer else -1)
             yield simplest_between(near, near + 4 * (near - Fraction(outer)))
         yield simplest_between(near, far)
         yield Fraction(stops[first])

@@ -197,6 +197,8 @@ class _Unknown:
             return self._at_an_edge(value) or value
         if moved := self._at_a_crossing(value) or self._along_rays(value):
             return moved
+        if any(each.sign == "=" and is_spectral(each) and len(symbols_of(each)) > 1 for each in self.nonlinear):
+            return None  # other values are likelier to have a rational eigenvalue than a move is to find one
         if special := next((each for each in self._special_forms(value) if self._is_allowed(each)), None):
             return special
         if self.count > MAX_UNKNOWNS or sum(map(self._probing_cost, self.assumptions)) > self.max_probing:
@@ -209,7 +211,7 @@ class _Unknown:
         if len(equations) != 1 or not (self.approximates or is_spectral(equations[0])):
             return None
         tested = [each for each in self.assumptions if not (self.approximates and each in equations)]
-        near = self._rays().crossings(start, equations[0])
+        near = self._rays().crossings(start, equations[0], exactly=not self.approximates)
         return next((each for each in near if self.domain.contains(each) and self._meets(each, tested)), None)
 
     def _rays(self) -> RaySearch:

@@ -16,7 +16,7 @@ from etd_sym.refute.findings import examine as examine_plain
 from etd_sym.sample import sampling
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, exact_cost
 from etd_sym.sample.sampling import AssignmentSampler, Request, Seed
-from etd_sym.sample.sizes import facts_of, has_tables, relevant_context
+from etd_sym.sample.sizes import facts_of, has_spectra, has_tables, relevant_context
 from etd_sym.sample.styles import Style
 from etd_sym.unroll.continuing import continued
 from etd_sym.unroll.course import Course, Terms
@@ -47,6 +47,7 @@ _DRAWS = [
     for style in (Style.SMALL, Style.GENERIC, Style.STRUCTURED, Style.HIGH, Style.MIXED, Style.LOW, Style.EXTREME)
     for states in (2, 1)
 ] + [Request(3, Style.GENERIC), Request(3, Style.STRUCTURED)]
+_ONE_ROW = [Request(1, Style.SMALL)]
 _FOR_LATE_TIMES = (Manner.TIGHT, Manner.OPEN, Manner.STEADY)
 _STRICTER = (Manner.FARSIGHTED, Manner.SETTLED, Manner.VANISHING)
 _EARLY = 4  # times that share the searches for plain steps
@@ -318,7 +319,8 @@ class Search:
         context, relation = relevant_context(made.step), made.step.relation
         sampler = AssignmentSampler(context, budget, Seed.QUICK_SEARCH)
         sampler.rng.seed(sum(value for _, value in numbering))
-        for values in sampler.assignments(requests):
+        # An eigenvalue of one row is rational, while a draw with more may use up the budget in vain.
+        for values in sampler.assignments([*_ONE_ROW * has_spectra(context), *requests]):
             cost = exact_cost(relation.sides, values)
             budget.spend(min(cost, MAX_EXACT_COST / 20))
             if cost < MAX_EXACT_COST / 4:

@@ -99,6 +99,13 @@ def test_a_named_eigenvalue_is_exact_in_witnesses_and_near_in_the_generic_assign
     assert values["c"].item() == pytest.approx(2 * least_form(values["A"]), rel=1e-10)
 
 
+def test_a_named_eigenvalue_of_a_sign_is_generic_too(step_of):
+    named = r"let A : matrix; let \alpha, c : positive real; assume c = \lambda_{\min}(A + A^\top - \alpha A^\top A)"
+    values = in_floats(generic_assignment(step_of(named).context))
+    assert len(set(values["A"].flat)) == values["A"].size > 4
+    assert values["c"].item() > 1e-3
+
+
 def test_the_generic_solution_of_lyapunovs_equation_is_well_conditioned(step_of):
     assert np.linalg.cond(in_floats(generic_assignment(step_of(LYAPUNOV).context))["A"]) < 100
 
