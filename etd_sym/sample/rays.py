@@ -34,6 +34,7 @@ _SHRINKING = (1.0, 0.875, 0.75, *(2.0**-power for power in _POWERS), 0.0)
 _SUBDIVISIONS = 32
 _ROUNDS_TO_A_ROOT = 10  # of subdividing, which gives 45 bits
 _ROUNDS_TO_A_SHORT_ROOT = 4
+_SMALL_CENTRE = Fraction(1, 16)
 _ROUNDING = 1e-12  # of a side, beside the largest entry of the value
 _MARGIN = 1e-3  # likewise, for a strict inequality; a narrower one makes long numbers
 
@@ -114,6 +115,9 @@ class RaySearch:
         ordered = as_ordered(assumptions[-1])
         if fresh and ordered and self.is_square and self.rng.random() < _CHANCE_OF_A_DRAWN_GAP:
             yield from self._with_drawn_gap(start, ordered)
+        if self.style is Style.GENERIC:
+            *met, last = assumptions
+            assumptions = [*met, Relation(last.left, "<" if last.sign in ("<", "<=") else ">", last.right)]
         for ray in self._rays(start, orders):
             with suppress(Undecided, OverflowError, np.linalg.LinAlgError):
                 yield from map(ray.at, self._parameters(ray, assumptions, fresh))
@@ -151,7 +155,8 @@ class RaySearch:
             yield from dict.fromkeys([middle, *bounds])
         if len(start.flat) > 1:
             yield self.domain.project(start.map(lambda entry: Fraction(1)))
-            yield self.domain.draw(start.shape, Style.SIMPLEST, self.rng)
+            yield (simplest := self.domain.draw(start.shape, Style.SIMPLEST, self.rng))
+            yield self.domain.project(simplest.map(lambda entry: entry * _SMALL_CENTRE))
 
     def _parameters(self, ray: _Ray, assumptions: Sequence[Relation], fresh: bool) -> Iterator[Fraction]:
         """At which the ray may be inside, the most wanted first."""

@@ -99,9 +99,11 @@ def test_a_named_eigenvalue_is_exact_in_witnesses_and_near_in_the_generic_assign
     assert values["c"].item() == pytest.approx(2 * least_form(values["A"]), rel=1e-10)
 
 
-def test_a_named_eigenvalue_of_a_sign_is_generic_too(step_of):
-    named = r"let A : matrix; let \alpha, c : positive real; assume c = \lambda_{\min}(A + A^\top - \alpha A^\top A)"
-    values = in_floats(generic_assignment(step_of(named).context))
+@pytest.mark.parametrize("sign", ["positive", "nonnegative"])
+def test_a_named_eigenvalue_of_a_sign_is_generic_too(step_of, sign):
+    declared = rf"let \alpha : positive real; let A : matrix; let c : {sign} real"
+    context = step_of(declared + r"; assume c = \lambda_{\min}(A + A^\top - \alpha A^\top A)").context
+    values = in_floats(generic_assignment(context))
     assert len(set(values["A"].flat)) == values["A"].size > 4
     assert values["c"].item() > 1e-3
 
