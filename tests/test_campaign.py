@@ -12,12 +12,14 @@ import pytest
 from benchmarks.campaign import trial
 from benchmarks.campaign.__main__ import entries, main
 from benchmarks.campaign.claims import (
+    LAWS_OF_MATRICES,
     LAWS_WITH_ACTIONS,
     LAWS_WITH_TIME,
     Case,
     action_cases,
     chosen_cases,
     distinct,
+    has_matrix_notation,
     has_new_notation,
     has_time,
     laws_in,
@@ -25,7 +27,8 @@ from benchmarks.campaign.claims import (
     random_cases,
 )
 from benchmarks.campaign.forgery import DAMAGES, accepts, forgeries
-from benchmarks.campaign.mutants import FAMILIES, STEP_FAMILIES, mutate
+from benchmarks.campaign.matrices import remade
+from benchmarks.campaign.mutants import FAMILIES, MATRIX_FAMILIES, STEP_FAMILIES, mutate
 from benchmarks.campaign.trial import Manner, try_case
 from benchmarks.campaign.weaken import KERNEL, ROOT, weakenings
 from etd_sym import terms as t
@@ -46,6 +49,7 @@ JENSEN = r"""% etd: let \gamma : real
 TRUE, FALSE = (claim.steps[0] for claim in read_text(JENSEN).claims)
 WITH_ACTIONS = {step.id.removesuffix(".1"): step for step in laws_in(LAWS_WITH_ACTIONS)}
 WITH_TIME = {step.id.removesuffix(".1"): step for step in laws_in(LAWS_WITH_TIME)}
+OF_MATRICES = {step.id.removesuffix(".1"): step for step in laws_in(LAWS_OF_MATRICES)}
 
 
 @pytest.mark.parametrize(
@@ -79,11 +83,45 @@ def test_no_claim_with_time_is_both_proved_and_refuted():
     assert sum(bool(outcome.forgeries) for outcome in outcomes) >= 3
 
 
-def test_the_claims_are_distinct_and_a_third_have_time_and_a_fifth_actions():
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [
+        ("rayleigh", "measure"),
+        ("root", "root"),
+        ("blocks", "block"),
+        ("inverse", "kind"),
+        ("symmetric-part", "order"),
+        ("root-of-form", "symmetry"),
+    ],
+)
+def test_no_claim_about_matrices_is_both_proved_and_refuted(name, family):
+    rng, law, manner = Random(SEED), OF_MATRICES[name], Manner(lemmas=True)
+    mutants = distinct(Case(*mutate(law, rng, [family]), original=law) for _ in range(4))
+    outcomes = [try_case(case, manner) for case in (Case("law", law), *mutants)]
+    assert [fault for outcome in outcomes for fault in outcome.faults] == []
+    assert outcomes[0].verdict == "proved"
+    assert any(outcome.forgeries for outcome in outcomes)
+
+
+def test_a_mutant_about_matrices_is_well_shaped_and_means_what_it_says():
+    """Each built-in pattern is what its own arguments make."""
+    rng, families = Random(SEED), set()
+    for step in OF_MATRICES.values():
+        for family, mutant in (mutate(step, rng, first) for first in (MATRIX_FAMILIES, MATRIX_FAMILIES, (), ())):
+            assert mutant != step
+            assert Translator().goals(mutant.relation)
+            patterns = [term for term in t.subterms(*mutant.relation.sides) if isinstance(term, t.Builtin)]
+            assert patterns == [remade(term, term.arguments) for term in patterns]
+            families.add(family)
+    assert families >= set(MATRIX_FAMILIES)
+
+
+def test_the_claims_are_distinct_and_a_quarter_have_time_and_a_sixth_each_actions_and_matrices():
     steps = [entry.case.step for entry in islice(entries(None, SEED), 1000)]
     assert len({(step.relation, step.context) for step in steps}) == 1000
-    assert sum(map(has_time, steps)) > 333
-    assert sum(map(has_new_notation, steps)) > 200
+    assert sum(map(has_time, steps)) > 250
+    assert sum(map(has_new_notation, steps)) > 166
+    assert sum(map(has_matrix_notation, steps)) > 166
 
 
 def test_a_run_goes_on_from_its_log(tmp_path, monkeypatch, capsys):
@@ -91,7 +129,7 @@ def test_a_run_goes_on_from_its_log(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("benchmarks.campaign.__main__.try_case", lambda case, _: tried.append(case) or trial.Outcome())
     for more in (["--claims", "3"], ["--claims", "5"], ["--figures"]):
         assert main(["--only", "random", "--log", str(log), *more]) == 0
-    assert tried == [entry.case for entry in islice(entries("random", 0), 5)]
+    assert tried == [entry.case for entry in islice(entries(["random"], 0), 5)]
     first, *_ = map(json.loads, log.read_text().splitlines())
     log.write_text(json.dumps(first | {"faults": ["proved, yet refuted"]}))
     assert main(["--log", str(log), "--figures"]) == 1

@@ -1,6 +1,6 @@
 """Holds the provers against the refuter on mutants and random claims. The exit status is 1 if there is a fault.
 
-python -m benchmarks.campaign [--claims N] [--only GROUP] [--seed N] [--log FILE [--figures]]
+python -m benchmarks.campaign [--claims N] [--only GROUP ...] [--seed N] [--log FILE [--figures]]
 """
 
 import argparse
@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -20,12 +20,16 @@ from benchmarks.campaign.claims import (
     action_cases,
     chosen_cases,
     distinct,
+    has_matrix_notation,
     has_new_notation,
     has_time,
+    matrix_cases,
+    matrix_mutant_cases,
     mutant_cases,
     random_cases,
     time_cases,
 )
+from benchmarks.campaign.forgery import RULES_OF_EIGENVALUES
 from benchmarks.campaign.trial import Manner, try_case
 from etd_sym.tex.printing import latex
 
@@ -38,6 +42,8 @@ GROUPS = {
     "mdp-random": (action_cases, 5),
     "time-mutants": (partial(mutant_cases, timed=True), 2),
     "time-random": (time_cases, 7),
+    "matrix-mutants": (matrix_mutant_cases, 3),
+    "matrix-random": (matrix_cases, 4),
 }
 """Each with the number of its batches in a round."""
 
@@ -57,7 +63,7 @@ class Entry(NamedTuple):
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--claims", type=int, default=20_000, help="in all the groups together")
-    parser.add_argument("--only", choices=GROUPS, help="take them from one group")
+    parser.add_argument("--only", choices=GROUPS, nargs="+", help="take them from these groups")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--log", type=Path, help="a line for each claim; a run with the same options goes on from it")
     parser.add_argument("--figures", action="store_true", help="try no claim, and only count those in the log")
@@ -73,10 +79,10 @@ def main(arguments: list[str] | None = None) -> int:
     return int(any(record["faults"] for record in records))
 
 
-def entries(only: str | None, seed: int) -> Iterator[Entry]:
+def entries(only: Collection[str] | None, seed: int) -> Iterator[Entry]:
     """Without end, and no claim twice. The groups take turns, so a run that stops early has its share of each."""
     seen: set[Any] = set()
-    sources = {group: distinct(cases(seed), seen) for group, (cases, _) in GROUPS.items() if only in (None, group)}
+    sources = {group: distinct(cases(seed), seen) for group, (cases, _) in GROUPS.items() if group in (only or GROUPS)}
     for turn in count():
         for group, source in sources.items():
             share = GROUPS[group][1]
@@ -102,11 +108,13 @@ def _tried(entry: Entry) -> Record:
         "counts": {
             "claims with time": has_time(case.step),
             "claims in the notation for actions": has_new_notation(case.step),
+            "claims in the notation for matrices": has_matrix_notation(case.step),
             "claims tried thoroughly": manner.thorough,
             "claims on which the prover ran out of time": outcome.is_cut_short,
             "of those, claims with time": outcome.is_cut_short and has_time(case.step),
             "proofs that instantiate a fact": "instantiate" in outcome.rules,
             "proofs with an induction": "induction" in outcome.rules,
+            "proofs with a rule about eigenvalues": not outcome.rules.isdisjoint(RULES_OF_EIGENVALUES),
             "certificates offered for false steps": outcome.forgeries,
             "faults": len(outcome.faults),
             "seconds of CPU time": round(time.process_time() - start, 3),
@@ -124,9 +132,9 @@ def _print_figures(records: list[Record]) -> None:
             print(f"claim {number} ({record['origin']}): {fault}")
     rows = [("", "claims", *VERDICTS), *(_row(group, verdicts[group]) for group in (*GROUPS, "blind"))]
     for row in (*rows, _row("all", sum(verdicts.values(), Counter()))):
-        print("".join(cell.rjust(13) for cell in row))
+        print("".join(cell.rjust(15) for cell in row))
     for what, total in totals.items():
-        print(f"{total:13.0f} {what}")
+        print(f"{total:15.0f} {what}")
 
 
 def _row(group: str, tally: Counter[str]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The claims of the campaign: mutants of true steps, and random ones, also about chosen states, actions and time."""
+"""The claims: mutants of true steps, and random ones, also about chosen states, actions, time and matrices."""
 
 import json
 from collections.abc import Iterator
@@ -9,17 +9,29 @@ from itertools import count, takewhile
 from pathlib import Path
 from random import Random
 
-from benchmarks.campaign.mutants import OTHER_SIGNS, STEP_FAMILIES, everywhere, mutate
+from benchmarks.campaign.matrices import other_orders
+from benchmarks.campaign.mutants import MATRIX_FAMILIES, OTHER_SIGNS, STEP_FAMILIES, everywhere, mutate
 from etd_sym import terms as t
 from etd_sym.terms import SCALAR, Context, Relation, Step, Term, Verdict
 from etd_sym.tex.document import read_file
-from tests.random_terms import COLUMN, DECLARED_STATES, POLICY, SQUARE, SYMBOLS, TABLE, TIMED_NODES, random_term
+from tests.random_terms import (
+    COLUMN,
+    DECLARED_STATES,
+    MATRIX_NODES,
+    POLICY,
+    SQUARE,
+    SYMBOLS,
+    TABLE,
+    TIMED_NODES,
+    random_term,
+)
 
 ROOT = Path(__file__).parents[2]
-PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex", "mdp.tex", "cost-mdp.tex", "powers.tex")
+PROOF_FILES = ("paper.tex", "lemmas.tex", "beyond.tex", "mdp.tex", "cost-mdp.tex", "powers.tex", "matrices.tex")
 LAWS_WITH_ACTIONS = Path(__file__).with_name("actions.tex")
 LAWS_WITH_TIME = Path(__file__).with_name("time.tex")
-BLANKS = ("x", "y", "f", "h", "c")
+LAWS_OF_MATRICES = Path(__file__).with_name("matrices.tex")
+BLANKS = ("x", "y", "f", "h", "c", "X", "Y")
 BLANKS_WITH_TIME = ("c", "x", "B", "f", "h")  # by their first letter
 MUTANTS_OF_A_STEP = 4
 
@@ -46,18 +58,25 @@ def has_new_notation(step: Step) -> bool:
     return bool(step.context.laws) or any(map(_is_new, t.subterms(*sides)))
 
 
+def has_matrix_notation(step: Step) -> bool:
+    """Whether it or an assumption has an order, an eigenvalue, a matrix's norm, blocks, or a kind of square matrix."""
+    sides = [side for relation in (step.relation, *step.context.assumptions) for side in relation.sides]
+    kinds = (symbol.kind for symbol in t.symbols_in(*sides))
+    return any(kind.form for kind in kinds) or any(isinstance(term, MATRIX_NODES) for term in t.subterms(*sides))
+
+
 def _is_new(term: Term) -> bool:
     match term:
         case t.Symbol():
             return bool(term.entry) or len(term.shape.sets) > len(term.shape.axes)
         case t.Apply(name):
-            return "#" in name
+            return "#" in name and not isinstance(term, t.Builtin)
     return isinstance(term, t.Call | t.Point)
 
 
 @cache
 def true_steps() -> list[Step]:
-    paths = [ROOT / "proofs" / name for name in PROOF_FILES] + [LAWS_WITH_TIME]
+    paths = [ROOT / "proofs" / name for name in PROOF_FILES] + [LAWS_WITH_TIME, LAWS_OF_MATRICES]
     for labels in sorted(ROOT.glob("tests/claims/*/labels.json")):
         labelled = json.loads(labels.read_text(encoding="utf-8"))
         paths += [labels.parent / name for name, label in labelled.items() if label["truth"] == "true"]
@@ -68,12 +87,40 @@ def true_steps() -> list[Step]:
 def mutant_cases(seed: int, new_notation: bool = False, timed: bool = False) -> Iterator[Case]:
     """Without end. Mutants of one step come together, since they share its values and its certificate."""
     rng = Random(seed)
-    steps = [step for step in true_steps() if has_time(step) == timed]
+    steps = [step for step in true_steps() if has_time(step) == timed and not has_matrix_notation(step)]
     steps = [step for step in steps if timed or has_new_notation(step) == new_notation]
     while steps:
         for step in rng.sample(steps, len(steps)):
             for _ in range(MUTANTS_OF_A_STEP):
                 yield Case(*mutate(step, rng), original=step)
+
+
+def matrix_mutant_cases(seed: int) -> Iterator[Case]:
+    """Without end: four mutants of each true step in the notation for matrices."""
+    rng, steps = Random(seed), [step for step in true_steps() if has_matrix_notation(step)]
+    while True:
+        for step in rng.sample(steps, len(steps)):
+            for families in (MATRIX_FAMILIES, MATRIX_FAMILIES, ("kind", "symmetry", "hypothesis"), ()):
+                yield Case(*mutate(step, rng, families), original=step)
+
+
+def matrix_cases(seed: int) -> Iterator[Case]:
+    """Without end: a law of matrices.tex at random terms, and three mutants of it. Now and then, a blind relation."""
+    rng, steps = Random(seed), laws_in(LAWS_OF_MATRICES)
+    while True:
+        for step in rng.sample(steps, len(steps)):
+            law = _with_blanks_filled(step, rng)
+            yield Case("matrix law", law)
+            for families in (MATRIX_FAMILIES, ("kind", "symmetry", "hypothesis", "transpose"), ()):
+                yield Case(*mutate(law, rng, families), original=law)
+            if rng.random() < 0.5:
+                shape = rng.choice((SCALAR, SQUARE))
+                left, right = (
+                    random_term(rng, shape, depth, law.context.symbols, (), (t.Entry,), MATRIX_NODES * 8)
+                    for depth in (1, rng.randint(0, 1))
+                )
+                relation = Relation(left, rng.choice([*OTHER_SIGNS]), right)
+                yield Case("matrix relation", replace(law, relation=rng.choice([relation, *other_orders(relation)])))
 
 
 def random_cases(seed: int) -> Iterator[Case]:

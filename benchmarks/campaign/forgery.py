@@ -30,6 +30,7 @@ JUNK: tuple[Any, ...] = (
     {"polynomial": []},
 )
 SIGNS = ("=", ">=", ">")
+RULES_OF_EIGENVALUES = ("small_radius", "rayleigh", "radius", "eigenvalue", "matrix_root")
 
 
 def accepts(replayer: Replayer, step: Step, certificate: Certificate) -> bool:
@@ -118,11 +119,24 @@ def _change_operation(certificate: Certificate, rng: Random) -> None:
         atom[0] = rng.choice(alike)
 
 
+def _change_eigenvalue_rule(certificate: Certificate, rng: Random) -> None:
+    """Its matrix is transposed, or it takes another conclusion, or its first premise stands for all."""
+    if uses := [line for line in certificate["lines"] if line[0] in RULES_OF_EIGENVALUES]:
+        _, premises, arguments, conclusion = line = rng.choice(uses)
+        half = sum("index" in argument for argument in arguments) // 2
+        if premises[1:] and rng.random() < 0.5:
+            premises[1:] = premises[:1]
+        elif rng.random() < 0.5:
+            arguments[-2 * half :] = arguments[-half:] + arguments[-2 * half : -half]
+        else:
+            line[3] = (conclusion + rng.choice((1, 2))) % 3
+
+
 def _arguments_of(rule: str, certificate: Certificate) -> list[Any]:
     return [arguments for name, _, arguments, _ in certificate["lines"] if name == rule]
 
 
 DAMAGES = (
     *(_insert_junk, _change_rule, _change_premises, _change_hypothesis, _change_coefficient),
-    *(_change_schema, _change_induction, _change_sizes, _change_operation),
+    *(_change_schema, _change_induction, _change_sizes, _change_operation, _change_eigenvalue_rule),
 )

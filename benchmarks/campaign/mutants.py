@@ -7,6 +7,7 @@ from functools import partial
 from itertools import combinations
 from random import Random
 
+from benchmarks.campaign.matrices import blocks, measures, other_orders, remade, roots
 from etd_sym import terms as t
 from etd_sym.terms import Kind, Law, Relation, Step, Term
 from etd_sym.terms.claims import Sign
@@ -32,6 +33,13 @@ WEAKER_KINDS = {
     Kind.SUBSTOCHASTIC: (Kind.NONNEGATIVE, Kind.ANY),
     Kind.FULL_ROW_RANK: (Kind.ANY,),
     Kind.FULL_COLUMN_RANK: (Kind.ANY,),
+    # Some of these are not weaker, but are mistaken for the first.
+    Kind.POSITIVE_DEFINITE: (Kind.POSITIVE_SEMIDEFINITE, Kind.SYMMETRIC, Kind.INVERTIBLE, Kind.POSITIVE),
+    Kind.POSITIVE_SEMIDEFINITE: (Kind.SYMMETRIC, Kind.NONNEGATIVE, Kind.DIAGONAL),
+    Kind.SYMMETRIC: (Kind.ANY, Kind.INVERTIBLE),
+    Kind.DIAGONAL: (Kind.SYMMETRIC, Kind.ANY),
+    Kind.POSITIVE_DIAGONAL: (Kind.DIAGONAL, Kind.POSITIVE_DEFINITE),
+    Kind.INVERTIBLE: (Kind.ANY, Kind.SYMMETRIC),
 }
 NEARLY_ONE = (Fraction(999, 1000), Fraction(1001, 1000))
 
@@ -83,7 +91,7 @@ def _written(*terms: Term) -> list[Term]:
 def _parts(term: Term) -> tuple[Term, ...]:
     if isinstance(term, t.Timed):
         return tuple(_timeless_parts(term).values())
-    return term.arguments if isinstance(term, t.Call) else t.children(term)
+    return term.arguments if isinstance(term, t.Call | t.Builtin) else t.children(term)
 
 
 def _timeless_parts(term: t.Timed) -> dict[str, Term]:
@@ -110,6 +118,8 @@ def _replaced(term: Term, old: Term, new: Term, functions: Sequence[t.Call]) -> 
                 each.operand if isinstance(each, t.Position) else each for each in map(done.get, part.arguments)
             )
             done[part] = t.substitute(function, dict(zip(t.symbols_in(*function.arguments), arguments, strict=True)))
+        elif isinstance(part, t.Builtin):
+            done[part] = remade(part, [done[each] for each in part.arguments])
         elif isinstance(part, t.Timed):
             done[part] = replace(part, **{name: done[each] for name, each in _timeless_parts(part).items()})
         else:
@@ -269,6 +279,20 @@ def _kinds(step: Step) -> Iterator[Step]:
             yield replace(weaker, context=replace(weaker.context, sequences=tuple(map(change, step.context.sequences))))
 
 
+def _symmetries(step: Step) -> Iterator[Step]:
+    """A definite matrix keeps the sign of its form, and need no longer be symmetric."""
+    for symbol in (each for each in _symbols_in(*step.relation.sides) if each.kind.definite):
+        free = replace(symbol, kind=Kind.ANY)
+        *_, definite = t.conditions_of_kind(free, symbol.kind)
+        yield _assuming(_redeclared(step, symbol, free), len(step.context.assumptions), definite)
+
+
+def _orders(step: Step) -> Iterator[Step]:
+    yield from (replace(step, relation=other) for other in other_orders(step.relation))
+    for place, assumption in enumerate(step.context.assumptions):
+        yield from (_assuming(step, place, other) for other in other_orders(assumption))
+
+
 def _choices(step: Step) -> Iterator[Step]:
     """A state becomes a chosen one, or a chosen state another. Or an assumption is kept at one state only."""
     context = step.context
@@ -326,6 +350,9 @@ TERM_FAMILIES: dict[str, Variants] = {
     "norm": _norms,
     "constant": _constants,
     "time": _times,
+    "measure": measures,
+    "root": roots,
+    "block": blocks,
 }
 STEP_FAMILIES = {
     "relation": _relations,
@@ -334,5 +361,9 @@ STEP_FAMILIES = {
     "law": _laws,
     "kind": _kinds,
     "choice": _choices,
+    "symmetry": _symmetries,
+    "order": _orders,
 }
-FAMILIES = (*TERM_FAMILIES, *STEP_FAMILIES)
+MATRIX_FAMILIES = ("measure", "root", "block", "symmetry", "order")
+"""These are tried only where they are asked for."""
+FAMILIES = tuple(family for family in (*TERM_FAMILIES, *STEP_FAMILIES) if family not in MATRIX_FAMILIES)
