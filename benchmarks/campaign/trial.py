@@ -18,7 +18,7 @@ from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.attempts import Library, Stage
 from etd_sym.prove.core.proof import maybe
 from etd_sym.prove.core.task import LIGHT
-from etd_sym.prove.search import Prover, chapter_lemmas, standard_lemmas
+from etd_sym.prove.search import Prover, chapter_lemmas, matrix_lemmas, standard_lemmas
 from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.prove.timing.steps import power_lemma
 from etd_sym.refute.findings import worse
@@ -111,7 +111,7 @@ def _search(step: Step, manner: Manner) -> tuple[Certificate | None, bool]:
 @cache
 def _prove_lemmas() -> None:
     """Each is proved when it is first cited, and would never be if that search were always cut short."""
-    for lemma in (*standard_lemmas(), *(each for name in CHAPTERS for each in chapter_lemmas(name))):
+    for lemma in (*standard_lemmas(), *matrix_lemmas(), *(each for name in CHAPTERS for each in chapter_lemmas(name))):
         maybe(lemma.prove)
     for size in (1, STATES):
         for position, step in enumerate(step for claim in read_file(POWERS).claims for step in claim.steps):
