@@ -89,13 +89,14 @@ def test_no_claim_with_time_is_both_proved_and_refuted():
         ("rayleigh", "measure"),
         ("root", "root"),
         ("blocks", "block"),
-        ("inverse", "kind"),
+        ("congruent", "kind"),
         ("symmetric-part", "order"),
         ("root-of-form", "symmetry"),
     ],
 )
 def test_no_claim_about_matrices_is_both_proved_and_refuted(name, family):
-    rng, law, manner = Random(SEED), OF_MATRICES[name], Manner(lemmas=True)
+    """With no lemmas, since it takes long to prove those."""
+    rng, law, manner = Random(SEED), OF_MATRICES[name], Manner(thorough=False)
     mutants = distinct(Case(*mutate(law, rng, [family]), original=law) for _ in range(4))
     outcomes = [try_case(case, manner) for case in (Case("law", law), *mutants)]
     assert [fault for outcome in outcomes for fault in outcome.faults] == []

@@ -50,6 +50,7 @@ GROUPS = {
 BATCH = 4  # claims that come together, and share their values and a certificate
 BLIND_EVERY, LEMMAS_EVERY, THOROUGH_EVERY = 8, 3, 23  # batches
 QUICK_SECONDS, THOROUGH_SECONDS = 0.2, 2.0
+SLOWER_WITH_MATRICES = 3
 
 Record = dict[str, Any]
 
@@ -88,11 +89,12 @@ def entries(only: Collection[str] | None, seed: int) -> Iterator[Entry]:
             share = GROUPS[group][1]
             for batch in range(turn * share + 1, (turn + 1) * share + 1):
                 thorough = batch % THOROUGH_EVERY == 0
+                factor = SLOWER_WITH_MATRICES if group.startswith("matrix") else 1
                 manner = Manner(
                     blind=batch % BLIND_EVERY == 0 and not group.startswith("time"),
                     lemmas=batch % LEMMAS_EVERY == 0,
                     thorough=thorough,
-                    seconds=THOROUGH_SECONDS if thorough else QUICK_SECONDS,
+                    seconds=THOROUGH_SECONDS if thorough else QUICK_SECONDS * factor,
                 )
                 yield from (Entry(group, case, manner) for case in islice(source, BATCH))
 

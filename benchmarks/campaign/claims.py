@@ -101,7 +101,7 @@ def matrix_mutant_cases(seed: int) -> Iterator[Case]:
     while True:
         for step in rng.sample(steps, len(steps)):
             for families in (MATRIX_FAMILIES, MATRIX_FAMILIES, ("kind", "symmetry", "hypothesis"), ()):
-                yield Case(*mutate(step, rng, families), original=step)
+                yield _lean(Case(*mutate(step, rng, families), original=step))
 
 
 def matrix_cases(seed: int) -> Iterator[Case]:
@@ -110,9 +110,9 @@ def matrix_cases(seed: int) -> Iterator[Case]:
     while True:
         for step in rng.sample(steps, len(steps)):
             law = _with_blanks_filled(step, rng)
-            yield Case("matrix law", law)
+            yield _lean(Case("matrix law", law))
             for families in (MATRIX_FAMILIES, ("kind", "symmetry", "hypothesis", "transpose"), ()):
-                yield Case(*mutate(law, rng, families), original=law)
+                yield _lean(Case(*mutate(law, rng, families), original=law))
             if rng.random() < 0.5:
                 shape = rng.choice((SCALAR, SQUARE))
                 left, right = (
@@ -120,7 +120,20 @@ def matrix_cases(seed: int) -> Iterator[Case]:
                     for depth in (1, rng.randint(0, 1))
                 )
                 relation = Relation(left, rng.choice([*OTHER_SIGNS]), right)
-                yield Case("matrix relation", replace(law, relation=rng.choice([relation, *other_orders(relation)])))
+                relation = rng.choice([relation, *other_orders(relation)])
+                yield _lean(Case("matrix relation", replace(law, relation=relation)))
+
+
+def _lean(case: Case) -> Case:
+    """Without the symbols that nothing mentions, whose kinds would take up the search's short time."""
+
+    def lean(step: Step) -> Step:
+        context = step.context
+        said: list[Relation | t.Law] = [step.relation, *context.assumptions, *context.laws]
+        used = {*t.symbols_in(*(side for each in said for side in each.sides), *context.functions), *context.times}
+        return replace(step, context=replace(context, symbols=tuple(filter(used.__contains__, context.symbols))))
+
+    return Case(case.family, lean(case.step), case.original and lean(case.original))
 
 
 def random_cases(seed: int) -> Iterator[Case]:
