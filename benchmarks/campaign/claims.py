@@ -130,7 +130,10 @@ def _lean(case: Case) -> Case:
     def lean(step: Step) -> Step:
         context = step.context
         said: list[Relation | t.Law] = [step.relation, *context.assumptions, *context.laws]
-        used = {*t.symbols_in(*(side for each in said for side in each.sides), *context.functions), *context.times}
+        terms = [*(side for each in said for side in each.sides), *context.functions, *context.times]
+        used = set(t.symbols_in(*terms))
+        undeclared = set(t.sizes_in(*terms)) - set(t.sizes_in(*used))
+        used.update(each for each in context.symbols if not undeclared.isdisjoint(t.sizes_in(each)))
         return replace(step, context=replace(context, symbols=tuple(filter(used.__contains__, context.symbols))))
 
     return Case(case.family, lean(case.step), case.original and lean(case.original))
