@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import partial
+from functools import cached_property, partial
 from itertools import permutations, product
 from typing import Literal, NamedTuple
 
-from etd_sym.kernel.polynomial import DELTA, Atom, Rejected
+from etd_sym import terms as t
+from etd_sym.kernel.polynomial import DELTA, Atom, Polynomial, Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
 from etd_sym.prove.core.algebra import (
     atoms_in,
@@ -140,6 +141,9 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
     proofs = []
     for need in dict.fromkeys(needs):
         proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
+        if proof is None and library.on_matrices and (radii := attempts.small_radii(theory)):
+            theory = theory.knowing(*radii)
+            proof = maybe(_prove_need, theory.task(), need)
         if proof is None:
             # The rest of the search must then be told, since it makes only light attempts at such things.
             proof = attempts.prove(theory, need, _prove_need)
@@ -147,6 +151,11 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
         proofs.append(proof)
     tactic = partial(_differs, translator, relation) if relation.sign == "!=" else prove_statement
     return [*proofs, attempts.prove(theory, goal, tactic)]
+
+
+def _says_definite(hypothesis: Proof) -> bool:
+    least = [atom for atom in atoms_in(hypothesis.polynomial) if operation_of(atom) == "least"]
+    return len(least) == 1 and list(hypothesis.polynomial.terms.values()) == [1]
 
 
 def _has_an_extreme(goal: Statement) -> bool:
@@ -177,36 +186,25 @@ class _Attempts:
 
     def _attempts(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Iterator[Callable[[], Proof]]:
         if goal.sign == "=" and _has_an_extreme(goal):
-            both = (
-                partial(self.prove, theory, Statement(">=", each), prove_statement)
-                for each in (goal.polynomial, -goal.polynomial)
-            )
             yield partial(_by_twins, self._task(theory, goal, LIGHT), goal)
-            yield partial(self._at, Stage(LIGHT, self.library.hinted, Matching.FIRST_LOOK), theory, goal, tactic)
-            yield lambda: by("squeeze", *(each() for each in both))
+            yield partial(self._at, Stage(LIGHT, matching=Matching.FIRST_LOOK), theory, goal, tactic)
+            yield partial(self._from_both_sides, theory, goal.polynomial)
             return
-        ways = [
-            (replace(self, setting=own), own.theory, general) for own, general in openings(self.setting, theory, goal)
+        itself = _Way(self, theory, goal, tactic, lambda proof: proof)
+        opened = [
+            _Way(replace(self, setting=own), own.theory, general, prove_statement, own.back)
+            for own, general in openings(self.setting, theory, goal)
         ]
-
-        def back(attempts: _Attempts, attempt: Callable[[], Proof]) -> Proof:
-            return attempt() if attempts is self else attempts.setting.back(attempt())
-
-        lemmas = self.library.for_estimates if goal.sign != "=" and tactic is prove_statement else ()
-        estimates = [
-            (attempts, Estimates(attempts._task(own, general, LIGHT), attempts.setting, lemmas, general))
-            for attempts, own, general in ((self, theory, goal), *ways)
-            if lemmas
-        ]
+        estimated = [itself, *opened] if goal.sign != "=" and tactic is prove_statement else []
+        waiting = list(estimated)
         for stage in self.library.plan():
-            for effort in [LIGHT] * (stage == Stage(NORMAL)) + [NORMAL] * stage.invents:
-                yield from (partial(back, attempts, partial(each.proof, effort)) for attempts, each in estimates)
-            for attempts, own, general in (*ways, (self, theory, goal)):
-                yield partial(
-                    back,
-                    attempts,
-                    partial(attempts._at, stage, own, general, tactic if attempts is self else prove_statement),
-                )
+            while waiting and stage == Stage(NORMAL):  # after what the author names
+                yield partial(waiting.pop(0).by_estimates, LIGHT)
+            yield from (partial(way.by_estimates, NORMAL) for way in estimated if stage.invents)
+            yield from (partial(way.at, stage) for way in (*opened, itself))
+
+    def _from_both_sides(self, theory: LearningTheory, gap: Polynomial) -> Proof:
+        return by("squeeze", *(self.prove(theory, Statement(">=", each), prove_statement) for each in (gap, -gap)))
 
     def knowing_signs(self, theory: LearningTheory) -> LearningTheory:
         """Of the step's norms and quadratic forms, since whether it has a value may turn on those."""
@@ -214,14 +212,25 @@ class _Attempts:
             theory = theory.knowing(*signs)
         goal = self.setting.goal
         lemmas = [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]
-        if lemmas and (
-            theory.has_a_form(goal.polynomial) or any(a.operation == "sqrt" for a in closure(goal.polynomial))
-        ):
+        if lemmas and any(map(_says_definite, theory.hypotheses)):
             matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
             with suppress(Rejected):
                 if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():
                     theory = theory.knowing(*signs)
         return theory
+
+    def small_radii(self, theory: LearningTheory) -> list[Proof]:
+        """That a series or a resolvent has a ratio of spectral radius below 1, as it does where a norm of that is."""
+        proofs = []
+        for term in t.subterms(*self.setting.step.relation.sides):
+            match term:
+                case t.Series(ratio=ratio) | t.Power(t.Subtract(t.Identity(), ratio), -1) if ratio.shape != t.SCALAR:
+                    relation = t.Relation(t.Spectral("radius", ratio), "<", t.ones(1))
+                    own = replace(self.setting, step=replace(self.setting.step, relation=relation), theory=theory)
+                    way = _Way(replace(self, setting=own), theory, own.goal, prove_statement, own.back)
+                    if not maybe(theory.prove, ">", own.goal.polynomial, False):
+                        proofs.append(maybe(way.by_estimates, LIGHT))
+        return list(filter(None, proofs))
 
     def _at(self, stage: Stage, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         task, lemmas = self._task(theory, goal, stage.effort), stage.lemmas
@@ -300,6 +309,30 @@ class _Attempts:
                 choice |= {atom: vector for atom in missing if len(missing) == len(atom.slots) == 1}
         themselves = {atom: part for atom in lemma.variables if (part := self.material.itself(atom))}
         return list(choices.values()) or [{}, *([themselves] if len(themselves) == len(lemma.variables) else [])]
+
+
+@dataclass(frozen=True)
+class _Way:
+    """A goal as it stands, or opened at a vector. `back` makes a proof of it one of the original."""
+
+    attempts: _Attempts
+    theory: LearningTheory
+    goal: Statement
+    tactic: Tactic
+    back: Callable[[Proof], Proof]
+
+    def at(self, stage: Stage) -> Proof:
+        return self.back(self.attempts._at(stage, self.theory, self.goal, self.tactic))
+
+    def by_estimates(self, effort: Effort) -> Proof:
+        if not self.attempts.library.for_estimates:
+            raise NoProof
+        return self.back(self._estimates.proof(effort))
+
+    @cached_property
+    def _estimates(self) -> Estimates:
+        task = self.attempts._task(self.theory, self.goal, LIGHT)
+        return Estimates(task, self.attempts.setting, self.attempts.library.for_estimates, self.goal)
 
 
 def _by_twins(task: Task, goal: Statement) -> Proof:

@@ -26,6 +26,7 @@ from etd_sym.prove.core.equals import restated
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, add, maybe, multiply, rename, scale, with_sign
 from etd_sym.prove.core.task import NORMAL, Effort, Task
+from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.material import product
 from etd_sym.prove.lemmas.shapes import Values, fits, signed_factors
@@ -51,6 +52,7 @@ class _Rest:
     """The original goal is `polynomial` plus the facts times their weights."""
 
     polynomial: Polynomial
+    sign: str  # no longer strict, once a strict fact is used
     items: tuple[t.Term, ...]
     used: tuple[tuple[Candidate, Polynomial], ...] = ()
 
@@ -65,10 +67,11 @@ class Estimates:
         """The effort is for what is left."""
         task, finishes = replace(self._task, effort=effort), 0
         for rest in self._rests:
-            if finishes < MAX_FINISHES and not any(fact.failed for fact, _ in rest.used):
+            is_hopeful = effort.hints or not self._badness(rest)[0]
+            if is_hopeful and finishes < MAX_FINISHES and not any(fact.failed for fact, _ in rest.used):
                 finishes += bool(rest.polynomial)
                 with suppress(NoProof, Rejected):
-                    last = task.afresh().prove(self._goal.sign, rest.polynomial)
+                    last = task.afresh().prove(rest.sign, rest.polynomial)
                     parts = (self._times(fact, weight) for fact, weight in rest.used)
                     return with_sign(add(last, *parts), self._goal.sign)
         raise NoProof
@@ -76,17 +79,17 @@ class Estimates:
     def _times(self, fact: Candidate, weight: Polynomial) -> Proof:
         if fact.sign == "=":
             return scale(fact.proof(), weight)
-        if (sign := self._weight(weight)) is None:
+        if (sign := self._weight(weight, fact.sign)) is None:
             raise NoProof
         return multiply(sign, fact.proof())
 
-    def _new_weight(self, weight: Polynomial) -> Proof | None:
-        return maybe(self._task.theory.prove, ">=", weight)
+    def _new_weight(self, weight: Polynomial, sign: str) -> Proof | None:
+        return maybe(self._task.theory.prove, sign, weight) or maybe(self._task.theory.prove, ">=", weight)
 
     @cached_property
     def _rests(self) -> list[_Rest]:
         """The most promising first."""
-        start = _Rest(self._goal.polynomial, _items(self._setting.material.written))
+        start = _Rest(self._goal.polynomial, self._goal.sign, _items(self._setting.material.written))
         numbers, found = count(), {start.polynomial: start}
         waiting = [(self._badness(start), next(numbers), start)]
         for _ in range(MAX_EXPANDED):
@@ -129,13 +132,10 @@ class Estimates:
             for fact, slope, brings in self._moves(item, orientation) if has_a_sign else ():
                 weight = multiple * constant(1 / slope)
                 left = rest.polynomial - weight * fact.polynomial
+                sign = ">=" if fact.sign == ">" and theory.plausible(">", weight) else rest.sign
                 is_new = left not in seen and all(fact is not each for each, _ in rest.used[:-1])
-                if (
-                    is_new
-                    and not theory.generic.violates(self._goal.sign, left)
-                    and theory.plausible(self._goal.sign, left)
-                ):
-                    yield _Rest(left, tuple(dict.fromkeys((*rest.items, *brings))), (*rest.used, (fact, weight)))
+                if is_new and _seems(theory, Statement(sign, left)):
+                    yield _Rest(left, sign, tuple(dict.fromkeys((*rest.items, *brings))), (*rest.used, (fact, weight)))
 
     def _new_moves(self, item: t.Term, orientation: int) -> list[_Move]:
         """Bounds from above where the item counts against the goal, and else from below."""
@@ -195,12 +195,8 @@ class Estimates:
         def placed(term: t.Term) -> t.Term:
             return t.substitute(term, values, sizes=sizes)
 
-        for premise in _premises(lemma):
-            needed = translator.goals(premise.map(placed))[-1]
-            if theory.generic.violates(needed.sign, needed.polynomial) or not theory.plausible(
-                needed.sign, needed.polynomial
-            ):
-                raise NoProof
+        if not all(_seems(theory, translator.goals(premise.map(placed))[-1]) for premise in _premises(lemma)):
+            raise NoProof
         other = placed(lemma.step.relation.sides[1 - place])
         statement = Statement(lemma.statement.sign, (translator(item) - translator(other)) * constant(slope))
         if not statement.polynomial:
@@ -222,6 +218,11 @@ class Estimates:
     def _at_slots(self, term: t.Term) -> Polynomial:
         own = axes(term.shape)
         return self._translator(term).rename(dict(zip(own, slots_for([index.size for index in own]), strict=True)))
+
+
+def _seems(theory: Theory, statement: Statement) -> bool:
+    sign, polynomial = statement.sign, statement.polynomial
+    return not theory.generic.violates(sign, polynomial) and theory.plausible(sign, polynomial)
 
 
 @cache

@@ -14,9 +14,10 @@ from etd_sym import terms as t
 from etd_sym.kernel.atoms import Substitution, apply
 from etd_sym.kernel.polynomial import ONE, Atom, Polynomial
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
-from etd_sym.prove.core.algebra import atoms_in, quotient
+from etd_sym.prove.core.algebra import atoms_in, closure, quotient
 from etd_sym.prove.core.forms import Form
 from etd_sym.prove.core.proof import UNITY, Proof, add, by, maybe, multiply, negate, scale, total
+from etd_sym.prove.core.rewriting import Rewriting, without_denominators
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.setting import Opened, Setting
 from etd_sym.prove.tactics.knowledge import LearningTheory
@@ -132,11 +133,15 @@ def signs_of_norms(setting: Setting, theory: Theory) -> list[Proof]:
 
 def openings(setting: Setting, theory: LearningTheory, goal: Statement) -> Iterator[tuple[Setting, Statement]]:
     """One for each quantity whose extreme is the worst case of the goal."""
-    for extreme in extremes_in(setting.translator, *setting.step.relation.sides) if goal.sign != "=" else ():
-        coefficients = _in_powers(goal.polynomial, extreme.atom)
+    extremes = extremes_in(setting.translator, *setting.step.relation.sides) if goal.sign != "=" else []
+    for extreme in extremes:
+        cleared = Rewriting.of(goal.polynomial)
+        if extreme.atom not in atoms_in(goal.polynomial) and extreme.atom in closure(goal.polynomial):
+            cleared = without_denominators(theory, goal.polynomial)
         is_least = extreme.atom.argument != -extreme.translator(extreme.node)
-        if coefficients[1:] and gains_from(theory, goal.polynomial, extreme.atom) == (1 if is_least else -1):
-            yield _opened(setting, theory, goal, extreme, coefficients)
+        is_the_worst = gains_from(theory, cleared.result, extreme.atom) == (1 if is_least else -1)
+        if is_the_worst and extreme.atom in atoms_in(cleared.result):
+            yield _opened(setting, theory, goal.sign, cleared, extreme)
 
 
 def _in_powers(polynomial: Polynomial, atom: Atom) -> list[Polynomial]:
@@ -149,9 +154,10 @@ def _in_powers(polynomial: Polynomial, atom: Atom) -> list[Polynomial]:
 
 
 def _opened(
-    setting: Setting, theory: LearningTheory, goal: Statement, extreme: Extreme, coefficients: list[Polynomial]
+    setting: Setting, theory: LearningTheory, sign: str, goal: Rewriting, extreme: Extreme
 ) -> tuple[Setting, Statement]:
     """Each term is brought to one degree in the vector."""
+    coefficients = _in_powers(goal.result, extreme.atom)
     translator, degree, vector = setting.translator, len(coefficients) - 1, extreme.vector
     rows = [[extreme.value] * power + [extreme.size] * (degree - power) for power in range(degree + 1)]
     general = Polynomial(
@@ -172,7 +178,7 @@ def _opened(
             for place, term in enumerate(row):
                 changes.append(scale(equations[term], prod(factors[:place] + factors[place + 1 :], start=-coefficient)))
                 factors[place] -= equations[term].polynomial
-        return add(special, add(*changes).because(AT_THE_EXTREME))
+        return goal.backward(add(special, add(*changes).because(AT_THE_EXTREME)))
 
     def put_in(term: t.Term) -> t.Term:
         return extreme.value if term == extreme.quantity else t.map_children(term, put_in)
@@ -181,5 +187,5 @@ def _opened(
     positive = t.Relation(extreme.size, ">", t.zero(t.SCALAR))
     context = replace(context, symbols=(*context.symbols, vector), assumptions=(*context.assumptions, positive))
     step = replace(step, relation=step.relation.map(put_in), context=context)
-    own = theory.knowing(by("assume", ">", nonzero)) if goal.sign == ">" else theory
-    return Setting(step, own, translator, back, Opened(extreme.atom, vector)), Statement(goal.sign, general)
+    own = theory.knowing(by("assume", ">", nonzero)) if sign == ">" else theory
+    return Setting(step, own, translator, back, Opened(extreme.atom, vector)), Statement(sign, general)

@@ -90,6 +90,16 @@ def simplify(
             return rewriting
 
 
+def without_denominators(theory: Theory, polynomial: Polynomial) -> Rewriting:
+    """Squared roots stay."""
+    rewriting = Rewriting.of(polynomial)
+    while True:
+        factors = (factor for factor in lone_factors(rewriting.result) if factor[0].operation == "reciprocal")
+        if not (changed := next(filter(None, (_simplify_factor(theory, rewriting, f, {}) for f in factors)), None)):
+            return rewriting
+        rewriting = changed
+
+
 def _simplify_factor(
     theory: Theory, state: Rewriting, factor: Factor, solved: Mapping[Atom, Proof]
 ) -> Rewriting | None:

@@ -15,6 +15,7 @@ from etd_sym.prove.core.algebra import (
     atoms_in,
     closure,
     is_basic,
+    is_number_like,
     is_scalar,
     of_atom,
     operation_of,
@@ -144,16 +145,18 @@ class Theory(ABC):
     def hypotheses_within(self, atoms: Sequence[Atom], unfolded: bool = False) -> list[Proof]:
         """Those that bring in no compound atom but these. Keeping to them is what stops circular searches."""
         allowed = set(atoms)
+
+        def is_allowed(atom: Atom) -> bool:
+            is_plain = is_basic(atom) or operation_of(atom) == "call" or (unfolded and atom.operation == "name")
+            return atom in allowed or is_plain
+
+        # Between numbers, what an eigenvalue is made of does not matter.
+        has_eigenvalues = any(operation_of(atom) in ("least", "radius") for atom in atoms)
         return [
             hypothesis
             for hypothesis in self.hypotheses
-            if all(
-                atom in allowed
-                or is_basic(atom)
-                or operation_of(atom) == "call"
-                or (unfolded and atom.operation == "name")
-                for atom in closure(hypothesis.polynomial)
-            )
+            if all(map(is_allowed, closure(hypothesis.polynomial)))
+            or (has_eigenvalues and all(map(is_number_like, atoms_in(hypothesis.polynomial))))
         ]
 
     @cached_property

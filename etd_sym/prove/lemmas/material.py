@@ -128,9 +128,9 @@ class Material:
         """No formula names them, but a lemma's premises may ask for one."""
         for atom in closure(*(part.polynomial for part in self.parts)):
             for operation in _ATTAINED_AT.get(atom.operation, ()) if len(atom.slots) == 2 else ():
-                sizes = [atom.slots[1].size]
-                vector = apply(operation, atom.argument, *atom.slots)
-                yield self.of(vector.rename({atom.slots[1]: slots_for(sizes)[0]}), sizes)
+                for rows, columns in permutations(atom.slots):  # the atom may hold the transpose
+                    vector = apply(operation, atom.argument, rows, columns)
+                    yield self.of(vector.rename({columns: slots_for([columns.size])[0]}), [columns.size])
 
     def _layouts(self, term: t.Term) -> Iterator[Part]:
         """A table is also a vector or a matrix over tuples."""

@@ -134,7 +134,7 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
 
     splitting = Splitting.for_goal(polynomial)
     # A fact with one term is a sign, and signs are suggested where they apply, if the goal leads there.
-    usable = [fact for fact in facts if fact.sign == "=" or len(fact.polynomial.terms) > 1 or rigid(fact.polynomial)]
+    usable = [fact for fact in facts if fact.sign == "=" or not _is_a_sign(fact.polynomial) or rigid(fact.polynomial)]
     pool = Pool(task, splitting, usable, suggest, sum_is_positive, task.effort.directed)
     pool.aim_at(polynomial)
     pool.offer(Candidate.of(UNITY))
@@ -148,6 +148,11 @@ def _search(task: Task, goal: Statement, opaque: frozenset[Atom] = frozenset(), 
         if not fact.polynomial.free:
             pool.offer(fact, distance=4)
     return _grow_and_combine(task, goal, pool)
+
+
+def _is_a_sign(polynomial: Polynomial) -> bool:
+    """Of one term, and that no quadratic form."""
+    return len(polynomial.terms) == 1 and all(len(each) < 3 for term in polynomial.terms for each in term)
 
 
 def _has_a_power(polynomial: Polynomial) -> bool:
