@@ -212,6 +212,7 @@ class _Attempts:
             theory = theory.knowing(*signs)
         goal = self.setting.goal
         lemmas = [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]
+        lemmas = [each for each in lemmas if all(a.operation != "sqrt" for a in atoms_in(each.statement.polynomial))]
         if lemmas and any(map(_says_definite, theory.hypotheses)):
             matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
             with suppress(Rejected):

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -193,7 +193,7 @@ class Estimates:
                 raise NoProof
 
         def placed(term: t.Term) -> t.Term:
-            return t.substitute(term, values, sizes=sizes)
+            return _without_even_weights(t.substitute(term, values, sizes=sizes))
 
         if not all(_seems(theory, translator.goals(premise.map(placed))[-1]) for premise in _premises(lemma)):
             raise NoProof
@@ -218,6 +218,13 @@ class Estimates:
     def _at_slots(self, term: t.Term) -> Polynomial:
         own = axes(term.shape)
         return self._translator(term).rename(dict(zip(own, slots_for([index.size for index in own]), strict=True)))
+
+
+@lru_cache(maxsize=4096)
+def _without_even_weights(term: t.Term) -> t.Term:
+    if isinstance(term, t.Norm | t.Inner) and isinstance(term.weight, t.Ones):
+        term = replace(term, weight=None)
+    return term if isinstance(term, t.Defined | t.Symbol) else t.map_children(term, _without_even_weights)
 
 
 def _seems(theory: Theory, statement: Statement) -> bool:

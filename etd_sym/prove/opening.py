@@ -16,7 +16,7 @@ from etd_sym.kernel.polynomial import ONE, Atom, Polynomial
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
 from etd_sym.prove.core.algebra import atoms_in, closure, quotient
 from etd_sym.prove.core.forms import Form
-from etd_sym.prove.core.proof import UNITY, Proof, add, by, maybe, multiply, negate, scale, total
+from etd_sym.prove.core.proof import UNITY, NoProof, Proof, add, by, conclusions, maybe, multiply, negate, scale, total
 from etd_sym.prove.core.rewriting import Rewriting, without_denominators
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.setting import Opened, Setting
@@ -125,10 +125,29 @@ def extremes_in(translator: Translator, *terms: t.Term) -> list[Extreme]:
 
 
 def signs_of_norms(setting: Setting, theory: Theory) -> list[Proof]:
-    """The search would have to find them in a square that is multiplied out."""
+    """The search would have to find each in a square that is multiplied out. Their assumed bounds come along."""
     relations = (setting.step.relation, *setting.material.assumptions)
     found = extremes_in(setting.translator, *(side for each in relations for side in each.sides))
-    return list(filter(None, (maybe(each.radicand, theory) for each in found if isinstance(each.value, t.Norm))))
+    signs = []
+    for norm in (each for each in found if isinstance(each.value, t.Norm)):
+        if radicand := maybe(norm.radicand, theory):
+            signs += [
+                radicand,
+                *filter(None, (maybe(_squared, theory, each, norm, radicand) for each in theory.assumptions)),
+            ]
+    return signs
+
+
+def _squared(theory: Theory, bound: Proof, norm: Extreme, radicand: Proof) -> Proof:
+    """a |A| <= b as a^2 |A|^2 <= b^2, in which form it bounds the quadratic form of A'A."""
+    coefficients = _in_powers(bound.polynomial, norm.atom)
+    if len(coefficients) != 2 or bound.sign == "=":
+        raise NoProof
+    nonnegative, law = conclusions("square_root", radicand)
+    lesser = multiply(theory.prove(">=", -coefficients[1]), nonnegative)
+    return add(multiply(bound, add(bound, lesser, lesser)), scale(law, coefficients[1] * coefficients[1])).because(
+        "squaring"
+    )
 
 
 def openings(setting: Setting, theory: LearningTheory, goal: Statement) -> Iterator[tuple[Setting, Statement]]:

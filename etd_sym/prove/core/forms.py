@@ -5,7 +5,7 @@ So A >= B in the semidefinite order, an eigenvalue and a spectral norm all serve
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, reduce
 from typing import NamedTuple
@@ -28,6 +28,7 @@ from etd_sym.prove.core.weights import weight_of
 
 BY_A_FORM = "a bound on a quadratic form"
 _MAX_PARTS_OF_A_VECTOR = 4
+_MAX_GROWTH = 6  # in indices, beyond the goal's longest monomial
 
 
 class Form(NamedTuple):
@@ -97,11 +98,14 @@ class Forms:
             for structure in self._splitting.structures(atom.argument)
             if all(own != DELTA for own, _ in factors_of(structure)) and structure
         ]
+        self._longest = _length(goal.terms) + _MAX_GROWTH
         self._sign, self._instances = cache(self._new_sign), cache(self._new_instances)
 
     def suggestions(self, term: Monomial) -> Iterator[Candidate]:
         for reading in self._readings(term):
             left, right = reading.left, reading.right
+            if _length([term]) + abs(_length(left.terms) - _length(right.terms)) > self._longest:
+                continue
             for vector in [left] if left == right else [left - right, left + right]:
                 yield from self._instances(reading._replace(left=vector, right=vector))
 
@@ -163,6 +167,10 @@ class Forms:
             )  # type: ignore[misc]
             for each in facts
         ]
+
+
+def _length(terms: Iterable[Monomial]) -> int:
+    return max((sum(len(own) for _, own in factors_of(term)) for term in terms), default=0)
 
 
 def _reading(atom: Atom, place: Place) -> _Reading | None:

@@ -272,7 +272,8 @@ def _least(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
 
 
 def _lowest(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
-    about.facts.append(Form(atom.argument, along(atom)).attained()[0])
+    unit, _, eigen = Form(atom.argument, along(atom)).attained()
+    about.facts += [unit, eigen]
 
 
 def _radius(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:

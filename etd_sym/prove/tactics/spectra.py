@@ -64,4 +64,5 @@ def eigenvalues_below(theory: Theory, radius: Atom) -> Iterator[Proof]:
                 scaled = by("eigenvalue", eigen, matrix, c, x, *form.indices)
                 if length := maybe(theory.prove, ">", (x * x).total(*form.columns)):
                     squares = cancel(scaled, length, size * size - c * c)
-                    yield by("compare_squares", by("radius", matrix, *form.indices), squares, c)
+                    nonnegative = by("radius", matrix, *form.indices)
+                    yield from (by("compare_squares", nonnegative, squares, each) for each in (c, -c))
