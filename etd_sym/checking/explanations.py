@@ -140,7 +140,7 @@ class Author:
 
     def directives(self, claim: Claim, steps: Sequence[Step]) -> list[str]:
         from etd_sym.explaining.directives import Preamble, claims_behind, replayed
-        from etd_sym.explaining.notation import has_own_notation
+        from etd_sym.explaining.notation import needs_its_directives
         from etd_sym.unroll.search import has_time
 
         lines = [line for step in steps for line in self._lines.get(id(step), ())]
@@ -156,7 +156,7 @@ class Author:
         ]
         before = [each for each in before if each.steps]
         firsts = [steps[0], *(each.steps[0] for each in before)]
-        if any(map(has_own_notation, firsts)) or any(map(has_time, [*firsts, *steps])):
+        if any(map(needs_its_directives, [*firsts, *steps])) or any(map(has_time, [*firsts, *steps])):
             return replayed(before, steps[0], relations)
         return Preamble(self._document.definitions).write(before, steps[0].context, relations)
 

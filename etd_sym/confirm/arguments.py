@@ -8,6 +8,7 @@ from fractions import Fraction
 from etd_sym.confirm.cases import Cases
 from etd_sym.confirm.scene import FAILURES, Scene, is_strict, larger_first
 from etd_sym.confirm.scope import assumptions_for, sides_of
+from etd_sym.confirm.spectra import at_any_vector, by_congruence
 from etd_sym.explaining.argument import TRIANGLE, Argument, Citation, Ground, LawInstance
 from etd_sym.explaining.resizing import instantiated
 from etd_sym.terms import (
@@ -43,7 +44,14 @@ class Follower:
 
     def shows(self, relation: Relation, argument: Argument | None) -> bool:
         """The argument may be for any relation. What it shows is known from then on."""
+        if (parts := by_congruence(relation)) and self._shows_all(parts):
+            return True
         return bool(argument and self._follow(argument) and argument.relation == relation) or self.scene.shows(relation)
+
+    def _shows_all(self, relations: Sequence[Relation]) -> bool:
+        with suppress(*FAILURES):
+            return all(map(self.scene.shows, relations))
+        return False
 
     def _follow(self, argument: Argument) -> bool:
         if argument not in self._done:
@@ -56,6 +64,8 @@ class Follower:
         relation = argument.relation
         if relation.sign == "=" and self.scene.shows(relation):
             return True
+        if argument.vector:
+            self.scene.take_as_arbitrary(argument.vector)
         # Most equations come out of the definitions anyway, so they are left until they are missed.
         inequalities = [fact for fact in argument.facts if fact.relation.sign != "="]
         for facts in dict.fromkeys((tuple(inequalities), argument.facts)):
@@ -76,6 +86,8 @@ class Follower:
             return self._cite(argument.citation) and scene.shows(relation)
         if argument.instance:
             return self._specialise(argument.instance) and scene.shows(relation)
+        if argument.vector and (general := at_any_vector(relation, argument.vector)):
+            return scene.shows(general)
         if relation.sign == "=":
             return all(scene.shows(Relation(relation.left, sign, relation.right)) for sign in ("<=", ">="))
         if relation.sign != "!=" and argument.ground is Ground.GAP:

@@ -4,24 +4,30 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from math import sin
 from typing import NamedTuple
 
 from etd_sym.confirm.knowledge import Knowledge
 from etd_sym.confirm.limits import limit_of
 from etd_sym.confirm.quantities import Quantities, Quantity
+from etd_sym.confirm.spectra import is_an_induced_norm
 from etd_sym.confirm.unknowns import Unknowns, bound_in
-from etd_sym.evaluate.entrywise import EntrywiseArithmetic, Rows, map_entries
+from etd_sym.evaluate.entrywise import Rows, map_entries
 from etd_sym.evaluate.floats import FloatEvaluator
+from etd_sym.evaluate.near import SIGNS
+from etd_sym.evaluate.planar import PlanarArithmetic
 from etd_sym.evaluate.series import Powers
-from etd_sym.evaluate.walk import Indices, NoValue, Walk, every_state
+from etd_sym.evaluate.walk import WEIGHT_NOT_POSITIVE, Indices, NoValue, Walk, every_state
 from etd_sym.explaining.entries import entry_by_entry
 from etd_sym.numbers.budget import Budget, Undecided
 from etd_sym.terms import (
     Assignment,
+    Builtin,
     Call,
     Context,
     Defined,
+    Function,
     Kind,
     Limit,
     Node,
@@ -53,7 +59,7 @@ class _Value(NamedTuple):
     rows: Rows[Quantity]
 
 
-class Scene(EntrywiseArithmetic[Quantity]):
+class Scene(PlanarArithmetic[Quantity]):
     """`point` gives the sizes, the chosen states, and estimates. Nothing that is shown rests on its values.
 
     Of the `context` it takes only the kinds of the unknown functions. A law is known only where an instance is learnt.
@@ -71,6 +77,7 @@ class Scene(EntrywiseArithmetic[Quantity]):
         self._measured: list[Quantity] = []
         self._steps: list[tuple[Quantity, Quantity]] = []
         self._calls: list[_Value] = []
+        self._arbitrary: set[Symbol] = set()
         with self.trusting(Trust.ALWAYS):
             for assumption in assumptions:
                 with suppress(*FAILURES):  # to know less does no harm
@@ -130,7 +137,39 @@ class Scene(EntrywiseArithmetic[Quantity]):
             self.took_values_on_trust = True
             learn(number)
 
+    def demand(self, number: Quantity, signs: frozenset[int], otherwise: NoValue) -> None:
+        knowledge, strictly = self.knowledge, 0 not in signs
+        if signs == SIGNS["="]:
+            self._demand(number, knowledge.is_zero, knowledge.learn_zero)
+        else:
+            shows = partial(knowledge.has_sign, strictly=strictly)
+            self._demand(number, shows, partial(knowledge.learn_nonnegative, strictly=strictly))
+
+    def is_proved_positive(self, number: Quantity) -> bool:
+        return self.knowledge.has_sign(number, 1, True)
+
+    def is_plainly_zero(self, number: Quantity) -> bool:
+        return self.knowledge.is_zero(number)
+
+    def least_form(self, square: Rows[Quantity], weights: Rows[Quantity] | None, term: Term) -> Rows[Quantity]:
+        for (weight,) in weights or ():
+            self.demand(weight, SIGNS[">"], NoValue(term, WEIGHT_NOT_POSITIVE))
+        with self.trusting(Trust.ALWAYS):  # with such weights, the eigenvalues are real
+            return super().least_form(square, weights, term)
+
+    def radius(self, square: Rows[Quantity], term: Term) -> Rows[Quantity]:
+        with self.trusting(Trust.ALWAYS):  # every matrix has one
+            return super().radius(square, term)
+
+    def take_as_arbitrary(self, vector: Symbol) -> None:
+        """Nothing is assumed of it, so that what is shown of it holds for every vector."""
+        if vector in self.point.values or not vector.kind.is_free:
+            raise Undecided("a vector is not arbitrary")
+        self._arbitrary.add(vector)
+
     def symbol(self, symbol: Symbol) -> Rows[Quantity]:
+        if symbol in self._arbitrary:
+            return [[self.quantities.variable(sin(1 + 4 * row))] for row in range(self.size(symbol.shape.rows))]
         if symbol not in self.point.values:
             raise Undecided(f"{symbol.name} is not declared")
         estimates = map_entries(float, self.point.values[symbol].rows)
@@ -287,6 +326,11 @@ class _NamingWalk(Walk[Rows[Quantity]]):
     def _evaluate(self, term: Node, at: Indices) -> Rows[Quantity]:
         if isinstance(term, Call):
             return self._scene.unknown_value(term, at)
+        if is_an_induced_norm(term):
+            assert isinstance(term, Builtin) and isinstance(term.body, Function)
+            radicand = self._visit(term.body.arguments[0], at)
+            with self._scene.trusting(Trust.ALWAYS):  # it is the largest value of a sum of squares
+                return self._scene.root(radicand, term)
         value = super()._evaluate(term, at)
         return map_entries(self._scene.quantities.name, value) if isinstance(term, Defined) else value
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 from etd_sym.confirm.knowledge import Knowledge
@@ -71,8 +71,33 @@ class Unknowns:
             for entry in (entry for row in rows for entry in row):
                 entry.group = group
             return rows
+        if kind.definite:
+            return self._definite(estimates, kind.form == "diagonal", kind.definite == ">")
         low, high = self.range_of(symbol)
-        return [[self._between(low, high, estimate) for estimate in row] for row in estimates]
+        rows = [[self._between(low, high, estimate) for estimate in row] for row in estimates]
+        if kind.form == "invertible":
+            self.knowledge.learn_nonzero(self.quantities.determinant(rows))
+        for i, j in combinations(range(len(rows)), 2) if kind.form in ("symmetric", "diagonal") else ():
+            rows[i][j] = rows[j][i] = rows[i][j] if kind.form == "symmetric" else self.quantities.zero
+        return rows
+
+    def _definite(self, estimates: Rows[float], is_diagonal: bool, strict: bool) -> Rows[Quantity]:
+        """Every such matrix is L D L', with D diagonal and of that sign, and L triangular with ones on its diagonal."""
+        quantities, places = self.quantities, range(len(estimates))
+        rest, rows = estimates, [[quantities.zero for _ in places] for _ in places]
+        for k in places:
+            pivot = quantities.variable(rest[k][k])
+            self.knowledge.learn_nonnegative(pivot, strict)
+            shares = [row[k] / (rest[k][k] or 1) for row in rest]
+            column = [
+                quantities.number(int(i == k)) if i <= k or is_diagonal else quantities.variable(shares[i])
+                for i in places
+            ]
+            rest = [[rest[i][j] - shares[i] * rest[k][j] for j in places] for i in places]
+            for i, j in combinations_with_replacement(places, 2):
+                part = quantities.times(pivot, quantities.times(column[i], column[j]))
+                rows[i][j] = rows[j][i] = quantities.plus(rows[i][j], part)
+        return rows
 
     def height(self, estimate: float) -> Quantity:
         """A number that is 0 or 1."""

@@ -70,6 +70,24 @@ class SimplifyingEvaluator(SympyEvaluator):
     def _is_positive(self, number: Expr) -> bool:
         return self._simplifier.sign(number) > 0
 
+    def is_proved_positive(self, number: Expr) -> bool:
+        return self._is_positive(number)
+
+    def is_plainly_zero(self, number: Expr) -> bool:
+        return self._simplifier.is_zero(number)
+
+    def demand(self, number: Expr, signs: frozenset[int], otherwise: NoValue) -> None:
+        """A closed form is for general values, so a matrix that is symmetric only at some of them is refused."""
+        if self._simplifier.is_zero(number):
+            is_met = 0 in signs
+        else:
+            is_met = signs != {0} and (self._simplifier.sign(number) or 1) in signs
+        if not is_met:
+            raise otherwise
+
+    def larger(self, left: Expr, right: Expr) -> Expr:
+        return self._extreme(sympy.Max, left, right)
+
     def as_weight(self, number: Expr, term: Term) -> Expr:
         return self._not_negative(number, term, NEGATIVE_WEIGHT)
 

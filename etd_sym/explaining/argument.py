@@ -14,12 +14,13 @@ TRIANGLE = "the triangle inequality"  # where a tactic applies it entry by entry
 class Ground(Enum):
     ASSUMED = auto()  # an assumption, an instance of a law, or what a kind says
     IDENTITY = auto()  # an equation that follows from the definitions and the assumed equations
-    EXTREMUM = auto()  # an entry lies between the least and the largest, or a number between -|x| and |x|
+    EXTREMUM = auto()  # an entry or a form lies between its least and its largest, or a number between -|x| and |x|
     SIGN = auto()  # a bound that takes no idea of its own, such as 1 - gamma > 0 or f >= 0
     CITED = auto()  # an instance of a lemma or of an earlier step
     GAP = auto()  # the larger side exceeds the smaller by a sum of nonnegative terms
     SQUARES = auto()  # the larger side is nonnegative, and the one fact is this relation with both sides squared
     ATTAINED = auto()  # the one fact is this relation with any entry in the place of a minimum or maximum
+    AT_A_VECTOR = auto()  # the one fact is for any `vector`, and this is it where a norm or a form is extreme
     ENTRIES = auto()  # the one fact is this relation at any indices
     BOTH_SIGNS = auto()  # a bound on |x|, of which the facts are those on x and on -x
     BOTH_WAYS = auto()  # an equation, of which the facts are the two inequalities
@@ -66,5 +67,6 @@ class Argument:
     citation: Citation | None = None
     instance: LawInstance | None = None
     sources: tuple[tuple[Argument, ...], ...] = ()  # for each summand, the facts whose gaps are in it
-    extremum: str = ""  # that is ATTAINED, as in "the maximum over $a$"
+    extremum: str = ""  # that is ATTAINED, as in "the maximum over $a$"; or how to conclude from the `vector`
     equalities: Sequence[str] = ()  # words for what the identity of a GAP rests on
+    vector: Symbol | None = None  # which the step does not have

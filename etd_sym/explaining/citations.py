@@ -11,7 +11,7 @@ from etd_sym.explaining.argument import Argument, Citation, Ground, LawInstance
 from etd_sym.explaining.entries import without_tables
 from etd_sym.explaining.frames import Frame, Frames
 from etd_sym.explaining.hypotheses import hypotheses_of
-from etd_sym.explaining.lexicon import length
+from etd_sym.explaining.lexicon import length, transposed
 from etd_sym.explaining.notation import is_known_at, shows_a_table
 from etd_sym.explaining.resizing import instantiated
 from etd_sym.explaining.wording import Wording
@@ -48,7 +48,7 @@ class Citer:
         values = self._values(instance, states)
         general = self._at(lemma.step.relation, values, sizes)
         relation = general.map(lambda side: self._tidied(t.substitute(side, {}, {**own})))
-        if not set(t.symbols_in(*relation.sides)) <= set(self.step.context.symbols):
+        if not set(t.symbols_in(*relation.sides)) <= {*self.step.context.symbols, *self.lexicon.vectors}:
             raise Unwritable
         self.lexicon.learn(relation.sides)
         frame = self.frames.of(relation)._replace(states={state(old): new for old, new in own.items()} | states)
@@ -110,7 +110,7 @@ class Citer:
         """A name that means nothing here, or whose meaning would change, is replaced by what it stands for."""
 
         def opened(term: t.Term) -> t.Term:
-            if not isinstance(term, t.Defined | t.Apply):
+            if isinstance(term, t.Builtin) or not isinstance(term, t.Defined | t.Apply):
                 return t.map_children(term, opened)
             given = t.symbols_in(*term.arguments) if isinstance(term, t.Apply) else []
             changes = any(each in values and each not in given for each in t.symbols_in(term.body))
@@ -130,6 +130,12 @@ class Citer:
             weight = None if isinstance(term.weight, t.Ones) else term.weight
             return t.Norm(
                 known if known and self.lexicon.is_algebra(known, term.operand) else term.operand, term.order, weight
+            )
+        if isinstance(term, t.Inner) and isinstance(term.weight, t.Ones):
+            term = (
+                t.Multiply(transposed(term.left), term.right)
+                if term.left.shape.columns == term.right.shape.columns == 1
+                else term
             )
         return term if isinstance(term, t.Defined | t.Apply) else t.map_children(term, self._tidied)
 

@@ -15,13 +15,15 @@ from etd_sym.explaining.argument import TRIANGLE, Argument, Ground
 from etd_sym.explaining.citations import Citer
 from etd_sym.explaining.entries import entry_of
 from etd_sym.explaining.folding import rewritten_in_place, shortened
+from etd_sym.explaining.forms import bound_on_a_form, form_at, rayleigh_in
 from etd_sym.explaining.frames import Frame, Frames
-from etd_sym.explaining.hypotheses import hypotheses_of
-from etd_sym.explaining.inlining import without_unknowns
-from etd_sym.explaining.lexicon import Lexicon, Name, names_in
+from etd_sym.explaining.hypotheses import Hypothesis, hypotheses_of
+from etd_sym.explaining.inlining import for_any_vector, without_unknowns
+from etd_sym.explaining.lexicon import Lexicon, Name, has_a_spectrum, names_in
 from etd_sym.explaining.lines import citing
 from etd_sym.explaining.notation import bare_name, declared_symbols, shows_a_table
 from etd_sym.explaining.shadows import Ratio, applied, at_any_member
+from etd_sym.explaining.vectors import at_a_vector
 from etd_sym.explaining.wording import Wording
 from etd_sym.explaining.writing import Unwritable, Writer, cancelled, times
 from etd_sym.kernel.atoms import apply, symbol
@@ -41,6 +43,7 @@ from etd_sym.prove.core.proof import Proof, cancel, in_order, maybe
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.method import equalities_of, listed, phrases_of
 from etd_sym.prove.tactics.piecewise import CASES
+from etd_sym.terms.matrices import as_ordered
 from etd_sym.tex.printing import latex, plain_name
 
 MAX_SUMMANDS = 8  # more would not be read
@@ -75,6 +78,7 @@ class Extractor:
         self._citer = Citer(self.frames, argument_for)
         self._facts: dict[Statement, tuple[Argument, Polynomial] | None] = {}
         self._gaps = 0
+        self._may_name_a_vector = wording is None  # the lines of an induction have their scopes laid out for them
 
     def argument(self, proof: Proof) -> Argument:
         proof = without_unknowns(proof)
@@ -93,7 +97,11 @@ class Extractor:
             return Argument(relation, Ground.UNWRITTEN, words)
         if relation.sign == "=" and core.rule != "squeeze":
             return Argument(relation, Ground.IDENTITY, words, tuple(self._equations(proof)))
+        if for_any_vector(core):
+            return self._at_a_vector(relation, core) or Argument(relation, Ground.UNWRITTEN, words)
         try:
+            if as_ordered(relation):  # its gap is an eigenvalue that the author has not written
+                raise Unwritable
             if relation.sign == "=":
                 ways = (
                     t.Relation(relation.left, ">=", relation.right),
@@ -112,18 +120,44 @@ class Extractor:
             facts = [found[0] for found in ideas if found and found[0].ground is not Ground.SIGN]
             return Argument(relation, Ground.UNWRITTEN, words, (*dict.fromkeys(facts), *self._equations(proof)))
 
+    def _at_a_vector(self, relation: t.Relation, proof: Proof) -> Argument | None:
+        given = (each for directive in self.step.directives for each in directive.gives)
+        named = (*given, *self.step.context.symbols, *self.step.context.functions, *self.step.context.states)
+        taken = {*(getattr(each, "name", "") for each in named), *self.writer.taken}
+        with suppress(Unwritable, Rejected):
+            vector, general, shown, conclusion = at_a_vector(relation, proof, self.translator, taken)
+            if self._may_name_a_vector and self._is_like(shown.polynomial, self.translator(gap_of(general))):
+                nonzero = t.Relation(form_at(t.Identity(vector.shape.rows), vector), ">", t.zero(t.SCALAR))
+                self.hypotheses[self.translator.goals(nonzero)[-1]] = Hypothesis(nonzero, None, False)
+                self.lexicon.vectors.append(vector)
+                self.lexicon.learn(general.sides)
+                fact = self._derive(general, without_unknowns(shown))
+                return Argument(
+                    relation, Ground.AT_A_VECTOR, self.words(proof), (fact,), None, vector=vector, extremum=conclusion
+                )
+        return None
+
     def _is_like(self, first: Polynomial, second: Polynomial) -> bool:
         return first == second or self.theory.seems_zero(first - second)
 
     def words(self, proof: Proof) -> str:
         phrases, _ = phrases_of(proof, self._labels(), self.wording.authors(self.step.context), self.translator)
-        return listed([*self._facts_named(proof), *phrases] or ["algebra"])
+        return listed([*self._facts_named(proof), *phrases, *self._laws_of_matrices(proof)] or ["algebra"])
 
     def _facts_named(self, proof: Proof, only_equations: bool = False) -> list[str]:
         """Those of its assumptions that the wording has a name for."""
-        used = (source.relation for each, source in self.hypotheses.items() if each in proof.fact.assumptions)
-        names = (self.wording.name(each) for each in used if each.sign == "=" or not only_equations)
+        used = [source for each, source in self.hypotheses.items() if each in proof.fact.assumptions]
+        names = [self.wording.name(each.relation) for each in used if each.relation.sign == "=" or not only_equations]
         return list(dict.fromkeys(filter(None, names)))
+
+    def _laws_of_matrices(self, proof: Proof) -> list[str]:
+        """Equations that the search takes for granted, and a reader would not call algebra."""
+        nodes = in_order(proof, stop=lambda node: bool(node.instance))
+        assumed = [node.statement for node in nodes if node.rule == "assume" and node.sign == "=" and not node.instance]
+        owners = (self.hypotheses[each].owner for each in assumed if each in self.hypotheses)
+        words = [f"the symmetry of ${latex(each)}$" for each in owners if each and each.kind.form == "symmetric"]
+        words += ["multiplying block by block"] * any(each in self.translator.of_blocks(self.step) for each in assumed)
+        return list(dict.fromkeys(words))
 
     def polynomials_of(self, equations: Iterable[Argument]) -> dict[Argument, Polynomial]:
         return {each: self.translator(t.Subtract(*each.relation.sides)) for each in equations}
@@ -171,10 +205,10 @@ class Extractor:
         """The bound is that of an entry by the least one."""
         (minimum,) = atoms_in(apply("min", *bound.arguments))
         term = self.lexicon.atoms[minimum].term if minimum in self.lexicon.atoms else None
+        if isinstance(term, t.Norm | t.Builtin):
+            return "the definition of the norm"
         if isinstance(term, t.Defined | t.Apply):
             return f"the definition of ${bare_name(term)}$"
-        if isinstance(term, t.Norm):
-            return "the definition of the norm"
         return f"the meaning of a {'maximum' if self.frames.is_a_maximum(minimum) else 'minimum'}"
 
     def _both_signs(self, node: Proof) -> list[Proof]:
@@ -279,7 +313,7 @@ class Extractor:
         for node in in_order(proof, stop=leaves.__contains__):
             if node not in leaves:
                 shadows[node] = applied(node, [shadows[premise] for premise in node.premises])
-            elif node.sign == "=" or self.lexicon.is_zero(node.polynomial):
+            elif node.sign == "=" or (self.lexicon.is_zero(node.polynomial) and not rayleigh_in(node)):
                 shadows[node] = Ratio(ZERO)
             elif node.rule == "square":
                 shadows[node] = Ratio(self._square(node))
@@ -317,6 +351,7 @@ class Extractor:
         equalities = [
             *self._facts_named(proof, only_equations=True),
             *laws,
+            *self._laws_of_matrices(proof),
             *(each for each in equalities if each != LAW),
         ]
         return Argument(
@@ -329,6 +364,8 @@ class Extractor:
         def is_leaf(node: Proof) -> bool:
             if node.sign == "=" or node.instance or node.rule not in (*_ARITHMETIC, "cases"):
                 return True
+            if rayleigh_in(node) or for_any_vector(node):
+                return True
             if (node.reason and node.reason.words in ("squaring", TRIANGLE)) or self._at_every_member(node):
                 return True
             return node not in spine and self._is_weight(node, proof)
@@ -338,7 +375,7 @@ class Extractor:
     def _spine(self, proof: Proof) -> list[Proof]:
         """The proof, and what it follows from by equations and positive factors alone."""
         nodes = [proof]
-        while not nodes[-1].instance and not self._at_every_member(nodes[-1]):
+        while not nodes[-1].instance and not self._at_every_member(nodes[-1]) and not for_any_vector(nodes[-1]):
             node = nodes[-1]
             signed = [premise for premise in node.premises if premise.sign != "="]
             if node.rule in ("weaken", "cancel") or (node.rule == "add" and len(signed) == 1):
@@ -405,11 +442,19 @@ class Extractor:
             raise Unwritable
         if node.reason and node.reason.words == "squaring":
             return self._squared(node)
+        if rayleigh_in(node):
+            with suppress(Unwritable):
+                said = (each.relation for each in self.hypotheses.values())
+                relation, words = bound_on_a_form(node, self.writer, said)
+                if self._is_like(node.polynomial, self.translator(gap_of(relation))):
+                    return Argument(relation, Ground.EXTREMUM, words), self.frames.of(relation)
         frame = self.frames.new(node.polynomial)
         reduced = self._reduced(node)[0] if self._at_every_member(node) else node
         relation = self.frames.relation(reduced.statement, frame)
         if self.lexicon.is_entrywise and (found := self._by_its_form(relation, node, frame)):
             return found, frame
+        if for_any_vector(node) and not node.polynomial.free:
+            return self._derive(relation, node), frame
         if node.rule == "minimum" or _is_size_bound(node):
             named = [self._labels().get(atom) for atom in atoms_in(node.polynomial) if atom.operation == "min"]
             words = "the meaning of " + ("a minimum or maximum" if node.rule == "minimum" else "an absolute value")
@@ -440,7 +485,7 @@ class Extractor:
             placed = self.frames.placed(node.premises[1], frame, squares)
             argument = Argument(relation, Ground.SQUARES, "taking roots", (self._derive(squares, placed),))
             return self._unsquared(argument) or argument, frame
-        if self.lexicon.is_entrywise and not self.is_numeric(node.polynomial):
+        if _is_about_a_form(node) or (self.lexicon.is_entrywise and not self.is_numeric(node.polynomial)):
             return Argument(relation, Ground.UNWRITTEN, self.words(node)), frame
         return Argument(relation, Ground.SIGN, "the bounds on the numbers"), frame
 
@@ -514,6 +559,10 @@ def _averaged_where_attained(node: Proof) -> tuple[Proof, Index] | None:
     if product.rule in ("multiply", "positive_sum") and product.premises[1].rule == "minimum":
         return (product.premises[0], mean.arguments[0]) if product.premises[1].conclusion == 1 else None
     return None
+
+
+def _is_about_a_form(node: Proof) -> bool:
+    return has_a_spectrum(node.polynomial) or rayleigh_in(node) is not None
 
 
 def _is_size_bound(node: Proof) -> bool:

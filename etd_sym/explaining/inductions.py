@@ -152,7 +152,7 @@ def _is_routine(fact: Known) -> bool:
     """A law of sums or products, which the search proves anew for each and a reader takes for granted."""
     way = fact.shown.way
     way = way.nonnegative.way if isinstance(way, Cases) else way
-    return not fact.is_the_idea and isinstance(way, Induction) and "length" in way.words
+    return not fact.is_the_idea and isinstance(way, Induction) and way.time is None
 
 
 def _by_the_authors_time(shown: Shown, induction: Induction, moment: Moment) -> _Course | None:
@@ -164,7 +164,7 @@ def _by_the_authors_time(shown: Shown, induction: Induction, moment: Moment) -> 
     spoken_of = {*map(atom_of, table.symbols_under(*induction.claim.sides, *sides)), *_in_assumptions(shown)}
     taken = {each for own, form in moment.values.items() if atom_of(own) in spoken_of for each in form.slopes}
     free = [each for each, slope in target.slopes.items() if abs(slope) == 1 and each not in taken]
-    for time in sorted(free, key=lambda each: not induction.words.endswith(f" {each.name}")):
+    for time in sorted(free, key=lambda each: not (induction.time and induction.time.name == each.name)):
         now, rises = Linear.of(time), target.slope(time) == 1
         first = now - target * target.slope(time)
         if not moment.implies(first):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ from etd_sym.explaining.argument import Argument, Citation, Ground
 from etd_sym.explaining.bounding import bounds
 from etd_sym.explaining.entries import entry_of
 from etd_sym.explaining.equations import equation_lines, name_of
+from etd_sym.explaining.explanation import Place, Remark
 from etd_sym.explaining.extraction import Extractor, gap_of
 from etd_sym.explaining.lines import Line, by_algebra, chain, citations_of, citing, look_alike
 from etd_sym.explaining.writing import times
 from etd_sym.prove.lemmas.material import factors, summands
 from etd_sym.prove.method import listed
-from etd_sym.tex.printing import latex
+from etd_sym.tex.printing import latex, latex_size
 
 MAX_DEPTH = 8
 
@@ -43,11 +45,14 @@ def lines_of(extractor: Extractor, argument: Argument, depth: int = MAX_DEPTH) -
             ways = (way(extractor, argument, depth) for way in (_from_one_fact, _after_its_facts, _with_its_gap))
             return next(filter(None, ways))
         case Ground.GAP:
-            return _as_a_chain(extractor, argument) or _with_its_gap(extractor, argument, depth)
+            lines = _as_a_chain(extractor, argument) or _as_its_fact(extractor, argument)
+            return lines or _with_its_gap(extractor, argument, depth)
         case Ground.SQUARES:
             return [*lines_of(extractor, argument.facts[0], depth - 1), Line(relation, "taking roots")]
         case Ground.ATTAINED:
             return [*lines_of(extractor, argument.facts[0], depth - 1), Line(relation, f"taking {argument.extremum}")]
+        case Ground.AT_A_VECTOR:
+            return _for_any_vector(argument, lines_of(extractor, argument.facts[0], depth))
         case Ground.ENTRIES:
             return [*lines_of(extractor, argument.facts[0], depth), Line(relation, "the above, in every entry")]
         case Ground.BOTH_SIGNS:
@@ -66,6 +71,21 @@ def lines_of(extractor: Extractor, argument: Argument, depth: int = MAX_DEPTH) -
         case Ground.ASSUMED | Ground.CITED | Ground.EXTREMUM | Ground.SIGN:
             premises = _premises(extractor, [argument], depth)
             return [*premises, Line(relation, citing(argument), cites=citations_of(argument))]
+
+
+def _for_any_vector(argument: Argument, lines: Sequence[Line]) -> list[Line]:
+    """The lines about the vector stand in a scope of their own, and then the bound follows."""
+    vector = argument.vector
+    assert vector is not None
+    name, is_strict = latex(vector), argument.relation.sign in ("<", ">")
+    block = (f"let {name} : vector({latex_size(vector.shape.rows)})", *[rf"assume {name}^\top {name} > 0"] * is_strict)
+    remark = Remark(0, rf"For any vector ${name} \ne 0$:" if is_strict else f"For any vector ${name}$:")
+    inner = [line._replace(place=Place(1, (remark,) * (not number), (block,))) for number, line in enumerate(lines)]
+    cites = (
+        replace(each, values={old: new for old, new in each.values.items() if vector not in t.symbols_in(new)})
+        for each in _cites_in(lines)
+    )
+    return [*inner, Line(argument.relation, argument.extremum, cites=tuple(cites))]
 
 
 def _outline(lines: Sequence[Line]) -> list[str]:
@@ -122,6 +142,15 @@ def _from_one_fact(extractor: Extractor, argument: Argument, depth: int) -> list
     elif weight != t.ones(1):
         why = f"multiplying by {extractor.wording.quoted(weight)}" + f", and {why}" * (why != "algebra")
     return [*lines, Line(relation, "rearranging" if why == "algebra" else why, cites=_equations(argument))]
+
+
+def _as_its_fact(extractor: Extractor, argument: Argument) -> list[Line] | None:
+    """It is its one fact, with the terms arranged otherwise."""
+    match argument.facts:
+        case [fact] if _goes_in_a_chain(fact) and not fact.facts and fact.relation.sign != "=" and argument.summands:
+            own, its = (extractor.translator.goals(each.relation)[-1] for each in (argument, fact))
+            return [Line(argument.relation, citing(fact), cites=citations_of(fact))] if its.implies(own) else None
+    return None
 
 
 def _after_its_facts(extractor: Extractor, argument: Argument, depth: int) -> list[Line] | None:

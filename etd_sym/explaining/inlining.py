@@ -3,6 +3,7 @@
 An explanation has no name for those unknowns, so here every rule is applied again, to the terms themselves.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,10 +12,28 @@ from etd_sym.kernel.atoms import Substitution
 from etd_sym.kernel.polynomial import Atom, Polynomial, Rejected
 from etd_sym.prove.core.algebra import atoms_in, of_atom
 from etd_sym.prove.core.proof import Proof, conclusions, in_order
+from etd_sym.prove.tactics.spectra import AT_THE_EXTREME
+
+
+def for_any_vector(proof: Proof) -> Proof | None:
+    """Where the proof ends by putting the extreme vector of a form for a symbol: the node that does so."""
+    if proof.rule != "add" or proof.instance or len(proof.premises) != 2:
+        return None
+    node, change = proof.premises
+    while node.rule == "discharge" and not node.instance:
+        node = node.premises[0]
+    is_at_the_extreme = change.reason is not None and change.reason.words == AT_THE_EXTREME
+    return node if is_at_the_extreme and node.rule == "instantiate" and not node.instance else None
+
+
+def with_symbols(proof: Proof, values: Mapping[Atom, Polynomial]) -> Proof:
+    return _inlined(proof, Substitution(values, {}), [])
 
 
 def without_unknowns(proof: Proof) -> Proof:
     """A proof of the same statement. It is the one given if that has none, or if a rule refuses the terms."""
+    if for_any_vector(proof):  # that symbol is the idea
+        return proof
     if proof.rule == "add" and not proof.instance:
         first, *others = proof.premises
         return proof if (new := without_unknowns(first)) is first else replace(proof, premises=(new, *others))
@@ -24,7 +43,8 @@ def without_unknowns(proof: Proof) -> Proof:
         shown.append(premise)
     if node.rule == "instantiate" and not node.instance and not proof.reason:
         with suppress(Rejected):
-            return _inlined(node.premises[0], Substitution(dict(node.arguments[0]), {}), shown)
+            inlined = _inlined(node.premises[0], Substitution(dict(node.arguments[0]), {}), shown)
+            return inlined if inlined.polynomial == proof.polynomial else proof
     return proof
 
 

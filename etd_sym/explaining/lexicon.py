@@ -14,8 +14,8 @@ from etd_sym.explaining.folding import Fold, size
 from etd_sym.explaining.notation import definition_behind, has_own_notation, is_an_action, meant, shows_a_table, written
 from etd_sym.kernel.atoms import slots_for, symbol
 from etd_sym.kernel.polynomial import Atom, Component, Index, Polynomial, Rejected
-from etd_sym.kernel.statements import Translator, axes, state
-from etd_sym.prove.core.algebra import factors_of, is_basic
+from etd_sym.kernel.statements import Translator, atom_of, axes, state
+from etd_sym.prove.core.algebra import closure, factors_of, is_basic, operation_of
 from etd_sym.prove.core.rewriting import expand
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.lemmas.material import Mark, mark
@@ -45,6 +45,7 @@ class Lexicon:
         self.folds: dict[Atom, Fold] = {}
         self.atoms: dict[Atom, Name] = {}
         self.sums: dict[Component, t.Term] = {}
+        self.vectors: list[t.Symbol] = []  # that an argument has brought in
         self._by_value: dict[Mark, list[t.Term]] = {}
         self._exactly: dict[tuple[Polynomial, tuple[Index, ...]], Name] = {}
         self._seen: set[t.Term] = set()
@@ -54,6 +55,13 @@ class Lexicon:
         new = [term for term in meant(*terms) if term not in self._seen]
         self._seen.update(new)
         new = [term for term in new if not (self.is_entrywise and shows_a_table(term))]
+        # The least value of a form has no notation, and so is never the author's.
+        new = [term for term in new if not any(map(_is_a_form, written(term)))]
+        # The kernel keeps only the diagonal of a diagonal matrix.
+        diagonal = [term for term in new if isinstance(term, t.Symbol) and term.kind.form == "diagonal"]
+        for term in (each for each in diagonal if each.shape != t.SCALAR):
+            column = t.Multiply(term, t.Ones(term.shape.rows))
+            self.atoms[atom_of(term)] = Name(column, tuple(range(len(column.shape.sets))))
         for term in sorted(new, key=lambda each: (length(each), self.is_entrywise and len(t.free_indices(each)))):
             with suppress(Rejected):
                 self._learn(term, self.translator(term))
@@ -74,7 +82,7 @@ class Lexicon:
             case [(atom, indices)] if abs(number) == 1 and sorted(indices) == sorted(own) and atom.operation != "delta":
                 if isinstance(term, t.Symbol) or not is_basic(atom):
                     self.atoms.setdefault(atom, Name(term, tuple(own[index] for index in indices), int(number)))
-                if isinstance(term, t.Norm) and atom.operation == "sqrt" and not own:
+                if isinstance(term, t.Norm | t.Builtin) and atom.operation == "sqrt" and not own:
                     self._learn(t.Power(term, 2), atom.argument)
             case _ if len(monomial) == 1 and number == 1 and not own:
                 self.sums.setdefault(monomial[0], term)
@@ -133,7 +141,8 @@ class Lexicon:
         """As far as floats can tell, at the generic point and at the edges; or by algebra, where they would mislead."""
         if not self.theory.seems_zero(polynomial):
             return False
-        return not self._has_accidents or not polynomial or not expand(self.theory, polynomial).result
+        may_mislead = self._has_accidents or has_a_spectrum(polynomial)
+        return not may_mislead or not polynomial or not expand(self.theory, polynomial).result
 
     def is_algebra(self, first: t.Term, second: t.Term) -> bool:
         """Whether they are equal once definitions are opened and denominators cleared."""
@@ -178,14 +187,26 @@ class Lexicon:
                     placed = self.translator(term).rename(dict(zip(own, order, strict=True)))
                     is_turned = order != slots or term.shape.rows == 1 != term.shape.columns
                     upright = transposed(term) if is_turned else term
-                    if self.theory.seems_zero(wanted - placed):
+                    is_zero = (
+                        self.is_zero if has_a_spectrum(wanted) or has_a_spectrum(placed) else self.theory.seems_zero
+                    )
+                    if is_zero(wanted - placed):
                         found.append(upright)
-                    elif self.theory.seems_zero(wanted + placed):
+                    elif is_zero(wanted + placed):
                         found.append(negated(upright))
         return min(found, key=length, default=None)
 
 
 _NO_MARK = Mark("", (), "")
+
+
+def has_a_spectrum(polynomial: Polynomial) -> bool:
+    """A bound on an eigenvalue is often attained, so that equal values are no sign of an identity."""
+    return any(operation_of(atom) in ("least", "lowest", "radius") for atom in closure(polynomial))
+
+
+def _is_a_form(term: t.Term) -> bool:
+    return isinstance(term, t.Spectral) and term.operation == "form"
 
 
 def length(term: t.Term) -> int:

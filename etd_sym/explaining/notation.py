@@ -29,6 +29,13 @@ def has_own_notation(step: t.Step) -> bool:
     return has_sets or bool(context.functions or context.laws) or any(symbol.entry for symbol in context.symbols)
 
 
+def needs_its_directives(step: t.Step) -> bool:
+    """Whether a proof file must have them as the author wrote them, since its terms do not print back to them."""
+    parts = t.subterms(*(side for each in (step.relation, *step.context.assumptions) for side in each.sides))
+    by_entries = any(isinstance(each, t.Defined) and shows_a_table(each.body) for each in parts)
+    return by_entries or has_own_notation(step)
+
+
 def is_a_further_set(size: t.Size) -> bool:
     """Or a product. The name of any other size is one letter."""
     return isinstance(size, str) and len(size) > 1
@@ -84,7 +91,7 @@ def at_its_indices(table: t.Symbol, declared: Iterable[t.Index]) -> t.Entry:
 
 def definition_behind(use: t.Term, step: t.Step) -> t.Apply | None:
     """The pattern at its own holes, if the term is a use of one that is defined where the step stands."""
-    if not isinstance(use, t.Defined | t.Apply):
+    if isinstance(use, t.Builtin) or not isinstance(use, t.Defined | t.Apply):
         return None
     given = (each for directive in reversed(step.directives) for each in directive.gives)
     patterns = (each for each in given if isinstance(each, t.Apply) and PLACEHOLDER.search(each.name))
@@ -100,6 +107,8 @@ def is_known_at(use: t.Defined | t.Apply, step: t.Step) -> bool:
 
 def bare_name(use: t.Defined | t.Apply | t.Call) -> str:
     """In LaTeX, without the bracket that closes it: Q^\\pi for Q^\\pi(s, a), and T for T(v)."""
+    if isinstance(use, t.Builtin):
+        return latex(use)
     if not PLACEHOLDER.search(use.name) or isinstance(use, t.Defined):
         return latex(t.Symbol(use.name))
     stem = re.sub(r"(?<=.)(\((#[1-9]|\\cdot|\\mid|[,; ])+\))+$", "", use.name)
@@ -115,7 +124,9 @@ def is_an_action(term: t.Term) -> bool:
 
 
 def needs_no_definition(use: t.Defined | t.Apply) -> bool:
-    """An indicator, an action, or a table that is taken at an action or with a dot."""
+    """Notation that every file has, an indicator, an action, or a table that is taken at an action or with a dot."""
+    if isinstance(use, t.Builtin):
+        return True
     tables = {_blank(each.entry) for each in t.symbols_in(use.body) if each.entry}
     return use.name.startswith(("#1(", r"\mathbf{1}\{")) or _blank(use.name) in tables
 

@@ -100,8 +100,12 @@ def assumptions_used(step: t.Step, proofs: Sequence[Proof], translator: Translat
     idle_laws = [law for law in of_functions if law not in (*laws, *laws_for_a_value) and not is_of_a_kind(law)]
     for heading, some_laws in zip(said, (laws, laws_for_a_value, idle_laws), strict=True):
         said[heading] += map(_law, some_laws)
+    # The kernel needs no hypothesis for this, as it keeps only the diagonal.
+    mentioned = t.symbols_in(*step.relation.sides, *(side for each in used for side in each.relation.sides))
+    diagonal = [f"${latex(each)}$ is diagonal" for each in mentioned if each.kind.form == "diagonal"]
+    said["It uses"][:0] = diagonal
     sentences = [f"{heading}: {'; '.join(phrases)}." for heading, phrases in said.items() if phrases]
-    return " ".join(["It uses no assumption."] * (not used and not laws) + sentences)
+    return " ".join(["It uses no assumption."] * (not used and not laws and not diagonal) + sentences)
 
 
 def _line(line: Line, names: dict[str, str]) -> PrintedLine:
@@ -178,6 +182,10 @@ def _kinds_of(table: t.Symbol) -> list[t.Kind]:
 
 def _assumption(hypothesis: Hypothesis) -> str:
     relation, owner, is_a_need = hypothesis
+    if owner and owner.kind.form == "invertible":
+        return f"${latex(owner)}$ is invertible"
+    if owner and owner.kind.form == "diagonal":
+        return f"the diagonal of ${latex(owner)}$ is positive"
     if is_a_need:
         return f"${latex(owner)}$ has {owner.kind.words}" if owner else f"the sides of ${latex(relation)}$ have a value"
     is_entrywise = relation.left.shape != t.SCALAR and relation.sign not in ("=", "!=")

@@ -20,6 +20,7 @@ from etd_sym.prove.core.algebra import FlintRing, along, atoms_in, factorise, of
 from etd_sym.prove.core.networks import network
 from etd_sym.prove.core.rewriting import simplify
 from etd_sym.prove.lemmas.material import summands
+from etd_sym.terms.matrices import largest_eigenvalue, least_eigenvalue
 from etd_sym.tex.parser.entries import kind_of
 
 States = Mapping[Index, t.Index]
@@ -41,12 +42,12 @@ class Writer:
         self.lexicon = lexicon
         self.chosen = {state(index): index for index in context.states if index.chosen}
         self._context = context
-        self._taken = {*taken, *(index.name for index in self.chosen.values())}
+        self.taken = {*taken, *(index.name for index in self.chosen.values())}
 
     def new_state(self, size: str, besides: Iterable[t.Index], bound: bool) -> t.Index:
         """With tables, it has one of the author's letters for its set while they last."""
-        used = self._taken | {index.name for index in besides}
-        letters = [letter for letter in _LETTERS if letter not in self._taken]
+        used = self.taken | {index.name for index in besides}
+        letters = [letter for letter in _LETTERS if letter not in self.taken]
         declared = [index for index in self._context.states if not index.chosen] if self.lexicon.is_entrywise else []
         own = [index.name for index in declared if str(index.size) == size]
         if self.lexicon.is_entrywise:
@@ -54,7 +55,7 @@ class Writer:
             letters = [*filter(str.isalpha, own), *{t.STATES: letters, t.ACTIONS: "abc"}.get(size, "jkl")]
         elif not bound and size != t.STATES:
             raise Unwritable
-        names = (letter + "'" * primes for letter, primes in tuples(letters, range(3)) if letter not in self._taken)
+        names = (letter + "'" * primes for letter, primes in tuples(letters, range(3)) if letter not in self.taken)
         name = next((name for name in (*own, *names) if name not in used), None)
         if name is None or not (bound or size in (t.STATES, t.ACTIONS) or own):
             raise Unwritable
@@ -294,7 +295,22 @@ class Writer:
             return 1, self.write(atom.argument, atom.slots)
         if atom.operation == "abs":
             return 1, t.call("abs", _unsigned(self.write(atom.argument, atom.slots)))
+        if atom.operation == "root":
+            return 1, t.Spectral("root", self.write(atom.argument, atom.slots))
         return (1, t.Power(self.write(atom.argument, atom.slots), -1)) if atom.operation == "inverse" else None
+
+    def is_negative(self, polynomial: Polynomial) -> bool:
+        """Whether it would be written with a minus in front of every term."""
+        return all(number < 0 for number in polynomial.terms.values())
+
+    def _least(self, atom: Atom, states: States) -> tuple[int, t.Term]:
+        """The least value of a form is an eigenvalue of its matrix's symmetric part."""
+        own, matrix = along(atom), atom.argument
+        is_largest = self.is_negative(matrix)
+        square = self.write(-matrix if is_largest else matrix, own, states, len(own) // 2)
+        if not self.lexicon.are_equal(square, transposed(square)):
+            square = t.Divide(t.Add(square, transposed(square)), t.Number(Fraction(2)))
+        return (-1, largest_eigenvalue(square)) if is_largest else (1, least_eigenvalue(square))
 
     def _entry(self, atom: Atom, at: Sequence[t.Index], states: States) -> tuple[int, t.Term]:
         if atom == DELTA:
@@ -327,6 +343,13 @@ class Writer:
                 if all(isinstance(each, t.Negate) for each in summands(body)):
                     return -1, t.Reduce("max", inner[slot], summed([negated(each) for each in summands(body)]))
                 return 1, t.Reduce("min", inner[slot], body)
+            case "least":
+                return self._least(atom, inner)
+            case "radius":
+                return 1, t.Spectral("radius", self.write(atom.argument, along(atom), inner, len(along(atom)) // 2))
+            case "root" if len(at) == len(along(atom)):
+                square = self.write(atom.argument, atom.slots, rows=len(at) // 2)
+                return 1, t.Entry(t.Spectral("root", square), tuple(at))
             case "inverse" if len(at) == len(along(atom)):
                 square = self.write(atom.argument, atom.slots, rows=len(at) // 2)
                 return 1, t.Entry(t.Power(square, -1), tuple(at))
@@ -456,6 +479,25 @@ def _degree(arrays: Sequence[_Array], index: Index) -> tuple[bool, str]:
     return sum(index in indices and len(indices) == 2 for _, indices in arrays) != 1, index.name
 
 
+def _diagonal_behind(column: t.Term) -> t.Term | None:
+    """The D of D 1, if it is declared as diagonal."""
+    match column:
+        case t.Multiply(t.Symbol() as matrix, t.Ones()) if matrix.kind.form == "diagonal":
+            return matrix
+    return None
+
+
+def _on_the_diagonal(column: t.Term) -> t.Term:
+    return _diagonal_behind(column) or t.Diag(column)
+
+
+def _entrywise(columns: Sequence[t.Term]) -> t.Term:
+    """Their product, where a diagonal matrix multiplies as a matrix."""
+    diagonals = list(filter(None, map(_diagonal_behind, columns)))
+    others = [each for each in columns if not _diagonal_behind(each)]
+    return times(*diagonals, reduce(t.Hadamard, others) if others else t.Ones(columns[0].shape.rows))
+
+
 def _sum_over(arrays: list[_Array], index: Index) -> bool:
     """Replaces the arrays that have the index by their sum over it, if that is a product of matrices."""
     vectors = [term for term, indices in arrays if indices == (index,)]
@@ -464,13 +506,17 @@ def _sum_over(arrays: list[_Array], index: Index) -> bool:
     ones = t.Ones(_size(index.size))
     result: _Array
     match matrices:
+        case [] if len(vectors) > 1 and (weight := next(filter(_diagonal_behind, vectors), None)) and len(vectors) < 4:
+            vectors.remove(weight)
+            first, second = (ones, *vectors)[-2:]
+            result = times(transposed(first), _on_the_diagonal(weight), second), ()
         case [] if len(vectors) <= 2:
             first, second = (ones, *vectors)[-2:]
             result = times(transposed(first), second), ()
         case [(matrix, other)]:
-            result = times(matrix, reduce(t.Hadamard, vectors) if vectors else ones), (other,)
+            result = times(matrix, _entrywise(vectors) if vectors else ones), (other,)
         case [(left, row), (right, column)] if row != column:
-            result = times(left, *map(t.Diag, vectors), transposed(right)), (row, column)
+            result = times(left, *map(_on_the_diagonal, vectors), transposed(right)), (row, column)
         case _:
             return False
     arrays[:] = [*(array for array in arrays if index not in array[1]), result]
@@ -480,13 +526,13 @@ def _sum_over(arrays: list[_Array], index: Index) -> bool:
 def _assembled(arrays: Sequence[_Array], axes: Sequence[Index]) -> t.Term | None:
     scalars = [term for term, indices in arrays if not indices]
     lines = [[term for term, indices in arrays if indices == (index,)] for index in axes]
-    vectors = [reduce(t.Hadamard, own) if own else None for own in lines]
+    vectors = [_entrywise(own) if own else None for own in lines]
     ones = [t.Ones(_size(index.size)) for index in axes]
     if len(axes) < 2:
         return times(*scalars, *(vector or one for vector, one in zip(vectors, ones, strict=True)))
     matrices = [term if indices[0] == axes[0] else transposed(term) for term, indices in arrays if len(indices) == 2]
     if not matrices:
         return times(*scalars, vectors[0] or ones[0], transposed(vectors[1] or ones[1]))
-    left, right = ([t.Diag(vector)] if vector else [] for vector in vectors)
+    left, right = ([_on_the_diagonal(vector)] if vector else [] for vector in vectors)
     middle = reduce(t.Hadamard, matrices)
     return times(*scalars, *left, *([] if isinstance(middle, t.Identity) and left + right else [middle]), *right)

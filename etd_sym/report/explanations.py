@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from etd_sym.explaining.explanation import Explanation, PrintedLine, StepExplanation
 from etd_sym.report.controls import spelled_out
 from etd_sym.report.escaping import escape_text, is_spelled_out, safe_formula
 from etd_sym.report.unicode import plain_formula
-from etd_sym.tex.document import chapter_claims, standard_claims
+from etd_sym.tex.document import chapter_claims, matrix_claims, standard_claims
 
 _UNSEEN = re.compile(r"[\s{}]")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
@@ -97,7 +98,9 @@ def _moving(old: Blocks, new: Blocks) -> Iterator[str]:
 
 
 def _can_cite(hint: str, known: set[str]) -> bool:
-    return hint.split()[0] in known | {claim.id for claim in (*standard_claims(), *chapter_claims("mdp"))}
+    name = hint.split()[0]
+    shipped = (standard_claims, partial(chapter_claims, "mdp"), matrix_claims)
+    return name in known or any(claim.id == name for claims in shipped for claim in claims())
 
 
 def _rests_on_the_above(line: PrintedLine) -> bool:

@@ -521,6 +521,11 @@ def _as_definite(relation: Relation) -> Ordered | None:
     return None
 
 
+def latex_size(size: Size) -> str:
+    """As a declaration has it."""
+    return _size(size)
+
+
 def _is_zero(term: Term) -> bool:
     return term == zero(term.shape)
 

@@ -9,10 +9,10 @@ import pytest
 import etd_sym
 from etd_sym.checking.explanations import Author
 from etd_sym.checking.routes import RAISE_FAULTS
-from etd_sym.prove.search import Prover
 from etd_sym.report.unicode import plain_formula
 from etd_sym.shipped import PAPER
-from etd_sym.tex.document import read_file, read_text
+from etd_sym.tex.document import read_file
+from tests.explaining.documents import unproved_lines
 
 NOTATION = r"""
 % etd: let g, x, y : real
@@ -28,15 +28,6 @@ RESULTS = ("theorem-1", "theorem-2", "corollary-1-proof", "corollary-1", "coroll
 
 def explained(text):
     return etd_sym.explain("a", NOTATION + "% etd: " + text.replace(" ; ", "\n% etd: "))
-
-
-def unproved_lines(document):
-    read = read_text(document)
-    assert not read.errors
-    prover = Prover(read.claims)
-    steps = [step for claim in read.claims if claim.id.startswith("line-") for step in claim.steps]
-    assert steps
-    return [step.id for step in steps if not prover.find(step)]
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import etd_sym
-from etd_sym.prove.search import Prover
 from etd_sym.tex.document import read_text
+from tests.explaining.documents import source, unproved_lines
 
 RECURRENCE = r"let k, i : time ; let g, c : real ; assume 0 \le g < 1 ; let e_k : real ; assume e_{k+1} \le g e_k + c"
 HARMONIC = r"let k : time ; let x_k : real ; assume x_0 = 1 ; assume x_{k+1} = \frac{x_k}{1 + x_k}"
@@ -49,22 +49,9 @@ CASES = {
 }
 
 
-def source(directives):
-    return "% etd: " + re.sub(r"\s*;\s+", "\n% etd: ", directives)
-
-
 @cache
 def explained(name):
     return etd_sym.explain("a", source(CASES[name][0]), cache=False)
-
-
-def unproved_lines(document):
-    read = read_text(document)
-    assert not read.errors
-    prover = Prover(read.claims)
-    steps = [step for claim in read.claims if claim.id.startswith("line-") for step in claim.steps]
-    assert steps
-    return [step.id for step in steps if not prover.proofs(step)]
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -14,6 +14,7 @@ from etd_sym.kernel.statements import Translator
 from etd_sym.prove.search import Prover
 from etd_sym.terms import Subtract
 from etd_sym.tex.document import read_text
+from tests.explaining.documents import source, unproved_lines
 
 MDP = r"""let x, y : state ; let u : action ; let g : real ; assume 0 \le g < 1 ; let p_{xy}(u) : distribution over y
 ; let c(x, u) : real ; let J, K : vector ; let \sigma : policy"""
@@ -79,19 +80,6 @@ CASES = {
         ["Σ_y Σ_{u'} ((I − g M)⁻¹)("],
     ),
 }
-
-
-def source(directives):
-    return "% etd: " + re.sub(r"\s*;\s+", "\n% etd: ", directives)
-
-
-def unproved_lines(document):
-    read = read_text(document)
-    assert not read.errors
-    prover = Prover([*read.used_claims, *read.claims])
-    steps = [step for claim in read.claims if claim.id.startswith("line-") for step in claim.steps]
-    assert steps
-    return [step.id for step in steps if not prover.find(step)]
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -44,7 +44,13 @@ class Induction(NamedTuple):
     claim: t.Relation
     base: Shown
     step: Shown
-    words: str
+    time: t.Symbol | None  # the step's own, or None for an induction on the length of a sum
+    rises: bool
+
+    @property
+    def words(self) -> str:
+        on = self.time.name if self.time else "the length of a sum"
+        return f"{'' if self.rises else 'backward '}induction on {on}"
 
 
 class Cases(NamedTuple):

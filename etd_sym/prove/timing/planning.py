@@ -260,10 +260,9 @@ class Planner:
         claim = table.relation(goal, {time: table.linear(at)})
         moved = [(form, slope(form, atom_of(time))) for form in scope.guards.forms]
         guards = [form + (at - now) * Polynomial([((), int(rate))]) for form, rate in moved if rate]
-        words = f"induction on {time.name}" if rises else f"backward induction on {time.name}"
         base, step = partial(self.prove, depth=depth), partial(self._step, depth)
         shown = self._induction(
-            claim, variable, now - first if rises else first - now, guards, scope, base, step, words
+            claim, variable, now - first if rises else first - now, guards, scope, base, step, time, rises
         )
         return Shown(goal, [restated(shown.proofs[-1], table.statement(goal))], shown.way)
 
@@ -297,7 +296,8 @@ class Planner:
         scope: Scope,
         prove_base: Callable[[t.Relation, Scope], Shown],
         prove_step: Callable[[t.Relation, Scope], Shown],
-        words: str,
+        time: t.Symbol | None = None,
+        rises: bool = True,
     ) -> Shown:
         """The claim at the target. The variable stays below that, so what bounds the target bounds it too."""
         self._budget.effort -= 1
@@ -324,7 +324,9 @@ class Planner:
         proof = scope.guards.settled(by("instantiate", general, [[atom, target]], []))
         value = table.linear(target)
         return Shown(
-            table.relation(claim, {variable: value}), [proof], Induction(variable, value, claim, base, step, words)
+            table.relation(claim, {variable: value}),
+            [proof],
+            Induction(variable, value, claim, base, step, time, rises),
         )
 
     def _with_hypothesis(
@@ -356,9 +358,7 @@ class Planner:
         table, count = self.quantities, self.quantities.form(guess.count)
 
         def rising(own: Scope) -> Shown:
-            return self._induction(
-                guess.claim, length, count, (), own, prove, prove, "induction on the length of a sum"
-            )
+            return self._induction(guess.claim, length, count, (), own, prove, prove)
 
         if scope.guards.imply(count):
             return rising(scope)

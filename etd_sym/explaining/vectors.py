@@ -1,0 +1,98 @@
+"""A bound on an operator norm, an eigenvalue or a form is proved for any vector, and taken where that is attained."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from etd_sym import terms as t
+from etd_sym.explaining.forms import between_forms, form_at
+from etd_sym.explaining.inlining import for_any_vector, with_symbols
+from etd_sym.explaining.writing import Unwritable, summed, times
+from etd_sym.kernel.statements import Translator, atom_of
+from etd_sym.prove.core.algebra import of_atom
+from etd_sym.prove.core.proof import Proof
+from etd_sym.prove.lemmas.material import summands
+from etd_sym.prove.opening import Extreme, extremes_in
+from etd_sym.terms.matrices import LARGEST_EIGENVALUE, as_ordered
+from etd_sym.tex.printing import latex
+
+_LETTERS = ("x", "u", "z", "y", "v", "w", r"\xi", r"\zeta")
+
+
+class AtAVector(NamedTuple):
+    """The proof is of the relation, for any value of the vector; or for any but 0, if the relation is strict."""
+
+    vector: t.Symbol
+    relation: t.Relation
+    proof: Proof
+    conclusion: str  # why the bound itself follows
+
+
+def at_a_vector(relation: t.Relation, proof: Proof, translator: Translator, taken: Collection[str]) -> AtAVector:
+    """For a proof that ends by putting the extreme vector in. The vector gets a name that is not `taken`."""
+    node = for_any_vector(proof)
+    extremes = extremes_in(translator, *relation.sides)
+    extreme = next((each for each in extremes if node and each.at_the_extreme == dict(node.arguments[0])), None)
+    # A plain x would hide x_t or x(s).
+    letter = next((each for each in _LETTERS if not any(name.startswith(each) for name in taken)), None)
+    if node is None or extreme is None or letter is None or extreme.vector.shape.sets[1:]:
+        raise Unwritable
+    vector, general = replace(extreme.vector, name=letter), node.premises[0]
+    if vector != extreme.vector:
+        general = with_symbols(general, {atom_of(extreme.vector): of_atom(atom_of(vector))})
+    if ordered := as_ordered(relation):
+        return AtAVector(vector, between_forms(ordered, vector), general, f"the above, as ${letter}$ is arbitrary")
+    homogeneous, quantity = _homogeneous(relation, extreme, vector)
+    conclusion = f"taking the unit vector ${letter}$ at which ${latex(quantity)}$ is attained"
+    return AtAVector(vector, homogeneous, general, conclusion)
+
+
+def _homogeneous(relation: t.Relation, extreme: Extreme, vector: t.Symbol) -> tuple[t.Relation, t.Term]:
+    """|A| <= c becomes |Ax| <= c|x|. The quantity that gave way comes second, as the author wrote it."""
+    is_a_norm = isinstance(extreme.quantity, t.Builtin)
+    length = t.substitute(extreme.size, {extreme.vector: vector})
+    if is_a_norm:
+        quantity, value = extreme.quantity, t.substitute(extreme.value, {extreme.vector: vector})
+        if isinstance(quantity, t.Builtin) and extreme.node.weight is not None:
+            value, length = (replace(each, weight=quantity.arguments[1]) for each in (value, length))  # type: ignore[call-arg]
+    else:
+        largest = (each for each in t.subterms(*relation.sides) if isinstance(each, t.Builtin))
+        around = (each for each in largest if each.name == LARGEST_EIGENVALUE and each.body == t.Negate(extreme.node))
+        quantity = next(around, extreme.quantity)
+        value = form_at(t.children(quantity)[0], vector)
+
+    def degree(term: t.Term) -> int:
+        match term:
+            case _ if term == quantity or quantity not in t.subterms(term):
+                return int(term == quantity)
+            case t.Multiply(left, right):
+                return degree(left) + degree(right)
+            case t.Power(base, exponent) if exponent > 0:
+                return degree(base) * exponent
+            case t.Negate(inner) | t.Defined(_, inner):
+                return degree(inner)
+            case t.Divide(top, bottom) if not degree(bottom):
+                return degree(top)
+        raise Unwritable
+
+    def put_in(term: t.Term) -> t.Term:
+        if term == quantity or quantity not in t.subterms(term):
+            return value if term == quantity else term
+        return put_in(term.body) if isinstance(term, t.Defined) else t.map_children(term, put_in)
+
+    def parts(side: t.Term) -> list[t.Term]:
+        if quantity not in t.subterms(side):
+            return [side]
+        return parts(side.body) if isinstance(side, t.Defined) else summands(side)
+
+    highest = max(degree(part) for side in relation.sides for part in parts(side))
+
+    def evened(part: t.Term) -> t.Term:
+        power = highest - degree(part)
+        if not power or part == t.zero(t.SCALAR):
+            return put_in(part)
+        return times(put_in(part), length if power == 1 else t.Power(length, power))
+
+    return relation.map(lambda side: summed(list(map(evened, parts(side))))), quantity
