@@ -18,6 +18,7 @@ from etd_sym.terms import (
     SCALAR,
     STATES,
     Apply,
+    Builtin,
     Context,
     Defined,
     Document,
@@ -26,6 +27,7 @@ from etd_sym.terms import (
     Term,
     length,
     sizes_in,
+    subterms,
 )
 from etd_sym.tex.document import read_text
 from etd_sym.tex.expansion import expand_formula
@@ -79,7 +81,9 @@ def closed_form(formula: str, states: int | None, example: bool) -> ClosedForm:
         value = SimplifyingEvaluator(values, sizes, simplifier).value(term)
         value = sympy.ImmutableMatrix(value.rows, value.cols, [simplifier.simplified(entry) for entry in value])
     except NoValue as failure:
-        raise InputError(f"the formula has no value, because of {failure.reason}: {latex(failure.term)}") from None
+        around = (each for each in subterms(term) if isinstance(each, Builtin) and _hides(each, failure.term))
+        part = latex(next(around, failure.term))
+        raise InputError(f"the formula has no value, because of {failure.reason}: {part}") from None
     except Undecided as failure:
         raise InputError(f"the formula cannot be worked out at {sizes[STATES]} states: {failure}") from None
     if states is None and not example:
@@ -87,6 +91,11 @@ def closed_form(formula: str, states: int | None, example: bool) -> ClosedForm:
     if set(sizes_in(term)) - {STATES}:
         remarks += (f"This is for {FEATURES} feature.",)
     return ClosedForm(term, value[0] if term.shape == SCALAR else value, remarks)
+
+
+def _hides(notation: Builtin, part: Term) -> bool:
+    """Whether the part is in what the notation means, and was not written."""
+    return part in subterms(notation.body) and part not in subterms(*notation.arguments)
 
 
 @cache

@@ -216,6 +216,8 @@ def _is_an_idea(extractor: Extractor, fact: Argument) -> bool:
 def _with_its_gap(extractor: Extractor, argument: Argument, depth: int) -> list[Line]:
     relation = argument.relation
     equations = citations_of(*(fact for fact in argument.facts if fact.relation.sign == "="))
+    if not argument.summands and not argument.equalities and not extractor.lexicon.is_algebra(*relation.sides):
+        return [Line(relation, argument.reason, cites=citations_of(*argument.facts))]
     if not argument.summands:
         return [
             Line(relation, f"{_why_equal(extractor, argument, *relation.sides)}: the sides are equal", cites=equations)

@@ -20,6 +20,7 @@ from etd_sym.kernel.polynomial import Polynomial, Rejected
 from etd_sym.prove.method import listed
 from etd_sym.prove.timing.freezing import Reduction, put_in
 from etd_sym.prove.timing.knowledge import HYPOTHESIS, Direct, Known, Leaf
+from etd_sym.terms.matrices import Ordered, as_ordered
 from etd_sym.tex.printing import latex
 
 MAX_LINES = 10  # for one base or one step; past this they hide the induction
@@ -84,8 +85,8 @@ class Unfolding(Wording):
     def lines(self, goal: t.Relation, lines_before: int) -> list[Line]:
         """A fact that no reason names is stated before them."""
         direct = self._direct
-        ends = direct.reduced.sides if direct.leaf else (None, None)
-        left, right = (self._stages(side, end) for side, end in zip(goal.sides, ends, strict=True))
+        ends = _as_written(direct.reduced) if direct.leaf else (None, None)
+        left, right = (self._stages(side, end) for side, end in zip(_as_written(goal), ends, strict=True))
         middle = self._of_a_leaf(direct.leaf) if direct.leaf else []
         reasons = " ".join([*(reason for _, reason in (*left, *right)), *(line.reason for line in middle)])
         unsaid = [
@@ -102,6 +103,7 @@ class Unfolding(Wording):
         """One chain from side to side, where the argument in the middle is one. Else each side is rewritten first."""
         direct, whole = self._direct, self._moment.relation(goal)
         start, end = left[-1][0], right[-1][0]
+        ordered = as_ordered(goal)
         if direct.leaf:
             if goal.sign == "=" and all(each.continues for each in middle[1:]) and _leads(middle, end, start, "="):
                 stages = _backwards([(end, ""), *((each.relation.right, each.reason) for each in middle)])
@@ -109,15 +111,18 @@ class Unfolding(Wording):
                     new._replace(cites=old.cites)
                     for new, old in zip(chain(start, _links(stages)), reversed(middle), strict=True)
                 ]
+        elif ordered:
+            middle = [Line(Ordered(start, ordered.sign, end).relation, "algebra")] * (not look_alike(start, end))
         else:
             middle = [] if look_alike(start, end) else [Line(t.Relation(start, "=", end), by_algebra(start, end))]
         if not left[1:] and not right[1:]:
-            reason = by_algebra(start, end) + ": the sides are equal" * (whole.sign != "=")
+            reason = by_algebra(start, end) + ": the sides are equal" * (whole.sign != "=" and not ordered)
             return _numbered(middle, lines_before) if direct.leaf else [Line(whole, reason)]
         first = max((place for place, line in enumerate(middle) if not line.continues), default=0)
         leans_on_the_above = any(_FROM_THE_ABOVE.search(each.reason) for each in middle[first : first + 1])
         if (
             type(goal) is t.Relation
+            and not ordered
             and _leads(middle[first:], start, end, goal.sign)
             and not (leans_on_the_above and left[1:])
         ):
@@ -125,7 +130,8 @@ class Unfolding(Wording):
             *inner, (sign, _, reason, cites) = _links(left) + links + _links(_backwards(right))
             last = (sign if inner else goal.sign, whole.right, reason, cites)
             return _numbered([*middle[:first], *chain(whole.left, [*inner, last])], lines_before)
-        sides = [*chain(whole.left, _links(left)), *chain(whole.right, _links(right))]
+        written = _as_written(whole)
+        sides = [*chain(written[0], _links(left)), *chain(written[1], _links(right))]
         numbers = [f"({lines_before + place})" for place in (*range(1, len(sides) + 1), len(sides) + len(middle))]
         why = listed(list(dict.fromkeys(numbers)))
         return [*sides, *_numbered(middle, lines_before + len(sides)), Line(whole, why)]
@@ -197,6 +203,12 @@ class Unfolding(Wording):
                     found if len(found) <= MAX_LINES and all(can_be_read(each.relation) for each in found) else lines
                 )
         return [each._replace(relation=self._moment.relation(each.relation)) for each in lines]
+
+
+def _as_written(relation: t.Relation) -> tuple[t.Term, t.Term]:
+    """Its sides, which in the semidefinite order are the two matrices."""
+    ordered = as_ordered(relation)
+    return (ordered.left, ordered.right) if ordered else relation.sides
 
 
 def _numbered(lines: Sequence[Line], before: int) -> list[Line]:

@@ -123,3 +123,19 @@ def test_a_time_is_refused_without_advice_that_only_a_file_can_follow(formula):
 def test_a_sum_with_numbers_for_bounds_is_worked_out():
     total = derive(formula=r"(1 - \gamma) \sum_{t=0}^3 \gamma^t + \gamma^4")
     assert total == 1
+
+
+def test_norms_and_eigenvalues_have_closed_forms_at_two_states():
+    assert derive(formula=r"\|(I - \gamma P_\pi)^{-1}\|_\infty", states=3) == 1 / (1 - gamma)
+    assert derive(formula=r"\rho(\gamma P_\pi)", example=True) == gamma
+    with pytest.raises(InputError, match="more than 2 rows"):
+        derive(formula=r"\|P_\pi\|", states=3)
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [(r"\lambda_{\min}(P_\pi)", "not symmetric"), (r"\|P_\pi\|_{-d_\mu}", r"not positive: \\\|P_")],
+)
+def test_an_eigenvalue_or_a_norm_with_no_value_in_general_is_refused(formula, message):
+    with pytest.raises(InputError, match=message):
+        derive(formula=formula)

@@ -303,9 +303,13 @@ def _bearing_on(relation: t.Relation, context: t.Context) -> t.Context:
     sides = [side for each in (relation, *facts) for side in each.sides]
     functions = tuple(each for each in context.functions if (each.name, each.serial) in calls(relation, *facts))
     symbols = set(t.symbols_in(*sides, *functions))
+    states = list(dict.fromkeys(index for side in sides for index in t.free_indices(side)))
+    # A size that only an I is left to have, as in c I >= c I, must still be drawn.
+    drawn = {t.STATES, *t.sizes_in(*symbols), *(index.size for index in states)}
+    states += [t.Index("j", size) for size in t.sizes_in(*sides) if size not in drawn]
     return t.Context(
         tuple(each for each in context.symbols if each in symbols),
-        tuple(dict.fromkeys(index for side in sides for index in t.free_indices(side))),
+        tuple(states),
         tuple(each for each in context.assumptions if each in facts),
         tuple(each for each in context.laws if each in facts),
         functions,
