@@ -30,7 +30,7 @@ def at_any_vector(relation: Relation, vector: Symbol) -> Relation | None:
         return Relation(Multiply(Transpose(vector), Multiply(ordered.gap, vector)), ">=", zero(SCALAR))
     if is_an_induced_norm(norm := _unnamed(smaller)):
         assert isinstance(norm, Builtin)
-        matrix, weight = (*norm.arguments, None)[:2]
+        matrix, weight = norm.arguments[0], next(iter(norm.arguments[1:]), None)
         if vector.shape == (matrix.shape.columns, 1):
             bound = Multiply(larger, Norm(vector, "2", weight))
             return Relation(Norm(Multiply(matrix, vector), "2", weight), "<=", bound)

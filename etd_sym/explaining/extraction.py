@@ -121,8 +121,18 @@ class Extractor:
             return Argument(relation, Ground.UNWRITTEN, words, (*dict.fromkeys(facts), *self._equations(proof)))
 
     def _at_a_vector(self, relation: t.Relation, proof: Proof) -> Argument | None:
+        # The search may bound the norm itself on its way to the bound for a vector.
+        within = in_order(proof.premises[0], stop=lambda node: bool(node.instance))
+        if sooner := next((node for node in within if node.statement == proof.statement), None):
+            return self._derive(relation, sooner)
         given = (each for directive in self.step.directives for each in directive.gives)
-        named = (*given, *self.step.context.symbols, *self.step.context.functions, *self.step.context.states)
+        named = (
+            *given,
+            *self.step.context.symbols,
+            *self.step.context.functions,
+            *self.step.context.states,
+            *self.lexicon.vectors,
+        )
         taken = {*(getattr(each, "name", "") for each in named), *self.writer.taken}
         with suppress(Unwritable, Rejected):
             vector, general, shown, conclusion = at_a_vector(relation, proof, self.translator, taken)
@@ -444,8 +454,8 @@ class Extractor:
             return self._squared(node)
         if rayleigh_in(node):
             with suppress(Unwritable):
-                said = (each.relation for each in self.hypotheses.values())
-                relation, words = bound_on_a_form(node, self.writer, said)
+                assumed = (each.relation for each in self.hypotheses.values())
+                relation, words = bound_on_a_form(node, self.writer, assumed)
                 if self._is_like(node.polynomial, self.translator(gap_of(relation))):
                     return Argument(relation, Ground.EXTREMUM, words), self.frames.of(relation)
         frame = self.frames.new(node.polynomial)

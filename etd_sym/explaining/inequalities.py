@@ -80,7 +80,11 @@ def _for_any_vector(argument: Argument, lines: Sequence[Line]) -> list[Line]:
     name, is_strict = latex(vector), argument.relation.sign in ("<", ">")
     block = (f"let {name} : vector({latex_size(vector.shape.rows)})", *[rf"assume {name}^\top {name} > 0"] * is_strict)
     remark = Remark(0, rf"For any vector ${name} \ne 0$:" if is_strict else f"For any vector ${name}$:")
-    inner = [line._replace(place=Place(1, (remark,) * (not number), (block,))) for number, line in enumerate(lines)]
+    inner = []
+    for line in lines:
+        depth, remarks, blocks = line.place
+        remarks = (*[remark] * (not inner), *(each._replace(depth=each.depth + 1) for each in remarks))
+        inner.append(line._replace(place=Place(depth + 1, remarks, (block, *blocks))))
     cites = (
         replace(each, values={old: new for old, new in each.values.items() if vector not in t.symbols_in(new)})
         for each in _cites_in(lines)

@@ -3,31 +3,32 @@
 An explanation has no name for those unknowns, so here every rule is applied again, to the terms themselves.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from etd_sym.kernel.atoms import Substitution
-from etd_sym.kernel.polynomial import Atom, Polynomial, Rejected
+from etd_sym.kernel.atoms import Substitution, visible_slots
+from etd_sym.kernel.polynomial import Atom, Polynomial, Rejected, entry
 from etd_sym.prove.core.algebra import atoms_in, of_atom
 from etd_sym.prove.core.proof import Proof, conclusions, in_order
 from etd_sym.prove.tactics.spectra import AT_THE_EXTREME
 
 
 def for_any_vector(proof: Proof) -> Proof | None:
-    """Where the proof ends by putting the extreme vector of a form for a symbol: the node that does so."""
+    """Where the proof ends by taking the extreme vector of a form: what it has shown of that vector."""
     if proof.rule != "add" or proof.instance or len(proof.premises) != 2:
         return None
     node, change = proof.premises
     while node.rule == "discharge" and not node.instance:
         node = node.premises[0]
-    is_at_the_extreme = change.reason is not None and change.reason.words == AT_THE_EXTREME
-    return node if is_at_the_extreme and node.rule == "instantiate" and not node.instance else None
+    return node if change.reason is not None and change.reason.words == AT_THE_EXTREME else None
 
 
-def with_symbols(proof: Proof, values: Mapping[Atom, Polynomial]) -> Proof:
-    return _inlined(proof, Substitution(values, {}), [])
+def with_a_symbol(proof: Proof, vector: Atom, symbol: Atom) -> Proof:
+    """Every rule again, with the symbol for the vector. One that used what the vector is then concludes otherwise."""
+    substitution = Substitution({}, {})
+    substitution.replacements[vector] = entry(symbol, *visible_slots(vector))
+    return proof if vector == symbol else _inlined(proof, substitution, [])
 
 
 def without_unknowns(proof: Proof) -> Proof:

@@ -59,9 +59,9 @@ class Lexicon:
         new = [term for term in new if not any(map(_is_a_form, written(term)))]
         # The kernel keeps only the diagonal of a diagonal matrix.
         diagonal = [term for term in new if isinstance(term, t.Symbol) and term.kind.form == "diagonal"]
-        for term in (each for each in diagonal if each.shape != t.SCALAR):
-            column = t.Multiply(term, t.Ones(term.shape.rows))
-            self.atoms[atom_of(term)] = Name(column, tuple(range(len(column.shape.sets))))
+        for matrix in (each for each in diagonal if each.shape != t.SCALAR):
+            column = t.Multiply(matrix, t.Ones(matrix.shape.rows))
+            self.atoms[atom_of(matrix)] = Name(column, tuple(range(len(column.shape.sets))))
         for term in sorted(new, key=lambda each: (length(each), self.is_entrywise and len(t.free_indices(each)))):
             with suppress(Rejected):
                 self._learn(term, self.translator(term))

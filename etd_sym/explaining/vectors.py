@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.explaining.forms import between_forms, form_at
-from etd_sym.explaining.inlining import for_any_vector, with_symbols
+from etd_sym.explaining.inlining import for_any_vector, with_a_symbol
 from etd_sym.explaining.writing import Unwritable, summed, times
+from etd_sym.kernel.polynomial import Atom
 from etd_sym.kernel.statements import Translator, atom_of
-from etd_sym.prove.core.algebra import of_atom
+from etd_sym.prove.core.algebra import atoms_in, closure
 from etd_sym.prove.core.proof import Proof
 from etd_sym.prove.lemmas.material import summands
 from etd_sym.prove.opening import Extreme, extremes_in
@@ -32,21 +33,30 @@ class AtAVector(NamedTuple):
 
 def at_a_vector(relation: t.Relation, proof: Proof, translator: Translator, taken: Collection[str]) -> AtAVector:
     """For a proof that ends by putting the extreme vector in. The vector gets a name that is not `taken`."""
-    node = for_any_vector(proof)
-    extremes = extremes_in(translator, *relation.sides)
-    extreme = next((each for each in extremes if node and each.at_the_extreme == dict(node.arguments[0])), None)
+    extreme, shown, atom = _argued_at(proof, extremes_in(translator, *relation.sides))
     # A plain x would hide x_t or x(s).
     letter = next((each for each in _LETTERS if not any(name.startswith(each) for name in taken)), None)
-    if node is None or extreme is None or letter is None or extreme.vector.shape.sets[1:]:
+    if letter is None or extreme.vector.shape.sets[1:]:
         raise Unwritable
-    vector, general = replace(extreme.vector, name=letter), node.premises[0]
-    if vector != extreme.vector:
-        general = with_symbols(general, {atom_of(extreme.vector): of_atom(atom_of(vector))})
+    vector = replace(extreme.vector, name=letter)
+    general = with_a_symbol(shown, atom, atom_of(vector))
     if ordered := as_ordered(relation):
         return AtAVector(vector, between_forms(ordered, vector), general, f"the above, as ${letter}$ is arbitrary")
     homogeneous, quantity = _homogeneous(relation, extreme, vector)
     conclusion = f"taking the unit vector ${letter}$ at which ${latex(quantity)}$ is attained"
     return AtAVector(vector, homogeneous, general, conclusion)
+
+
+def _argued_at(proof: Proof, extremes: Sequence[Extreme]) -> tuple[Extreme, Proof, Atom]:
+    """The search argues about a symbol and puts the extreme vector in, or about that vector's own atom."""
+    if node := for_any_vector(proof):
+        for extreme in extremes:
+            if node.rule == "instantiate" and extreme.at_the_extreme == dict(node.arguments[0]):
+                return extreme, node.premises[0], atom_of(extreme.vector)
+            own = atoms_in(*extreme.at_the_extreme.values())
+            if len(own) == 1 and own[0] in closure(proof.premises[0].polynomial):
+                return extreme, proof.premises[0], own[0]
+    raise Unwritable
 
 
 def _homogeneous(relation: t.Relation, extreme: Extreme, vector: t.Symbol) -> tuple[t.Relation, t.Term]:

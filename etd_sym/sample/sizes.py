@@ -1,5 +1,6 @@
 """Sizes that the assumptions and the rank kinds allow, and the part of a context that bears on a step."""
 
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
@@ -15,6 +16,7 @@ from etd_sym.terms import (
     Assignment,
     Attains,
     Context,
+    Index,
     Law,
     Relation,
     SizeOf,
@@ -39,6 +41,12 @@ def size_names(context: Context) -> tuple[str, ...]:
     sides = [side for fact in facts_of(context) for side in fact.sides]
     of_states = [SizeOf(state.size) for state in context.states]
     return tuple(sizes_in(SizeOf(STATES), *context.symbols, *of_states, *sides))
+
+
+def with_sizes_of(relation: Relation, context: Context) -> Context:
+    """With an index for each size that the relation alone is left to have, as c I >= I may be. It is then drawn too."""
+    missing = [size for size in sizes_in(*relation.sides) if size not in size_names(context)]
+    return replace(context, states=(*context.states, *(Index("j", size) for size in missing))) if missing else context
 
 
 def choose_sizes(

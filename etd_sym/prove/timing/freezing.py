@@ -18,6 +18,7 @@ from etd_sym.prove.core.proof import NOTHING, NoProof, Proof, add, by, maybe, ne
 from etd_sym.prove.setting import without_idle_assumptions
 from etd_sym.prove.timing.knowledge import Direct, Known, Leaf, Shown
 from etd_sym.prove.timing.quantities import Quantities, as_table
+from etd_sym.sample.sizes import with_sizes_of
 
 
 class Reduction:
@@ -193,7 +194,7 @@ class Frozen:
         new.sort(key=lambda each: each in self._quantities.of)
         context = replace(context, symbols=(*context.symbols, *new), assumptions=(*context.assumptions, *own))
         step = without_idle_assumptions(replace(self._timeless, relation=relation, context=context))
-        return replace(step, context=_bearing_on(relation, step.context))
+        return replace(step, context=with_sizes_of(relation, _bearing_on(relation, step.context)))
 
     def may_assume(self, hypothesis: Statement) -> bool:
         """That an induction hypothesis has a value is not given, though an assumption would say so."""
@@ -303,13 +304,9 @@ def _bearing_on(relation: t.Relation, context: t.Context) -> t.Context:
     sides = [side for each in (relation, *facts) for side in each.sides]
     functions = tuple(each for each in context.functions if (each.name, each.serial) in calls(relation, *facts))
     symbols = set(t.symbols_in(*sides, *functions))
-    states = list(dict.fromkeys(index for side in sides for index in t.free_indices(side)))
-    # A size that only an I is left to have, as in c I >= c I, must still be drawn.
-    drawn = {t.STATES, *t.sizes_in(*symbols), *(index.size for index in states)}
-    states += [t.Index("j", size) for size in t.sizes_in(*sides) if size not in drawn]
     return t.Context(
         tuple(each for each in context.symbols if each in symbols),
-        tuple(states),
+        tuple(dict.fromkeys(index for side in sides for index in t.free_indices(side))),
         tuple(each for each in context.assumptions if each in facts),
         tuple(each for each in context.laws if each in facts),
         functions,

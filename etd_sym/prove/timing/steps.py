@@ -21,6 +21,7 @@ from etd_sym.prove.timing.planning import Budget, Planner
 from etd_sym.prove.timing.quantities import Quantities, Values
 from etd_sym.prove.timing.rules import of_a_proved, of_law
 from etd_sym.prove.timing.strengthening import rates
+from etd_sym.sample.sizes import with_sizes_of
 from etd_sym.shipped import POWERS
 from etd_sym.tex.document import read_file
 
@@ -60,7 +61,7 @@ def without_time(step: t.Step) -> t.Step:
         times=(),
         sequences=(),
     )
-    return step if rest == context else replace(step, context=rest)
+    return step if rest == context else replace(step, context=with_sizes_of(step.relation, rest))
 
 
 def derive(
