@@ -172,6 +172,9 @@ class _Unrolling:
         # An empty sum leaves no term of its sequence, and yet a size to be drawn, as that of I.
         given = t.sizes_in(t.SizeOf(t.STATES), *(each for each in t.symbols_in(*relation.sides) if each in drawn))
         sizes = [t.SizeOf(name) for name in t.sizes_in(*relation.sides) if name not in given]
+        # So does a sequence of which nothing is said, whose terms are only made up later.
+        sequences = (each.sequence for each in context.sequences)
+        sizes += [t.SizeOf(name) for name in t.sizes_in(*sequences) if name not in (*given, *t.sizes_in(*drawn))]
         resolved |= dict.fromkeys(t.Relation(size, ">=", number(1)) for size in sizes)
         plain = t.Context(
             drawn,

@@ -25,7 +25,7 @@ CASES = {
     ),
     "an operator norm": (
         r"let A : matrix ; let c : positive real ; assume A^\top A \preceq c^2 I ; claim a : \|A\| \le c",
-        ["‖A x‖ ≤ c ‖x‖", "at which ‖A‖_2 is attained"],
+        ["‖A x‖² = xᵀ Aᵀ A x", "at which ‖A‖_2 is attained"],
     ),
     "an assumed order": (
         SQUARE + r" ; assume A \succeq c I ; claim a : \|x - A x\|^2 \le (1 - 2 c) \|x\|^2 + \|A x\|^2",
@@ -79,3 +79,9 @@ def test_the_html_report_has_the_vector_also_from_the_cache(tmp_path):
     for name in ("kept.html", "recalled.html"):
         etd_sym.check(source(CASES["a key matrix"][0])).save(tmp_path / name)
         assert "For any vector" in (tmp_path / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("claim", "verdict"), [(r"2 I_k \succeq I_k", "proved"), (r"I_k \succeq 2 I_k", "refuted")])
+def test_a_line_may_have_a_size_that_only_a_sequence_gives(claim, verdict):
+    report = etd_sym.check(source(f"let t : time ; let V_t : matrix(k, k) ; claim a : {claim}"), cache=False)
+    assert report["a.1"].verdict == verdict
