@@ -104,7 +104,7 @@ class Task:
         """The known equations, with all names unfolded but these."""
         atoms = self.atoms(*aims)
         compound = (atom for atom in atoms if atom.operation not in ("name", "symbol"))
-        known = [fact for atom in compound for fact in self.theory.about(atom).facts]
+        known = [fact for about in map(self.theory.about, compound) for fact in (*about.facts, *about.equations)]
         known += self._at_chosen_states(aims, atoms)
         facts: Facts = [*self.theory.hypotheses_within(atoms, unfolded=True), *known, *self.extra]
         return _distinct(form for fact in facts if fact.sign == "=" for form in forms_of(self.theory, fact, folded))

@@ -37,6 +37,7 @@ class KnownSign(NamedTuple):
 @dataclass
 class AtomFacts:
     facts: list[Proof] = field(default_factory=list)
+    equations: list[Proof] = field(default_factory=list)  # further ones, which would swamp the search for a bound
     sign: KnownSign | None = None
     law: Proof | None = None  # p * (1/p) = 1, or root^2 = its radicand
     denominator: tuple[Proof, Polynomial] | None = None  # for 1/p: a proof that k p > 0, and k

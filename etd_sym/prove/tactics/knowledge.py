@@ -273,7 +273,8 @@ def _least(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
 
 def _lowest(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
     unit, _, eigen = Form(atom.argument, along(atom)).attained()
-    about.facts += [unit, eigen]
+    about.facts.append(unit)
+    about.equations.append(eigen)
 
 
 def _radius(theory: LearningTheory, atom: Atom, about: AtomFacts) -> None:
