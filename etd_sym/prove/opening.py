@@ -27,7 +27,7 @@ from etd_sym.prove.tactics.vectors import gains_from
 
 @dataclass(frozen=True)
 class Extreme:
-    """A `quantity` that is the least or the largest `value` among the vectors of `size` 1. It is the `node`, or a root."""
+    """A `quantity` that is the extreme `value` among the vectors of `size` 1. It is the `node`, or a root of that."""
 
     quantity: t.Term
     node: t.Spectral

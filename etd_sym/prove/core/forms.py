@@ -28,6 +28,7 @@ from etd_sym.prove.core.weights import weight_of
 
 BY_A_FORM = "a bound on a quadratic form"
 _MAX_PARTS_OF_A_VECTOR = 4
+_TERMS_FOR_A_ROUND = 12  # in all instances, for each monomial that a search may expand
 _MAX_GROWTH = 6  # in indices, beyond the goal's longest monomial
 
 
@@ -98,6 +99,7 @@ class Forms:
             for structure in self._splitting.structures(atom.argument)
             if all(own != DELTA for own, _ in factors_of(structure)) and structure
         ]
+        self._terms_left = _TERMS_FOR_A_ROUND * task.effort.rounds[-1]
         self._longest = _length(goal.terms) + _MAX_GROWTH
         self._sign, self._instances = cache(self._new_sign), cache(self._new_instances)
 
@@ -147,26 +149,28 @@ class Forms:
 
     def _new_instances(self, reading: _Reading) -> list[Candidate]:
         form, vector = reading.form, reading.left
-        weight = weight_of(self._task.theory, reading.weight, reading.summed, reading.summed)
-        if weight is None or not vector:
+        self._terms_left -= len(vector.terms) ** 2 * len(form.matrix.terms)
+        if self._terms_left < 0 or not vector:
+            return []
+        if (weight := weight_of(self._task.theory, reading.weight, reading.summed, reading.summed)) is None:
             return []
         bound = form.bound(vector)
         facts = [Candidate.of(bound)]
-        if sign := self._sign(reading.atom):
+        if known := self._sign(reading.atom):
+            sign = known
 
             def without_the_least() -> Proof:
                 length = total(by("square", vector), form.columns)
                 rest = multiply(rename(sign.proof(), dict(reading.at)), length)
-                return add(bound, rest) if sign.is_hint else add(bound, rest).because(BY_A_FORM)
+                return add(bound, rest)
 
             facts.insert(0, Candidate(">=", form.value(vector), without_the_least, sign))
         factor, summed = product(reading.weight) * constant(weight.orientation), sorted(map(opened, reading.summed))
-        return [
-            Candidate(
-                ">=", (each.polynomial * factor).total(*summed), lambda each=each: weight.times(each.proof()), each
-            )  # type: ignore[misc]
-            for each in facts
-        ]
+
+        def weighted(fact: Candidate) -> Candidate:
+            return Candidate(">=", (fact.polynomial * factor).total(*summed), lambda: weight.times(fact.proof()), fact)
+
+        return list(map(weighted, facts))
 
 
 def _length(terms: Iterable[Monomial]) -> int:

@@ -14,6 +14,7 @@ from etd_sym.kernel.polynomial import ONE, Atom, Polynomial, Rejected, entry
 from etd_sym.kernel.statements import Condition, Translator, atom_of
 from etd_sym.prove.attempts import Library
 from etd_sym.prove.core.equals import among, in_a_fixed_order, restated
+from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import NoProof, Proof, by, maybe
 from etd_sym.prove.timing.guards import Guards, is_linear
 from etd_sym.prove.timing.knowledge import Known, Rule, Scope, Shown
@@ -99,7 +100,7 @@ class _Derivation:
             library,
             budget,
             list(filter(None, (of_law(self.table, law, is_assumed=False) for law in context.laws_of_kinds))),
-            partial(_lemmas_at, self.table, lemmas),
+            partial(_lemmas_at, self.table, lemmas, library.on_matrices),
             guards.forms,
             {each.name for each in context.states}
             | {each.name for each in t.symbols_in(*context.symbols, *step.relation.sides)},
@@ -292,19 +293,20 @@ def _power_steps(size: t.Size) -> list[tuple[t.Claim, t.Step]]:
 
 
 @cache
-def power_lemma(size: t.Size, position: int) -> Proof:
+def power_lemma(size: t.Size, position: int, on_matrices: tuple[Lemma, ...] = ()) -> Proof:
     _, step = _power_steps(size)[position]
-    return derive(step, Translator(), Library(()), lemmas=position).proofs[-1]
+    return derive(step, Translator(), Library((), on_matrices=on_matrices), lemmas=position).proofs[-1]
 
 
-def _lemmas_at(table: Quantities, count: int | None, size: t.Size) -> list[Rule]:
-    """Those on scalars for the size 1, and else those on matrices."""
+def _lemmas_at(table: Quantities, count: int | None, on_matrices: tuple[Lemma, ...], size: t.Size) -> list[Rule]:
+    """Those on scalars for the size 1, and else those on matrices. Only a step with norms of matrices gets such ones."""
     rules = []
     for position, (claim, step) in enumerate(_power_steps(size)[:count]):
-        context = step.context
-        if (size == 1) == all(each.shape == t.SCALAR for each in context.symbols):
+        context, has_a_norm = step.context, any(isinstance(each, t.Builtin) for each in t.subterms(step.relation.left))
+        if (size == 1) == all(each.shape == t.SCALAR for each in context.symbols) and (on_matrices or not has_a_norm):
             apart = {each: replace(each, serial=-400 - each.serial) for each in context.symbols}
             statement = t.Law(context.symbols, context.assumptions, step.relation)
-            rule = of_a_proved(table, statement, partial(power_lemma, size, position), apart)
+            prove = partial(power_lemma, size, position, on_matrices if has_a_norm else ())
+            rule = of_a_proved(table, statement, prove, apart)
             rules.append(replace(rule, words=claim.note, purposes=claim.purposes or (t.Purpose.MONOTONICITY,)))
     return rules
