@@ -358,10 +358,12 @@ class Extractor:
         grounds = (*used, *self._equations(proof))
         laws = [citing(each) for each in grounds if each.instance and each.relation.sign == "="]
         laws += ["the meaning of an indicator"] * any(n.rule == "step" and n.sign == "=" for n in in_order(proof))
+        own = in_order(proof, stop=lambda node: bool(node.instance))
         equalities = [
             *self._facts_named(proof, only_equations=True),
             *laws,
             *self._laws_of_matrices(proof),
+            *["the meaning of a matrix's root"] * any(n.rule == "matrix_root" and n.sign == "=" for n in own),
             *(each for each in equalities if each != LAW),
         ]
         return Argument(

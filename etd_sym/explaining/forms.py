@@ -72,5 +72,6 @@ def bound_on_a_form(node: Proof, writer: Writer, assumed: Iterable[t.Relation]) 
         return between_forms(semidefinite, vector), f"${latex(semidefinite.relation)}$"
     extreme = times(negated(least) if is_largest else least, t.Multiply(transposed(vector), vector))
     name = writer.lexicon.atoms.get(atoms_in(form.least)[0])
-    words = "the bound by an operator norm" if name and isinstance(name.term, t.Power) else "Rayleigh's bound"
+    by_a_stretch = f"the bound by {'an operator norm' if is_largest else 'the least singular value'}"
+    words = by_a_stretch if name and isinstance(name.term, t.Power) else "Rayleigh's bound"
     return t.Relation(form_at(matrix, vector), sign, extreme), words

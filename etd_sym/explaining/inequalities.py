@@ -80,7 +80,7 @@ def _for_any_vector(argument: Argument, lines: Sequence[Line]) -> list[Line]:
     name, is_strict = latex(vector), argument.relation.sign in ("<", ">")
     block = (f"let {name} : vector({latex_size(vector.shape.rows)})", *[rf"assume {name}^\top {name} > 0"] * is_strict)
     remark = Remark(0, rf"For any vector ${name} \ne 0$:" if is_strict else f"For any vector ${name}$:")
-    inner = []
+    inner: list[Line] = []
     for line in lines:
         depth, remarks, blocks = line.place
         remarks = (*[remark] * (not inner), *(each._replace(depth=each.depth + 1) for each in remarks))

@@ -70,8 +70,12 @@ def by_algebra(first: t.Term, second: t.Term) -> str:
     names = [f"${name}$" for name in dict.fromkeys(opened)]
     if names:
         return f"the definition{'s' * (len(names) > 1)} of {listed(names)}"
-    has_norm = {any(isinstance(each, t.Norm) for each in written(term)) for term in (first, second)}
+    has_norm = {any(map(_is_a_norm, written(term))) for term in (first, second)}
     return "the definition of the norm" if len(has_norm) == 2 else "algebra"
+
+
+def _is_a_norm(term: t.Term) -> bool:
+    return isinstance(term, t.Norm) or (isinstance(term, t.Builtin) and term.name.startswith(r"\|"))
 
 
 def _is_an_operator(use: t.Defined | t.Apply) -> bool:

@@ -173,8 +173,8 @@ class _Unrolling:
         given = t.sizes_in(t.SizeOf(t.STATES), *(each for each in t.symbols_in(*relation.sides) if each in drawn))
         sizes = [t.SizeOf(name) for name in t.sizes_in(*relation.sides) if name not in given]
         # So does a sequence of which nothing is said, whose terms are only made up later.
-        sequences = (each.sequence for each in context.sequences)
-        sizes += [t.SizeOf(name) for name in t.sizes_in(*sequences) if name not in (*given, *t.sizes_in(*drawn))]
+        declared = (each.sequence for each in context.sequences)
+        sizes += [t.SizeOf(name) for name in t.sizes_in(*declared) if name not in (*given, *t.sizes_in(*drawn))]
         resolved |= dict.fromkeys(t.Relation(size, ">=", number(1)) for size in sizes)
         plain = t.Context(
             drawn,
