@@ -13,6 +13,7 @@ _SIGNS = {f"\\{name}": sign for sign, name in IN_MATH.items() if not sign.isalph
     r"\implies": "⇒", r"\quad": " ", r"\text{ and }": "and", r"\{": "{", r"\}": "}", r"\nabla": "∇", r"\parallel": "‖",
     r"\lvert ": "|", r"\lvert": "|", r"\rvert": "|", r"\lVert ": "‖", r"\lVert": "‖", r"\rVert": "‖", r"\log": "log ",
     r"\otimes": " ⊗ ", r"\prod": "Π", r"\succeq": "⪰", r"\succ": "≻", r"\preceq": "⪯", r"\prec": "≺",
+    r"_{\mathrm{F}}": "_F",
 }  # fmt: skip
 _SIGN = re.compile("|".join(re.escape(sign) + "(?![A-Za-z])" * sign[-1].isalpha() for sign in _SIGNS))
 _WITH_ARGUMENTS = re.compile(r"\\(frac|sqrt)(?=\{)")

@@ -137,6 +137,7 @@ def test_the_html_report_has_it_behind_each_proved_step(tmp_path, cache_folder):
         (r"\frac{1}{1 - \gamma} v", "(1/(1 − γ)) v"),
         (r"\frac{a + b}{2} \le \sqrt{\frac{a}{b}}", "(a + b)/2 ≤ √(a/b)"),
         (r"x^{22} + x^2", "x^{22} + x²"),
+        (r"\|A\|_{\mathrm{F}}^2", "‖A‖_F²"),
     ],
 )
 def test_a_formula_on_one_line_keeps_its_meaning(latex, text):
