@@ -161,8 +161,9 @@ def _used(step: Step) -> set[Declared]:
 
 
 def _sizes_to_show(step: Step) -> list[str]:
-    if not has_tables(step.context):
-        return []
+    if not has_tables(step.context):  # the values of symbols show their own sizes
+        shown = sizes_in(SizeOf(STATES), *symbols_in(*step.relation.sides))
+        return [name for name in sizes_in(*step.relation.sides) if name not in shown]
     bearing = relevant_context(step)
     facts = (side for fact in facts_of(bearing) if symbols_in(*fact.sides) for side in fact.sides)
     return sorted(sizes_in(*step.relation.sides, *facts), key=place_in_a_tuple)

@@ -177,9 +177,10 @@ class Algebraic:
                 return 1 if ball > 0 else -1
             try:
                 separation = self._separation()
-            except Undecided:
-                separation = MAX_BITS
-            if ball.is_zero() or ball.abs_upper() < arb((1, -separation)):
+                is_too_small = ball.abs_upper() < arb((1, -separation))
+            except Undecided:  # with no bound, no ball is narrow enough
+                separation, is_too_small = MAX_BITS, False
+            if ball.is_zero() or is_too_small:
                 return 0
             # Rounded up, so that the next entries of a matrix can use the same balls for their parts.
             enough = separation + FIRST_BITS

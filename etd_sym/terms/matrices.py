@@ -36,6 +36,7 @@ WEIGHTED_NORM = r"\|#1\|_{#2}"
 LARGEST_SINGULAR_VALUE = r"\sigma_{\max}(#1)"
 LEAST_SINGULAR_VALUE = r"\sigma_{\min}(#1)"
 LARGEST_EIGENVALUE = r"\lambda_{\max}(#1)"
+TRACE = r"\operatorname{tr}(#1)"
 LINE_NORMS = {"1": r"\|#1\|_1", "inf": r"\|#1\|_\infty"}
 
 Order = Literal[r"\succeq", r"\succ", r"\preceq", r"\prec"]
@@ -120,7 +121,7 @@ def frobenius_norm(matrix: Term) -> Term:
 
 def trace(square: Term) -> Term:
     """Of a scalar too."""
-    return Builtin(r"\operatorname{tr}(#1)", (square,), _trace(square))
+    return Builtin(TRACE, (square,), _trace(square))
 
 
 def _trace(square: Term) -> Term:

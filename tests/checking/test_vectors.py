@@ -116,3 +116,10 @@ def test_every_form_of_report_gives_the_vector(report, tmp_path):
 def test_the_latex_report_compiles_and_fits_the_page(report, tmp_path):
     report.save(tmp_path / "report.tex")
     assert "Overfull" not in compiled(tmp_path / "report.tex")
+
+
+@pytest.mark.parametrize("carrier", ["y_t : vector(n)", "f(x) : vector(n)", "u : vector(n)"])
+def test_a_size_that_no_symbol_of_the_step_has_is_drawn_and_shown(carrier):
+    declarations = f"% etd: let x : real\n% etd: let t : time\n% etd: let {carrier}\n"
+    found = counterexample(r"\|\mathbf{1}_n\|_1 < 2 + x^2", declarations)
+    assert found.values["n"] == 2

@@ -5,7 +5,7 @@ import pytest
 from flint import arb, fmpq, fmpq_mat
 
 from etd_sym.evaluate.formatting import latex_number, number_text
-from etd_sym.numbers.algebraic import Algebraic
+from etd_sym.numbers.algebraic import MAX_BITS, Algebraic
 from etd_sym.numbers.budget import Budget, Undecided
 from etd_sym.numbers.spectra import MAX_SIZE, Spectra
 from etd_sym.numbers.surds import Tower
@@ -69,3 +69,8 @@ def test_decimals_are_marked_and_a_fraction_is_given_only_if_it_is_exact():
     third = least * least.reciprocal() * fmpq(1, 3)
     assert Fraction(number_text(third)) == Fraction(1, 3)
     assert number_text(third + fmpq(1, 10**50)) == "about 0.333333333333"
+
+
+def test_a_number_too_small_for_any_separation_bound_is_not_taken_for_zero():
+    root, tiny = Algebraic.of(fmpq(2)).square_root(), fmpq(1, 2 ** (2 * MAX_BITS))
+    assert ((root + -root + fmpq(1, 2**200)) * tiny).sign(Budget(10**6)) == 1

@@ -2,7 +2,20 @@
 
 import pytest
 
-from etd_sym.terms import Identity, Inner, Kind, Multiply, Norm, Power, Spectral, Symbol, Zero, conditions_of_kind
+from etd_sym.terms import (
+    Add,
+    Identity,
+    Inner,
+    Kind,
+    Multiply,
+    Norm,
+    Power,
+    Spectral,
+    Symbol,
+    Transpose,
+    Zero,
+    conditions_of_kind,
+)
 from etd_sym.terms import matrices as built
 from etd_sym.tex import document
 from etd_sym.tex.document import read_text
@@ -163,6 +176,25 @@ def test_a_name_of_the_authors_keeps_its_reading():
     assert term(r"define f(a, b) = [[ a \\ b ]];; f(1, 2)").shape == (2, 1)
 
 
+def test_a_declared_variance_times_an_inverse_is_a_product():
+    product = term(r"let \sigma_{\max} : real;; \sigma_{\max}^2 (A^\top A)^{-1}")
+    assert product.right == Power(Multiply(Transpose(A), A), -1)
+    assert product.left.base.name == r"\sigma_{\max}"
+
+
+def test_a_trace_before_a_matrix_is_a_factor_where_it_has_one_reading():
+    assert term(r"\operatorname{tr}(A B) A") == Multiply(built.trace(Multiply(A, B)), A)
+    for case in (r"\operatorname{tr}(A + B) I_d", r"\operatorname{tr}(A + B) \cdot A", r"(\operatorname{tr}(A + B)) A"):
+        assert term(case).left == built.trace(Add(A, B))
+
+
+def test_written_entries_give_their_count_to_what_has_no_size():
+    assert term(r"(0, 0) \mathbf{1}").right.shape == (2, 1)
+    assert term(r"\mathbf{1}^\top ([[ 0 & 0 \\ 0 & 0 ]] + I)").right.right == Identity(2)
+    assert term(r"I + [[ 0 & 0 \\ 0 & 0 ]]").left == Identity(2)
+    assert term(r"I_{d \times d} \mathbf{1}").shape == ("d", 1)
+
+
 def test_a_weight_that_may_be_negative_or_full_gives_the_root_of_the_form():
     assert term(r"let W : diagonal matrix;; \|v\|_W").body.name == "sqrt"
     assert term(r"define N(v, D) = \|v\|_D for v, D;; N(v, P)").body == built.form_norm(v, P)
@@ -205,6 +237,9 @@ def test_other_words_for_a_kind(words):
         (r"\kappa(A) = 1", "condition numbers"),
         (r"\operatorname{det}(A) = 1", "determinants"),
         (r"\operatorname{tr} A B = 1", "how far"),
+        (r"\operatorname{tr} (A - B)(A - B)^\top \ge 0", "how far"),
+        (r"\operatorname{tr} (A B)^\top (A B) \ge 0", "how far"),
+        (r"let \mathrm{trace} : real;; \mathrm{trace} (1 - \alpha) = 0", "no factor"),
         (r"\operatorname{tr}(A^\top A)^{-1} = 1", "on the trace or on the matrix"),
         (r"\operatorname{tr}(\Phi) = 1", "square"),
         (r"\|A\|_M = 1", "general matrix"),
@@ -239,6 +274,10 @@ def test_refusals(case, reason):
         (r"M \ge \mu I", r"\|A\| B \ge \mu I", r"\succeq"),
         (r"let c(s, s') : real;; \|c\|_\infty = 1", r"\|P\|_\infty = 1", "induced norm"),
         (r"let \pi : policy;; \|\pi\|_1 = 1", r"let \pi : policy;; \|\pi\|_\infty = 1", "induced norm"),
+        (r"let \phi(s) : vector(d);; \|\phi\|_\infty = 1", r"\|\Phi\|_\infty = 1", "induced norm"),
+        (r"let c(s, s') : real;; \|c\|_1 = 1", r"\|P\|_1 = 1", "induced norm"),
+        (r"let \sigma_{\max} : real;; \sigma_{\max}^2 (A B) x = x", r"\sigma_{\max}^2 (A B) x = x", "function"),
+        (r"let \sigma_{\max} : real;; \sigma_{\max} (A B)^{-1} x = x", r"\sigma_{\max}(A B)^{-1} = 1", "function"),
         (r"let F : vector;; \|P\|_F = 1", r"\|P\|_F = 1", "Frobenius"),
         (r"let \rho : real;; \rho(P) = P", r"let \rho : real;; \rho \cdot (P) = P", "spectral radius"),
         (r"let \sigma_{\max} : real;; \sigma_{\max}(A + B) = 1", r"\sigma_{\max}(A + B) = 1", "function"),

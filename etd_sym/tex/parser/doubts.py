@@ -22,6 +22,7 @@ from etd_sym.terms import (
     Entry,
     Expectation,
     Function,
+    Identity,
     Index,
     MatrixLiteral,
     Multiply,
@@ -35,6 +36,7 @@ from etd_sym.terms import (
     Relation,
     SizeOf,
     Spectral,
+    Subtract,
     Symbol,
     Term,
     Transpose,
@@ -48,7 +50,7 @@ from etd_sym.terms import (
     subterms,
     symbols_in,
 )
-from etd_sym.terms.matrices import as_ordered
+from etd_sym.terms.matrices import TRACE, as_ordered
 from etd_sym.tex.linear import linear_form
 from etd_sym.tex.names import Name, as_name, is_singled_out
 from etd_sym.tex.parser.building import Part
@@ -155,6 +157,21 @@ def check_spelling(cursor: Cursor) -> None:
         raise ahead[0].failure(f"`{word}` is no product of letters; write \\{word} or \\text{{{word}}}")
 
 
+def _check_reach_of_trace(previous: Part, factor: Part) -> None:
+    """In tr (A - B)^T (A - B) the brackets may be only those of a sum, and the trace may take both factors."""
+    is_transposed = isinstance(previous.term, Transpose)
+    trace = previous.term.operand if isinstance(previous.term, Transpose) else previous.term
+    if not isinstance(trace, Builtin) or trace.name != TRACE or previous.items[0].text in ("(", "[", r"\{"):
+        return
+    (matrix,) = trace.arguments
+    could_go_on = len(factor.term.shape.axes) == 2 and not isinstance(factor.term, Identity)
+    if could_go_on and (is_transposed or isinstance(matrix, Add | Subtract)):
+        raise previous.failure(
+            "it is not clear how far this trace reaches; put one bracket round all that it takes, "
+            "or write \\cdot after it"
+        )
+
+
 def check_application(previous: Part, factor: Part, environment: Environment) -> None:
     """For a name, or a power of one, that stands right before a bracket, as a function would."""
     name, bracket = as_name(previous.items), factor.items[0]
@@ -166,6 +183,7 @@ def check_application(previous: Part, factor: Part, environment: Environment) ->
                 f"{quote([*previous.items, bracket])} has two readings: a time picks no entry, and a sequence is "
                 "declared with `let`. For a product write \\cdot"
             )
+    _check_reach_of_trace(previous, factor)
     head = previous.term.base if isinstance(previous.term, Power) else previous.term
     if name is None or bracket.text not in ("(", "[", r"\{") or not isinstance(head, Symbol | Defined):
         return

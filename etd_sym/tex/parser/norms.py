@@ -38,7 +38,6 @@ from etd_sym.terms import (
     conditions_of_kind,
     free_symbols,
     matrices,
-    sets_of,
     zero,
 )
 from etd_sym.tex.names import as_name
@@ -154,8 +153,8 @@ def _doubt_table(parser: Parser, matrix: Part, order: Order) -> None:
     tables = [each for each in doubts.written_parts(matrix.term) if isinstance(each, Symbol) and each.shape == shape]
     is_of_laws = bool(tables) and all(each.kind.sums for each in tables)
     has_actions = ACTIONS in shape.sets and STATES in shape.sets and shape.rows != shape.columns
-    is_a_table = any(each.entry and not each.kind.sums for each in tables) and sets_of(shape.columns) == (STATES,)
-    if (has_actions and not (is_of_laws and order == "inf")) or (is_a_table and order == "inf"):
+    is_a_table = any(each.entry and not each.kind.sums for each in tables)
+    if (has_actions and not (is_of_laws and order == "inf")) or (is_a_table and order != "2"):
         meaning = {"1": "largest sum of magnitudes in a column", "inf": "largest sum of magnitudes in a row"}
         parser.environment.warn(
             matrix.items[0],

@@ -176,12 +176,17 @@ class Sizes:
         first, second = self.resolve(first), self.resolve(second)
         if first == second:
             return True
-        if first not in self._defaults or self._defaults.get(second) == 1:
+        if first not in self._defaults or self._firmness(second) < max(self._firmness(first), 1):
             first, second = second, first
         if first in self._defaults:
             self._links[first] = second
             return True
         return self.number(first) is not None and self.number(first) == self.number(second)
+
+    def _firmness(self, size: Size) -> int:
+        """Of two open sizes, one keeps its default. A count of entries as written outweighs the number of states."""
+        default = self._defaults.get(size)
+        return 3 if default is None else 0 if default == 1 else 1 if default == STATES else 2
 
     def describe(self, shape: Shape) -> str:
         rows, columns = ("?" if size in self._defaults else size for size in map(self.resolve, shape))

@@ -51,6 +51,8 @@ def _of_a_square(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | No
         return None
     bracket = cursor.take()
     is_declared = as_name([head, *below]) in parser.environment.meanings
+    if is_declared and above and cursor.peek() == "^":  # a variance times an inverse: \sigma_{\max}^2 (X^T X)^{-1}
+        return None
     inside = [bracket] if bracket.text == MATRIX else bracket.inside
     if holds(inside, (",", r"\mid")) or (bracket.text != MATRIX and entries.in_bracket(parser, bracket) is not None):
         return None
@@ -68,7 +70,9 @@ def _of_a_square(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | No
         raise
     if usual != r"\sigma_{\max}":  # only that is the same in every convention for other shapes
         parser.build.square(matrix, quote([head, *below]))
-    if is_declared and below and (bracket.text == MATRIX or holds(inside, "+-")):
+    is_compound = any(item.text not in SCRIPTS for item in inside[1:])
+    needs_brackets = holds(inside, "+-") or (is_compound and cursor.peek() == "^")  # as a factor too
+    if is_declared and below and (bracket.text == MATRIX or above or needs_brackets):
         parser.environment.warn(
             head, f"{quote([head, *below])} is read as a function of this matrix; for a product write \\cdot"
         )
@@ -108,6 +112,8 @@ def _trace(parser: Parser, cursor: Cursor) -> tuple[Term, list[Item]] | None:
     if cursor.peek() in _BRACKETS:
         bracket = cursor.take()
         operand = parser.expression(bracket.inside, bracket)
+        if is_a_number and not parser.build.is_matrix(operand):
+            raise word[0].failure(f"{quote(word)} is no factor before a bracket; for a product write \\cdot")
         _doubt_exponent(parser, operand, cursor)
     else:
         operand = parser.factor(cursor)
