@@ -92,11 +92,23 @@ class Spectra:
         if self.is_symmetric(matrix):
             negated = [list(map(opposite, row)) for row in matrix]
             return opposite(self._extreme(-1, [self.least(matrix), self.least(negated)]))
+        if size == 2:
+            return self._radius_of_two_rows(matrix)
         entries = [self.tower.as_algebraic(entry) for row in matrix for entry in row]
         degree = _degree_of_modulus(size)
         return Algebraic(
             entries, _radius_ball, lambda *all: bound_of_eigenvalue(all, size, degree), _ISOLATION_COST * size**3
         )
+
+    def _radius_of_two_rows(self, matrix: Matrix) -> Real:
+        """By the formula, since Arb cannot enclose the double eigenvalue of a defective matrix."""
+        tower, ((a, b), (c, d)) = self.tower, matrix
+        middle = tower.times(_HALF, tower.plus(a, d))
+        determinant = tower.plus(tower.times(a, d), opposite(tower.times(b, c)))
+        spread = tower.plus(tower.times(middle, middle), opposite(determinant))
+        if tower.sign(spread) <= 0:
+            return tower.square_root(determinant)
+        return tower.plus(self._extreme(1, [middle, opposite(middle)]), tower.square_root(spread))
 
     def root(self, semidefinite: Matrix) -> Matrix:
         key = tuple(entry for row in semidefinite for entry in row)

@@ -74,3 +74,11 @@ def test_decimals_are_marked_and_a_fraction_is_given_only_if_it_is_exact():
 def test_a_number_too_small_for_any_separation_bound_is_not_taken_for_zero():
     root, tiny = Algebraic.of(fmpq(2)).square_root(), fmpq(1, 2 ** (2 * MAX_BITS))
     assert ((root + -root + fmpq(1, 2**200)) * tiny).sign(Budget(10**6)) == 1
+
+
+@pytest.mark.parametrize(("corner", "multiple"), [(0, 1), (4, 3), (-8, 3)])
+def test_the_radius_of_two_irrational_rows_with_a_double_a_real_or_a_complex_pair(corner, multiple):
+    tower = Tower()
+    root = tower.square_root(fmpq(2))
+    matrix = [[tower.times(root, fmpq(entry)) for entry in row] for row in ((-1, corner), (1, -1))]
+    assert tower.sign(tower.plus(Spectra(tower).radius(matrix), tower.times(root, fmpq(-multiple)))) == 0
