@@ -52,6 +52,7 @@ from etd_sym.terms import Binding, Purpose, Relation, Step
 # The budgets count facts and not their size. Past these limits they would not bound the time.
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
+MAX_CONSTANTS = 3
 
 
 class Matching(Enum):
@@ -218,19 +219,37 @@ class _Attempts:
             with suppress(Rejected):
                 if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():
                     theory = theory.knowing(*signs)
-        return theory
+        orders = self._constants_in_order(theory) if self.library.on_matrices else []
+        return theory.knowing(*orders) if orders else theory
 
     def small_radii(self, theory: LearningTheory) -> list[Proof]:
         """That a series or a resolvent has a ratio of spectral radius below 1, as it does where a norm of that is."""
-        proofs = []
+        wanted = []
         for term in t.subterms(*self.setting.step.relation.sides):
             match term:
                 case t.Series(ratio=ratio) | t.Power(t.Subtract(t.Identity(), ratio), -1) if ratio.shape != t.SCALAR:
-                    relation = t.Relation(t.Spectral("radius", ratio), "<", t.ones(1))
-                    own = replace(self.setting, step=replace(self.setting.step, relation=relation), theory=theory)
-                    way = _Way(replace(self, setting=own), theory, own.goal, prove_statement, own.back)
-                    if not maybe(theory.prove, ">", own.goal.polynomial, False):
-                        proofs.append(maybe(way.by_estimates, LIGHT))
+                    wanted.append(t.Relation(t.Spectral("radius", ratio), "<", t.ones(1)))
+        return self._estimated(theory, wanted)
+
+    def _constants_in_order(self, theory: LearningTheory) -> list[Proof]:
+        """No author says that m <= L, where A >= m I and |A| <= L, though a step size rests on it."""
+        bounds = [
+            each
+            for each in self.material.assumptions
+            if any(isinstance(part, t.Spectral) for part in t.subterms(*each.sides))
+        ]
+        numbers = [each for each in t.symbols_in(*(s for b in bounds for s in b.sides)) if each.shape == t.SCALAR]
+        return self._estimated(theory, [t.Relation(a, "<=", b) for a, b in permutations(numbers[:MAX_CONSTANTS], 2)])
+
+    def _estimated(self, theory: LearningTheory, relations: Sequence[Relation]) -> list[Proof]:
+        """Those that are not known already, and that estimates prove."""
+        proofs = []
+        for relation in relations:
+            own = replace(self.setting, step=replace(self.setting.step, relation=relation), theory=theory)
+            sign, gap = own.goal.sign, own.goal.polynomial
+            if theory.plausible(sign, gap) and not maybe(theory.prove, sign, gap, False):
+                way = _Way(replace(self, setting=own), theory, own.goal, prove_statement, own.back)
+                proofs.append(maybe(way.by_estimates, LIGHT) or maybe(theory.prove, sign, gap))
         return list(filter(None, proofs))
 
     def _at(self, stage: Stage, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:

@@ -99,6 +99,7 @@ class Forms:
             for structure in self._splitting.structures(atom.argument)
             if all(own != DELTA for own, _ in factors_of(structure)) and structure
         ]
+        self._is_of_matrices = bool(self.atoms or opened_here)
         self._terms_left = _TERMS_FOR_A_ROUND * task.effort.rounds[-1]
         self._longest = _length(goal.terms) + _MAX_GROWTH
         self._sign, self._instances = cache(self._new_sign), cache(self._new_instances)
@@ -112,17 +113,21 @@ class Forms:
                 yield from self._instances(reading._replace(left=vector, right=vector))
 
     def completions(self, goal: Polynomial) -> Iterator[Candidate]:
-        """The squares that gather all terms with one vector in them, as (x - c y)'A(x - c y) does."""
+        """The squares that gather all terms with one vector in them, as (x - c y)'A(x - c y) does, also for A = I."""
         rows: dict[_Reading, dict[Polynomial, Polynomial]] = {}
-        for structure, coefficient in self._splitting.rows(goal).items() if self._patterns else ():
-            for reading in self._readings(structure):
+        for structure, coefficient in self._splitting.rows(goal).items() if self._is_of_matrices else ():
+            for reading in (*self._readings(structure), *_plain_readings(structure)):
                 for own, other in ((reading.left, reading.right), (reading.right, reading.left)):
                     row = rows.setdefault(reading._replace(left=own, right=own), {})
                     row[other] = row.get(other, ZERO) + coefficient
-        for reading, row in rows.items():
-            if 1 < len(row) <= _MAX_PARTS_OF_A_VECTOR and row.get(reading.left):
+        for reading, whole in rows.items():
+            row = {v: c for v, c in whole.items() if rows[reading._replace(left=v, right=v)].get(v)}
+            if 1 < len(row) <= _MAX_PARTS_OF_A_VECTOR and reading.left in row:
                 vector = _without_a_common_factor(row)
-                yield from self._instances(reading._replace(left=vector, right=vector))
+                if reading.atom != DELTA:
+                    yield from self._instances(reading._replace(left=vector, right=vector))
+                else:
+                    yield Candidate.of(total(by("square", vector), reading.form.columns).because("a sum of squares"))
 
     def diagonals(self) -> Iterator[Candidate]:
         """The bound at each unit vector."""
@@ -171,6 +176,17 @@ class Forms:
             return Candidate(">=", (fact.polynomial * factor).total(*summed), lambda: weight.times(fact.proof()), fact)
 
         return list(map(weighted, facts))
+
+
+def _plain_readings(term: Monomial) -> Iterator[_Reading]:
+    """As left'right, at each sum that holds it together."""
+    factors = network(term)
+    for pivot in sorted(bound_in(factors)) if len(term) == 1 else ():
+        private = bound_in(factors) - {pivot}
+        if len(groups := clusters(factors, private)) == 2:
+            indices = tuple(Index(False, f"form {place}", pivot.size) for place in range(2))
+            left, right = (product(group, private).rename({opened(pivot): indices[1]}) for group in groups)
+            yield _Reading(Form(identity(*indices), indices), DELTA, (), left, right, (), frozenset())
 
 
 def _length(terms: Iterable[Monomial]) -> int:
