@@ -226,7 +226,7 @@ class _Search:
 
 def _has_a_form(pattern: Pattern) -> bool:
     """An equation between eigenvalues is proved from two bounds, whose sides are always equal."""
-    return any(atom.operation == "least" for atom in closure(pattern.conclusion.polynomial))
+    return any(atom.operation in ("least", "radius") for atom in closure(pattern.conclusion.polynomial))
 
 
 def _complexity(part: Part) -> tuple[bool, int]:
