@@ -10,7 +10,6 @@ from functools import cached_property, partial
 from itertools import permutations, product
 from typing import Literal, NamedTuple
 
-from etd_sym import terms as t
 from etd_sym.kernel.polynomial import DELTA, Atom, Polynomial, Rejected
 from etd_sym.kernel.statements import Statement, Translator, atom_of, axes
 from etd_sym.prove.core.algebra import (
@@ -29,10 +28,11 @@ from etd_sym.prove.core.proof import NOTHING, Candidate, NoProof, Proof, by, fir
 from etd_sym.prove.core.rewriting import Rewriting
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.estimating import Estimates
+from etd_sym.prove.groundwork import Groundwork
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.matching import Choice, Matcher
 from etd_sym.prove.lemmas.material import Material, Part
-from etd_sym.prove.opening import openings, signs_of_norms
+from etd_sym.prove.opening import openings
 from etd_sym.prove.setting import Setting
 from etd_sym.prove.tactics.citing import (
     Citations,
@@ -52,7 +52,6 @@ from etd_sym.terms import Binding, Purpose, Relation, Step
 # The budgets count facts and not their size. Past these limits they would not bound the time.
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
-MAX_CONSTANTS = 3
 
 
 class Matching(Enum):
@@ -138,11 +137,12 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
         theory = theory.knowing(*(by("assume", each.sign, each.polynomial) for each in blocks))
     setting = Setting(step, theory, translator).with_instances()
     attempts = _Attempts(setting, library)
-    theory = attempts.knowing_signs(setting.theory)
+    groundwork = Groundwork(setting, library.on_matrices, library.for_estimates)
+    theory = groundwork.laid(setting.theory) if library.on_matrices else setting.theory
     proofs = []
     for need in dict.fromkeys(needs):
         proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
-        if proof is None and library.on_matrices and (radii := attempts.small_radii(theory)):
+        if proof is None and library.on_matrices and (radii := groundwork.small_radii(theory)):
             theory = theory.knowing(*radii)
             proof = maybe(_prove_need, theory.task(), need)
         if proof is None:
@@ -152,11 +152,6 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
         proofs.append(proof)
     tactic = partial(_differs, translator, relation) if relation.sign == "!=" else prove_statement
     return [*proofs, attempts.prove(theory, goal, tactic)]
-
-
-def _says_definite(hypothesis: Proof) -> bool:
-    least = [atom for atom in atoms_in(hypothesis.polynomial) if operation_of(atom) == "least"]
-    return len(least) == 1 and list(hypothesis.polynomial.terms.values()) == [1]
 
 
 def _has_an_extreme(goal: Statement) -> bool:
@@ -206,51 +201,6 @@ class _Attempts:
 
     def _from_both_sides(self, theory: LearningTheory, gap: Polynomial) -> Proof:
         return by("squeeze", *(self.prove(theory, Statement(">=", each), prove_statement) for each in (gap, -gap)))
-
-    def knowing_signs(self, theory: LearningTheory) -> LearningTheory:
-        """Of the step's norms and quadratic forms, since whether it has a value may turn on those."""
-        if signs := signs_of_norms(self.setting, theory):
-            theory = theory.knowing(*signs)
-        goal = self.setting.goal
-        lemmas = [each for each in self.library.on_matrices if Purpose.SIGN in each.claim.purposes]
-        lemmas = [each for each in lemmas if all(a.operation != "sqrt" for a in atoms_in(each.statement.polynomial))]
-        if lemmas and any(map(_says_definite, theory.hypotheses)):
-            matches = find_matches(Matcher(theory, self.material, goal.polynomial), lemmas, {})
-            with suppress(Rejected):
-                if signs := Citations(self._task(theory, goal, LIGHT), goal, matches, hard_premises=0).signs():
-                    theory = theory.knowing(*signs)
-        orders = self._constants_in_order(theory) if self.library.on_matrices else []
-        return theory.knowing(*orders) if orders else theory
-
-    def small_radii(self, theory: LearningTheory) -> list[Proof]:
-        """That a series or a resolvent has a ratio of spectral radius below 1, as it does where a norm of that is."""
-        wanted = []
-        for term in t.subterms(*self.setting.step.relation.sides):
-            match term:
-                case t.Series(ratio=ratio) | t.Power(t.Subtract(t.Identity(), ratio), -1) if ratio.shape != t.SCALAR:
-                    wanted.append(t.Relation(t.Spectral("radius", ratio), "<", t.ones(1)))
-        return self._estimated(theory, wanted)
-
-    def _constants_in_order(self, theory: LearningTheory) -> list[Proof]:
-        """No author says that m <= L, where A >= m I and |A| <= L, though a step size rests on it."""
-        bounds = [
-            each
-            for each in self.material.assumptions
-            if any(isinstance(part, t.Spectral) for part in t.subterms(*each.sides))
-        ]
-        numbers = [each for each in t.symbols_in(*(s for b in bounds for s in b.sides)) if each.shape == t.SCALAR]
-        return self._estimated(theory, [t.Relation(a, "<=", b) for a, b in permutations(numbers[:MAX_CONSTANTS], 2)])
-
-    def _estimated(self, theory: LearningTheory, relations: Sequence[Relation]) -> list[Proof]:
-        """Those that are not known already, and that estimates prove."""
-        proofs = []
-        for relation in relations:
-            own = replace(self.setting, step=replace(self.setting.step, relation=relation), theory=theory)
-            sign, gap = own.goal.sign, own.goal.polynomial
-            if theory.plausible(sign, gap) and not maybe(theory.prove, sign, gap, False):
-                way = _Way(replace(self, setting=own), theory, own.goal, prove_statement, own.back)
-                proofs.append(maybe(way.by_estimates, LIGHT) or maybe(theory.prove, sign, gap))
-        return list(filter(None, proofs))
 
     def _at(self, stage: Stage, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         task, lemmas = self._task(theory, goal, stage.effort), stage.lemmas
