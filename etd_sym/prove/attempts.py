@@ -52,6 +52,8 @@ from etd_sym.terms import Binding, Purpose, Relation, Step
 # The budgets count facts and not their size. Past these limits they would not bound the time.
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
+# Each stage is tried at each opening, and each new eigenvalue asks for its sign.
+MAX_CANDIDATES_WITH_MATRICES = 40_000
 
 
 class Matching(Enum):
@@ -133,6 +135,8 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
     """A proof of each of the kernel's goals, the relation's last."""
     relation = step.relation
     *needs, goal = translator.goals(relation)
+    if library.on_matrices:
+        theory = theory.within(MAX_CANDIDATES_WITH_MATRICES)
     if blocks := translator.of_blocks(step):
         theory = theory.knowing(*(by("assume", each.sign, each.polynomial) for each in blocks))
     setting = Setting(step, theory, translator).with_instances()
@@ -176,6 +180,8 @@ class _Attempts:
 
     def prove(self, theory: LearningTheory, goal: Statement, tactic: Tactic) -> Proof:
         for attempt in self._attempts(theory, goal, tactic):
+            if not theory.task().can_go_on:
+                break
             with suppress(NoProof, Rejected):  # the kernel refuses what grows too large
                 return attempt()
         raise NoProof
@@ -192,12 +198,14 @@ class _Attempts:
             for own, general in openings(self.setting, theory, goal)
         ]
         estimated = [itself, *opened] if goal.sign != "=" and tactic is prove_statement else []
-        waiting = list(estimated)
+        waiting, named = list(estimated), self.library.hinted
+        names_no_vector = named and all(len(atom.slots) != 1 for lemma in named for atom in lemma.variables)
+        ways = [itself, *opened] if names_no_vector else [*opened, itself]
         for stage in self.library.plan():
             while waiting and stage == Stage(NORMAL):  # after what the author names
                 yield partial(waiting.pop(0).by_estimates, LIGHT)
             yield from (partial(way.by_estimates, NORMAL) for way in estimated if stage.invents)
-            yield from (partial(way.at, stage) for way in (*opened, itself))
+            yield from (partial(way.at, stage) for way in ways)
 
     def _from_both_sides(self, theory: LearningTheory, gap: Polynomial) -> Proof:
         return by("squeeze", *(self.prove(theory, Statement(">=", each), prove_statement) for each in (gap, -gap)))

@@ -28,7 +28,7 @@ from etd_sym.prove.core.proof import Candidate, NoProof, Proof, add, maybe, mult
 from etd_sym.prove.core.task import NORMAL, Effort, Task
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.lemmas.instances import instance
-from etd_sym.prove.lemmas.material import product
+from etd_sym.prove.lemmas.material import product, summands
 from etd_sym.prove.lemmas.shapes import Values, fits, signed_factors
 from etd_sym.prove.setting import Setting
 
@@ -37,6 +37,7 @@ MAX_DEPTH = 12
 MAX_FINISHES = 3
 MAX_GUESSES = 10  # at a symbol of a lemma that the bounded term does not settle
 MAX_FITS = 12
+MAX_SUMMANDS = 16
 
 
 class _Move(NamedTuple):
@@ -255,10 +256,20 @@ def _items(terms: Sequence[t.Term]) -> tuple[t.Term, ...]:
     found = []
     for term in (each for each in terms if each.shape == t.SCALAR and not any(i.bound for i in t.free_indices(each))):
         if chain := signed_factors(term)[1]:
-            found.append(product(chain))
+            found += islice(_multiplied_out(chain), MAX_SUMMANDS)
         elif isinstance(term, t.Norm | t.Inner | t.Builtin | t.Spectral | t.Function | t.Symbol | t.Power):
             found.append(term)
     return tuple(dict.fromkeys(found))
+
+
+def _multiplied_out(chain: Sequence[t.Term]) -> Iterator[t.Term]:
+    """The product, and those that it is the sum of."""
+    yield product(chain)
+    for place, factor in enumerate(chain):
+        if len(parts := summands(factor)) > 1:
+            for part in parts:
+                yield from _multiplied_out(signed_factors(product([*chain[:place], part, *chain[place + 1 :]]))[1])
+            return
 
 
 def _multiple_in(polynomial: Polynomial, item: Polynomial) -> Polynomial:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf
 
 from etd_sym.kernel.polynomial import ONE, UNIT, Atom, Index, Polynomial, delta
 from etd_sym.kernel.statements import Statement
@@ -12,7 +11,7 @@ from etd_sym.prove.core.algebra import closure, factors_of, rigid_factors
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, by, total, with_sign
 from etd_sym.prove.core.rewriting import forms_of
-from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.core.theory import Allowance, Theory
 
 Facts = list[Proof | Candidate]
 
@@ -41,13 +40,6 @@ DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, candi
 class Spent:
     goals: int = 0
     candidates: int = 0
-
-
-@dataclass
-class Allowance:
-    """Candidates for many attempts together, each of which has a budget of its own."""
-
-    left: float = inf
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from math import inf
 from typing import NamedTuple, Self
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Factor, Index, Polynomial, constant
@@ -44,6 +45,13 @@ class AtomFacts:
     inverse_laws: tuple[Proof, Proof] | None = None  # A N = I and N A = I
 
 
+@dataclass
+class Allowance:
+    """Candidates for many attempts together, each of which has a budget of its own."""
+
+    left: float = inf
+
+
 class Theory(ABC):
     """The `generic` model suggests what to try; `models` also has the edges, which rule guesses out."""
 
@@ -53,7 +61,9 @@ class Theory(ABC):
         assumptions: Sequence[Proof],
         generic: FloatModel,
         models: Sequence[FloatModel],
+        allowance: Allowance | None = None,
     ):
+        self.allowance = allowance
         self.hypotheses = [hypothesis for hypothesis in hypotheses if hypothesis.polynomial]
         self.assumptions = assumptions  # those of the hypotheses that the author wrote as relations
         self.generic, self.models = generic, models
@@ -73,16 +83,24 @@ class Theory(ABC):
     def _learn_at(self, atom: Atom, at: Mapping[Index, Index], about: AtomFacts) -> None: ...
 
     def knowing(self, *proofs: Proof) -> Self:
-        return type(self)([*self.hypotheses, *proofs], self.assumptions, self.generic, self.models)
+        return type(self)([*self.hypotheses, *proofs], self.assumptions, self.generic, self.models, self.allowance)
+
+    def within(self, candidates: int) -> Self:
+        """Afresh, and with so many for all attempts together."""
+        return type(self)(self.hypotheses, self.assumptions, self.generic, self.models, Allowance(candidates))
 
     def keeping(self, may_assume: Callable[[Statement], bool]) -> Self:
         """Without what rests on any other assumption."""
         kept = [each for each in self.hypotheses if all(map(may_assume, each.fact.assumptions))]
-        return type(self)(kept, [each for each in self.assumptions if each in kept], self.generic, self.models)
+        return type(self)(
+            kept, [each for each in self.assumptions if each in kept], self.generic, self.models, self.allowance
+        )
 
     def assuming(self, *proofs: Proof) -> Self:
         """As if the author had written them."""
-        return type(self)([*self.hypotheses, *proofs], [*self.assumptions, *proofs], self.generic, self.models)
+        return type(self)(
+            [*self.hypotheses, *proofs], [*self.assumptions, *proofs], self.generic, self.models, self.allowance
+        )
 
     def prove(self, sign: str, polynomial: Polynomial, forms: bool = True) -> Proof:
         """A light attempt, as for a side condition. Without `forms`, an eigenvalue is a number like any other."""

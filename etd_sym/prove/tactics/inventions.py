@@ -37,8 +37,8 @@ from etd_sym.prove.core.proof import (
     total,
 )
 from etd_sym.prove.core.rewriting import simplify
-from etd_sym.prove.core.task import DIRECTED, LIGHT, Allowance, Task
-from etd_sym.prove.core.theory import Theory
+from etd_sym.prove.core.task import DIRECTED, LIGHT, Task
+from etd_sym.prove.core.theory import Allowance, Theory
 from etd_sym.prove.tactics import fixed_points
 from etd_sym.prove.tactics.inequalities import by_combination
 from etd_sym.prove.tactics.reductions import without_a_root

@@ -29,7 +29,7 @@ from etd_sym.prove.core.forms import Form
 from etd_sym.prove.core.majorants import Majorant
 from etd_sym.prove.core.proof import NoProof, Proof, add, by, conclusions, maybe, multiply, negate, rename, scale, total
 from etd_sym.prove.core.task import LIGHT, Effort, Task
-from etd_sym.prove.core.theory import AtomFacts, KnownSign, Theory
+from etd_sym.prove.core.theory import Allowance, AtomFacts, KnownSign, Theory
 from etd_sym.prove.tactics.inverses import inverse_facts, square_of_an_inverse_root
 from etd_sym.prove.tactics.reductions import reduce_goal
 from etd_sym.prove.tactics.spectra import eigenvalues_below
@@ -40,7 +40,7 @@ class LearningTheory(Theory):
     """Works out what it is asked by light attempts with the whole agenda."""
 
     def task(self, effort: Effort = LIGHT) -> Task:
-        return Task(self, effort, reduce_goal)
+        return Task(self, effort, reduce_goal, allowance=self.allowance or Allowance())
 
     def _attempt(self, sign: str, polynomial: Polynomial, forms: bool) -> Proof:
         return self.task(LIGHT if forms else replace(LIGHT, forms=False)).prove(sign, polynomial)

@@ -299,7 +299,7 @@ def power_lemma(size: t.Size, position: int, on_matrices: tuple[Lemma, ...] = ()
 
 
 def _lemmas_at(table: Quantities, count: int | None, on_matrices: tuple[Lemma, ...], size: t.Size) -> list[Rule]:
-    """Those on scalars for the size 1, and else those on matrices. Only a step with norms of matrices gets such ones."""
+    """Those on scalars for the size 1, and else those on matrices. Norms of matrices need the lemmas on them."""
     rules = []
     for position, (claim, step) in enumerate(_power_steps(size)[:count]):
         context, has_a_norm = step.context, any(isinstance(each, t.Builtin) for each in t.subterms(step.relation.left))
