@@ -13,12 +13,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
-from itertools import count, islice
+from itertools import count, islice, starmap
 from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import slots_for
-from etd_sym.kernel.polynomial import ZERO, Atom, Index, Polynomial, Rejected, constant
+from etd_sym.kernel.polynomial import ZERO, Atom, Component, Index, Polynomial, Rejected, constant
 from etd_sym.kernel.statements import Statement, atom_of, axes, state
 from etd_sym.prove.core.algebra import closure, is_basic, leading, of_term, operation_of, symbols_of
 from etd_sym.prove.core.congruence import prove_zero
@@ -34,7 +34,7 @@ from etd_sym.prove.setting import Setting
 
 MAX_EXPANDED = 40  # goals
 MAX_DEPTH = 12
-MAX_FINISHES = 3
+MAX_FINISHES = 4
 MAX_GUESSES = 10  # at a symbol of a lemma that the bounded term does not settle
 MAX_FITS = 12
 MAX_SUMMANDS = 16
@@ -65,16 +65,17 @@ class Estimates:
         self._moves, self._weight = cache(self._new_moves), cache(self._new_weight)
 
     def proof(self, effort: Effort) -> Proof:
-        """The effort is for what is left."""
-        task, finishes = replace(self._task, effort=effort), 0
-        for rest in self._rests:
-            is_hopeful = effort.hints or not self._badness(rest)[0]
-            if is_hopeful and finishes < MAX_FINISHES and not any(fact.failed for fact, _ in rest.used):
-                finishes += bool(rest.polynomial)
+        """The effort is for what is left. Where a fact turns out to have no proof, the search is made without it."""
+        task, tried = replace(self._task, effort=effort), set[_Rest]()
+        for _ in range(MAX_FINISHES):
+            if any(fact.failed for each in self._rests[:1] for fact, _ in each.used):
+                del self._rests
+            hopeful = (each for each in self._rests if effort.hints or not self._badness(each)[0])
+            for rest in islice((each for each in hopeful if each not in tried), 1):
+                tried.add(rest)
                 with suppress(NoProof, Rejected):
                     last = task.afresh().prove(rest.sign, rest.polynomial)
-                    parts = (self._times(fact, weight) for fact, weight in rest.used)
-                    return with_sign(add(last, *parts), self._goal.sign)
+                    return with_sign(add(last, *starmap(self._times, rest.used)), self._goal.sign)
         raise NoProof
 
     def _times(self, fact: Candidate, weight: Polynomial) -> Proof:
@@ -102,13 +103,18 @@ class Estimates:
                     heapq.heappush(waiting, (self._badness(rest), next(numbers), rest))
         return sorted((each for each in found.values() if each.used), key=self._badness)
 
-    def _badness(self, rest: _Rest) -> tuple[int, int, int]:
-        """First the norms and sums that only ever count against the goal."""
-        sides: tuple[set, set] = (set(), set())
+    def _badness(self, rest: _Rest) -> tuple[int, ...]:
+        """First the norms and sums that only count against the goal, and of which no assumption speaks."""
+        sides: tuple[set[Component], set[Component]] = (set(), set())
         for term, number in rest.polynomial.terms.items():
             own = (each for each in term if leading(each).indices or self._is_compound(leading(each).atom))
             sides[self._task.theory.orientation(of_term(term, number)) > 0].update(own)
-        return len(sides[0] - sides[1]), len(rest.polynomial.terms), len(rest.used)
+        against = sides[0] - sides[1]
+        return len(against - self._assumed_parts), len(against), len(rest.polynomial.terms), len(rest.used)
+
+    @cached_property
+    def _assumed_parts(self) -> set[Component]:
+        return {each for one in self._task.theory.assumptions for term in one.polynomial.terms for each in term}
 
     def _is_compound(self, atom: Atom) -> bool:
         """A number that an assumption bounds by others stands for something compound too."""
@@ -134,7 +140,7 @@ class Estimates:
                 weight = multiple * constant(1 / slope)
                 left = rest.polynomial - weight * fact.polynomial
                 sign = ">=" if fact.sign == ">" and theory.plausible(">", weight) else rest.sign
-                is_new = left not in seen and all(fact is not each for each, _ in rest.used[:-1])
+                is_new = not fact.failed and left not in seen and all(fact is not each for each, _ in rest.used[:-1])
                 if is_new and _seems(theory, Statement(sign, left)):
                     yield _Rest(left, sign, tuple(dict.fromkeys((*rest.items, *brings))), (*rest.used, (fact, weight)))
 
@@ -145,7 +151,7 @@ class Estimates:
             relation = lemma.step.relation
             for place, side in enumerate(relation.sides):
                 slope = 1 if (place == 0) == (relation.sign in ("=", ">", ">=")) else -1
-                if isinstance(side, t.Symbol) or (slope != orientation and relation.sign != "="):
+                if isinstance(side, t.Symbol) or not (place == 0 if relation.sign == "=" else slope == orientation):
                     continue
                 for values in islice(fits(side, item, {}), MAX_FITS):
                     for whole in self._completed(lemma, side, values):

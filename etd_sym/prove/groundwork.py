@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from etd_sym import terms as t
+from etd_sym.kernel.atoms import transposed
 from etd_sym.kernel.polynomial import Rejected
-from etd_sym.prove.core.algebra import atoms_in, operation_of
+from etd_sym.prove.core.algebra import along, atoms_in, closure, operation_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Proof, maybe
 from etd_sym.prove.core.task import LIGHT
@@ -50,11 +51,13 @@ class Groundwork:
         return signs_of_norms(self.setting, theory)
 
     def _signs_of_forms(self, theory: LearningTheory) -> list[Proof]:
-        """Only where some matrix is said to be definite. That a norm is positive is slow to show, and seldom needed."""
+        """Only where some matrix is likely to be definite. That a norm is positive is slow to show, and seldom needed."""
         signs = (each for each in self.on_matrices if t.Purpose.SIGN in each.claim.purposes)
         lemmas = [each for each in signs if all(a.operation != "sqrt" for a in atoms_in(each.statement.polynomial))]
-        if lemmas and any(map(_says_definite, theory.hypotheses)):
-            goal = self.setting.goal
+        goal = self.setting.goal
+        inverses = (atom for atom in closure(goal.polynomial) if operation_of(atom) == "inverse")
+        inverts_a_gram = any(theory.seems_zero(a.argument - transposed(a.argument, *along(a))) for a in inverses)
+        if lemmas and (inverts_a_gram or any(map(_says_definite, theory.hypotheses))):
             with suppress(Rejected):
                 matches = find_matches(Matcher(theory, self.setting.material, goal.polynomial), lemmas, {})
                 return Citations(theory.task(), goal, matches, hard_premises=0).signs()
