@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import slots_for
-from etd_sym.kernel.polynomial import ZERO, Atom, Component, Index, Polynomial, Rejected, constant
+from etd_sym.kernel.polynomial import ZERO, Atom, Component, Index, Monomial, Polynomial, Rejected, constant
 from etd_sym.kernel.statements import Statement, atom_of, axes, state
 from etd_sym.prove.core.algebra import closure, is_basic, leading, of_term, operation_of, symbols_of
 from etd_sym.prove.core.congruence import prove_zero
@@ -107,18 +107,19 @@ class Estimates:
         """First the norms and sums that only count against the goal, and of which no assumption speaks."""
         sides: tuple[set[Component], set[Component]] = (set(), set())
         for term, number in rest.polynomial.terms.items():
-            own = (each for each in term if leading(each).indices or self._is_compound(leading(each).atom))
+            own = (each for each in _unsquared(term) if leading(each).indices or self._is_compound(leading(each).atom))
             sides[self._task.theory.orientation(of_term(term, number)) > 0].update(own)
         against = sides[0] - sides[1]
         return len(against - self._assumed_parts), len(against), len(rest.polynomial.terms), len(rest.used)
 
     @cached_property
     def _assumed_parts(self) -> set[Component]:
-        return {each for one in self._task.theory.assumptions for term in one.polynomial.terms for each in term}
+        terms = [term for each in self._task.theory.assumptions for term in each.polynomial.terms]
+        return {each for term in terms for each in (*term, *_unsquared(term * 2))}
 
     def _is_compound(self, atom: Atom) -> bool:
         """A number that an assumption bounds by others stands for something compound too."""
-        return not is_basic(atom) or atom in self._bounded
+        return not (is_basic(atom) or atom.operation == "reciprocal") or atom in self._bounded
 
     @cached_property
     def _bounded(self) -> set[Atom]:
@@ -234,6 +235,14 @@ def _without_even_weights(term: t.Term) -> t.Term:
     return term if isinstance(term, t.Defined | t.Symbol) else t.map_children(term, _without_even_weights)
 
 
+def _unsquared(term: Monomial) -> Iterator[Component]:
+    """Its factors, with |x| |x| as x'x."""
+    for component in term:
+        atom = leading(component).atom
+        is_squared = atom.operation == "sqrt" and not atom.slots and term.count(component) > 1
+        yield from (each for own in atom.argument.terms for each in own) if is_squared else [component]
+
+
 def _seems(theory: Theory, statement: Statement) -> bool:
     sign, polynomial = statement.sign, statement.polynomial
     return not theory.generic.violates(sign, polynomial) and theory.plausible(sign, polynomial)
@@ -259,7 +268,7 @@ def _has_a_vector(term: t.Term) -> bool:
 
 def _items(terms: Sequence[t.Term]) -> tuple[t.Term, ...]:
     """The norms, products of vectors and the like, without the numbers in front of them."""
-    found = []
+    found: list[t.Term] = []
     for term in (each for each in terms if each.shape == t.SCALAR and not any(i.bound for i in t.free_indices(each))):
         if chain := signed_factors(term)[1]:
             found += islice(_multiplied_out(chain), MAX_SUMMANDS)

@@ -55,21 +55,19 @@ def _splits(form: t.Term, term: t.Term) -> Iterator[list[tuple[t.Term, t.Term]]]
                 yield [(left, transposed(one)), (right, other), (t.Diag(weight), middle)]
         case t.Multiply(), _:
             yield from _as_a_product(form, term)
-        case t.Norm(operand, order, weight), t.Norm(other, own_order, own) if order == own_order and (
-            weight or not own
-        ):
+        case t.Norm(operand, order, weight), t.Norm(other, alike, own) if order == alike and (weight or not own):
             weights = [(weight, _column(own) if own else t.ones(_column(other).shape.rows))] if weight else []
             yield [(operand, _column(other)), *weights]
-        case t.Builtin(), t.Builtin():
-            if form.name == term.name.replace(LARGEST_SINGULAR_VALUE, SPECTRAL_NORM):
-                pairs = zip(form.arguments, term.arguments, strict=True)
-                yield [(own, _column(other) if len(own.shape.axes) == 1 else other) for own, other in pairs]
-        case t.Power() | t.Function() | t.Spectral() | t.Diag(), _ if type(form) is type(term):
-            own, other = t.children(form), t.children(term)
-            if len(own) == len(other) and t.map_children(form, lambda _: _MINUS_ONE) == t.map_children(
-                term, lambda _: _MINUS_ONE
-            ):
-                yield list(zip(own, other, strict=True))
+        case t.Builtin(), t.Builtin() if form.name == term.name.replace(LARGEST_SINGULAR_VALUE, SPECTRAL_NORM):
+            pairs = zip(form.arguments, term.arguments, strict=True)
+            yield [(hole, _column(given) if len(hole.shape.axes) == 1 else given) for hole, given in pairs]
+        case t.Power() | t.Function() | t.Spectral() | t.Diag(), _ if _head(form) == _head(term):
+            yield list(zip(t.children(form), t.children(term), strict=True))
+
+
+def _head(term: t.Term) -> t.Term:
+    """The node without what it is applied to."""
+    return t.map_children(term, lambda _: _MINUS_ONE)
 
 
 def _as_a_product(form: t.Term, term: t.Term) -> Iterator[list[tuple[t.Term, t.Term]]]:
@@ -108,8 +106,8 @@ def signed_factors(term: t.Term) -> tuple[list[t.Term], list[t.Term]]:
             return signed_factors(t.Multiply(left, t.Divide(t.ones(1), right)))
         case t.Inner(left, right, None):
             return _joined([transposed(_column(left)), _column(right)])
-        case t.Power(base, 2 | 3) if base.shape != t.SCALAR:
-            return _joined([base] * term.exponent)
+        case t.Power(base, 2 | 3 as exponent) if base.shape != t.SCALAR:
+            return _joined([base] * exponent)
         case t.Transpose(operand) if transposed(operand) != term:
             return signed_factors(transposed(operand))
         case t.Multiply(left, right):

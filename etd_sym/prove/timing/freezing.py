@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import islice
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import Substitution
@@ -305,9 +304,6 @@ def _bearing_on(relation: t.Relation, context: t.Context) -> t.Context:
     sides = [side for each in (relation, *facts) for side in each.sides]
     functions = tuple(each for each in context.functions if (each.name, each.serial) in calls(relation, *facts))
     symbols = set(t.symbols_in(*sides, *functions))
-    for size in t.sizes_in(*sides):  # that of I in |I| gets its value only through a symbol
-        if size not in t.sizes_in(*symbols):
-            symbols.update(islice((each for each in context.symbols if size in t.sizes_in(each)), 1))
     return t.Context(
         tuple(each for each in context.symbols if each in symbols),
         tuple(dict.fromkeys(index for side in sides for index in t.free_indices(side))),
