@@ -53,7 +53,7 @@ from etd_sym.terms import Binding, Purpose, Relation, Step
 MAX_FACTORS_IN_A_TERM = 24
 MAX_FACTORS_IN_ALL = 1500
 # Each stage is tried at each opening, and each new eigenvalue asks for its sign.
-MAX_CANDIDATES_WITH_MATRICES = 40_000
+MAX_CANDIDATES_WITH_MATRICES = 10_000
 
 
 class Matching(Enum):

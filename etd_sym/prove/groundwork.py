@@ -51,7 +51,7 @@ class Groundwork:
         return signs_of_norms(self.setting, theory)
 
     def _signs_of_forms(self, theory: LearningTheory) -> list[Proof]:
-        """Only where some matrix is likely to be definite. That a norm is positive is slow to show, and seldom needed."""
+        """Only where some matrix is likely to be definite. That a norm is positive is slow to show."""
         signs = (each for each in self.on_matrices if t.Purpose.SIGN in each.claim.purposes)
         lemmas = [each for each in signs if all(a.operation != "sqrt" for a in atoms_in(each.statement.polynomial))]
         goal = self.setting.goal
