@@ -20,7 +20,7 @@ from etd_sym.prove.core.proof import maybe
 from etd_sym.prove.core.task import LIGHT
 from etd_sym.prove.search import Prover, chapter_lemmas, matrix_lemmas, standard_lemmas
 from etd_sym.prove.tactics.knowledge import LearningTheory
-from etd_sym.prove.timing.steps import power_lemma
+from etd_sym.prove.timing.steps import has_a_norm, power_lemma
 from etd_sym.refute.findings import worse
 from etd_sym.refute.search import confirm, long_search, quick_search
 from etd_sym.shipped import CHAPTERS, POWERS
@@ -116,7 +116,7 @@ def _prove_lemmas() -> None:
     for size in (1, STATES):
         for position, step in enumerate(step for claim in read_file(POWERS).claims for step in claim.steps):
             if (size == 1) != bool(sizes_in(*step.relation.sides)):
-                maybe(power_lemma, size, position)
+                maybe(power_lemma, size, position, matrix_lemmas() if has_a_norm(step) else ())
 
 
 class _BriefProver(Prover):

@@ -33,7 +33,11 @@ class Groundwork:
     for_estimates: Sequence[Lemma]
 
     def laid(self, theory: LearningTheory) -> LearningTheory:
-        for find in (self._signs_of_norms, self._signs_of_forms, self._constants_in_order):
+        # An assumption with a norm says that it has a value. A lemma that took it from there would ask for it.
+        signs = signs_of_norms(self.setting, theory)
+        shown = {each.statement for each in signs if each.statement not in each.fact.assumptions}
+        theory = theory.keeping(lambda assumed: assumed not in shown).knowing(*signs)
+        for find in (self._signs_of_forms, self._constants_in_order):
             if proofs := find(theory):
                 theory = theory.knowing(*proofs)
         return theory
@@ -46,9 +50,6 @@ class Groundwork:
                 case t.Series(ratio=ratio) | t.Power(t.Subtract(t.Identity(), ratio), -1) if ratio.shape != t.SCALAR:
                     wanted.append(t.Relation(t.Spectral("radius", ratio), "<", t.ones(1)))
         return self._estimated(theory, wanted)
-
-    def _signs_of_norms(self, theory: LearningTheory) -> list[Proof]:
-        return signs_of_norms(self.setting, theory)
 
     def _signs_of_forms(self, theory: LearningTheory) -> list[Proof]:
         """Only where some matrix is likely to be definite. That a norm is positive is slow to show."""

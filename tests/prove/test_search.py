@@ -20,11 +20,11 @@ NOTATION = r"""
 """
 
 
-def last_proof(text):
-    document = read_text(NOTATION + text.replace(" ; ", "\n% etd: ").join(["% etd: ", ""]))
+def last_proof(text, notation=NOTATION, brief=False):
+    document = read_text(notation + text.replace(" ; ", "\n% etd: ").join(["% etd: ", ""]))
     assert not document.errors
     step = document.claims[-1].steps[-1]
-    if found := Prover(document.claims).find(step):
+    if found := Prover(document.claims, brief=brief).find(step):
         Replayer().replay(step, found.certificate)
     return found
 

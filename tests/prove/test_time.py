@@ -9,16 +9,16 @@ import pytest
 import etd_sym
 from etd_sym.kernel.atoms import symbol
 from etd_sym.kernel.polynomial import ZERO, constant, entry
-from etd_sym.kernel.replay import Replayer
 from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.proof import NoProof
-from etd_sym.prove.search import Prover
+from etd_sym.prove.search import Prover, matrix_lemmas
 from etd_sym.prove.timing import planning
 from etd_sym.prove.timing.guards import Guards
-from etd_sym.prove.timing.steps import power_lemma
+from etd_sym.prove.timing.steps import has_a_norm, power_lemma
 from etd_sym.shipped import POWERS, PROOFS
 from etd_sym.terms import SCALAR, STATES, symbols_in
 from etd_sym.tex.document import read_file, read_text
+from tests.prove import test_search
 
 NOTATION = r"""
 % etd: let g : real
@@ -33,12 +33,7 @@ NOTATION = r"""
 
 
 def last_proof(text, brief=False):
-    document = read_text(NOTATION + "% etd: " + text.replace(" ; ", "\n% etd: "))
-    assert not document.errors
-    step = document.claims[-1].steps[-1]
-    if found := Prover(document.claims, brief=brief).find(step):
-        Replayer().replay(step, found.certificate)
-    return found
+    return test_search.last_proof(text, NOTATION, brief)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +113,7 @@ def test_each_law_of_powers_is_read_and_proved():
     assert all(claim.note for claim in document.claims)
     for position, step in enumerate(step for claim in document.claims for step in claim.steps):
         is_scalar = all(each.shape == SCALAR for each in symbols_in(*step.relation.sides))
-        assert power_lemma(1 if is_scalar else STATES, position).polynomial
+        assert power_lemma(1 if is_scalar else STATES, position, matrix_lemmas() if has_a_norm(step) else ()).polynomial
 
 
 def test_the_rates_are_proved_with_no_hint():

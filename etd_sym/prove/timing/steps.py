@@ -293,20 +293,24 @@ def _power_steps(size: t.Size) -> list[tuple[t.Claim, t.Step]]:
 
 
 @cache
-def power_lemma(size: t.Size, position: int, on_matrices: tuple[Lemma, ...] = ()) -> Proof:
+def power_lemma(size: t.Size, position: int, on_matrices: tuple[Lemma, ...]) -> Proof:
     _, step = _power_steps(size)[position]
     return derive(step, Translator(), Library((), on_matrices=on_matrices), lemmas=position).proofs[-1]
+
+
+def has_a_norm(law: t.Step) -> bool:
+    return any(isinstance(each, t.Builtin) for each in t.subterms(law.relation.left))
 
 
 def _lemmas_at(table: Quantities, count: int | None, on_matrices: tuple[Lemma, ...], size: t.Size) -> list[Rule]:
     """Those on scalars for the size 1, and else those on matrices. Norms of matrices need the lemmas on them."""
     rules = []
     for position, (claim, step) in enumerate(_power_steps(size)[:count]):
-        context, has_a_norm = step.context, any(isinstance(each, t.Builtin) for each in t.subterms(step.relation.left))
-        if (size == 1) == all(each.shape == t.SCALAR for each in context.symbols) and (on_matrices or not has_a_norm):
+        context, is_of_scalars = step.context, all(each.shape == t.SCALAR for each in step.context.symbols)
+        if (size == 1) == is_of_scalars and (on_matrices or not has_a_norm(step)):
             apart = {each: replace(each, serial=-400 - each.serial) for each in context.symbols}
             statement = t.Law(context.symbols, context.assumptions, step.relation)
-            prove = partial(power_lemma, size, position, on_matrices if has_a_norm else ())
+            prove = partial(power_lemma, size, position, on_matrices if has_a_norm(step) else ())
             rule = of_a_proved(table, statement, prove, apart)
             rules.append(replace(rule, words=claim.note, purposes=claim.purposes or (t.Purpose.MONOTONICITY,)))
     return rules
