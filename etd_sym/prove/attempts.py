@@ -123,7 +123,7 @@ class Library:
 
     @property
     def for_estimates(self) -> tuple[Lemma, ...]:
-        wanted = {Purpose.BOUND, Purpose.REWRITE}
+        wanted = {Purpose.BOUND, Purpose.REWRITE, Purpose.MONOTONICITY}
         own = tuple(lemma for lemma in self.on_matrices if wanted.intersection(lemma.claim.purposes))
         return own + self.serving(*wanted) if own else ()
 

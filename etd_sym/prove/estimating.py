@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count, islice, starmap
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from etd_sym.prove.core.congruence import prove_zero
 from etd_sym.prove.core.equals import restated
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, add, maybe, multiply, rename, scale, with_sign
-from etd_sym.prove.core.task import NORMAL, Effort, Task
+from etd_sym.prove.core.task import LIGHT, NORMAL, Effort, Task
 from etd_sym.prove.core.theory import Theory
 from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.material import product, summands
@@ -59,7 +59,8 @@ class _Rest:
 
 
 class Estimates:
-    def __init__(self, task: Task, setting: Setting, lemmas: Sequence[Lemma], goal: Statement):
+    def __init__(self, task: Task, setting: Setting, lemmas: Sequence[Lemma], goal: Statement, is_inner: bool = False):
+        self._is_inner = is_inner
         self._task, self._setting, self._translator, self._goal = task, setting, setting.translator, goal
         self._lemmas = [lemma for lemma in lemmas if not t.free_indices(t.Subtract(*lemma.step.relation.sides))]
         self._moves, self._weight = cache(self._new_moves), cache(self._new_weight)
@@ -216,12 +217,23 @@ class Estimates:
             binding = {atom_of(symbol): self._at_slots(value).rename(parameters) for symbol, value in values.items()}
             resizing = {str(old): str(new) for old, new in sizes.items() if old != 1}
             task = replace(self._task, effort=NORMAL).afresh()
-            proof = rename(instance(task, lemma, binding, resizing).proof(), {b: a for a, b in parameters.items()})
+            proof = rename(
+                instance(task, lemma, binding, resizing, partial(self._premise, task)).proof(),
+                {b: a for a, b in parameters.items()},
+            )
             return maybe(restated, proof, statement) or add(
                 proof, prove_zero(task, statement.polynomial - proof.polynomial)
             )
 
         return _Move(Candidate(statement.sign, statement.polynomial, build), Fraction(slope), _items(t.subterms(other)))
+
+    def _premise(self, task: Task, premise: Statement) -> Proof:
+        """It may be an estimate itself, as what stands under a root is."""
+        if premise.sign != "=" and not self._is_inner:
+            inner = Estimates(self._task, self._setting, self._lemmas, premise, is_inner=True)
+            if proof := maybe(inner.proof, LIGHT):
+                return proof
+        return task.prove(premise.sign, premise.polynomial)
 
     def _at_slots(self, term: t.Term) -> Polynomial:
         own = axes(term.shape)

@@ -52,10 +52,12 @@ class Groundwork:
         return self._estimated(theory, wanted)
 
     def _signs_of_forms(self, theory: LearningTheory) -> list[Proof]:
-        """Only where some matrix is likely to be definite. That a norm is positive is slow to show."""
+        """Only where some matrix is likely to be definite. What concerns a norm is slow to show, and can wait."""
         signs = (each for each in self.on_matrices if t.Purpose.SIGN in each.claim.purposes)
-        lemmas = [each for each in signs if all(a.operation != "sqrt" for a in atoms_in(each.statement.polynomial))]
+        lemmas = [each for each in signs if all(a.operation != "sqrt" for a in closure(each.statement.polynomial))]
         goal = self.setting.goal
+        if goal.sign == "=" and all(atom.operation not in ("sqrt", "least") for atom in closure(goal.polynomial)):
+            return []
         inverses = (atom for atom in closure(goal.polynomial) if operation_of(atom) == "inverse")
         inverts_a_gram = any(theory.seems_zero(a.argument - transposed(a.argument, *along(a))) for a in inverses)
         if lemmas and (inverts_a_gram or any(map(_says_definite, theory.hypotheses))):
