@@ -62,7 +62,10 @@ class Estimates:
     def __init__(self, task: Task, setting: Setting, lemmas: Sequence[Lemma], goal: Statement, is_inner: bool = False):
         self._is_inner = is_inner
         self._task, self._setting, self._translator, self._goal = task, setting, setting.translator, goal
-        self._lemmas = [lemma for lemma in lemmas if not t.free_indices(t.Subtract(*lemma.step.relation.sides))]
+        whole = (lemma for lemma in lemmas if not t.free_indices(t.Subtract(*lemma.step.relation.sides)))
+        self._lemmas = sorted(
+            whole, key=lambda lemma: any(each in lemma.step.context.assumptions for each in _premises(lemma))
+        )
         self._moves, self._weight = cache(self._new_moves), cache(self._new_weight)
 
     def proof(self, effort: Effort) -> Proof:
@@ -137,7 +140,9 @@ class Estimates:
             if not (multiple := _multiple_in(rest.polynomial, self._translator(item))):
                 continue
             orientation = theory.orientation(multiple)
-            has_a_sign = theory.plausible(">=", multiple * constant(orientation))
+            # Else the sign of the weight would be as hard as the goal.
+            is_plain = not self._badness(replace(rest, polynomial=multiple * constant(orientation)))[1]
+            has_a_sign = is_plain and theory.plausible(">=", multiple * constant(orientation))
             for fact, slope, brings in self._moves(item, orientation) if has_a_sign else ():
                 weight = multiple * constant(1 / slope)
                 left = rest.polynomial - weight * fact.polynomial

@@ -4,14 +4,14 @@ That a norm's radicand has a sign, that the inverse of a definite matrix is defi
 is below its upper bound: no author says so, and both the step's value and its relation may rest on it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 from etd_sym import terms as t
 from etd_sym.kernel.atoms import transposed
-from etd_sym.kernel.polynomial import Rejected
+from etd_sym.kernel.polynomial import Atom, Polynomial, Rejected
 from etd_sym.prove.core.algebra import along, atoms_in, closure, operation_of
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Proof, maybe
@@ -52,15 +52,21 @@ class Groundwork:
         return self._estimated(theory, wanted)
 
     def _signs_of_forms(self, theory: LearningTheory) -> list[Proof]:
-        """Only where some matrix is likely to be definite. What concerns a norm is slow to show, and can wait."""
-        signs = (each for each in self.on_matrices if t.Purpose.SIGN in each.claim.purposes)
-        lemmas = [each for each in signs if all(a.operation != "sqrt" for a in closure(each.statement.polynomial))]
-        goal = self.setting.goal
-        if goal.sign == "=" and all(atom.operation not in ("sqrt", "least") for atom in closure(goal.polynomial)):
-            return []
-        inverses = (atom for atom in closure(goal.polynomial) if operation_of(atom) == "inverse")
+        """Only where they are likely to serve, as each costs a lemma's proof."""
+        goal, within = self.setting.goal, closure(self.setting.goal.polynomial)
+        inverses = (atom for atom in within if operation_of(atom) == "inverse")
         inverts_a_gram = any(theory.seems_zero(a.argument - transposed(a.argument, *along(a))) for a in inverses)
-        if lemmas and (inverts_a_gram or any(map(_says_definite, theory.hypotheses))):
+        minds_signs = goal.sign != "=" or _has("sqrt", within) or _has("least", within)
+        has_a_definite = minds_signs and (inverts_a_gram or any(map(_says_definite, theory.hypotheses)))
+        bounds_an_eigenvalue = _has("least", atoms_in(goal.polynomial))
+
+        def may_serve(polynomial: Polynomial) -> bool:
+            if _has("sqrt", closure(polynomial)):  # it speaks of a norm
+                return bounds_an_eigenvalue and _has("least", atoms_in(polynomial))
+            return has_a_definite
+
+        signs = (each for each in self.on_matrices if t.Purpose.SIGN in each.claim.purposes)
+        if lemmas := [each for each in signs if may_serve(each.statement.polynomial)]:
             with suppress(Rejected):
                 matches = find_matches(Matcher(theory, self.setting.material, goal.polynomial), lemmas, {})
                 return Citations(theory.task(), goal, matches, hard_premises=0).signs()
@@ -85,6 +91,9 @@ class Groundwork:
         return list(filter(None, proofs))
 
 
+def _has(operation: str, atoms: Iterable[Atom]) -> bool:
+    return any(operation_of(atom) == operation for atom in atoms)
+
+
 def _says_definite(hypothesis: Proof) -> bool:
-    least = [atom for atom in atoms_in(hypothesis.polynomial) if operation_of(atom) == "least"]
-    return len(least) == 1 and list(hypothesis.polynomial.terms.values()) == [1]
+    return _has("least", atoms_in(hypothesis.polynomial)) and list(hypothesis.polynomial.terms.values()) == [1]

@@ -60,7 +60,7 @@ def test_each_lemma_on_matrices_is_read_and_has_a_note_and_a_use():
         r"assume A \succ 0 ; claim a : A^{-1} A = I",
         r"assume m I \preceq A \preceq L I ; claim a : m \le L",
         r"assume A = A^\top ; claim a : \lambda_{\min}(A + C) \ge \lambda_{\min}(A) + \lambda_{\min}(C)",
-        r"assume C x = c x ; assume x^\top x > 0 ; claim a : c \le \lambda_{\max}(C)",
+        r"assume A x = c x ; assume x^\top x > 0 ; claim a : 2 c \le \lambda_{\max}(A + A^\top)",
         r"claim a : C^{-1/2} C C^{-1/2} = I",
         r"claim a : \operatorname{tr}(B^\top C B) \ge 0",
         r"let W : positive diagonal matrix ; claim a : \lambda_{\min}(W) = \min_s W(s, s)",

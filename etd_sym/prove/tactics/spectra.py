@@ -23,9 +23,9 @@ def at_the_lowest(task: Task, goal: Statement) -> Proof:
     if not task.effort.forms or any(operation_of(atom) == "lowest" for atom in atoms_in(polynomial)):
         raise NoProof
     factors = [factor for factor in lone_factors(polynomial) if operation_of(factor[0]) == "least"]
-    factors = [factor for factor in factors if not quotient(polynomial, factor, factor)]
     if not task.effort.hints and any(quotient(polynomial, *pair) for pair in combinations(factors, 2)):
         raise NoProof  # a product of norms is for a lemma, and this way is slow to fail
+    factors = [factor for factor in factors if not quotient(polynomial, factor, factor)]
     # Where a larger value harms the goal, any vector would do, and this one is the best.
     for factor in sorted(factors, key=lambda each: -gains_from(task.theory, polynomial, each[0])):
         slope = quotient(polynomial, factor)
