@@ -146,7 +146,7 @@ class _Search:
         vectors = [mark(part.value) for part in choice.values() if part.sizes and symbols_of(part.polynomial)]
         if self.lemma.is_standard and not self.given and len(set(vectors)) < len(vectors):
             return True
-        if self.lemma.statement.sign == "=" or mark(gap) or (self.given and _has_a_form(self.pattern)):
+        if self.lemma.statement.sign == "=" or mark(gap) or _has_an_eigenvalue(self.pattern):
             return False
         edges = self._at_the_edges(choice, sizes)
         return not any(seen.violates("=", self.pattern.conclusion.polynomial) for _, seen in edges)
@@ -224,8 +224,8 @@ class _Search:
         return _seen_from_the_lemma(self.matcher.material.model, sizes, {a: part.value for a, part in choice.items()})
 
 
-def _has_a_form(pattern: Pattern) -> bool:
-    """An equation between eigenvalues is proved from two bounds, whose sides are always equal."""
+def _has_an_eigenvalue(pattern: Pattern) -> bool:
+    """A bound on one may be attained in every model and still be needed, as for an equation between two."""
     return any(atom.operation in ("least", "radius") for atom in closure(pattern.conclusion.polynomial))
 
 
