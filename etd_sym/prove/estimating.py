@@ -31,6 +31,7 @@ from etd_sym.prove.lemmas.instances import instance
 from etd_sym.prove.lemmas.material import product, summands
 from etd_sym.prove.lemmas.shapes import Values, fits, signed_factors
 from etd_sym.prove.setting import Setting
+from etd_sym.terms.matrices import as_ordered
 
 MAX_EXPANDED = 40  # goals
 MAX_DEPTH = 12
@@ -197,7 +198,14 @@ class Estimates:
     def _guesses(self) -> list[t.Term]:
         written = [term for term in self._setting.material.written if not t.free_indices(term)]
         numbers = [term for term in written if term.shape == t.SCALAR and not _has_a_vector(term)]
-        return [*numbers, t.ones(1), *(term for term in written if term.shape != t.SCALAR)]
+        # A matrix is guessed for a form, and a wrong one is slow to rule out.
+        forms = {term.arguments[-1] for term in written if isinstance(term, t.Builtin) and term.arguments[1:]}
+        forms |= {term.base for term in written if isinstance(term, t.Power) and term.exponent == -1}
+        orders = filter(None, map(as_ordered, self._setting.material.assumptions))
+        forms |= {side for each in orders for side in (each.left, each.right)}
+        arrays = (term for term in written if term.shape != t.SCALAR)
+        likely = (term for term in arrays if len(term.shape.axes) == 1 or isinstance(term, t.Symbol) or term in forms)
+        return [*numbers, t.ones(1), *likely]
 
     def _move(self, lemma: Lemma, place: int, item: t.Term, values: Values, slope: int) -> _Move:
         translator, theory = self._translator, self._task.theory

@@ -21,9 +21,12 @@ from etd_sym.terms import (
     Power,
     Raised,
     Series,
+    Size,
     Subtract,
     Term,
     Transpose,
+    sizes_in,
+    substitute,
 )
 from etd_sym.tex.linear import form_of
 from etd_sym.tex.parser.geometric import power_of, product_of
@@ -60,7 +63,10 @@ class _Product:
 
 def continued(terms: Sequence[tuple[str, Term]], closing: Item, sizes: Sizes) -> Term:
     """The sum of the terms, each with its sign, and of those that the dots after the `closing` sign leave out."""
-    products = [_product(Negate(term) if sign == "-" else term, sizes) for sign, term in terms]
+    signed = [Negate(term) if sign == "-" else term for sign, term in terms]
+    # Each I starts with a size of its own, and would not pass for the I of the next term.
+    settled: dict[Size, Size] = {size: sizes.resolve(size) for size in sizes_in(*signed)}
+    products = [_product(substitute(term, {}, sizes=settled), sizes) for term in signed]
     for start in range(len(terms) - _FEWEST_TERMS + 1):
         series = _series(products[start:], closing.text)
         if series and sizes.shape(series) == sizes.shape(terms[0][1]):
