@@ -100,6 +100,7 @@ def test_sums_and_products(formula, expected):
         (r"b(s) + \gamma (M b)(s) + \gamma^2 M^2 b(s) + \ldots", tail(0)[s]),
         (r"d^\top b + \gamma d^\top M b + \gamma^2 d^\top M^2 b + \cdots", d @ tail(0)),
         (r"\gamma^k M^k b + \gamma^{k+1} M^{k+1} b + \gamma^{k+2} M^{k+2} b + \cdots", tail(k)),
+        (r"(I - I + I) b + \gamma M (I - I + I) b + (\gamma M)^2 (I - I + I) b + \cdots", tail(0)),
         (r"1 - \gamma + \gamma^2 - \dots", 1 / (1 + gamma)),
         (r"c + \frac{c}{2} + \frac{c}{4} + \dots", 2 * c),
     ],
