@@ -131,8 +131,10 @@ def test_the_keys_of_the_json_are_those_documented():
     )
     whole = replace(report, warnings=(ReadWarning(Location("a.tex", 1, 1), "a doubt"),)).to_json()
     (step,), (error,), (warning,) = whole["steps"], whole["errors"], whole["warnings"]
+    (of_a_form,) = etd_sym.check("% etd: let A : matrix\n% etd: claim a : A \\succeq 0").to_json()["steps"]
+    counterexample = step["counterexample"] | of_a_form["counterexample"]
     tables = section("JSON").split("\n| key")[1:]
-    for table, keys in zip(tables, (whole, step, step["counterexample"], error, warning), strict=True):
+    for table, keys in zip(tables, (whole, step, counterexample, error, warning), strict=True):
         first_column = "".join(re.findall(r"^\|(.*?)\|", table, re.MULTILINE))
         assert set(re.findall(r"`(\w+)`", first_column)) == set(keys)
 

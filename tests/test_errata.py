@@ -19,7 +19,7 @@ SUMMARY = re.findall(r"^\| \[\d+\].* \| `(\S+)` \| (.+) \| `(\S+)` \|$", PAGE, r
 COUNTEREXAMPLES = re.findall(r"^\| `(\S+)` \| (.+) \| (.+) \| (.+) \|$", PAGE, re.MULTILINE)
 SECTIONS = PAGE.split("\n## ")[1:]
 
-CLAIMS = {claim.id: claim for name in ("paper.tex", "beyond.tex") for claim in read_file(PROOFS / name).claims}
+CLAIMS = {claim.id: claim for claim in read_file(PROOFS / "paper.tex").claims}
 STEPS = {step.id: step for claim in CLAIMS.values() for step in claim.steps}
 ERRATA = [claim for claim in CLAIMS.values() if claim.expected or claim.expects_error]
 

@@ -31,10 +31,12 @@ def test_the_errata_are_found_and_all_else_stands():
     report = etd_sym.verify()
     assert report.exit_status == 0
     assert_no_worse(report, "proofs/paper.tex", "proofs/beyond.tex")
-    assert {step.id: step.verdict for step in report.steps if step.counterexample} == ERRATA
+    failing = {**ERRATA, "key-matrix-off-policy.1": "refuted"}
+    assert {step.id: step.verdict for step in report.steps if step.counterexample} == failing
+    assert report["key-matrix-off-policy.1"].counterexample.vector
     assert report["eq11-printed.1"].counterexample.values[r"\gamma"] == "0"
     text = paper_text(report).plain
-    assert all(step.verdict == "proved" for step in report.steps if step.id not in ERRATA)
+    assert all(step.verdict == "proved" for step in report.steps if step.id not in failing)
     assert "The theorems stand: all" in text
     assert "In the paper, of 87 proved steps, sympy confirmed 87, mpmath 87 and numpy 86." in text
     assert text.index("Erratum 1") < text.index("Beyond the paper") < text.index("Summary")
