@@ -144,7 +144,7 @@ def _written_formulas(documents: list[Document], standing: Context) -> Iterator[
         if isinstance(part, Claim):
             used = subterms(*(side for step in part.steps for side in step.relation.sides), *_assumed(part))
             rests_on = tuple(latest[key] for term in used if (key := _key(term)) in latest)
-            yield replace(_claim(part, standing), rests_on=rests_on)
+            yield replace(_claim(part, standing, part in documents[0].claims), rests_on=rests_on)
         else:
             formula = _definition(part, part.location.file != notation)
             namesakes[formula.name] += 1
@@ -210,10 +210,10 @@ def _definition(definition: Definition, is_local: bool) -> _Formula:
     return _Formula("-".join(words), definition.section, rf"{left} \doteq {right}", definition.tag, caption)
 
 
-def _claim(claim: Claim, standing: Context) -> _Formula:
+def _claim(claim: Claim, standing: Context, is_of_the_paper: bool) -> _Formula:
     """A line that cannot be read has no term, so it is quoted."""
     mathematics = _aligned(claim) if claim.steps else _TAG.sub("", claim.source).rstrip(" .,\n")
-    return _Formula(claim.id, claim.section, mathematics, claim.tag, _caption(claim, standing))
+    return _Formula(claim.id, claim.section, mathematics, claim.tag, _caption(claim, standing, is_of_the_paper))
 
 
 def _aligned(claim: Claim) -> str:
@@ -233,11 +233,11 @@ def _aligned(claim: Claim) -> str:
     return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
 
-def _caption(claim: Claim, standing: Context) -> str:
+def _caption(claim: Claim, standing: Context, is_of_the_paper: bool) -> str:
     """Whether the line is an erratum or a repair, its note, and what it assumes beyond the notation."""
     parts = []
     if claim.expected or claim.expects_error:
-        parts.append(r"\textbf{As printed.}")
+        parts.append(r"\textbf{As printed.}" if is_of_the_paper else r"\textbf{False.}")
     if claim.repairs:
         parts.append(r"\textbf{Repaired.}")
     parts.append(as_latex(claim.note) or f"Equation ({claim.tag}).")

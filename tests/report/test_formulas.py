@@ -117,3 +117,9 @@ def test_a_misspelt_macro_stops_the_compilation(tmp_path):
 def test_the_proof_files_compile(tmp_path):
     shutil.copytree(PROOFS, tmp_path, dirs_exist_ok=True)
     assert_compiles_cleanly(tmp_path, "paper.tex")
+
+
+def test_a_false_claim_beyond_the_paper_is_not_called_a_printed_line():
+    text = formulas_latex("key-matrix-off-policy")
+    assert "False." in text
+    assert "As printed" not in text
