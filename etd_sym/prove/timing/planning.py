@@ -94,6 +94,9 @@ class Planner:
     def _attempts(self, goal: t.Relation, scope: Scope, depth: int) -> Iterator[Callable[[], Shown]]:
         yield partial(self.direct, goal, scope)
         yield partial(self.direct, goal, scope, level=1)
+        match goal:  # equal norms at one time say nothing of the next, as equal vectors do
+            case t.Relation(t.Norm(left), "=", t.Norm(right)) if depth and left.shape == right.shape and left != right:
+                yield partial(self._by_way_of, partial(self.prove, t.Relation(left, "=", right), scope, 1), goal, scope)
         for inner in range(depth):
             if self._budget.effort <= 0:
                 return
