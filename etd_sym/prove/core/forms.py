@@ -154,9 +154,11 @@ class Forms:
 
     def _new_instances(self, reading: _Reading) -> list[Candidate]:
         form, vector = reading.form, reading.left
-        self._terms_left -= len(vector.terms) ** 2 * len(form.matrix.terms)
-        if self._terms_left < 0 or not vector:
+        cost = len(vector.terms) ** 2 * len(form.matrix.terms)
+        if not 0 < cost <= self._terms_left:
             return []
+        self._terms_left -= cost
+        self._task.allowance.left -= cost / 2  # many instances come to the same, and would count as one candidate
         if (weight := weight_of(self._task.theory, reading.weight, reading.summed, reading.summed)) is None:
             return []
         bound = form.bound(vector)
