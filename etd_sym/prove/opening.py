@@ -97,7 +97,8 @@ class Extreme:
         """From the weighted sum of squares minus p being 0, that the norm is the root of p."""
         vector, own = self.there(norm.operand), axes(norm.operand.shape)
         weight = ONE if norm.weight is None else self.translator(norm.weight)
-        if norm.operand != self.vector:  # the kernel keeps any other operand under a name
+        written = self.translator(norm.operand)
+        if apply("name", written) != written:  # the kernel keeps it under a name
             folded = apply("name", vector)
             equation = add(equation, total(scale(by("definition", vector), weight * (folded + vector)), own))
         return by("congruence", equation, "sqrt", atoms_in(self.there(norm))[0].argument)

@@ -75,6 +75,7 @@ def test_quadratic_forms_settle(text):
 @pytest.mark.parametrize(
     "text",
     [
+        r"claim a : \|I_S\|_d \le 1",
         STATIONARY + r"claim a : \|I - g P\|_d \le 1 + g",
         STATIONARY + r"claim a : \operatorname{diag}(d) (I - g P) \succ 0",
         r"assume A \succeq m I ; claim a : \|I - c A\|^2 \le 1 - 2 c m + c^2 \|A\|^2",
