@@ -201,6 +201,8 @@ class _Attempts:
         waiting, named = list(estimated), self.library.hinted
         names_no_vector = named and all(len(atom.slots) != 1 for lemma in named for atom in lemma.variables)
         ways = [itself, *opened] if names_no_vector else [*opened, itself]
+        # A plain sum of squares is a better proof than a detour through norms.
+        yield from (partial(way.at, Stage(LIGHT)) for way in opened if not named and way.is_of_a_form)
         for stage in self.library.plan():
             while waiting and stage == Stage(NORMAL):  # after what the author names
                 yield partial(waiting.pop(0).by_estimates, LIGHT)
@@ -298,6 +300,11 @@ class _Way:
     goal: Statement
     tactic: Tactic
     back: Callable[[Proof], Proof]
+
+    @property
+    def is_of_a_form(self) -> bool:
+        opened = self.attempts.setting.opened
+        return opened is not None and operation_of(opened.quantity) == "least"
 
     def at(self, stage: Stage) -> Proof:
         return self.back(self.attempts._at(stage, self.theory, self.goal, self.tactic))
