@@ -36,7 +36,7 @@ ATTRIBUTES = {
     "Analysis": "A P_lambda V arithmetic best_error beta d_mu error error_bound f fitted kappa key_matrix m model "
     "modulus modulus_bound notes projected_modulus sharp_error_bound sharp_modulus_bound td theorem theta to_json() "
     "to_latex()",
-    "Counterexample": "continuation lhs relevant rhs to_json() values",
+    "Counterexample": "continuation lhs relevant rhs to_json() values vector",
     "Explanation": "id ok to_latex(standalone=False)",
     "Model": "P_pi R_pi d_mu decay features from_gymnasium gamma interest kind lam load notes start states symbols "
     "with_values(**values)",
