@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ MAX_FITS = 12
 MAX_SUMMANDS = 16
 
 
+ProvePremise = Callable[[Sequence[t.Relation], Statement], Proof]
+"""Gets all the premises of an instance as they are written, and the one that is wanted."""
+
+
 class Bound(NamedTuple):
     """The fact has the `slope` times the item in it, and `brings` terms that may be bounded in their turn."""
 
@@ -44,9 +48,7 @@ class Bound(NamedTuple):
 class Bounds:
     """Each is proved when it is first used, and its lemma's premises then by `prove_premise`."""
 
-    def __init__(
-        self, task: Task, setting: Setting, lemmas: Sequence[Lemma], prove_premise: Callable[[Statement], Proof]
-    ):
+    def __init__(self, task: Task, setting: Setting, lemmas: Sequence[Lemma], prove_premise: ProvePremise):
         self._task, self._setting, self._translator = task, setting, setting.translator
         self._prove_premise = prove_premise
         whole = (lemma for lemma in lemmas if not t.free_indices(t.Subtract(*lemma.step.relation.sides)))
@@ -112,7 +114,8 @@ class Bounds:
         def placed(term: t.Term) -> t.Term:
             return _without_even_weights(t.substitute(term, values, sizes=sizes))
 
-        if not all(seems(theory, translator.goals(premise.map(placed))[-1]) for premise in _premises(lemma)):
+        premises = [premise.map(placed) for premise in _premises(lemma)]
+        if not all(seems(theory, translator.goals(premise)[-1]) for premise in premises):
             raise NoProof
         other = placed(lemma.step.relation.sides[1 - place])
         statement = Statement(lemma.statement.sign, (translator(item) - translator(other)) * constant(slope))
@@ -125,7 +128,7 @@ class Bounds:
             binding = {atom_of(symbol): self._at_slots(value).rename(parameters) for symbol, value in values.items()}
             resizing = {str(old): str(new) for old, new in sizes.items() if old != 1}
             task = replace(self._task, effort=NORMAL).afresh()
-            general = instance(task, lemma, binding, resizing, self._prove_premise).proof()
+            general = instance(task, lemma, binding, resizing, partial(self._prove_premise, premises)).proof()
             proof = rename(general, {parameter: index for index, parameter in parameters.items()})
             gap = statement.polynomial - proof.polynomial  # the lemma may keep other parts under a name
             return maybe(restated, proof, statement) or add(proof, prove_zero(task, gap))

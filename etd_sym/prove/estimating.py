@@ -36,13 +36,21 @@ class _Rest:
     sign: str  # no longer strict, once a strict fact is used
     items: tuple[t.Term, ...]
     used: tuple[tuple[Candidate, Polynomial], ...] = ()
+    given_up: int = 0  # how often a lemma has replaced what counts for the goal, which seldom helps
 
 
 class Estimates:
-    """The premises of its lemmas may be estimates too, unless it `is_inner`, and so for such a premise itself."""
+    """The premises of its lemmas may be estimates too, unless its goal is itself one of some such `premises`."""
 
-    def __init__(self, task: Task, setting: Setting, lemmas: Sequence[Lemma], goal: Statement, is_inner: bool = False):
-        self._task, self._setting, self._lemmas, self._goal, self._is_inner = task, setting, lemmas, goal, is_inner
+    def __init__(
+        self,
+        task: Task,
+        setting: Setting,
+        lemmas: Sequence[Lemma],
+        goal: Statement,
+        premises: Sequence[t.Relation] = (),
+    ):
+        self._task, self._setting, self._lemmas, self._goal, self._premises = task, setting, lemmas, goal, premises
         self._bounds = Bounds(task, setting, lemmas, self._premise)
 
     def proof(self, effort: Effort) -> Proof:
@@ -59,9 +67,9 @@ class Estimates:
                     return with_sign(add(last, *starmap(self._times, rest.used)), self._goal.sign)
         raise NoProof
 
-    def _premise(self, premise: Statement) -> Proof:
-        if premise.sign != "=" and not self._is_inner:
-            inner = Estimates(self._task, self._setting, self._lemmas, premise, is_inner=True)
+    def _premise(self, premises: Sequence[t.Relation], premise: Statement) -> Proof:
+        if premise.sign != "=" and not self._premises:
+            inner = Estimates(self._task, self._setting, self._lemmas, premise, premises)
             if proof := maybe(inner.proof, LIGHT):
                 return proof
         return replace(self._task, effort=NORMAL).afresh().prove(premise.sign, premise.polynomial)
@@ -75,7 +83,8 @@ class Estimates:
     @cached_property
     def _rests(self) -> list[_Rest]:
         """The most promising first."""
-        start = _Rest(self._goal.polynomial, self._goal.sign, items_among(self._setting.material.written))
+        written = [*self._setting.material.written, *t.subterms(*(s for each in self._premises for s in each.sides))]
+        start = _Rest(self._goal.polynomial, self._goal.sign, items_among(written))
         numbers, found = count(), {start.polynomial: start}
         waiting = [(self._badness(start), next(numbers), start)]
         for _ in range(MAX_EXPANDED):
@@ -85,7 +94,10 @@ class Estimates:
                 found[rest.polynomial] = rest
                 if len(rest.used) < MAX_DEPTH:
                     heapq.heappush(waiting, (self._badness(rest), next(numbers), rest))
-        return sorted((each for each in found.values() if each.used), key=self._badness)
+        return sorted(
+            (each for each in found.values() if each.used),
+            key=lambda each: (bool(each.polynomial), self._badness(each)),
+        )
 
     def _badness(self, rest: _Rest) -> tuple[int, ...]:
         """First the norms and sums that only count against the goal, and of which no assumption speaks."""
@@ -94,7 +106,13 @@ class Estimates:
             own = (each for each in _unsquared(term) if leading(each).indices or self._is_compound(leading(each).atom))
             sides[self._task.theory.orientation(of_term(term, number)) > 0].update(own)
         against = sides[0] - sides[1]
-        return len(against - self._assumed_parts), len(against), len(rest.polynomial.terms), len(rest.used)
+        return (
+            len(against - self._assumed_parts),
+            len(against),
+            rest.given_up,
+            len(rest.polynomial.terms),
+            len(rest.used),
+        )
 
     @cached_property
     def _assumed_parts(self) -> set[Component]:
@@ -129,7 +147,8 @@ class Estimates:
                 sign = ">=" if fact.sign == ">" and theory.plausible(">", weight) else rest.sign
                 is_new = not fact.failed and left not in seen and all(fact is not each for each, _ in rest.used[:-1])
                 if is_new and seems(theory, Statement(sign, left)):
-                    yield _Rest(left, sign, tuple(dict.fromkeys((*rest.items, *brings))), (*rest.used, (fact, weight)))
+                    items, used = tuple(dict.fromkeys((*rest.items, *brings))), (*rest.used, (fact, weight))
+                    yield _Rest(left, sign, items, used, rest.given_up + (orientation > 0 and bool(brings)))
 
     def _worth_trying(self, item: t.Term, orientation: int) -> list[Bound]:
         """What counts for the goal is given up only for what is there already."""
