@@ -135,7 +135,8 @@ class Estimates:
     def _successors(self, rest: _Rest, seen: dict[Polynomial, _Rest]) -> Iterator[_Rest]:
         theory = self._task.theory
         for item in rest.items:
-            if not (multiple := multiple_in(rest.polynomial, self._setting.translator(item))):
+            multiple = multiple_in(rest.polynomial, self._setting.translator(item))
+            if not multiple or theory.seems_zero(multiple):  # then any bound would pass
                 continue
             orientation = theory.orientation(multiple)
             # Else the sign of the weight would be as hard as the goal.
