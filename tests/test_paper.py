@@ -41,6 +41,7 @@ def test_the_errata_are_found_and_all_else_stands():
     assert "In the paper, of 87 proved steps, sympy confirmed 87, mpmath 87 and numpy 86." in text
     assert text.index("Erratum 1") < text.index("Beyond the paper") < text.index("Summary")
     assert "text conversion" in text
+    assert "Not right as printed, 12 lines" in text
 
 
 def test_the_paper_needs_no_hints(tmp_path):

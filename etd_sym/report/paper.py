@@ -115,7 +115,7 @@ def _summary(report: Report) -> list[Text]:
     lines += [line(f"Beyond the paper, {tally(beyond.counts)}."), *shortfall_lines(report)]
     lines += [line(f"In the paper, {confirmations(paper)}."), line(f"Beyond it, {confirmations(beyond)}.")]
     lines += [line(THE_CHECKS), *comparison_lines(report)]
-    if errata := confirmed_errata(report):
+    if errata := confirmed_errata(paper):
         lines.append(line(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
         lines += [line(f"  {erratum.claim.id} ({fault(erratum)}): {_note(erratum)}") for erratum in errata]
         lines.append(line(SOURCE_CAVEAT))
