@@ -12,6 +12,7 @@ from etd_sym.tex.tokens import ReadFailure, Token, is_comment, tokens_and_commen
 MAX_BYTES = 2_000_000
 MAX_FILES = 500
 
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb")
 VERBATIM_ENVIRONMENTS = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents")
 
 _INLINE_CODE = r"(?:Verb|lstinline)(?:\[[^][\n]*\])?|mintinline(?:\[[^][\n]*\])?\{\w+\}"
@@ -106,6 +107,11 @@ def _blanked(match: re.Match[str]) -> str:
 def _as_one_name(match: re.Match[str]) -> str:
     """In LaTeX3 code, _ and : are letters, as @ is elsewhere. Its \\else: and \\fi: are TeX's own."""
     return re.sub("[_:]", "@", match[0].rstrip(":")).ljust(len(match[0]))
+
+
+def is_markdown(name: str) -> bool:
+    """Whether a file of this name is read as Markdown, as a notebook's text is. Any other is read as LaTeX."""
+    return name.lower().endswith(MARKDOWN_SUFFIXES)
 
 
 def find_file(folder: Path, name: str) -> Path:
