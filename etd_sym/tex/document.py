@@ -14,9 +14,7 @@ from pathlib import Path
 
 from etd_sym import shipped
 from etd_sym.terms import Claim, Definition, Document, Location, ReadError, ReadWarning
-from etd_sym.tex.assumptions import at_every_time, read_assumptions
 from etd_sym.tex.citations import read_bindings, split_at_with
-from etd_sym.tex.claim import read_claim
 from etd_sym.tex.declarations import Declarations
 from etd_sym.tex.directives import (
     MODIFIERS,
@@ -30,16 +28,16 @@ from etd_sym.tex.directives import (
 )
 from etd_sym.tex.drafts import Draft, spare_ids
 from etd_sym.tex.expansion import expand_formula
-from etd_sym.tex.formula import LostPattern, formula_tag, read_definition, read_draws, read_kind_assumption, read_limit
+from etd_sym.tex.formula import formula_tag
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.names import split_names
 from etd_sym.tex.neighbours import Neighbours
-from etd_sym.tex.parser.items import Item, Items, closed_up, show
+from etd_sym.tex.parser.items import Item, Items, closed_up
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.runs import declaring
-from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
 from etd_sym.tex.sources import Sources, find_file
+from etd_sym.tex.statements import Statement
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 MAX_USE_DEPTH = 20
@@ -133,15 +131,6 @@ def _cost_by(error: Location, draft: Draft) -> ReadFailure:
     return ReadFailure(draft.location, f"not checked: the error at {error} may have cost it a hypothesis")
 
 
-def _ending(words: str, names: Sequence[Items]) -> str:
-    return f" {words} {', '.join(map(show, names))}" if names else ""
-
-
-def _restriction(clause: Sequence[Token]) -> str:
-    text = spell(clause).replace(r",\forall", " all").strip(", ")
-    return f" for {text}" if clause else ""
-
-
 class _TooLong(Exception):
     """Unlike a `ReadFailure`, it ends the reading, since checking the part that fits could take hours."""
 
@@ -158,6 +147,7 @@ class _Shared:
     declarations: Declarations = field(default_factory=Declarations)
     definitions: list[Definition] = field(default_factory=list)
     used_claims: list[Claim] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
     directives: int = 0
     steps: int = 0
 
@@ -214,7 +204,7 @@ class _FileReader:
         self._stop_waiting()
         for location in self._open_blocks:
             self._entries.append(ReadFailure(location, "this `begin` has no `end`"))
-            self._declarations.leave()
+            self._state(Statement("end", location, location))
         return self._finish(known)
 
     def _finish(self, known: dict[str, Claim]) -> tuple[list[Claim], list[ReadError]]:
@@ -269,30 +259,26 @@ class _FileReader:
         argument = directive.argument
         match directive.word:
             case "let" | "choose":
-                self._let(directive.word, argument)
+                self._let(directive)
             case "assume" if parts := split_off_kind(split_off_times(argument)[0]):
-                subject, kind = parts
-                self._assume_kind(
-                    self._mathematics(subject), self._kind(kind), self._clause(argument), argument.location
-                )
+                tokens, kind, clause = self._mathematics(parts[0]), self._kind(parts[1]), self._clause(argument)
+                self._state(Statement("assume", directive.location, argument.location, tokens, kind, clause=clause))
             case "assume" | "define":
                 formula, _ = self._with_listed(directive)
                 if formula.text:
                     location = argument.location if directive.word == "assume" else directive.location
-                    self._state(directive, self._mathematics(formula), location)
+                    self._state_formula(directive, self._mathematics(formula), location)
                 else:
                     self._stop_waiting()
                     self._waiting, self._modifiable = directive, None
             case "draw":
-                tokens = self._mathematics(argument)
-                read_draws(tokens, self._scope)
-                self._declarations.record(f"draw {spell(tokens)}")
+                self._state(Statement("draw", directive.location, argument.location, self._mathematics(argument)))
             case "use":
                 self._use(argument)
             case "begin" | "end" if argument.text:
                 raise ReadFailure(argument.location, f"nothing may follow `{directive.word}`")
             case "begin":
-                self._declarations.enter(directive.location)
+                self._state(Statement("begin", directive.location, directive.location))
                 self._open_blocks.append(directive.location)
             case "end":
                 self._end(directive.location)
@@ -309,36 +295,29 @@ class _FileReader:
             raise ReadFailure(passage.location, "a name or a formula is missing here")
         return tokens
 
-    def _let(self, word: str, argument: Passage) -> None:
-        written_names, rest = split_at_colon(argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
+    def _state(self, statement: Statement) -> None:
+        self._shared.statements.append(statement)
+        try:
+            failure = statement.carry_out(self._declarations)
+        except ReadFailure as raised:
+            statement.failures.append(raised)
+            raise
+        if failure:
+            statement.failures.append(failure)
+            self._entries.append(failure)
+
+    def _let(self, directive: Directive) -> None:
+        word, places = directive.word, (directive.location, directive.argument.location)
+        names, rest = split_at_colon(directive.argument, f"{word} NAMES : {'KIND' if word == 'let' else 'state'}")
         if word == "let" and (laws := declaring.laws_in(rest)):
-            tokens = self._mathematics(written_names)
-            declaring.declare(split_names(tokens), [self._mathematics(each) for each in laws], self._scope)
-            written = " from ".join(spell(self._mathematics(each)) for each in laws)
-            self._declarations.record(f"let {spell(tokens)} : trajectory of {written}")
+            self._state(Statement(word, *places, self._mathematics(names), laws=[*map(self._mathematics, laws)]))
             return
         kind, holes = split_off_for(rest, "for")
-        kind, tokens, listed = self._kind(kind), self._mathematics(written_names), self._names(holes)
-        before = self._scope.context()
-        if failure := self._declarations.declare(split_names(tokens), kind, listed, chosen=word == "choose"):
-            self._entries.append(failure)
-            return
-        after = self._scope.context()
-        parts = ("symbols", "states", "functions", "laws", "sequences", "assumptions")
-        new = (each for part in parts for each in getattr(after, part)[len(getattr(before, part)) :])
-        self._declarations.record(f"{word} {spell(tokens)} : {kind.text}{_ending('for', listed)}", new)
+        kind = self._kind(kind)
+        self._state(Statement(word, *places, self._mathematics(names), kind, self._names(holes)))
 
     def _kind(self, kind: Passage) -> Passage:
         return Passage(spell(self._mathematics(kind)), kind.location) if "\\" in kind.text else kind
-
-    def _assume_kind(
-        self, subject: Sequence[Token], kind: Passage, clause: Sequence[Token], location: Location
-    ) -> None:
-        relations = read_kind_assumption(subject, kind.text, kind.location, self._scope)
-        hypotheses = at_every_time(relations, self._scope, clause, Item("", location))
-        for hypothesis in hypotheses:
-            self._declarations.assume(hypothesis, location)
-        self._declarations.record(f"assume {spell(subject)} : {kind.text}{_restriction(clause)}", hypotheses)
 
     def _clause(self, argument: Passage) -> list[Token]:
         """The conditions on times that end a directive."""
@@ -356,38 +335,22 @@ class _FileReader:
         )
         return formula, self._names(listed)
 
-    def _state(self, directive: Directive, tokens: Sequence[Token], location: Location) -> None:
+    def _state_formula(self, directive: Directive, tokens: Sequence[Token], start: Location) -> None:
         _, listed = self._with_listed(directive)
         clause = self._clause(directive.argument)
-        if directive.word == "assume":
-            hypotheses = read_assumptions(tokens, self._scope, listed, clause)
-            for hypothesis in hypotheses:
-                self._declarations.assume(hypothesis, location)
-            self._declarations.record(
-                f"assume {spell(tokens)}{_ending('for all', listed)}{_restriction(clause)}", hypotheses
-            )
-            return
-        try:
-            tag = formula_tag(tokens)
-            defined = read_definition(tokens, self._scope, listed, clause)
-            if self._scope.runs():
-                defined = Settlement(self._scope.context()).definitions(defined, location)
-            self._shared.definitions += [Definition(name, location, tag, self._section, row) for name, row in defined]
-            self._declarations.record(
-                f"define {spell(tokens)}{_ending('for', listed)}{_restriction(clause)}", (name for name, _ in defined)
-            )
-        except ReadFailure as failure:
-            self._declarations.abandon_definition(tokens, failure.location)
-            if isinstance(failure, LostPattern):
-                raise
-            self._entries.append(failure)
+        statement = Statement(directive.word, directive.location, start, tokens, listed=listed, clause=clause)
+        self._state(statement)
+        tag = formula_tag(tokens) if statement.defined else ""
+        self._shared.definitions += [
+            Definition(name, start, tag, self._section, row) for name, row in statement.defined
+        ]
 
     def _end(self, location: Location) -> None:
         self._stop_waiting()
         if not self._open_blocks:
             raise ReadFailure(location, "this `end` has no `begin`")
         self._open_blocks.pop()
-        self._declarations.leave()
+        self._state(Statement("end", location, location))
 
     def _use(self, argument: Passage) -> None:
         if not argument.text:
@@ -415,11 +378,11 @@ class _FileReader:
         self._entries += [replace(warning, claim=None) for warning in reader.warnings]
         self._entries.append(_Used(used_claims[known:], unexpected))
         self._declarations.mark_in_reach(_identity(path), reader.macros)
-        self._declarations.mark_imported()
+        self._state(Statement("use", asked_at, asked_at))
         return reader.macros
 
     def _new_draft(self, directive: Directive) -> Draft:
-        draft = Draft(directive.location, self._section)
+        draft = Draft(directive.word, directive.location, self._section)
         self._entries.append(draft)
         self._drafts.append(draft)
         return draft
@@ -462,7 +425,10 @@ class _FileReader:
             tokens = get_tokens()
             draft.tag = formula_tag(tokens)
             limit, clause = (self._mathematics(each) if each else [] for each in (draft.limit, draft.clause))
-            self._unread = partial(self._parse, draft, tokens, limit, clause)
+            statement = Statement(
+                draft.word, draft.location, draft.location, tokens, clause=clause, limit=limit, gap=gap
+            )
+            self._unread = partial(self._parse, draft, statement)
         except ReadFailure as failure:
             draft.fail(failure)
 
@@ -471,19 +437,20 @@ class _FileReader:
         if unread:
             unread()
 
-    def _parse(
-        self, draft: Draft, tokens: Sequence[Token], written_limit: Sequence[Token], clause: Sequence[Token]
-    ) -> None:
+    def _parse(self, draft: Draft, statement: Statement) -> None:
         earlier = next((each for each in reversed(self._drafts) if each is not draft), None)
         before = earlier.reading.ending if earlier and not earlier.failure else None
         try:
-            limit = read_limit(written_limit, self._scope) if written_limit else None
-            draft.reading = reading = read_claim(tokens, self._scope, limit, draft.premises(), before, clause)
+            statement.premises = draft.premises()
+            self._shared.statements.append(statement)
+            draft.reading = reading = statement.read_as_claim(self._declarations, before)
             claimed = [link.relation for link in reading.links]
             draft.context = self._declarations.context(reading.chosen, reading.premises, claimed)
             draft.directives = self._declarations.directives()
         except ReadFailure as failure:
             draft.fail(failure)
+        statement.failures = [draft.failure] if draft.failure else draft.reading.failures
+        statement.expects_error = draft.expects_error()
         for instance, (lemmas, values) in enumerate(map(split_at_with, draft.arguments("by"))):
             try:
                 if values:
@@ -526,7 +493,7 @@ class _FileReader:
 
     def _take_formula(self, directive: Directive, formula: Formula) -> None:
         try:
-            self._state(directive, formula.readable_tokens(), formula.location)
+            self._state_formula(directive, formula.readable_tokens(), formula.location)
             self._entries += self._take_warnings()
         except ReadFailure as failure:
             self._take_warnings()

@@ -14,6 +14,7 @@ from etd_sym.tex.tokens import ReadFailure
 
 @dataclass
 class Draft:
+    word: str  # `check` or `claim`
     location: Location
     section: str
     id: str | None = None
@@ -83,10 +84,13 @@ class Draft:
     def arguments(self, word: str) -> list[Passage]:
         return [modifier.argument for modifier in self.modifiers if modifier.word == word]
 
+    def expects_error(self) -> bool:
+        return any(line.text.lower() == "error" for line in self.arguments("expect")[:1])
+
     def _expectation(self, steps: int, faults: list[ReadFailure]) -> tuple[tuple[Verdict, ...], bool]:
         lines = self.arguments("expect")
         faults += [ReadFailure(line.location, "a claim has one `expect`; this is another") for line in lines[1:]]
-        if lines and lines[0].text.lower() == "error":
+        if self.expects_error():
             return (), True
         try:
             return _verdicts(lines[0], steps) if lines else (), False
