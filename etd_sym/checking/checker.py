@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,6 +35,7 @@ class Work:
     all_routes: bool
     use_cache: bool
     is_paper: bool = False  # as for `verify`
+    suggest: bool = False
 
     @property
     def asks_sympy(self) -> bool:
@@ -64,6 +65,11 @@ class Checker:
             decision = judge(claim, step, prover, self._replayer, self._work.all_routes, sympy)
             if stored:
                 stored.keep(claim, step, decision, prover.looked_back(claim, step))
+        if self._work.suggest and decision.counterexample:
+            from etd_sym.checking.suggestions import suggestions_for
+
+            found = suggestions_for(self._claims(job.document), claim, step, decision)
+            return replace(decision.result(step), _suggestions=found)
         return decision.result(step)
 
     def _claims(self, document: int) -> list[Claim]:

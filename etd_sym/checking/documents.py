@@ -34,6 +34,7 @@ def check(
     require: str = "tested",
     strict: bool = False,
     all_routes: bool = False,
+    suggest: bool = False,
     cache: bool = True,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -47,6 +48,7 @@ def check(
         require: the worst verdict that passes.
         strict: whether a warning fails the check.
         all_routes: run every route on every step, and not only until one decides.
+        suggest: look for edits after which a refuted or undefined step is proved.
         cache: whether to read and write the cache.
         jobs: how many processes to use; by default one for each core.
         progress: called after each step with the steps done and the steps in all.
@@ -57,7 +59,7 @@ def check(
     """
     require_each("source", sources, str | os.PathLike, "a path or LaTeX text")
     with seldom_collecting():
-        work = Work([read_source(source) for source in sources], all_routes, cache)
+        work = Work([read_source(source) for source in sources], all_routes, cache, suggest=suggest)
     return check_documents(work, only, require, strict, jobs, progress)
 
 
@@ -67,6 +69,7 @@ def verify(
     require: str = "tested",
     strict: bool = False,
     all_routes: bool = False,
+    suggest: bool = False,
     cache: bool = True,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -80,7 +83,7 @@ def verify(
     ['eq9.1 proved', 'eq9.2 proved']
     """
     with seldom_collecting():
-        work = Work([read_source(source) for source in PAPER], all_routes, cache, is_paper=True)
+        work = Work([read_source(source) for source in PAPER], all_routes, cache, is_paper=True, suggest=suggest)
     return check_documents(work, only, require, strict, jobs, progress)
 
 

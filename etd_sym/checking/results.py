@@ -84,6 +84,24 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """One edit after which a step is proved: its `relation` in LaTeX, and the `assumption` to add, if any."""
+
+    _words: str  # with the mathematics between dollar signs
+    relation: str
+    assumption: str | None
+
+    @property
+    def change(self) -> str:
+        from etd_sym.report.prose import as_plain_text
+
+        return as_plain_text(self._words)
+
+    def to_json(self) -> dict[str, str | None]:
+        return {"change": self.change, "relation": self.relation, "assumption": self.assumption}
+
+
+@dataclass(frozen=True)
 class StepResult:
     """The verdict on one relation sign.
 
@@ -106,6 +124,12 @@ class StepResult:
     _sides: tuple[str, str, str] = field(repr=False, compare=False)  # `read_as`, as left side, sign and right side
     premises: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
+    _suggestions: tuple[Suggestion, ...] | None = field(default=None, repr=False)  # None if none were looked for
+
+    @property
+    def suggestions(self) -> list[dict[str, str | None]]:
+        """Under `suggest`, up to three edits after which a refuted or undefined step is proved, the smallest first."""
+        return [each.to_json() for each in self._suggestions or ()]
 
     def to_json(self) -> dict[str, Any]:
         keys = ("id", "file", "line", "column", "read_as", "method", "contradiction")
@@ -116,6 +140,7 @@ class StepResult:
             "routes": dict(self.routes),
             "premises": list(self.premises),
             "dropped": list(self.dropped),
+            "suggestions": self.suggestions,
         }
 
     def __str__(self) -> str:

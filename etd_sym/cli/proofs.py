@@ -29,6 +29,7 @@ Only = Annotated[list[str] | None, typer.Option(metavar="ID[,ID]", help="Check t
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. By default, one for each core.")]
 AllRoutes = Annotated[bool, typer.Option("--all-routes", help="Run every route, sympy too, on every step.")]
+Suggest = Annotated[bool, typer.Option("--suggest", help="Look for proved repairs of the steps that fail.")]
 SaveCertificates = Annotated[list[Path] | None, typer.Option(metavar="OUT", help="Write the certificates, for replay.")]
 
 
@@ -40,6 +41,7 @@ def verify(
     no_cache: NoCache = False,
     jobs: Jobs = None,
     all_routes: AllRoutes = False,
+    suggest: Suggest = False,
     save_certificates: SaveCertificates = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show how each step was read.")] = False,
 ) -> None:
@@ -55,7 +57,7 @@ def verify(
 
     with _checking(as_json) as progress:
         documents = _read(PAPER, (), save_certificates, refuse_bad_certificates_path)
-        work = Work(documents, all_routes, not no_cache, is_paper=True)
+        work = Work(documents, all_routes, not no_cache, is_paper=True, suggest=suggest)
         report = check_documents(work, only or (), require, strict, jobs, progress)
     as_text = check_text if only else partial(paper_text, verbose=verbose)
     _finish(report, report.to_json() if as_json else as_text(report, all_routes=all_routes), save_certificates)
@@ -73,6 +75,7 @@ def check(
     no_cache: NoCache = False,
     jobs: Jobs = None,
     all_routes: AllRoutes = False,
+    suggest: Suggest = False,
     save_certificates: SaveCertificates = None,
 ) -> None:
     """Check the claims in your own LaTeX files.
@@ -86,7 +89,8 @@ def check(
 
     with _checking(as_json) as progress:
         documents = _read(files or (), formulas or (), save_certificates, refuse_bad_certificates_path)
-        report = check_documents(Work(documents, all_routes, not no_cache), only or (), require, strict, jobs, progress)
+        work = Work(documents, all_routes, not no_cache, suggest=suggest)
+        report = check_documents(work, only or (), require, strict, jobs, progress)
     _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
 
 
@@ -100,6 +104,7 @@ def report(
     strict: Strict = False,
     no_cache: NoCache = False,
     jobs: Jobs = None,
+    suggest: Suggest = False,
 ) -> None:
     """Write a report to pass on: one HTML page, or a LaTeX appendix.
 
@@ -112,7 +117,8 @@ def report(
 
     with _checking(as_json=False) as progress:
         documents = _read(files or PAPER, (), outputs, refuse_bad_report_path)
-        result = check_documents(Work(documents, False, not no_cache), only or (), require, strict, jobs, progress)
+        work = Work(documents, False, not no_cache, suggest=suggest)
+        result = check_documents(work, only or (), require, strict, jobs, progress)
     for line in remark_lines(result, with_expected=False):
         print(line.plain, file=sys.stderr)
     for output in outputs if result._claims else ():  # a mistyped name must not cost an earlier report

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from etd_sym.terms.kinds import Kind, Lines
 from etd_sym.terms.sizes import Size
@@ -203,6 +203,7 @@ class Step:
     premises: tuple[Relation, ...] = ()  # the formula's own hypotheses, which are the last of the context's
     dropped: tuple[str, ...] = ()  # the reasons, labels and quantifiers beside it, in LaTeX, that played no part
     directives: tuple[Stated, ...] = field(default=(), compare=False, repr=False)  # those in force, in their order
+    source: Any = field(default=None, compare=False, repr=False)  # a `tex.rereading.Source`, if it was read from text
 
 
 class Purpose(StrEnum):

@@ -31,6 +31,7 @@ from etd_sym.tex.parser.lines import Chain, Formula
 from etd_sym.tex.parser.quantifiers import is_known, variables_of
 from etd_sym.tex.parser.vocabulary import ARROW, HENCE, RELATIONS
 from etd_sym.tex.parser.wording import spelled, words_in
+from etd_sym.tex.rereading import Source
 from etd_sym.tex.runs.statements import Settlement
 from etd_sym.tex.scope import Scope
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
@@ -46,6 +47,7 @@ class Link(NamedTuple):
     location: Location
     continues: bool
     dropped: tuple[str, ...]
+    source: Source
 
 
 class Premise(NamedTuple):
@@ -136,12 +138,15 @@ def read_claim(
         _settle(reading, relations, signs, Settlement(environment.context, reading.premises))
     opening = {chain.signs[0] for chain in formula.chains}
     dropped = _dropped_beside(formula.asides, signs, count, environment)
+    sides = [pair for chain in formula.chains for pair in pairwise(chain.sides)]
+    lasting = replace(environment, scope=scope.snapshot())
     for position, (sign, relation) in list(enumerate(zip(signs, relations, strict=True)))[count:]:
         if relation is not None:
             doubts.check_relation(relation, sign, environment)
             continues = sign not in opening and position > count and relations[position - 1] is not None
-            link = Link(position - count + 1, _renamed(relation, fixed), sign.location, continues, dropped[position])
-            reading.links.append(link)
+            source = Source(sides[position][0], sign, sides[position][1], lasting, reading.premises, fixed)
+            number, relation = position - count + 1, _renamed(relation, fixed)
+            reading.links.append(Link(number, relation, sign.location, continues, dropped[position], source))
     return reading
 
 

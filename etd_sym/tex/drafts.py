@@ -51,8 +51,18 @@ class Draft:
         if expects_error and reading.failures:  # it speaks of the whole claim
             reading = Reading(failures=reading.failures[:1])
         steps = tuple(
-            Step(f"{name}.{number}", relation, self.context, at, continues, reading.premises, dropped, self.directives)
-            for number, relation, at, continues, dropped in reading.links
+            Step(
+                f"{name}.{number}",
+                relation,
+                self.context,
+                at,
+                continues,
+                reading.premises,
+                dropped,
+                self.directives,
+                source,
+            )
+            for number, relation, at, continues, dropped, source in reading.links
         )
         claim = Claim(
             id=name,

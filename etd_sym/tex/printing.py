@@ -116,7 +116,7 @@ class _Text(NamedTuple):
     is_open: bool = False
 
     def at(self, level: _Level, closed: bool = False) -> str:
-        return self.text if self.level >= level and not (closed and self.is_open) else _enclose("(", self.text, ")")
+        return self.text if self.level >= level and not (closed and self.is_open) else enclosed("(", self.text, ")")
 
 
 class Sides(NamedTuple):
@@ -177,7 +177,7 @@ class _Printer:
         return rf"\forall {variables}: \quad {implication}" if variables else implication
 
     def _reaching(self, sign: str, body: _Text) -> _Text:
-        inside = _enclose("[", body.text, "]") if self.brackets_reach else body.at(_Level.HADAMARD)
+        inside = enclosed("[", body.text, "]") if self.brackets_reach else body.at(_Level.HADAMARD)
         return _Text(f"{sign} {inside}", _Level.FACTOR, is_open=True)
 
     def _print(self, term: Term, sized: bool = False) -> _Text:
@@ -222,12 +222,12 @@ class _Printer:
                 drawn = ", ".join(map(_index, node.indices))
                 draw = rf"{f'({drawn})' if node.others else drawn} \sim {self._distribution(node.indices, weight)}"
                 return _Text(
-                    rf"\mathbb{{E}}_{{{draw}}}" + _enclose("[", self._print(body, sized).text, "]"), _Level.FACTOR
+                    rf"\mathbb{{E}}_{{{draw}}}" + enclosed("[", self._print(body, sized).text, "]"), _Level.FACTOR
                 )
             case Number(value):
                 return _number(value)
             case Symbol(name) | Defined(name):
-                return _named_text(name, _name(name))
+                return _named_text(name, portable(name))
             case Call(name, _, arguments):
                 return self._pattern(name, arguments)
             case Point(index):
@@ -252,20 +252,20 @@ class _Printer:
                 return self._pattern(name, arguments)
             case Apply(name, arguments):
                 return _Text(
-                    _name(name) + _arguments([self._print(argument, sized=True).text for argument in arguments])
+                    portable(name) + _arguments([self._print(argument, sized=True).text for argument in arguments])
                 )
             case Diag(operand):
                 return _Text(r"\operatorname{diag}" + _arguments([self.text(operand)]))
             case Norm(operand, order, weight):
                 subscript = self.text(weight) if weight else {"1": "1", "2": self.two, "inf": r"\infty"}[order]
-                return _Text(_enclose(r"\|", self.text(operand), r"\|") + _script("_", subscript))
+                return _Text(enclosed(r"\|", self.text(operand), r"\|") + _script("_", subscript))
             case Inner(left, right, weight):
-                pair = _enclose(r"\langle ", f"{self.text(left)}, {self.text(right)}", r" \rangle")
+                pair = enclosed(r"\langle ", f"{self.text(left)}, {self.text(right)}", r" \rangle")
                 return _Text(pair + _script("_", self.text(weight) if weight else ""))
             case Entry(operand, indices):
                 return self._entry(operand, list(map(_index, indices)))
             case Tabulate(indices, body):
-                return _Text(_enclose("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices))))
+                return _Text(enclosed("[", self.text(body), "]") + _script("_", ", ".join(map(_index, indices))))
             case At(sequence, positions):
                 return self._pattern(sequence.name, [Position(each) for each in positions])
             case Position(operand):
@@ -298,10 +298,10 @@ class _Printer:
             return self._blocks([[next(cells) for _ in line] for line in lines])
         first, *others = map(self.text, arguments)
         if name.startswith(r"\langle"):
-            return _Text(_enclose(r"\langle ", f"{first}, {others[0]}", r" \rangle") + _script("_", others[1]))
+            return _Text(enclosed(r"\langle ", f"{first}, {others[0]}", r" \rangle") + _script("_", others[1]))
         if name.startswith(r"\|"):
             order = name.rpartition("_")[2].replace("F", r"\mathrm{F}")  # a plain F may be declared
-            return _Text(_enclose(r"\|", first, r"\|") + _script("_", others[0] if others else order))
+            return _Text(enclosed(r"\|", first, r"\|") + _script("_", others[0] if others else order))
         is_a_trace = name.startswith(r"\operatorname")  # an exponent after that could be the matrix's
         return _Text(name.removesuffix("(#1)") + _arguments([first]), _Level.FACTOR if is_a_trace else _Level.BASE)
 
@@ -335,7 +335,7 @@ class _Printer:
             self._operator(term.body, term.variable) or rf"{self.text(term.variable)} \mapsto {self.text(term.body)}"
         )
         name = as_name(items_of(operator))
-        head = operator if name and not name.superscript and not name.primes else _enclose("(", operator, ")")
+        head = operator if name and not name.superscript and not name.primes else enclosed("(", operator, ")")
         operand = _arguments([self._print(term.start, sized=True).text])
         return _Text(head + _script("^", self._time(term.count).text) + operand, _Level.FACTOR)
 
@@ -378,11 +378,11 @@ class _Printer:
             case "bars":
                 if isinstance(first, SizeOf):
                     return _Text(f"|({arguments[0]})|")  # |k| would be the size itself
-                return _Text(_enclose(signature.latex, arguments[0], signature.latex))
+                return _Text(enclosed(signature.latex, arguments[0], signature.latex))
             case "braces":
                 return _Text(signature.latex + "".join(f"{{{argument}}}" for argument in arguments), _Level.FACTOR)
             case "indicator":
-                return _Text(signature.latex + _enclose(r"\{", f"{arguments[0]} > 0", r"\}"))
+                return _Text(signature.latex + enclosed(r"\{", f"{arguments[0]} > 0", r"\}"))
             case "call":
                 return _Text(signature.latex + _arguments(arguments))
         assert_never(signature.notation)
@@ -440,7 +440,7 @@ class _Printer:
         is_named = (isinstance(named, Symbol | Defined) or is_a_pattern) and as_name(
             items_of(getattr(named, "name", ""))
         )
-        return self.text(term) if is_named or isinstance(term, Identity | Ones) else _enclose("(", self.text(term), ")")
+        return self.text(term) if is_named or isinstance(term, Identity | Ones) else enclosed("(", self.text(term), ")")
 
     def _series(self, term: Series) -> _Text:
         counter = _unused_letter(term)
@@ -483,7 +483,7 @@ class _Printer:
         printed = factor(right, left, right.shape.rows)
         second = printed.at(_Level.FACTOR)
         if left.shape.columns != 1 and isinstance(right, Entry):  # P v(s) would be an entry of P v
-            second = _enclose("(", second, ")")
+            second = enclosed("(", second, ")")
         needs_dot = second[0].isdigit() or (first[-1].isdigit() and second.startswith(r"\frac"))
         needs_dot |= _starts_with_a_row(right) and not isinstance(left, Number | Divide)  # P (1, 2) is an entry
         needs_dot |= len(right.shape.axes) == 2 and bool(_EXTREME.search(first)) and second.startswith(("(", r"\left("))
@@ -491,7 +491,7 @@ class _Printer:
 
     def _binder(self, term: Reduce | Limit) -> str:
         if isinstance(term, Limit):
-            return rf"\lim_{{{_name(term.variable.name)} \to {_number(term.point).text}}}"
+            return rf"\lim_{{{portable(term.variable.name)} \to {_number(term.point).text}}}"
         index = term.index
         if self.only_states or (not self.brackets_reach and index in free_indices(term.body)):
             return "\\" + term.operation + _script("_", _index(index))
@@ -579,7 +579,7 @@ def _is_a_letter(size: Size) -> bool:
 
 
 def _set(size: Size) -> str:
-    names = (rf"\mathcal{{{each}}}" if each in (STATES, ACTIONS) else _name(str(each)) for each in sets_of(size))
+    names = (rf"\mathcal{{{each}}}" if each in (STATES, ACTIONS) else portable(str(each)) for each in sets_of(size))
     return r" \times ".join(names)
 
 
@@ -615,18 +615,19 @@ def _with_spaces(template: str) -> str:
 
 
 def _filled(template: str, fillings: Sequence[str]) -> str:
-    pieces = PLACEHOLDER.split(_with_spaces(_name(template)))
+    pieces = PLACEHOLDER.split(_with_spaces(portable(template)))
     pieces[1::2] = [fillings[int(number) - 1] for number in pieces[1::2]]
-    return _name(re.sub(r"(?<=[_^])\{(\\[A-Za-z]+|[A-Za-z0-9])\}(?![A-Za-z0-9])", r"\1", join(pieces)))
+    return portable(re.sub(r"(?<=[_^])\{(\\[A-Za-z]+|[A-Za-z0-9])\}(?![A-Za-z0-9])", r"\1", join(pieces)))
 
 
 def _index(index: Index | int) -> str:
     if isinstance(index, int):
         return str(index)
-    return f"{{{_name(index.name)}}}_{{{index.serial}}}" if index.bound and index.serial else _name(index.name)
+    return f"{{{portable(index.name)}}}_{{{index.serial}}}" if index.bound and index.serial else portable(index.name)
 
 
-def _name(name: str) -> str:
+def portable(name: str) -> str:
+    """With only such commands as amsmath and amssymb have."""
     name = name.replace("\\mathbf{\\", "\\boldsymbol{\\")  # \mathbf leaves Greek letters as they are
     name = _OPERATOR_IN_A_SCRIPT.sub(r"{\1}", name)
     return _COMMAND.sub(lambda command: _SAFER_COMMANDS.get(command[0], command[0]), name)
@@ -649,10 +650,10 @@ def _script(sign: str, text: str) -> str:
 
 
 def _arguments(arguments: list[str]) -> str:
-    return _enclose("(", ", ".join(arguments), ")")
+    return enclosed("(", ", ".join(arguments), ")")
 
 
-def _enclose(opening: str, text: str, closing: str) -> str:
+def enclosed(opening: str, text: str, closing: str) -> str:
     is_tall = any(command in text for command in (r"\frac", r"\sum", r"\begin"))
     could_mispair = "|" in opening and ("|" in text or text.startswith("-"))
     if is_tall or could_mispair:

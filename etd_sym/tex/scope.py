@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -85,6 +86,13 @@ class Scope:
         self.warnings: dict[tuple[Location, str], None] = {}  # until the document takes them
         self._blocks = [_Block()]
         self._serials: Counter[Name] = Counter()
+
+    def snapshot(self) -> "Scope":
+        """A copy that later directives leave as it is."""
+        other = Scope()
+        other._blocks = [_Block(**{name: copy(part) for name, part in vars(block).items()}) for block in self._blocks]
+        other._serials = self._serials.copy()
+        return other
 
     def enter(self) -> None:
         self._blocks.append(_Block(self._blocks[-1].layer + 1))

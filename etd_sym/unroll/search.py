@@ -235,7 +235,7 @@ class Search:
                         self._draw(numbering, manner, budget.part(effort / 40), _DRAWS[:8])
 
     @cached_property
-    def _moved_witnesses(self) -> list[Course]:
+    def moved_witnesses(self) -> list[Course]:
         """Each at a few times."""
         context, found = self.step.context, []
         for course in witnesses(context):
@@ -244,7 +244,7 @@ class Search:
 
     def _try_witnesses(self) -> None:
         """Where laws are hard to meet, fresh draws may find no values at all."""
-        for course in self._moved_witnesses if self.is_open() else ():
+        for course in self.moved_witnesses if self.is_open() else ():
             numbering = tuple((each, course.numbers[each].constant) for each in self.naturals)
             if (found := examine(self.step, course)) and self._would_gain(numbering, found):
                 self.finding, self._when, self._source = found, numbering, None
@@ -252,7 +252,7 @@ class Search:
     def samples(self) -> list[tuple[t.Step, t.Assignment]]:
         """The step on each witness, at a few times."""
         found = []
-        for course in self._moved_witnesses:
+        for course in self.moved_witnesses:
             with suppress(Undecided):
                 found.append(plain_instance(self.step, course))
         return found

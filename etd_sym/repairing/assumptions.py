@@ -1,0 +1,97 @@
+"""The assumptions that an author may have left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple
+
+from etd_sym import terms as t
+from etd_sym.tex.printing import latex
+from etd_sym.tex.rereading import Source
+
+MOST_SUBJECTS = 10
+
+_OF_A_NUMBER = ("# > 0", r"# \ge 0", r"# \ne 0", r"# \le 1", "# < 1", r"# \ge 1", r"# \le 0", r"# \ne 1")
+_OF_A_NUMBER += (r"0 \le # \le 1", r"0 \le # < 1", "0 < # < 1", "-1 < # < 1")
+_OF_AN_ENTRY = (r"# \ge 0", "# > 0", r"# \le 1", r"# \le 0", r"0 \le # \le 1", r"-1 \le # \le 1")
+_OF_A_VECTOR = (r"# \ge 0", "# > 0", r"# \le 0", r"# \ne 0")
+_OF_A_SQUARE = (r"# = (#)^\top", r"# \succeq 0", r"# \succ 0", r"\rho(#) < 1", "(#)^{-1} # = I")
+_OF_A_SQUARE += (r"# \mathbf{1} = \mathbf{1}", r"# \ge 0")
+
+
+class Assumption(NamedTuple):
+    """One that `restricts` a time is a premise of the claim, since an `assume` would speak of every time."""
+
+    text: str
+    restricts: bool = False
+
+    def added_to(self, step: t.Step, source: Source) -> tuple[t.Step, list[t.Relation]]:
+        """The step under it, and what it says. Raises `ReadFailure`."""
+        context = step.context
+        if self.restricts:
+            premise, _ = source.relation(self.text)
+            context = replace(context, assumptions=(*context.assumptions, premise))
+            return replace(step, context=context, premises=(*step.premises, premise)), [premise]
+        added = source.hypotheses(self.text)
+        plain = [each for each in added if isinstance(each, t.Relation)]
+        laws = [each for each in added if isinstance(each, t.Law)]
+        outer = context.assumptions[: len(context.assumptions) - len(step.premises)]
+        context = replace(context, assumptions=(*outer, *plain, *step.premises), laws=(*context.laws, *laws))
+        return replace(step, context=context), [*plain, *(law.conclusion for law in laws)]
+
+
+def assumptions_for(step: t.Step) -> Iterator[Assumption]:
+    """On the symbols of the step, those that it shows first; and last on its denominators."""
+    parts = t.subterms(*step.relation.sides)
+    shown = t.subterms(*step.relation.sides, parts=_outside_definitions)
+    declared = set(step.context.symbols)
+    symbols = list(dict.fromkeys(each for each in (*shown, *parts) if each in declared))[:MOST_SUBJECTS]
+    times = [each for each in symbols if each in step.context.times]
+    symbols = [each for each in symbols if each not in times]
+    yield from (Assumption(rf"{latex(each)} \ge {least}", True) for each in times for least in (1, 2))
+    yield from (
+        Assumption(rf"{latex(a)} {sign} {latex(b)}", True) for a, b in permutations(times, 2) for sign in (r"\le", "<")
+    )
+    terms = [each for each in step.context.sequences if each.sequence in parts]
+    for subject in (*symbols, *terms):
+        yield from map(Assumption, _of_one(subject))
+    for one, other in permutations(symbols, 2):
+        yield from map(Assumption, _of_two(one, other))
+    for part in shown:
+        inverted = part.base if isinstance(part, t.Power) and part.exponent < 0 else None
+        if (below := part.right if isinstance(part, t.Divide) else inverted) and below.shape == t.SCALAR:
+            yield from (Assumption(f"{latex(below)} {sign} 0") for sign in (">", r"\ne"))
+        elif isinstance(part, t.Function) and part.name == "sqrt":
+            yield Assumption(rf"{latex(part.arguments[0])} \ge 0")
+        elif isinstance(part, t.Defined):
+            yield Assumption(f"{latex(part)} > 0")
+
+
+def _outside_definitions(term: t.Term) -> tuple[t.Term, ...]:
+    return term.arguments if isinstance(term, t.Apply) else () if isinstance(term, t.Defined) else t.children(term)
+
+
+def _of_one(subject: t.Term) -> Iterator[str]:
+    shape, name = subject.shape, latex(subject)
+    forms: tuple[str, ...] = _OF_A_VECTOR
+    if shape == t.SCALAR:
+        forms = _OF_A_NUMBER
+    elif getattr(subject, "entry", "") and len(shape.sets) > 1:
+        forms = _OF_AN_ENTRY
+    elif shape.rows == shape.columns:
+        forms = _OF_A_SQUARE
+    base = name if "^" not in name and "'" not in name else f"({name})"
+    return (form.replace("(#)^", f"{base}^").replace("#", name) for form in forms)
+
+
+def _of_two(one: t.Term, other: t.Term) -> Iterator[str]:
+    if one.shape == other.shape and len(one.shape.axes) < 2:
+        yield latex(t.Relation(one, "<=", other))
+    if one.shape == other.shape and one.shape.rows == one.shape.columns != 1:
+        yield latex(t.Relation(t.Multiply(one, other), "=", t.Multiply(other, one)))
+    is_a_distribution = isinstance(one, t.Symbol) and one.kind.sums is not None and len(one.shape.axes) == 1
+    if is_a_distribution and other.shape == (one.shape.axes[0],) * 2:
+        row = one if one.shape.rows == 1 else t.Transpose(one)
+        yield latex(t.Relation(t.Multiply(row, other), "=", row))

@@ -1,0 +1,146 @@
+"""Repairs that are true because they no longer say anything."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from math import isclose
+
+from etd_sym import terms as t
+from etd_sym.repairing.samples import Sample, pairs_at, values_at
+from etd_sym.tex.parser.doubts import as_written
+
+_ONE = t.ones(1)
+
+
+def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sample]) -> bool:
+    """Its sides are the same, a part of it has come to cancel, or the signs of its sides alone settle it."""
+    edited, original = as_written(edited), as_written(original)
+    if edited.sign == "!=" or _form(edited.left) == _form(edited.right):
+        return True
+    if len(_cancelling(edited)) > len(_cancelling(original)) or not any(map(_speaks, edited.sides)):
+        return True
+    pairs = pairs_at(samples, edited)
+    left, right = ([pair[side] for pair in pairs] for side in (0, 1))
+    for values, side, before in zip((left, right), edited.sides, original.sides, strict=True):
+        if pairs and side != before and not any(values) and any(values_at(samples, before)):
+            return True
+    lower, upper = (left, right) if "<" in edited.sign else (right, left)
+    return edited.sign != "=" and any(lower) and any(upper) and max(lower) <= 0 <= min(upper)
+
+
+def _speaks(term: t.Term) -> bool:
+    return any(isinstance(each, t.Symbol | t.SizeOf | t.Defined) for each in t.subterms(term))
+
+
+def _written(term: t.Term) -> tuple[t.Term, ...]:
+    """Its parts, without what a name stands for."""
+    if isinstance(term, t.Apply | t.Call):
+        return term.arguments
+    return () if isinstance(term, t.Defined) else t.children(term)
+
+
+def _cancelling(relation: t.Relation) -> list[t.Term]:
+    parts = t.subterms(*relation.sides, parts=_written)
+    sums = [each for each in parts if isinstance(each, t.Add | t.Subtract) and _cancels(each)]
+    return sums + [each for each in parts if isinstance(each, t.Divide) and _form(each.left) == _form(each.right)]
+
+
+def _cancels(term: t.Term) -> bool:
+    summands = {(sign, _form(each)) for sign, each in _summands(term)}
+    return any((-sign, form) in summands for sign, form in summands)
+
+
+def _summands(term: t.Term, sign: int = 1) -> Iterator[tuple[int, t.Term]]:
+    if isinstance(term, t.Add | t.Subtract):
+        yield from _summands(term.left, sign)
+        yield from _summands(term.right, sign if isinstance(term, t.Add) else -sign)
+    elif isinstance(term, t.Negate):
+        yield from _summands(term.operand, -sign)
+    else:
+        yield sign, term
+
+
+def _factors(term: t.Term) -> list[t.Term]:
+    if isinstance(term, t.Multiply):
+        return [*_factors(term.left), *_factors(term.right)]
+    return [] if term == _ONE or isinstance(term, t.Identity) else [term]
+
+
+@lru_cache(maxsize=1 << 14)
+def _form(term: t.Term) -> Hashable:
+    """The same for terms that differ only in the order of summands and of scalar factors, in a 1, or by an alias."""
+    match term:
+        case t.Add() | t.Subtract() | t.Negate():
+            return frozenset(Counter((sign, _form(each)) for sign, each in _summands(term)).items())
+        case t.Multiply():
+            factors = _factors(term)
+            numbers = Counter(_form(each) for each in factors if each.shape == t.SCALAR)
+            others = tuple(_form(each) for each in factors if each.shape != t.SCALAR)
+            return _form(factors[0]) if len(factors) == 1 else (frozenset(numbers.items()), others)
+        case t.Defined(_, t.Symbol() | t.Defined() as same) | t.Power(same, 1):
+            return _form(same)
+        case t.Divide(same, one) if one == _ONE:
+            return _form(same)
+        case t.Symbol() | t.Defined() | t.Apply() | t.Call():
+            return term
+    rest = t.map_children(term, lambda child: t.zero(child.shape))
+    return rest, tuple(map(_form, t.children(term)))
+
+
+def restates(assumed: Sequence[t.Relation], conclusion: t.Relation) -> bool:
+    """Whether the conclusion is a sum of multiples of the very things that the assumption bounds."""
+    return _quantities(conclusion) <= {each for relation in assumed for each in _quantities(relation)}
+
+
+def _quantities(relation: t.Relation) -> set[frozenset[tuple[Hashable, int]]]:
+    sides = as_written(relation).sides
+    return {frozenset(Counter(product).items()) for side in sides for product in _products(side) if product}
+
+
+def _products(term: t.Term) -> list[tuple[Hashable, ...]]:
+    """The term multiplied out, whatever the numbers, the order of the factors, and the entry that is taken."""
+    match term:
+        case t.Add(left, right) | t.Subtract(left, right):
+            return [*_products(left), *_products(right)]
+        case t.Multiply(left, right):
+            return [one + other for one in _products(left)[:8] for other in _products(right)[:8]]
+        case t.Negate(inner) | t.Transpose(inner) | t.Entry(inner) | t.Divide(inner, t.Number()) | t.At(inner):
+            return _products(inner)
+        case t.Reduce(_, _, inner) | t.Defined(_, inner) | t.Function("abs", (inner,)):
+            return _products(inner)
+        case t.Number() | t.Zero() | t.Ones() | t.Identity():
+            return [()]
+    return [(term,)]
+
+
+def is_degenerate(
+    step: t.Step, assumed: Sequence[t.Relation], before: Sequence[Sample], after: Sequence[Sample]
+) -> bool:
+    """Whether the values that are left have lost a freedom: a symbol or a side is stuck, or a bound is always met."""
+    if not after:
+        return True
+    sizes = t.sizes_in(*step.relation.sides)
+    for size in sizes:
+        counts = [len({each.assignment.sizes.get(size) for each in some}) for some in (before, after)]
+        if counts[0] > 1 >= counts[1]:
+            return True
+    parts = t.subterms(*as_written(step.relation).sides, parts=_written)
+    free = {symbol for side in step.relation.sides for symbol in t.free_symbols(side)}
+    watched = [*as_written(step.relation).sides, *(each for each in parts if _is_whole(each, free))]
+    if any(_varies(values_at(before, each)) and not _varies(values_at(after, each)) for each in watched):
+        return True
+    bounds = (pairs_at(after, as_written(each)) for each in assumed if each.sign in ("<=", ">="))
+    return any(pairs and all(isclose(*pair) for pair in pairs) for pairs in bounds)
+
+
+def _is_whole(term: t.Term, free: set[t.Symbol]) -> bool:
+    """A name, or a difference of names, that needs nothing bound."""
+    if isinstance(term, t.Subtract):
+        return _is_whole(term.left, free) and _is_whole(term.right, free)
+    return term in free and not getattr(term, "name", "").count("#")
+
+
+def _varies(values: Sequence[float]) -> bool:
+    return len(set(values)) > 1

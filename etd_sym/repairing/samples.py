@@ -1,0 +1,75 @@
+"""Allowed values, at which many relations are tried in turn. They only throw suggestions out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+from etd_sym import terms as t
+from etd_sym.evaluate.exact import ExactEvaluator
+from etd_sym.evaluate.formatting import enclosure
+from etd_sym.evaluate.walk import NoValue, Undecided, every_state
+from etd_sym.refute.findings import examine
+from etd_sym.sample.budget import SECOND, exact_cost
+from etd_sym.sample.sampling import witnesses
+from etd_sym.unroll import search as timed
+from etd_sym.unroll.course import Course, Terms
+
+MAX_COST = SECOND / 10  # of one evaluation
+MOST_TIMED = 10
+
+Pairs = list[tuple[float, float]]
+"""The two sides of a relation, in each of its entries."""
+
+
+class Sample:
+    """It remembers the values of subterms, of which an edit leaves most as they were."""
+
+    def __init__(self, assignment: t.Assignment, context: t.Context):
+        self.assignment = assignment
+        self._terms = Terms(assignment) if isinstance(assignment, Course) else None
+        self._evaluator = ExactEvaluator(self._terms.assignment if self._terms else assignment, context)
+
+    def _plain(self, relation: t.Relation) -> t.Relation:
+        if self._terms:
+            relation = self._terms.expander.relation(relation, self._terms.course.numbers)
+        elif t.has_time(*relation.sides):
+            raise Undecided("the values have no times")
+        if exact_cost(relation.sides, self._evaluator.assignment) > MAX_COST:
+            raise Undecided("the values are too dear")
+        return relation
+
+    def refutes(self, relation: t.Relation) -> bool:
+        """Whether it is found to be false here, or to have no value."""
+        with suppress(Undecided):
+            return examine(self._plain(relation), self._evaluator) is not None
+        return False
+
+    def pairs(self, relation: t.Relation) -> Pairs:
+        """Empty if they cannot be had."""
+        found: Pairs = []
+        with suppress(Undecided, NoValue):
+            plain = self._plain(relation)
+            for states in every_state(plain.sides, self.assignment.sizes):
+                left, right = (
+                    [float(enclosure(entry)) for row in self._evaluator.value(side, states) for entry in row]
+                    for side in plain.sides
+                )
+                found += zip(left, right, strict=True)
+            return found
+        return []
+
+
+def samples_for(step: t.Step) -> list[Sample]:
+    if not timed.has_time(step):
+        return [Sample(each, step.context) for each in witnesses(step.context)]
+    return [Sample(each, step.context) for each in islice(timed.Search(step).moved_witnesses, MOST_TIMED)]
+
+
+def pairs_at(samples: Sequence[Sample], relation: t.Relation) -> Pairs:
+    return [pair for sample in samples for pair in sample.pairs(relation)]
+
+
+def values_at(samples: Sequence[Sample], term: t.Term) -> list[float]:
+    return [value for value, _ in pairs_at(samples, t.Relation(term, "=", term))]

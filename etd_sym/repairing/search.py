@@ -1,0 +1,228 @@
+"""Tries the edits of a step from the smallest up, until three are proved or the effort is spent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from math import isclose
+from typing import NamedTuple
+
+from etd_sym import terms as t
+from etd_sym.repairing.assumptions import Assumption, assumptions_for
+from etd_sym.repairing.edits import Edit, Size, edits_of
+from etd_sym.repairing.emptiness import is_degenerate, restates, says_nothing
+from etd_sym.repairing.samples import Pairs, Sample, pairs_at, samples_for, values_at
+from etd_sym.repairing.stock import Stock
+from etd_sym.repairing.text import Formula
+from etd_sym.tex.parser.doubts import as_written
+from etd_sym.tex.patterns import items_of
+from etd_sym.tex.printing import latex_sides
+from etd_sym.tex.rereading import Source
+from etd_sym.tex.tokens import ReadFailure
+from etd_sym.unroll.expansion import with_deep_terms
+
+MOST_REPAIRS = 3
+MOST_FAILED_PROOFS = 3
+MOST_REFUTATIONS = 40
+MOST_CHARACTERS = 500_000  # of all the edited formulas that are read
+
+KNOCK_ON = Size.SMALL
+"""What an edit counts more for each neighbouring line that is false after it, and so needs an edit of its own."""
+
+
+class Repair(NamedTuple):
+    """`change` has its mathematics between dollar signs."""
+
+    change: str
+    relation: str
+    assumption: Assumption | None = None
+
+    def applied_to(self, step: t.Step) -> t.Step:
+        """Raises `ReadFailure`."""
+        step = replace(step, relation=step.source.relation(self.relation)[0])
+        return self.assumption.added_to(step, step.source)[0] if self.assumption else step
+
+
+class Judge(NamedTuple):
+    """`refutes` is a short search for values at which a step fails, and `decides` gives its verdict and such values."""
+
+    refutes: Callable[[t.Step], t.Assignment | None]
+    decides: Callable[[t.Step], tuple[t.Verdict, t.Assignment | None]]
+
+
+class _Candidate(NamedTuple):
+    size: int
+    repair: Repair
+    step: t.Step
+    pairs: Pairs  # at the samples; none for an assumption
+    assumed: Sequence[t.Relation] = ()
+
+    @property
+    def gaps(self) -> list[float]:
+        return [abs(left - right) for left, right in self.pairs]
+
+    @property
+    def slacks(self) -> list[float]:
+        return [abs(left - right) / (abs(left) + abs(right) or 1) for left, right in self.pairs]
+
+    @property
+    def rank(self) -> tuple[int, float, float]:
+        """Of two bounds that are as far from what was written, the tighter was more likely meant."""
+        count = len(self.pairs) or 1
+        return self.size, round(sum(self.slacks) / count, 9), round(sum(self.gaps) / count, 9)
+
+    def adds_nothing_to(self, other: _Candidate) -> bool:
+        """Whether it is the same equation as the other, or a bound that is nowhere tighter."""
+        if not self.pairs or len(self.pairs) != len(other.pairs) or self.step.relation.sign != other.step.relation.sign:
+            return False
+        if self.step.relation.sign == "=":
+            return all(isclose(own[0], its[0]) for own, its in zip(self.pairs, other.pairs, strict=True))
+        has_a_zero = any(not any(pair[side] for pair in other.pairs) for side in (0, 1))
+        measures = [(self.gaps, other.gaps), *[(self.slacks, other.slacks)] * (not has_a_zero)]
+        return any(all(own >= its - 1e-12 for own, its in zip(*each, strict=True)) for each in measures)
+
+
+@with_deep_terms()
+def repairs_of(claim: t.Claim, step: t.Step, verdict: t.Verdict, failure: t.Assignment, judge: Judge) -> list[Repair]:
+    """For a step that has this verdict at these values."""
+    formula = formula_of(step)
+    return _Search(claim, step, formula, failure, judge).run(verdict) if formula else []
+
+
+def formula_of(step: t.Step) -> Formula | None:
+    """The author's text; or the printed term, where that text does not say all, as with \\approx."""
+    source: Source = step.source
+    printed = latex_sides(step.relation)
+    written = Formula(source.left, source.sign.text, source.right)
+    for formula in (written, Formula(items_of(printed.left), printed.sign, items_of(printed.right))):
+        with suppress(ReadFailure):
+            source.relation(str(formula))
+            return formula
+    return None
+
+
+class _Search:
+    def __init__(self, claim: t.Claim, step: t.Step, formula: Formula, failure: t.Assignment, judge: Judge):
+        self._step, self._formula, self._judge = step, formula, judge
+        self._source: Source = step.source
+        self._samples = samples_for(step)
+        self._failures = [Sample(failure, step.context)]  # of the step, and of the edits that were refuted
+        self._relation, self._warnings = self._source.relation(str(formula))
+        self._seen: set[object] = {self._relation}
+        self._characters_left, self._refutations_left = MOST_CHARACTERS, MOST_REFUTATIONS
+        at = [id(each) for each in claim.steps].index(id(step))
+        after = [each for each in claim.steps[at + 1 : at + 2] if each.continues]
+        self._before = formula_of(claim.steps[at - 1]) if step.continues and at else None
+        self._after = formula_of(after[0]) if after else None
+
+    def run(self, verdict: t.Verdict) -> list[Repair]:
+        found: list[_Candidate] = []
+        failed_proofs = 0
+        for candidate in self._candidates(Size.SLIGHT if verdict is t.Verdict.UNDEFINED else Size.LARGE):
+            if any(map(candidate.adds_nothing_to, found)) or not self._withstands(candidate, found):
+                continue
+            outcome, failure = self._judge.decides(candidate.step)
+            self._learn(failure)
+            found += [candidate] * (outcome is t.Verdict.PROVED)
+            failed_proofs += outcome is not t.Verdict.PROVED
+            if len(found) == MOST_REPAIRS or failed_proofs == MOST_FAILED_PROOFS:
+                break
+        return [each.repair for each in found]
+
+    def _candidates(self, size_of_an_assumption: int) -> Iterator[_Candidate]:
+        """In the order of their rank. Edits are read only when their size comes up."""
+        edits = list(edits_of(self._formula, self._stock))
+        waiting: list[_Candidate] = []
+        for size in range(min(Size), max(Size) + 2 * KNOCK_ON + 1):
+            waiting += filter(None, (self._edited(each) for each in edits if each.size == size))
+            if size == size_of_an_assumption:
+                waiting += filter(None, (self._assuming(each, size) for each in assumptions_for(self._step)))
+            yield from sorted((each for each in waiting if each.size == size), key=lambda each: each.rank)
+
+    @cached_property
+    def _stock(self) -> Stock:
+        def is_a_rate(term: t.Term) -> bool:
+            return all(0 <= value <= 1 for value in values_at(self._samples, term))
+
+        nearby = [self._formula, *filter(None, (self._before, self._after))]
+        return Stock(self._step, self._source.environment, nearby, is_a_rate)
+
+    def _read(self, formula: Formula) -> t.Relation | None:
+        """None too for a reading that is in more doubt than the author's."""
+        if self._characters_left <= 0 or (text := str(formula)) in self._seen:
+            return None
+        self._seen.add(text)
+        self._characters_left -= len(text)
+        with suppress(ReadFailure):
+            relation, warnings = self._source.relation(text)
+            has_values = self._samples[0].assignment.sizes.keys() >= set(t.sizes_in(*relation.sides))
+            return relation if has_values and warnings <= self._warnings else None
+        return None
+
+    def _fails(self, relation: t.Relation) -> bool:
+        return any(sample.refutes(relation) for sample in (*self._failures, *self._samples))
+
+    def _edited(self, edit: Edit) -> _Candidate | None:
+        relation = self._read(edit.formula)
+        if relation is None or relation in self._seen:
+            return None
+        self._seen.add(relation)
+        if self._fails(relation) or says_nothing(relation, self._relation, self._samples):
+            return None
+        step = replace(self._step, relation=relation)
+        pairs = pairs_at(self._samples, as_written(relation))
+        return _Candidate(edit.size + self._knock_on(edit.formula), Repair(edit.change, str(edit.formula)), step, pairs)
+
+    def _knock_on(self, edited: Formula) -> int:
+        before, after = self._before, self._after
+        size = 0
+        for line in filter(
+            None, (before and before._replace(right=edited.left), after and after._replace(left=edited.right))
+        ):
+            try:
+                size += KNOCK_ON * self._fails(self._source.relation(str(line))[0])
+            except ReadFailure:
+                size += KNOCK_ON
+        return size
+
+    def _assuming(self, assumption: Assumption, size: int) -> _Candidate | None:
+        try:
+            step, assumed = assumption.added_to(self._step, self._source)
+        except ReadFailure:
+            return None
+        if step.context in self._seen or restates(assumed, step.relation):
+            return None
+        self._seen.add(step.context)
+        change = f"restrict it to ${assumption.text}$" if assumption.restricts else f"assume ${assumption.text}$"
+        candidate = _Candidate(size, Repair(change, str(self._formula), assumption), step, [], assumed)
+        return None if self._is_ruled_out(candidate) else candidate
+
+    def _is_ruled_out(self, candidate: _Candidate) -> bool:
+        """By the values that are at hand."""
+        if not candidate.assumed:
+            return any(sample.refutes(candidate.step.relation) for sample in self._failures)
+        failing = (sample for sample in (*self._failures, *self._samples) if sample.refutes(self._relation))
+        return any(not any(map(sample.refutes, candidate.assumed)) for sample in failing)
+
+    def _withstands(self, candidate: _Candidate, found: Sequence[_Candidate]) -> bool:
+        """The tests that are dearer than a sample, and cheaper than a search for a proof that is not there."""
+        if self._refutations_left <= 0 or self._is_ruled_out(candidate):
+            return False
+        self._refutations_left -= 1
+        if failure := self._judge.refutes(candidate.step):
+            self._learn(failure)
+            return False
+        if not candidate.assumed:
+            return True
+        left = samples_for(candidate.step)
+        implies_another = any(
+            other.assumed and not any(sample.refutes(each) for sample in left for each in other.assumed)
+            for other in found
+        )
+        return not implies_another and not is_degenerate(self._step, candidate.assumed, self._samples, left)
+
+    def _learn(self, failure: t.Assignment | None) -> None:
+        if failure:
+            self._failures.append(Sample(failure, self._step.context))
