@@ -45,7 +45,7 @@ ATTRIBUTES = {
     "unchecked_displays warnings",
     "Simulation": "algorithm alpha checkpoints distances diverged diverged_runs divergence_threshold expected "
     "fixed_point lam notes plot(path=None) runs seed steps theta theta0 to_json()",
-    "StepResult": "column contradiction counterexample dropped file id line method premises read_as routes "
+    "StepResult": "cell column contradiction counterexample dropped file id line method premises read_as routes "
     "to_json() uses verdict",
 }
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from textwrap import shorten
 from typing import Any, NamedTuple
 
-from etd_sym.terms import Claim, Document, ReadError, ReadWarning, Verdict
+from etd_sym.terms import Claim, Document, Location, ReadError, ReadWarning, Verdict
 
 NOT_RUN = "not run"
 """The outcome of a route that was not needed."""
@@ -124,6 +124,7 @@ class StepResult:
     _sides: tuple[str, str, str] = field(repr=False, compare=False)  # `read_as`, as left side, sign and right side
     premises: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
+    cell: int | None = None  # of a notebook
     _suggestions: tuple[Suggestion, ...] | None = field(default=None, repr=False)  # None if none were looked for
 
     @property
@@ -131,9 +132,15 @@ class StepResult:
         """Under `suggest`, up to three edits after which a refuted or undefined step is proved, the smallest first."""
         return [each.to_json() for each in self._suggestions or ()]
 
+    @property
+    def _location(self) -> Location:
+        return Location(self.file, self.line, self.column, self.cell)
+
     def to_json(self) -> dict[str, Any]:
-        keys = ("id", "file", "line", "column", "read_as", "method", "contradiction")
-        return {key: getattr(self, key) for key in keys} | {
+        return {
+            "id": self.id,
+            **self._location.to_json(),
+            **{key: getattr(self, key) for key in ("read_as", "method", "contradiction")},
             "verdict": self.verdict.value,
             "counterexample": self.counterexample and self.counterexample.to_json(),
             "uses": list(self.uses),
@@ -262,10 +269,10 @@ class Report:
         return {
             "steps": [step.to_json() for step in self.steps],
             "errors": [
-                vars(error.location) | {"message": error.message, "claim": error.claim, "expected": error.expected}
+                error.location.to_json() | {"message": error.message, "claim": error.claim, "expected": error.expected}
                 for error in self.errors
             ],
-            "warnings": [vars(warning.location) | {"message": warning.message} for warning in self.warnings],
+            "warnings": [warning.location.to_json() | {"message": warning.message} for warning in self.warnings],
             "unchecked_displays": self.unchecked_displays,
             "exit_status": self.exit_status,
             "closed_forms": self._closed_forms and self._closed_forms._asdict(),

@@ -127,7 +127,7 @@ def outline(report: Report) -> Outline:
 
 
 def place(location: Location | StepResult) -> str:
-    return f"{_file_name(location.file)}:{location.line}:{location.column}"
+    return str(Location(_file_name(location.file), location.line, location.column, location.cell))
 
 
 def _file_name(file: str) -> str:

@@ -144,7 +144,7 @@ def shortfall_lines(report: Report) -> list[Text]:
 
 def step_heading(step: StepResult) -> Text:
     verdict = (step.verdict.value, STYLES[step.verdict])
-    return line(f"{step.file}:{step.line}:{step.column}: {step.id} ", verdict, f": {step.method}")
+    return line(f"{step._location}: {step.id} ", verdict, f": {step.method}")
 
 
 def step_lines(report: Report, all_routes: bool = False) -> Text:

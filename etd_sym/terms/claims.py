@@ -147,14 +147,19 @@ class Context:
 
 @dataclass(frozen=True)
 class Location:
-    """Lines and columns count from 1."""
+    """Lines and columns count from 1. So do the cells of a notebook, in each of which the lines start anew."""
 
     file: str
     line: int
     column: int
+    cell: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
+        cell = f"cell {self.cell}:" if self.cell else ""
+        return f"{self.file}:{cell}{self.line}:{self.column}"
+
+    def to_json(self) -> dict[str, str | int]:
+        return {key: value for key, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True)

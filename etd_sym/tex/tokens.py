@@ -79,7 +79,7 @@ def tokens_and_comments(text: str, start: Location | None = None) -> Iterator[To
             after_blank_line |= line_is_empty and piece == "\n"
             line_is_empty |= piece == "\n"
         else:
-            yield from _tokens_of(piece, Location(start.file, line, column), spaced, after_blank_line)
+            yield from _tokens_of(piece, Location(start.file, line, column, start.cell), spaced, after_blank_line)
             spaced = piece.startswith("%")
             after_blank_line &= spaced
             line_is_empty = piece.endswith("\n")
