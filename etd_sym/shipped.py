@@ -1,5 +1,6 @@
 """Where the proof files that come with the package are."""
 
+from os.path import abspath
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -24,3 +25,9 @@ POWERS = PROOFS / "powers.tex"
 
 # What `verify` checks: the paper, and the results that go beyond it.
 PAPER = (PROOFS / "paper.tex", PROOFS / "beyond.tex")
+
+_CHAPTER_FILES = {abspath(path): name for name, path in CHAPTERS.items()}
+
+
+def chapter_in(file: str) -> str | None:
+    return _CHAPTER_FILES.get(abspath(file))

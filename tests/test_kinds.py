@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from etd_sym.checking.cache import deserialise, serialise
+from etd_sym.checking.evidence import deserialise, serialise
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.fixed.route import decide
 from etd_sym.kernel.statements import Translator

@@ -6,15 +6,15 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from etd_sym.checking.cache import Cache
 from etd_sym.checking.results import StepResult
 from etd_sym.kernel.replay import Replayer
 from etd_sym.terms import Claim, Document
 
 if TYPE_CHECKING:
-    from etd_sym.checking.cache import Cache
     from etd_sym.checking.second_opinion import SecondOpinion
     from etd_sym.checking.watching import WatchedProver
 
@@ -55,16 +55,16 @@ class Checker:
     def __call__(self, job: Job) -> StepResult:
         claim = self._work.documents[job.document].claims[job.claim]
         step = claim.steps[job.step]
-        stored = self._cache(job.document) if self._work.use_cache and not self._work.all_routes else None
-        decision = stored.recall(claim, step, self._work.asks_sympy) if stored else None
+        stored = self._cache(job.document)
+        decision = stored.recall(step, self._work.asks_sympy) if stored else None
         if decision is None:
-            from etd_sym.checking.routes import judge
+            from etd_sym.checking.routes import Trail, judge
 
-            prover = self._prover(job.document)
+            prover, trail = self._prover(job.document), Trail()
             sympy = self._sympy(job.document) if self._work.asks_sympy else None
-            decision = judge(claim, step, prover, self._replayer, self._work.all_routes, sympy)
+            decision = judge(claim, step, prover, self._replayer, self._work.all_routes, sympy, trail)
             if stored:
-                stored.keep(claim, step, decision, prover.looked_back(claim, step))
+                stored.keep(step, decision, trail)
         if self._work.suggest and decision.counterexample:
             from etd_sym.checking.suggestions import suggestions_for
 
@@ -72,23 +72,29 @@ class Checker:
             return replace(decision.result(step), _suggestions=found)
         return decision.result(step)
 
+    def may_recall(self, job: Job) -> bool:
+        """Whether the cache has something for it, which may still turn out to be of no use."""
+        claim, stored = self._work.documents[job.document].claims[job.claim], self._cache(job.document)
+        return stored is not None and stored.has_entry(claim.steps[job.step])
+
     def _claims(self, document: int) -> list[Claim]:
         return [*self._work.documents[document].used_claims, *self._work.documents[document].claims]
 
     def _new_prover(self, document: int) -> WatchedProver:
         from etd_sym.checking.watching import WatchedProver
 
-        return WatchedProver(self._claims(document))
+        stored = self._cache(document)
+        return WatchedProver(self._claims(document), stored.knows_no_proof if stored else lambda *_: False)
 
     def _new_sympy(self, document: int) -> SecondOpinion:
         from etd_sym.checking.second_opinion import SecondOpinion
 
         return SecondOpinion(self._prover(document))
 
-    def _new_cache(self, document: int) -> Cache:
-        from etd_sym.checking.cache import Cache
-
-        return Cache(self._claims(document), self._replayer)
+    def _new_cache(self, document: int) -> Cache | None:
+        if not self._work.use_cache or self._work.all_routes:
+            return None
+        return Cache(self._claims(document), self._replayer, partial(self._prover, document))
 
 
 @contextmanager

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from etd_sym.checking.counterexamples import describe
-from etd_sym.checking.results import StepResult
+from etd_sym.checking.results import Counterexample, StepResult
 from etd_sym.terms import Assignment, Step, Verdict
 from etd_sym.tex.printing import latex_sides, reading
 
@@ -28,7 +27,7 @@ class Decision:
             read_as=str(sides),
             verdict=self.verdict,
             method=self.method,
-            counterexample=describe(step, self.counterexample) if self.counterexample else None,
+            counterexample=_described(step, self.counterexample) if self.counterexample else None,
             uses=self.uses,
             routes=self.routes,
             contradiction=self.contradiction,
@@ -37,3 +36,9 @@ class Decision:
             premises=tuple(map(reading, step.premises)),
             dropped=step.dropped,
         )
+
+
+def _described(step: Step, values: Assignment) -> Counterexample:
+    from etd_sym.checking.counterexamples import describe  # exact arithmetic, which a cached run may not need
+
+    return describe(step, values)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 from etd_sym.checking.counterexamples import describe
@@ -10,9 +10,10 @@ from etd_sym.checking.decisions import Decision
 from etd_sym.checking.results import NOT_RUN
 from etd_sym.checking.sequences import times_tested
 from etd_sym.evaluate.crosscheck import CrossCheck, cross_check, cross_check_each
-from etd_sym.fixed.route import FixedResult, decide, has_fixed_sizes
+from etd_sym.fixed.route import FixedResult, Setbacks, decide, has_fixed_sizes
 from etd_sym.kernel.polynomial import Rejected
 from etd_sym.kernel.replay import Replayer
+from etd_sym.numbers.backstop import times_stopped
 from etd_sym.prove.search import Found, Prover
 from etd_sym.refute.findings import is_refutation, worse
 from etd_sym.refute.search import Finding, confirm, long_search, quick_search, shrink
@@ -34,13 +35,32 @@ Sympy = Callable[[Step, Decision], tuple[str, str | None]]
 """What sympy finds, and how that contradicts the decision, if it does."""
 
 
+@dataclass
+class Trail:
+    """What the cache needs to know of the routes, besides their decision."""
+
+    setbacks: set[int] = field(default_factory=set)  # of the algebra at fixed sizes
+    was_cut_short: bool = False  # by a fault or by the clock, so that another run may find more
+
+
 def judge(
-    claim: Claim, step: Step, prover: Prover, replayer: Replayer, all_routes: bool, sympy: Sympy | None = None
+    claim: Claim,
+    step: Step,
+    prover: Prover,
+    replayer: Replayer,
+    all_routes: bool,
+    sympy: Sympy | None = None,
+    trail: Trail | None = None,
 ) -> Decision:
+    """It fills in the `trail`."""
+    trail, stopped_before = trail or Trail(), times_stopped()
     if timed.has_time(step):
         with with_deep_terms():
-            return _judged(claim, _TimedRoutes(step, prover, replayer), all_routes, sympy)
-    return _judged(claim, _Routes(step, prover, replayer), all_routes, sympy)
+            decision = _judged(claim, _TimedRoutes(step, prover, replayer, trail), all_routes, sympy)
+    else:
+        decision = _judged(claim, _Routes(step, prover, replayer, trail), all_routes, sympy)
+    trail.was_cut_short |= times_stopped() > stopped_before
+    return decision
 
 
 def _judged(claim: Claim, routes: "_Routes", all_routes: bool, sympy: Sympy | None) -> Decision:
@@ -57,8 +77,8 @@ def _judged(claim: Claim, routes: "_Routes", all_routes: bool, sympy: Sympy | No
 class _Routes:
     """Each route runs at most once, when it is first asked."""
 
-    def __init__(self, step: Step, prover: Prover, replayer: Replayer):
-        self.step, self.prover, self.replayer = step, prover, replayer
+    def __init__(self, step: Step, prover: Prover, replayer: Replayer, trail: Trail):
+        self.step, self.prover, self.replayer, self.trail = step, prover, replayer, trail
         self.values = self._witnesses()
         self.proof: Found | None = None
         self.proof_outcome = NOT_RUN
@@ -158,6 +178,7 @@ class _Routes:
             if os.environ.get(RAISE_FAULTS):
                 raise
             # Nothing rests on the search, so a fault in it costs one proof and not the other routes or steps.
+            self.trail.was_cut_short = True
             self.proof_outcome = f"none found: the search failed ({type(fault).__name__}: {fault})"
             return None
 
@@ -172,7 +193,7 @@ class _Routes:
         return f"; the assumptions seem to allow only one size, {', '.join(single)}" if single else ""
 
     def _decide_fixed(self) -> FixedResult:
-        self.fixed = self.fixed or decide(self.step)
+        self.fixed = self.fixed or decide(self.step, "full", Setbacks(self.trail.setbacks))
         return self.fixed
 
     def _solver_finding(self) -> Finding | None:
@@ -273,5 +294,5 @@ class _TimedRoutes(_Routes):
         return ""
 
     def _decide_fixed(self) -> FixedResult:
-        self.fixed = self.fixed or decide_at_all_times(self.step)
+        self.fixed = self.fixed or decide_at_all_times(self.step, "full", Setbacks(self.trail.setbacks))
         return self.fixed

@@ -4,6 +4,8 @@ This process works from the front of the documents and the others from the back,
 what is known of a scope is seldom worked out twice. A step's result does not depend on who checks it, or when.
 """
 
+from __future__ import annotations
+
 import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
@@ -11,13 +13,19 @@ from contextlib import suppress
 from itertools import groupby
 from queue import SimpleQueue
 from threading import Thread
+from time import monotonic
+from typing import TYPE_CHECKING
 
 from etd_sym.checking.checker import Checker, Job, Work, seldom_collecting
 from etd_sym.checking.results import StepResult
-from etd_sym.checking.worker import LOST, Worker
+
+if TYPE_CHECKING:
+    from etd_sym.checking.worker import Worker
 
 MAX_PROCESSES = 8
 STEPS_FOR_A_PROCESS = 4
+SECONDS_ALONE = 2.0
+"""Another process takes about a second to start. For steps that the cache knows, it is called only if they drag on."""
 
 Done = tuple[Job, StepResult]
 Finished = SimpleQueue[tuple[Job, StepResult | None]]
@@ -27,17 +35,28 @@ Finished = SimpleQueue[tuple[Job, StepResult | None]]
 def run(work: Work, jobs: Sequence[Job], processes: int | None) -> Generator[Done, None, None]:
     """Yields the results as they come, in no set order."""
     batches = deque(list(steps) for _, steps in groupby(jobs, lambda job: (job.document, job.claim)))
-    wanted = processes or min(_cores(), MAX_PROCESSES, len(jobs) // STEPS_FOR_A_PROCESS)
     finished: Finished = SimpleQueue()
     helpers: list[tuple[Worker, Thread]] = []
+
+    def start_helpers(steps: int) -> None:
+        wanted = min(processes or min(_cores(), MAX_PROCESSES, steps // STEPS_FOR_A_PROCESS), steps, len(batches))
+        if wanted > 1 and not helpers:
+            from etd_sym.checking.worker import LOST, Worker
+
+            with suppress(*LOST):
+                for _ in range(wanted - 1):
+                    worker = Worker()
+                    helpers.append((worker, Thread(target=_feed, args=(worker, work, batches, finished), daemon=True)))
+                    helpers[-1][1].start()
+
     try:
-        with suppress(*LOST):
-            for _ in range(min(wanted, len(batches)) - 1):
-                worker = Worker()
-                helpers.append((worker, Thread(target=_feed, args=(worker, work, batches, finished), daemon=True)))
-                helpers[-1][1].start()
         with seldom_collecting():
-            yield from _work_along(Checker(work), len(jobs), batches, finished)
+            checker, start = Checker(work), monotonic()
+            start_helpers(len(jobs) if work.suggest else sum(not checker.may_recall(job) for job in jobs))
+            for count, done in enumerate(_work_along(checker, len(jobs), batches, finished), 1):
+                yield done
+                if monotonic() - start > SECONDS_ALONE:
+                    start_helpers(len(jobs) - count)
     finally:
         for worker, feeder in helpers:
             worker.stop()
@@ -60,6 +79,8 @@ def _work_along(checker: Checker, count: int, batches: deque[list[Job]], finishe
 
 
 def _feed(worker: Worker, work: Work, batches: deque[list[Job]], finished: Finished) -> None:
+    from etd_sym.checking.worker import LOST
+
     taken: list[Job] = []
     try:
         with suppress(IndexError, *LOST):

@@ -31,6 +31,9 @@ class Store:
                     return json.loads(body)
         return None
 
+    def has(self, key: str) -> bool:
+        return os.path.isfile(self._path(key))
+
     def put(self, key: str, entry: Any) -> None:
         with suppress(OSError, InputError, ValueError):
             body = json.dumps(entry, separators=(",", ":")).encode()

@@ -1,7 +1,8 @@
 """Decide a step at fixed sizes: outright if it has no others, and otherwise at 1, 2 and 3 states."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, product
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from etd_sym.numbers.budget import Budget
 from etd_sym.numbers.nlsat import Nlsat
 from etd_sym.terms import STATES, Assignment, Relation, Step
 
-__all__ = ["FixedResult", "decide", "has_fixed_sizes"]
+__all__ = ["FixedResult", "Setbacks", "decide", "has_fixed_sizes"]
 
 Sizes = dict[str, int]
 MAX_COMBINATIONS = 9
@@ -42,22 +43,44 @@ class FixedResult:
     candidates: list[Assignment] = field(default_factory=list)
 
 
-def decide(step: Step, effort: Literal["light", "full"] = "full") -> FixedResult:
+class Setbacks:
+    """The attempts at one step that gave neither a proof nor values, by their turn.
+
+    They take most of the time, so a proof that is made again passes over them. That can only lose a proof.
+    """
+
+    def __init__(self, turns: set[int]):
+        self.turns, self._turn = turns, 0
+
+    def outcome(self, make_attempt: Callable[[], AttemptResult]) -> AttemptResult:
+        self._turn += 1
+        if self._turn in self.turns:
+            return AttemptResult("it failed before", vacuous=False)
+        outcome = make_attempt()
+        if outcome.obstacle and not (outcome.failures or outcome.missing_values or outcome.irrational):
+            self.turns.add(self._turn)
+        return outcome
+
+
+def decide(step: Step, effort: Literal["light", "full"] = "full", setbacks: Setbacks | None = None) -> FixedResult:
+    setbacks = setbacks or Setbacks(set())
     limits = _EFFORTS[effort]
     budget, solver = Budget(limits.algebra), Nlsat(Budget(limits.solver), limits.per_question)
     *fewer, connected = selections(step)
     for assumptions in fewer:
-        result = _decide_under(step, assumptions, budget, solver, search=False)
+        result = _decide_under(step, assumptions, budget, solver, setbacks, search=False)
         if result.status in ("proved", "proved-for-sizes"):
             return result
-    result = _decide_under(step, connected, budget, solver, search=True)
+    result = _decide_under(step, connected, budget, solver, setbacks, search=True)
     if result.status == "candidate" and not is_told_all(step.context):
         method = "no proof by polynomial algebra or z3, which use no assumption with `for all`"
         return FixedResult("open", method, candidates=result.candidates)
     return result
 
 
-def _decide_under(step: Step, assumptions: list[Relation], budget: Budget, solver: Nlsat, search: bool) -> FixedResult:
+def _decide_under(
+    step: Step, assumptions: list[Relation], budget: Budget, solver: Nlsat, setbacks: Setbacks, search: bool
+) -> FixedResult:
     """With `search`, a step that cannot be proved is still tried for a counterexample at the smallest sizes."""
     names = sorted(open_sizes(step, assumptions), key=lambda name: name != STATES)
     tried: list[tuple[Sizes, AttemptResult]] = []
@@ -65,7 +88,8 @@ def _decide_under(step: Step, assumptions: list[Relation], budget: Budget, solve
         stuck = any(outcome.obstacle for _, outcome in tried)
         if stuck and (not search or sizes[names[0]] == 3):
             break
-        tried.append((sizes, attempt(step, assumptions, step.context.fixed_sizes | sizes, budget, solver)))
+        all_sizes = step.context.fixed_sizes | sizes
+        tried.append((sizes, setbacks.outcome(partial(attempt, step, assumptions, all_sizes, budget, solver))))
         if tried[-1][1].failures:
             break
     return _counterexample(tried) or _proof(step, tried)

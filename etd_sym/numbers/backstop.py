@@ -15,12 +15,21 @@ Result = TypeVar("Result")
 Fallback = TypeVar("Fallback")
 
 
+_times_stopped = 0
+
+
+def times_stopped() -> int:
+    """How often the clock has ended a question in this process. Another run might then come out otherwise."""
+    return _times_stopped
+
+
 def with_z3(job: Callable[[Any], Result], out_of_time: Fallback) -> Result | Fallback:
     """What the job makes of a fresh z3 context, on which no earlier question has left a trace.
 
     The job has a thread to itself, as Python takes no signal during a call to z3, and loses one that comes while it
     frees a z3 object. Its solvers must set `ctrl_c=False`.
     """
+    global _times_stopped
     import z3
 
     contexts: list[Any] = []
@@ -41,6 +50,7 @@ def with_z3(job: Callable[[Any], Result], out_of_time: Fallback) -> Result | Fal
         worker.start()
         return outcome.result(SECONDS)
     except TimeoutError:
+        _times_stopped += 1
         return out_of_time
     finally:
         # z3 forgets an interruption that comes before its search has begun.

@@ -145,7 +145,7 @@ def prove_step(theory: LearningTheory, translator: Translator, step: Step, libra
     theory = groundwork.laid(setting.theory) if library.on_matrices else setting.theory
     proofs = []
     for need in dict.fromkeys(needs):
-        proof = None if _is_too_large(need) else maybe(_prove_need, theory.task(), need)
+        proof = None if is_too_large(need) else maybe(_prove_need, theory.task(), need)
         if proof is None and library.on_matrices and (radii := groundwork.small_radii(theory)):
             theory = theory.knowing(*radii)
             proof = maybe(_prove_need, theory.task(), need)
@@ -164,7 +164,7 @@ def _has_an_extreme(goal: Statement) -> bool:
     )
 
 
-def _is_too_large(goal: Statement) -> bool:
+def is_too_large(goal: Statement) -> bool:
     sizes = [len(factors_of(term)) for term in goal.polynomial.terms]
     return max(sizes, default=0) > MAX_FACTORS_IN_A_TERM or sum(sizes) > MAX_FACTORS_IN_ALL
 
@@ -216,9 +216,9 @@ class _Attempts:
         task, lemmas = self._task(theory, goal, stage.effort), stage.lemmas
         if stage.matching not in (Matching.NONE, Matching.AS_THEY_STAND):
             return self._by_lemmas(task, lemmas, stage.matching, goal, tactic)
-        if _is_too_large(goal):
+        if is_too_large(goal):
             raise NoProof
-        facts = list(_as_they_stand(task, goal, lemmas))
+        facts = list(as_they_stand(task, goal, lemmas))
         if stage.matching is Matching.AS_THEY_STAND:
             if not facts or goal.sign == "=":
                 raise NoProof
@@ -262,7 +262,7 @@ class _Attempts:
         citations = Citations(task, goal, matches)
         if proof := maybe(citations.as_one_instance, goal):
             return proof
-        if matching is Matching.FIRST_LOOK or _is_too_large(goal):
+        if matching is Matching.FIRST_LOOK or is_too_large(goal):
             raise NoProof
         if signs := citations.signs():
             citations = Citations(replace(task, theory=task.theory.knowing(*signs)), goal, matches)
@@ -337,7 +337,7 @@ def _assumptions_about(theory: LearningTheory, goal: Statement) -> Iterator[Cand
             yield Candidate.of(assumption)
 
 
-def _as_they_stand(task: Task, goal: Statement, claims: Sequence[Lemma]) -> Iterator[Candidate]:
+def as_they_stand(task: Task, goal: Statement, claims: Sequence[Lemma]) -> Iterator[Candidate]:
     symbols = set(task.atoms(goal.polynomial))
     for claim in claims:
         statement = claim.statement

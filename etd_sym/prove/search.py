@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from os.path import abspath
 from typing import Any
 
 from etd_sym.kernel.polynomial import Rejected
@@ -22,7 +21,7 @@ from etd_sym.prove.tactics.knowledge import LearningTheory
 from etd_sym.prove.timing.steps import Derivation, Earlier, derive, speaks_of_time, without_time
 from etd_sym.prove.timing.words import method_over_time
 from etd_sym.refute.search import quick_search
-from etd_sym.shipped import CHAPTERS, MATRICES
+from etd_sym.shipped import MATRICES, chapter_in
 from etd_sym.terms import (
     ACTIONS,
     Builtin,
@@ -47,8 +46,6 @@ MAX_EARLIER_STEPS = 40
 MAX_EARLIER_WITH_TIME = 8
 KEPT_THEORIES = 12
 KEPT_PROOFS = 200
-
-_CHAPTER_FILES = {abspath(path): name for name, path in CHAPTERS.items()}
 
 
 @dataclass(frozen=True)
@@ -127,14 +124,30 @@ class Prover:
         return None
 
     def _earlier_with_time(self, position: int) -> list[Earlier]:
-        """Those that the claim names, and the nearest."""
         hints = self._steps[position][0].hints
+        return [
+            Earlier(self._steps[n][1], partial(self._proofs, n), self._steps[n][0].id in hints)
+            for n in self._in_reach_with_time(position)
+        ]
+
+    def _in_reach_with_time(self, position: int) -> list[int]:
+        """Those that the claim names, and the nearest."""
         found = [
-            Earlier(step, partial(self._proofs, earlier), claim.id in hints)
+            earlier
             for earlier, (claim, step) in enumerate(self._steps[:position])
             if speaks_of_time(step.relation) and set(claim.expected) <= {Verdict.PROVED}
         ]
-        return [each for each in found if each.is_named or each in found[-MAX_EARLIER_WITH_TIME:]]
+        hints = self._steps[position][0].hints
+        return [n for n in found if self._steps[n][0].id in hints or n in found[-MAX_EARLIER_WITH_TIME:]]
+
+    def _in_reach(self, position: int) -> tuple[list[int], list[int]]:
+        """The earlier steps that its claim names, and those that are tried unasked. The nearest come first."""
+        claim = self._steps[position][0]
+        # A chapter serves as standard lemmas, whether it is used or the author defines the same things.
+        nearest_first = [n for n in range(position - 1, -1, -1) if not _is_of_a_chapter(self._steps[n][0], claim)]
+        named = [n for n in nearest_first if self._steps[n][0].id in claim.hints] if claim.hints else []
+        with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
+        return named, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose]
 
     def _library(self, position: int) -> Library:
         claim, step = self._steps[position]
@@ -146,19 +159,16 @@ class Prover:
                 own = tuple(each for each in before if each.step.location.file == str(MATRICES))
                 return Library(standard_lemmas(), hinted, claim.bindings, on_matrices=own)
             return Library(before, hinted, claim.bindings)
-        # A chapter serves as standard lemmas, whether it is used or the author defines the same things.
-        nearest_first = [n for n in range(position - 1, -1, -1) if not _is_of_a_chapter(self._steps[n][0], claim)]
-        named = [n for n in nearest_first if self._steps[n][0].id in claim.hints] if claim.hints else []
+        named, unnamed = self._in_reach(position)
         # The author's own claim hides a standard lemma of the same ID.
         standard = set(claim.hints) - {self._steps[earlier][0].id for earlier in named}
         chapter = _chapter_for(step, [each for each, _ in self._steps[:position]], bool(standard))
-        on_matrices = matrix_lemmas() if _speaks_of_matrices(step) else ()
+        on_matrices = matrix_lemmas() if speaks_of_matrices(step) else ()
         shipped = standard_lemmas() + chapter + on_matrices
         hinted = self.lemmas(named) + tuple(each for each in shipped if each.claim.id in standard)
-        with_a_purpose = (n for n in nearest_first[MAX_EARLIER_STEPS:] if self._steps[n][0].purposes)
         bindings = tuple(each for each in claim.bindings if not has_time(each.value))
-        earlier = partial(self.lemmas, [*nearest_first[:MAX_EARLIER_STEPS], *with_a_purpose])
-        chain = [n for n in nearest_first[: len(claim.steps)] if self._steps[n][0] is claim and claim.hints]
+        earlier = partial(self.lemmas, unnamed)
+        chain = [n for n in range(position - 1, -1, -1) if self._steps[n][0] is claim] if claim.hints else []
         return Library(standard_lemmas(), hinted, bindings, earlier, self.lemmas(chain), chapter, on_matrices)
 
     def _new_lemma(self, position: int) -> Lemma | None:
@@ -191,7 +201,7 @@ class Prover:
 
 
 def _chapter_of(part: Claim | Step) -> str | None:
-    return _CHAPTER_FILES.get(abspath(part.location.file))
+    return chapter_in(part.location.file)
 
 
 def _is_of_a_chapter(earlier: Claim, claim: Claim) -> bool:
@@ -211,7 +221,7 @@ def _chapter_for(step: Step, earlier: Sequence[Claim], names_a_lemma: bool) -> t
     return chapter_lemmas(next(used, "cost-mdp" if extrema - {"sum"} == {"min"} else "mdp"))
 
 
-def _speaks_of_matrices(step: Step) -> bool:
+def speaks_of_matrices(step: Step) -> bool:
     said: list[Relation | Law] = [step.relation, *step.context.assumptions, *step.context.laws]
     return any(
         isinstance(term, Spectral | Builtin) or (isinstance(term, Symbol) and term.kind.form is not None)

@@ -82,14 +82,6 @@ def test_after_an_edit_the_cache_gives_what_a_fresh_run_gives(template, edit):
         assert check(text).to_json() == fresh.to_json()
 
 
-def test_a_proof_that_needed_earlier_claims_is_sought_again_when_one_is_added(searched):
-    hard = "% etd: claim hard : x^4 y^2 + x^2 y^4 + 1 \\ge 3 x^2 y^2\n% etd: claim easy : x^2 \\ge 0\n"
-    check("% etd: let x, y : real\n" + hard)
-    searched.clear()
-    check("% etd: let x, y : real\n% etd: claim new : y^2 \\ge 0\n" + hard)
-    assert searched == ["new", "hard"]
-
-
 def test_the_entries_of_another_version_are_not_used(searched, monkeypatch):
     check()
     searched.clear()
