@@ -1,6 +1,5 @@
 """Where TeX looks for a file, and which files we must not pass over."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -84,7 +83,7 @@ class Finder:
             if _FILE_NAME.fullmatch(name)
             for start in starts
         )
-        return next((self._folder / file for file in files if os.path.isfile(os.path.join(self._folder, file))), None)
+        return next(filter(is_file, (self._folder / file for file in files)), None)
 
     def matters(self, path: Path) -> bool:
         """Whether a file may hold a directive, define a macro or load another."""

@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from etd_sym.looks import note_look
 from etd_sym.terms import Location
 from etd_sym.tex.directives import WORDS, is_meant_as_directive
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, tokens_and_comments, with_plain_line_ends
@@ -44,6 +45,7 @@ class Sources:
 
     def load(self, path: Path, asked_at: Location, is_style: bool = False) -> Iterator[Token]:
         """A publisher's style file may be in an old encoding, which shows only in its comments."""
+        note_look(path)
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
@@ -123,6 +125,7 @@ def find_file(folder: Path, name: str) -> Path:
 
 
 def is_file(path: Path) -> bool:
+    note_look(path)
     try:
         return path.is_file()
     except OSError:
