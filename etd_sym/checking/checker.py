@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -95,14 +93,3 @@ class Checker:
         if not self._work.use_cache or self._work.all_routes:
             return None
         return Cache(self._claims(document), self._replayer, partial(self._prover, document))
-
-
-@contextmanager
-def seldom_collecting() -> Iterator[None]:
-    """The search makes millions of small objects that live long, and the collector would walk them again and again."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 20, 20)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

@@ -8,10 +8,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from etd_sym.arguments import Progress, require_each, require_progress, require_type
-from etd_sym.checking.checker import Job, Work, seldom_collecting
+from etd_sym.checking.checker import Job, Work
 from etd_sym.checking.comparison import closed_forms_against_numpy
 from etd_sym.checking.results import ClaimResult, Report, StepResult
 from etd_sym.checking.scheduling import run
+from etd_sym.collecting import seldom_collecting
 from etd_sym.errors import InputError
 from etd_sym.files import Source
 from etd_sym.shipped import PAPER
@@ -102,10 +103,8 @@ def check_documents(
     if not documents:
         raise InputError("there is nothing to check: name a proof file")
     require_progress(progress)
-    require_type("jobs", processes, int | None, "a whole number")
-    if processes is not None and not 1 <= processes <= MAX_JOBS:
-        raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {processes}")
-    required = _verdict_named(require)
+    require_jobs(processes)
+    required = verdict_named(require)
     chosen = _chosen(documents, only)
     jobs = [
         Job(number, position, step)
@@ -182,7 +181,13 @@ def _claim_ids(only: str | Iterable[str]) -> list[str]:
     return [name.strip() for names in given for name in names.split(",")]
 
 
-def _verdict_named(name: str) -> Verdict:
+def require_jobs(processes: int | None) -> None:
+    require_type("jobs", processes, int | None, "a whole number")
+    if processes is not None and not 1 <= processes <= MAX_JOBS:
+        raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {processes}")
+
+
+def verdict_named(name: str) -> Verdict:
     require_type("require", name, str, 'a verdict, such as "proved"')
     try:
         return Verdict(name.strip().lower())

@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from etd_sym.arguments import require_each, require_type
-from etd_sym.checking.checker import Work, seldom_collecting
+from etd_sym.checking.checker import Work
 from etd_sym.checking.documents import check_documents
 from etd_sym.checking.keys import keys_of_earlier_steps, step_key
 from etd_sym.checking.results import Report, StepResult
 from etd_sym.checking.store import Store
+from etd_sym.collecting import seldom_collecting
 from etd_sym.errors import InputError
 from etd_sym.explaining.explanation import Explanation, Place, PrintedLine, StepExplanation
 from etd_sym.files import Source

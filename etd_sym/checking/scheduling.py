@@ -16,8 +16,9 @@ from threading import Thread
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from etd_sym.checking.checker import Checker, Job, Work, seldom_collecting
+from etd_sym.checking.checker import Checker, Job, Work
 from etd_sym.checking.results import StepResult
+from etd_sym.collecting import seldom_collecting
 
 if TYPE_CHECKING:
     from etd_sym.checking.worker import Worker

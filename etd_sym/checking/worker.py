@@ -12,25 +12,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from etd_sym.checking.checker import Checker, Job, Work, seldom_collecting
+from etd_sym.checking.checker import Checker, Job, Work
 from etd_sym.checking.results import StepResult
+from etd_sym.collecting import seldom_collecting
 
 LOST = (OSError, EOFError, ValueError, pickle.PickleError, RecursionError)
 """What any call on a worker raises if it could not start, was stopped, or failed."""
 
 
+def start_python(module: str, **options: Any) -> "subprocess.Popen[bytes]":
+    """It imports from where this process does, and reads from a pipe."""
+    folders = (entry for entry in sys.path if isinstance(entry, str))  # imports pass over any other
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders), "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable or "", "-P", "-m", module]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, **options)
+
+
 class Worker:
     def __init__(self) -> None:
-        folders = (entry for entry in sys.path if isinstance(entry, str))  # imports pass over any other
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders), "OPENBLAS_NUM_THREADS": "1"}
         # A fault in it is silent here, and shows itself when the caller does the step instead.
-        self._process: Any = subprocess.Popen(
-            [sys.executable or "", "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-        )
+        self._process: Any = start_python(__name__, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
     def prepare(self, work: Work) -> None:
         """Returns when it is ready for jobs."""

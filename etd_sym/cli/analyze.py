@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from etd_sym.cli.common import AsJson, SetValues, show, values_from
+from etd_sym.cli.common import AsJson, SetValues, values_from
+from etd_sym.cli.streams import show
 from etd_sym.errors import InputError
 
 MODEL_HELP = "A TOML or JSON file, or two-state, theta-2theta, baird, kolter, five-state or collision."

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from etd_sym.errors import InputError
-from etd_sym.report.controls import spelled_out_lines
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SetValues = Annotated[
@@ -27,14 +25,3 @@ def values_from(pairs: list[str] | None) -> dict[str, str]:
         if values.setdefault(name, value) != value:
             raise InputError(f"--set gives {name} two values, {values[name]} and {value}")
     return values
-
-
-def show(result: Any) -> None:
-    if isinstance(result, dict):
-        print(json.dumps(result, indent=1))
-    elif isinstance(result, str):
-        print(spelled_out_lines(result.rstrip("\n")))
-    else:
-        from etd_sym.report.console import show
-
-        show(result)

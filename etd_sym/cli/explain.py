@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from etd_sym.cli.common import show
 from etd_sym.cli.proofs import NoCache
+from etd_sym.cli.streams import show
 
 
 def explain(

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from etd_sym.cli.common import AsJson, show
+from etd_sym.cli.common import AsJson
+from etd_sym.cli.streams import show
 from etd_sym.errors import InputError
 from etd_sym.report.controls import spelled_out
 

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-import gc
-import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from etd_sym.cli.common import AsJson, show
+from etd_sym.cli import running
+from etd_sym.cli.common import AsJson
+from etd_sym.cli.streams import show
 from etd_sym.shipped import PAPER
-
-if TYPE_CHECKING:
-    from etd_sym.arguments import Progress
-    from etd_sym.checking.results import Report
-    from etd_sym.terms import Document
-
-INTERRUPTED = 130
 
 Require = Annotated[str, typer.Option(metavar="VERDICT", help="The worst verdict that still passes.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Let a warning fail the check.")]
@@ -55,12 +46,12 @@ def verify(
     from etd_sym.report.paper import paper_text
     from etd_sym.report.terminal import check_text
 
-    with _checking(as_json) as progress:
-        documents = _read(PAPER, (), save_certificates, refuse_bad_certificates_path)
+    with running.checking(as_json) as progress:
+        documents = running.read(PAPER, (), save_certificates, refuse_bad_certificates_path)
         work = Work(documents, all_routes, not no_cache, is_paper=True, suggest=suggest)
         report = check_documents(work, only or (), require, strict, jobs, progress)
     as_text = check_text if only else partial(paper_text, verbose=verbose)
-    _finish(report, report.to_json() if as_json else as_text(report, all_routes=all_routes), save_certificates)
+    running.finish(report, report.to_json() if as_json else as_text(report, all_routes=all_routes), save_certificates)
 
 
 def check(
@@ -77,21 +68,30 @@ def check(
     all_routes: AllRoutes = False,
     suggest: Suggest = False,
     save_certificates: SaveCertificates = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file changes, until Ctrl-C.")] = False,
 ) -> None:
     """Check the claims in your own LaTeX files.
 
     Example: etd-sym check paper.tex --only lemma-2 --require proved
     """
-    from etd_sym.certificates import refuse_bad_certificates_path
-    from etd_sym.checking.checker import Work
-    from etd_sym.checking.documents import check_documents
-    from etd_sym.report.terminal import check_text
+    request = running.Request(
+        files or (),
+        formulas or (),
+        as_json=as_json,
+        only=only or (),
+        require=require,
+        strict=strict,
+        use_cache=not no_cache,
+        jobs=jobs,
+        all_routes=all_routes,
+        suggest=suggest,
+        certificates=save_certificates or (),
+    )
+    if watch:
+        from etd_sym.cli.watch import keep_checking
 
-    with _checking(as_json) as progress:
-        documents = _read(files or (), formulas or (), save_certificates, refuse_bad_certificates_path)
-        work = Work(documents, all_routes, not no_cache, suggest=suggest)
-        report = check_documents(work, only or (), require, strict, jobs, progress)
-    _finish(report, report.to_json() if as_json else check_text(report, all_routes), save_certificates)
+        keep_checking(request)
+    running.check(request)
 
 
 def report(
@@ -115,8 +115,8 @@ def report(
     from etd_sym.report.saving import refuse_bad_report_path
     from etd_sym.report.terminal import remark_lines, tally
 
-    with _checking(as_json=False) as progress:
-        documents = _read(files or PAPER, (), outputs, refuse_bad_report_path)
+    with running.checking(as_json=False) as progress:
+        documents = running.read(files or PAPER, (), outputs, refuse_bad_report_path)
         work = Work(documents, False, not no_cache, suggest=suggest)
         result = check_documents(work, only or (), require, strict, jobs, progress)
     for line in remark_lines(result, with_expected=False):
@@ -140,50 +140,3 @@ def replay(
     result = replay_file(file, certificates)
     show(str(result))
     raise typer.Exit(0 if result.ok else 1)
-
-
-@contextmanager
-def _checking(as_json: bool) -> Iterator[Progress | None]:
-    """Shows progress, and after Ctrl-C what is known."""
-    from etd_sym.checking.checker import seldom_collecting
-    from etd_sym.checking.documents import Interrupted
-    from etd_sym.report.console import progress_bar
-    from etd_sym.report.terminal import step_lines
-
-    # The matrices are small, and idle threads would take the cores from the other processes.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        with seldom_collecting(), progress_bar("Checking") as progress:
-            yield progress
-            gc.freeze()  # the process is about to end, and tidying up first would take a tenth of a cached run
-    except Interrupted as stop:
-        show(stop.report.to_json() | {"exit_status": INTERRUPTED} if as_json else step_lines(stop.report))
-        print(f"etd-sym: interrupted after {len(stop.report.steps)} of {stop.steps_in_all} steps", file=sys.stderr)
-        raise typer.Exit(INTERRUPTED) from None
-
-
-def _read(
-    files: Sequence[Path],
-    formulas: Sequence[str],
-    targets: list[Path] | None,
-    refuse_bad_target: Callable[[Path, list[Document]], None],
-) -> list[Document]:
-    """Only reading shows which files a paper loads, so the targets are looked at between that and the long work."""
-    from etd_sym.checking.documents import read_formula
-    from etd_sym.tex.document import read_source
-
-    documents = [read_source(file) for file in files]
-    documents += [read_formula(formula, number) for number, formula in enumerate(formulas, 1)]
-    for target in targets or ():
-        refuse_bad_target(target, documents)
-    return documents
-
-
-def _finish(report: Report, output: Any, certificates: list[Path] | None) -> None:
-    try:
-        if report._claims:  # a mistyped name must not cost earlier certificates
-            for path in certificates or ():
-                report.save_certificates(path)
-    finally:
-        show(output)
-    raise typer.Exit(report.exit_status)

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from etd_sym.cli.common import AsJson, SetValues, show, values_from
+from etd_sym.cli.common import AsJson, SetValues, values_from
+from etd_sym.cli.streams import show
 from etd_sym.emphatic.simulation import DEFAULT_RUNS, DEFAULT_STEPS
 
 

@@ -1,0 +1,97 @@
+"""One run of a command that checks proofs, apart from the reading of its arguments."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+from etd_sym.cli.streams import INTERRUPTED, show
+from etd_sym.collecting import seldom_collecting
+
+if TYPE_CHECKING:
+    from etd_sym.arguments import Progress
+    from etd_sym.checking.results import Report
+    from etd_sym.terms import Document
+
+
+class Request(NamedTuple):
+    """The arguments of `check`."""
+
+    files: Sequence[Path]
+    formulas: Sequence[str] = ()
+    as_json: bool = False
+    only: Sequence[str] = ()
+    require: str = "tested"
+    strict: bool = False
+    use_cache: bool = True
+    jobs: int | None = None
+    all_routes: bool = False
+    suggest: bool = False
+    certificates: Sequence[Path] = ()
+
+
+@seldom_collecting()
+def check(request: Request, indent: int | None = 1) -> NoReturn:
+    """With no `indent`, its JSON is one line."""
+    from etd_sym.certificates import refuse_bad_certificates_path
+    from etd_sym.checking.checker import Work
+    from etd_sym.checking.documents import check_documents
+    from etd_sym.report.terminal import check_text
+
+    with checking(request.as_json, indent) as progress:
+        documents = read(request.files, request.formulas, request.certificates, refuse_bad_certificates_path)
+        work = Work(documents, request.all_routes, request.use_cache, suggest=request.suggest)
+        report = check_documents(work, request.only, request.require, request.strict, request.jobs, progress)
+    output = report.to_json() if request.as_json else check_text(report, request.all_routes)
+    finish(report, output, request.certificates, indent)
+
+
+@contextmanager
+def checking(as_json: bool, indent: int | None = 1) -> Iterator[Progress | None]:
+    """Shows progress, and after Ctrl-C what is known."""
+    from etd_sym.checking.documents import Interrupted
+    from etd_sym.report.console import progress_bar
+    from etd_sym.report.terminal import step_lines
+
+    # The matrices are small, and idle threads would take the cores from the other processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        with seldom_collecting(), progress_bar("Checking") as progress:
+            yield progress
+            gc.freeze()  # the process is about to end, and tidying up first would take a tenth of a cached run
+    except Interrupted as stop:
+        show(stop.report.to_json() | {"exit_status": INTERRUPTED} if as_json else step_lines(stop.report), indent)
+        print(f"etd-sym: interrupted after {len(stop.report.steps)} of {stop.steps_in_all} steps", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def read(
+    files: Sequence[Path],
+    formulas: Sequence[str],
+    targets: Sequence[Path] | None,
+    refuse_bad_target: Callable[[Path, list[Document]], None],
+) -> list[Document]:
+    """Only reading shows which files a paper loads, so the targets are looked at between that and the long work."""
+    from etd_sym.checking.documents import read_formula
+    from etd_sym.tex.document import read_source
+
+    documents = [read_source(file) for file in files]
+    documents += [read_formula(formula, number) for number, formula in enumerate(formulas, 1)]
+    for target in targets or ():
+        refuse_bad_target(target, documents)
+    return documents
+
+
+def finish(report: Report, output: Any, certificates: Sequence[Path] | None, indent: int | None = 1) -> NoReturn:
+    try:
+        if report._claims:  # a mistyped name must not cost earlier certificates
+            for path in certificates or ():
+                report.save_certificates(path)
+    finally:
+        show(output, indent)
+    sys.exit(report.exit_status)
