@@ -1,22 +1,34 @@
 """Wall time of whole processes, as ratios within one run.
 
-python benchmarks/checking.py [start] [rivals] [scale] [chain]
+python benchmarks/checking.py [start] [rerun] [rivals] [scale] [chain]
 """
 
+import json
 import os
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 from etd_sym.shipped import PROOFS
 
 TIME_LIMIT = 60
+RERUNS = 7
 ETD_SYM = str(Path(sys.executable).parent / "etd-sym")
+
+EASY_EDITS = {
+    "an early": ("values.tex", r"= T^\pi V^\pi .", r"= \frac{NUMBER}{NUMBER} T^\pi V^\pi ."),
+    "a middle": ("kappa.tex", r"\sqrt{\gamma} < 1 .", r"\sqrt{\gamma} < 1 + NUMBER ."),
+    "a late": ("example.tex", r"{(1 - \epsilon)^2}{1 - \gamma}", r"{NUMBER (1 - \epsilon)^2}{NUMBER (1 - \gamma)}"),
+}
 
 INEQUALITY = r"""
 % etd: let \gamma : real
@@ -51,6 +63,57 @@ def start(folder: Path) -> None:
     ):
         taken = seconds(ETD_SYM, *arguments.split(), repeats=repeats)
         print(f"etd-sym {arguments}: {taken:.2f} s, {taken / unit:.1f} times import sympy")
+
+
+def steps_that_stay_tested() -> list[str]:
+    """True by Jensen's inequality, in powers that are too high for the prover and for z3."""
+    means = [rf"(\sum_s d(s) v(s))^{{{n}}} \le \sum_s d(s) v(s)^{{{n}}}" for n in range(42, 72, 2)]
+    bound = r"(\sum_s d(s) u(s) v(s))^{N} \le (\sum_s d(s) u(s)^{N}) \|v\|_\infty^{N}"
+    return means + [bound.replace("N", str(n)) for n in range(14, 44, 2)]
+
+
+def tested_file(easy_at: int | None = None, number: int = 0) -> str:
+    claims = [f"claim hard-{place} : {each}" for place, each in enumerate(steps_that_stay_tested())]
+    if easy_at is not None:
+        claims.insert(easy_at, rf"claim easy : \|v\|_\infty \le \|v\|_\infty + x^2 + {number}")
+    lines = ["let x : real", "let d : positive distribution", "let u, v : vector", *claims]
+    return "".join(f"% etd: {line}\n" for line in lines)
+
+
+def time_reruns(name: str, path: Path, edit: Callable[[int], object] = lambda _: None) -> None:
+    """Each run has an `import sympy` just before it, and an edit that no run has seen."""
+    pairs = []
+    for number in range(1, RERUNS + 1):
+        edit(number)
+        pairs.append((seconds(sys.executable, "-c", "import sympy"), seconds(ETD_SYM, "check", path)))
+    unit, taken = map(median, zip(*pairs, strict=True))
+    print(f"{name}: {taken:.2f} s, {taken / unit:.2f} times import sympy", flush=True)
+
+
+def rerun(folder: Path) -> None:
+    paper = shutil.copytree(PROOFS, folder / "proofs") / "paper.tex"
+    print(f"the paper, with an empty cache: {seconds(ETD_SYM, 'check', paper):.1f} s")
+    time_reruns("the paper, unchanged", paper)
+    for place, (name, old, new) in EASY_EDITS.items():
+        text = (part := paper.with_name(name)).read_text()
+        if old not in text:
+            raise ValueError(f"{name} no longer has {old}")
+        time_reruns(f"the paper, {place} step edited", paper, partial(edit_part, part, text, old, new))
+        part.write_text(text)
+
+    (path := folder / "tested.tex").write_text(tested_file())
+    print(f"30 tested steps, with an empty cache: {seconds(ETD_SYM, 'check', path):.1f} s")
+    report = json.loads(subprocess.run([ETD_SYM, "check", path, "--json"], capture_output=True, check=True).stdout)
+    if (verdicts := [step["verdict"] for step in report["steps"]]) != ["tested"] * 30:
+        raise ValueError(f"the steps no longer stay tested: {verdicts}")
+    time_reruns("30 tested steps, unchanged", path)
+    for place, at in (("first", 0), ("middle", 15), ("last", 30)):
+        name = f"30 tested steps, an easy {place} one edited"
+        time_reruns(name, path, lambda number, at=at: path.write_text(tested_file(at, 100 * at + number)))
+
+
+def edit_part(part: Path, text: str, old: str, new: str, number: int) -> None:
+    part.write_text(text.replace(old, new.replace("NUMBER", str(number)), 1))
 
 
 def rivals(folder: Path) -> None:
@@ -106,7 +169,7 @@ def chain(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {"start": start, "scale": scale, "rivals": rivals, "chain": chain}
+    benchmarks = {"start": start, "rerun": rerun, "scale": scale, "rivals": rivals, "chain": chain}
     with tempfile.TemporaryDirectory() as name:
         os.environ["ETD_SYM_CACHE_DIR"] = name
         for chosen in sys.argv[1:] or benchmarks:
