@@ -7,7 +7,7 @@ from dataclasses import replace
 from etd_sym.tex import latex
 from etd_sym.tex.conditionals import CONSTANTS, is_conditional
 from etd_sym.tex.latex import commands
-from etd_sym.tex.macros import CLASS, DIGITS, UNDEFINED, Macro, Macros, Primitive, in_doubt
+from etd_sym.tex.macros import CLASS, DIGITS, UNDEFINED, Dialect, Macro, Macros, Primitive, in_doubt
 from etd_sym.tex.stream import Stream
 from etd_sym.tex.tokens import Token, joined, tokenize
 
@@ -232,6 +232,8 @@ def _if_new(read: Definer) -> Definer:
         definitions = read(command, stream, macros)
         for name, macro in definitions.items():
             old = macros.meanings.get(name)
+            if macros.dialect is Dialect.MATHJAX or (macros.dialect is Dialect.PANDOC and not old):
+                continue
             is_taken = macros.is_defined(name) if name not in latex.STRUCTURE | latex.ASIDES or old else False
             if (is_taken or (old and old.candidates)) and not macro.reads_like(old):
                 reason = f"the {command.text} at {command.location} fails if the name is taken; use \\renewcommand"

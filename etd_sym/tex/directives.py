@@ -19,6 +19,7 @@ _NEAR_MISS = re.compile(
     rf"%+[\s!#]*(?:etd[\W_]*|(?:edt|e+t+d+|etd.?sym)\s*:\s*)(?P<word>{'|'.join(WORDS)})\b", re.IGNORECASE
 )
 _PROSE_ABOUT_ETD = re.compile(r"%+\s*ETD[\s,.(-]+(?:by|draw|note|purpose|section)\b")
+_SUGGESTED = re.compile(r"(must start |)`% (etd: [^`]+)`")
 _REMARK = re.compile(r"(?<!\\)%.*")
 _ID = re.compile(r"[A-Za-z0-9-]+")
 _CLAIM_HEAD = re.compile(r"(?P<id>.*?)(?:(?:^|\s)as\s(?P<limit>.*))?", re.IGNORECASE)
@@ -62,6 +63,15 @@ class Directive:
     argument: Passage
     location: Location
     failure: ReadFailure | None = None
+
+
+def takes_formula(directive: Directive) -> bool:
+    return directive.word == "check" or (directive.word in ("define", "assume") and not directive.argument.text)
+
+
+def for_markdown(message: str) -> str:
+    """With the directives that it suggests written as HTML comments, which a page does not show."""
+    return _SUGGESTED.sub(lambda match: f"{match[1]}`<!-- {match[2]}{'' if match[1] else ' -->'}`", message)
 
 
 def is_meant_as_directive(comment: str) -> bool:

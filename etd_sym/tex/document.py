@@ -7,10 +7,11 @@ claim, unless it may have cost that claim a hypothesis.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from etd_sym import shipped
 from etd_sym.terms import Claim, Definition, Document, Location, ReadError, ReadWarning
@@ -20,6 +21,7 @@ from etd_sym.tex.directives import (
     MODIFIERS,
     Directive,
     Passage,
+    for_markdown,
     parse_claim_head,
     split_at_colon,
     split_off_for,
@@ -36,13 +38,15 @@ from etd_sym.tex.parser.items import Item, Items, closed_up
 from etd_sym.tex.parser.nesting import nest
 from etd_sym.tex.runs import declaring
 from etd_sym.tex.scanner import Formula, Input, Lost, Obscure, Scanner
-from etd_sym.tex.sources import Sources, find_file
+from etd_sym.tex.sources import Content, Sources, find_file, is_markdown
 from etd_sym.tex.statements import Statement
 from etd_sym.tex.tokens import ReadFailure, Token, spell
 
 MAX_USE_DEPTH = 20
 MAX_DIRECTIVES = 5_000
 MAX_STEPS = 2_000
+
+_Remark = TypeVar("_Remark", ReadError, ReadWarning)
 
 _HOLD_NO_HYPOTHESIS = ("check", "claim", "section", *MODIFIERS)
 _LOCAL_TO_A_BLOCK = ("let", "choose", "assume", "define", "draw", "use")
@@ -99,7 +103,7 @@ def files_read(documents: Iterable[Document]) -> list[str]:
     return [file for document in documents for file in (document.file, *document.files)]
 
 
-def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], path: Path | None) -> Document:
+def _read(name: str, folder: Path, load: Callable[[Sources], Content], path: Path | None) -> Document:
     shared = _Shared()
     reader = _FileReader(shared, folder, (_identity(path),) if path else ())
     try:
@@ -116,11 +120,16 @@ def _read(name: str, folder: Path, load: Callable[[Sources], Iterator[Token]], p
         claims=tuple(claims),
         definitions=tuple(shared.definitions),
         used_claims=tuple(shared.used_claims),
-        errors=tuple(replace(error, source_line=shared.sources.line_at(error.location)) for error in errors),
+        errors=tuple(_in_its_source(error, shared.sources) for error in errors),
         unchecked_displays=reader.unchecked_displays,
-        warnings=tuple(replace(each, source_line=shared.sources.line_at(each.location)) for each in reader.warnings),
+        warnings=tuple(_in_its_source(each, shared.sources) for each in reader.warnings),
         files=tuple(shared.sources.folders),
     )
+
+
+def _in_its_source(remark: _Remark, sources: Sources) -> _Remark:
+    message = for_markdown(remark.message) if is_markdown(remark.location.file) else remark.message
+    return replace(remark, message=message, source_line=sources.line_at(remark.location))
 
 
 def _identity(path: Path) -> Path:
@@ -182,10 +191,12 @@ class _FileReader:
         self._drafts: list[Draft] = []
         self._neighbours = Neighbours(shared.sources)
 
-    def read(self, tokens: Iterator[Token]) -> tuple[list[Claim], list[ReadError]]:
+    def read(self, content: Content) -> tuple[list[Claim], list[ReadError]]:
         known = {claim.id: claim for claim in self._shared.used_claims}
-        for event in Scanner(tokens, self._folder, self._shared.sources, self.macros):
-            if not (isinstance(event, Directive) and event.word in MODIFIERS) and not isinstance(event, Obscure):
+        for event in Scanner(content, self._folder, self._shared.sources, self.macros):
+            if not (isinstance(event, Directive) and event.word in MODIFIERS) and not isinstance(
+                event, Obscure | ReadWarning
+            ):
                 self._settle()
             match event:
                 case Directive():
@@ -197,6 +208,8 @@ class _FileReader:
                     self._declarations.mark_in_reach(_identity(path), self.macros)
                 case Obscure(failure):
                     self._stop_waiting(failure)
+                case ReadWarning():
+                    self._entries.append(event)
                 case Lost(failure):
                     self._entries.append(failure)
                     self._declarations.mark_gap(failure.location, outlasts_block=True)

@@ -1,10 +1,10 @@
 """What the scanner meets in a document, apart from directives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from etd_sym.terms import Location
-from etd_sym.tex.directives import Directive
+from etd_sym.terms import Location, ReadWarning
+from etd_sym.tex.directives import MODIFIERS, Directive
 from etd_sym.tex.tokens import ReadFailure, Token, tokenize
 
 
@@ -20,6 +20,13 @@ class Formula:
     directives: list[Directive] = field(default_factory=list)
     source: str = ""
     failure: ReadFailure | None = None
+
+    def add_directive(self, directive: Directive) -> None:
+        """The formula may be one that a stray $ opened, far above."""
+        if directive.word not in MODIFIERS and not directive.failure:
+            message = f"this directive stands inside a formula, which opens on line {self.location.line}; move it above"
+            directive = replace(directive, failure=ReadFailure(directive.location, message))
+        self.directives.append(directive)
 
     def readable_tokens(self) -> list[Token]:
         if self.failure:
@@ -53,4 +60,4 @@ class Input:
     path: Path
 
 
-Event = Directive | Formula | Obscure | Lost | Input
+Event = Directive | Formula | Obscure | Lost | Input | ReadWarning

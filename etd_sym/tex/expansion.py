@@ -15,9 +15,10 @@ from etd_sym.tex.conditionals import (
     needs_fi_as_built_in,
 )
 from etd_sym.tex.definers import DEFINERS, GLOBAL
+from etd_sym.tex.events import Formula
 from etd_sym.tex.macros import MAX_EXPANSION, Fork, Macro, Macros, Primitive, all_of
 from etd_sym.tex.programs import arguments_ahead, doubt_definition, effects_of, is_vague
-from etd_sym.tex.stream import Stream, Unseen
+from etd_sym.tex.stream import Exhausted, Stream, Unseen
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, joined, tokenize
 
 _IN_MATH = {r"\ensuremath": Macro(tuple(tokenize("#1")), 1), r"\xspace": Macro(), r"\protect": Macro()}
@@ -39,6 +40,7 @@ class Expander:
         self.stream = stream
         self.macros = macros
         self.loop_values = ""  # what a part of a name may stand for, if we cannot expand it
+        self.has_defined = False
         self._conditionals: list[Fork | None] = []  # those that are open; None if the other branch is left out
         self._cut_short: list[tuple[Token, str]] = []  # commands at the end of a branch, and what they may define
         self._outer_forks = len(macros.forks)
@@ -55,6 +57,30 @@ class Expander:
                 self._global = False
                 return token if type(token) is Token else Token(token.text, token.location, token.space_before)
         return None
+
+    def take_in_formula(self, formula: Formula) -> list[Token]:
+        """One token, or a \\begin or \\end with its name. Nothing at the end of the text."""
+        while True:
+            try:
+                token = self.take(in_math=True)
+                if token is None or token.text not in (r"\begin", r"\end"):
+                    return [token] if token else []
+                name = self.stream.word(token)
+                is_known = name.removesuffix("*") in latex.MATH_ENVIRONMENTS
+                if is_known or not (macro := self.meaning_of_environment(token, name)):
+                    return [token, *(Token(part.text, token.location) for part in tokenize("{" + name + "}"))]
+                self.try_to_expand(token, macro, in_math=True)
+            except (Exhausted, Unseen):
+                raise
+            except ReadFailure as failure:
+                formula.failure = formula.failure or failure
+
+    def meaning_of_environment(self, token: Token, name: str) -> Macro | None:
+        """To LaTeX, \\begin{x} calls \\x and \\end{x} calls \\endx, however these were defined."""
+        if macro := self.macros.get(f"{token.text}{{{name}}}"):
+            return macro
+        end = self.macros.get(r"\end" + name)
+        return end and (end if token.text == r"\end" else self.macros.get("\\" + name))
 
     @property
     def runs(self) -> bool | None:
@@ -193,6 +219,7 @@ class Expander:
     def _define(self, command: Token) -> None:
         everywhere, self._global = self._global or command.text in GLOBAL, False
         self.macros.check_limits(command)
+        self.has_defined = True
         if self._ends_a_branch():
             self._cut_short.append((command, r"\#1"))
             return

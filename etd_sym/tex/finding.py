@@ -1,5 +1,6 @@
 """Where TeX looks for a file, and which files we must not pass over."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,7 +23,9 @@ _LOADS_NO_TEX = re.compile(
     r"|keywords|todo|frame|thm|theorem|patch|set|appto|preto))",
     re.IGNORECASE,
 )
-_MATTERS = re.compile(r"(?i:etd\W)|(?:" + "|".join(map(re.escape, sorted({*DEFINERS, *LOADERS}))) + r")(?![A-Za-z])")
+_MATTERS = re.compile(
+    r"(?i:etd\W)|[{<%] ?include\b|(?:" + "|".join(map(re.escape, sorted({*DEFINERS, *LOADERS}))) + r")(?![A-Za-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,14 @@ class Finder:
         if path not in self._matters:
             self._matters[path] = bool(_MATTERS.search(text_of(path)))
         return self._matters[path]
+
+
+def find_included(name: str, folder: Path, other_folder: Path) -> Path:
+    """A name with a leading / starts from the root of the site, and Jekyll looks in the site's `_includes`."""
+    above = [folder, *Path(os.path.abspath(folder)).parents]
+    starts = above if name.startswith("/") else [folder, other_folder, *(each / "_includes" for each in above)]
+    paths = [Path(os.path.normpath(start / name.lstrip("/"))) for start in starts]
+    return next(filter(is_file, paths), paths[0])
 
 
 def text_of(path: Path) -> str:

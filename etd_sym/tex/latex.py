@@ -9,6 +9,10 @@ def commands(names: str, prefix: str = "\\") -> frozenset[str]:
 
 GREEK_CAPITALS = tuple(re.findall(r"\S+", r"\Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega"))
 
+DISPLAYS = ("equation", "align", "flalign", "gather", "multline", "eqnarray", "displaymath", "dmath")
+DISPLAYS_WITH_ARGUMENT = ("alignat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq")
+MATH_ENVIRONMENTS = (*DISPLAYS, *DISPLAYS_WITH_ARGUMENT, "math")
+
 ONLY_IN_MATH = frozenset(GREEK_CAPITALS) | commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho
     sigma varsigma tau upsilon phi varphi chi psi omega aleph ell hbar imath jmath wp Re Im partial infty prime emptyset

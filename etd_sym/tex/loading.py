@@ -10,13 +10,16 @@ from etd_sym.tex.conditionals import Answer
 from etd_sym.tex.definers import package_macros
 from etd_sym.tex.events import Event, Input, Lost, Obscure
 from etd_sym.tex.expansion import Expander
-from etd_sym.tex.finding import Finder, may_come_with_tex, split_folder, text_of
+from etd_sym.tex.finding import Finder, find_included, may_come_with_tex, split_folder, text_of
 from etd_sym.tex.latex import commands
 from etd_sym.tex.macros import CLASS, UNKNOWN_PACKAGE, Fork, Macro, Macros, Primitive
+from etd_sym.tex.markdown.pieces import Include
 from etd_sym.tex.programs import IMPORTS, LOADERS, instances, is_vague
-from etd_sym.tex.sources import Sources, is_file
+from etd_sym.tex.sources import Content, Sources, is_file, is_markdown
 from etd_sym.tex.stream import Exhausted, Stream
 from etd_sym.tex.tokens import ReadFailure, Token, joined, spell, tokenize
+
+MAX_NESTING = 40
 
 _PACKAGE_LOADERS = commands("usepackage RequirePackage RequirePackageWithOptions LoadClass LoadClassWithOptions")
 FILE_COMMANDS = LOADERS | _PACKAGE_LOADERS | commands("IfFileExists includeonly")
@@ -27,12 +30,12 @@ _INCLUDED_ONLY = "included only"  # kept among the meanings, so that a condition
 
 @dataclass
 class Files:
-    """`scan` gives the events of a file's tokens."""
+    """`scan` gives the events of a file's content."""
 
     folder: Path
     sources: Sources
     macros: Macros
-    scan: Callable[[Iterator[Token]], Iterator[Event]]
+    scan: Callable[[Content], Iterator[Event]]
 
     def __post_init__(self) -> None:
         self._finder = Finder(self.folder, self.macros)
@@ -104,6 +107,26 @@ class Files:
         self._finder.add_main_file(name)
         with self._finder.importing(split_folder(name)[0], is_relative=False, search_first=False):
             yield from (event for event in self._read(command, path) if not is_known or isinstance(event, Lost))
+
+    def include(self, include: Include) -> Iterator[Event]:
+        """What a Markdown file includes. Of other kinds of file, a missing one may come with the site's theme."""
+        name, command = include.name, Token("include", include.location)
+        own_folder = self.sources.folders.get(include.location.file, self.folder)
+        path = find_included(name, *((self.folder, own_folder)[:: 1 if include.from_main_folder else -1]))
+        is_text = is_markdown(name) or name.lower().endswith((".tex", ".sty"))
+        try:
+            if is_text and include.is_whole:
+                yield Input(path)
+                yield from self._read(command, path, as_latex=False)
+            elif self._finder.matters(path) or (is_text and not is_file(path)):
+                message = f"cannot follow this way to include {path}; include all of a Markdown file, or `use` it"
+                raise ReadFailure(include.location, message)
+            elif is_text or "$" in text_of(path):
+                yield Obscure(ReadFailure(include.location, f"{path} may hold a formula, and is not read"))
+        except Exhausted:
+            raise
+        except ReadFailure as failure:
+            yield Lost(failure)
 
     def suspect(self, command: Token, arguments: list[str]) -> Iterator[Event]:
         """A command that we do not know may load the file that it names."""
@@ -201,12 +224,14 @@ class Files:
             return None
         return Fork(command, taken=None if only.obstacle else 1)
 
-    def _read(self, command: Token, path: Path) -> Iterator[Event]:
+    def _read(self, command: Token, path: Path, as_latex: bool = True) -> Iterator[Event]:
         if path in self._open:
             raise ReadFailure(command.location, f"{path} inputs itself")
-        tokens = self.sources.load(path, command.location, self.macros.in_style_file)
+        if len(self._open) > MAX_NESTING:
+            raise Exhausted(command.location, f"files may load each other {MAX_NESTING} deep")
+        content = self.sources.load(path, command.location, self.macros.in_style_file, as_latex)
         self._open.append(path)
         try:
-            yield from self.scan(tokens)
+            yield from self.scan(content)
         finally:
             self._open.pop()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from etd_sym.tex import latex
 from etd_sym.tex.stream import MAX_REREAD, Exhausted, Stream
@@ -17,6 +18,14 @@ DIGITS = tuple("123456789")
 UNDEFINED = (r"\undefined", r"\@undefined")
 CLASS = "a class"  # recorded like a package, once any class is loaded
 UNKNOWN_PACKAGE = "an unknown package"
+
+
+class Dialect(Enum):
+    """The program that carries a definition out."""
+
+    LATEX = auto()
+    PANDOC = auto()  # a name that is built in is free to take
+    MATHJAX = auto()  # so is any other, and a definition outlasts its group
 
 
 class Primitive(Token):
@@ -123,6 +132,7 @@ class Macros:
         self.forks: list[Fork] = []
         self.perhaps_defined: set[str] = set()
         self.in_style_file = False
+        self.dialect = Dialect.LATEX
         self.tokens_produced = 0
         self._adopted: dict[str, Macro] = {}
         self._hooked: dict[str, Macro] = {}
@@ -138,7 +148,7 @@ class Macros:
     def define(self, name: str, macro: Macro, everywhere: bool = False) -> None:
         if (hooked := self._hooked.get(name)) and not hooked.reads_like(macro):
             macro = in_doubt("a hook defines it too, and may do so later", [hooked, macro])
-        if everywhere:
+        if everywhere or self.dialect is Dialect.MATHJAX:
             for hidden in self._hidden:
                 hidden.pop(name, None)
         elif self._hidden:

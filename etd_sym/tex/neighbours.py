@@ -6,7 +6,7 @@ from dataclasses import replace
 from etd_sym.terms import ReadWarning
 from etd_sym.tex.events import Formula
 from etd_sym.tex.parser.vocabulary import RELATIONS, SPELLINGS
-from etd_sym.tex.sources import Sources
+from etd_sym.tex.sources import Sources, text_name
 
 _ENDS_A_SENTENCE = re.compile(r"\.(\s|$)|\n\s*\n|etd\s*:", re.IGNORECASE)
 _SAYS_SOME = re.compile(r"\b(for (some|at least one|an?\s+(\w+\s+)?\$)|there (is|are|exist))", re.IGNORECASE)
@@ -57,7 +57,7 @@ class Neighbours:
 
     def _left_out(self, formula: Formula) -> list[str]:
         """As in "Let $x > 0$ and $y > 0$", in "Since $x > 0$, \\[ ... \\]", and in `$$a = b$$ $$+ c$$`."""
-        if self._taken is None or self._taken.end.file != formula.location.file:
+        if self._taken is None or text_name(self._taken.end) != text_name(formula.location):
             return []
         between = self._sources.between(self._taken.end, formula.location)
         if _ENDS_A_SENTENCE.search(between):

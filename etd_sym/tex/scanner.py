@@ -4,39 +4,35 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from etd_sym.terms import Location
 from etd_sym.tex import latex
 from etd_sym.tex.definers import may_define
-from etd_sym.tex.directives import MODIFIERS, Directive, parse_directive
+from etd_sym.tex.directives import Directive, parse_directive, takes_formula
 from etd_sym.tex.enclosures import Enclosures
 from etd_sym.tex.events import Event, Formula, Input, Lost, Obscure
 from etd_sym.tex.expansion import Expander
 from etd_sym.tex.latex import commands
-from etd_sym.tex.loading import FILE_COMMANDS, Files
+from etd_sym.tex.loading import FILE_COMMANDS, MAX_NESTING, Files
 from etd_sym.tex.macros import CLASS, Fork, Macro, Macros, in_doubt
+from etd_sym.tex.markdown.pieces import Page
+from etd_sym.tex.markdown.scanning import PageScanner
 from etd_sym.tex.programs import LOADERS, arguments_ahead, doubt_definition, effects_of, may_show_a_formula
-from etd_sym.tex.sources import VERBATIM_ENVIRONMENTS, Sources
+from etd_sym.tex.sources import VERBATIM_ENVIRONMENTS, Content, Sources
 from etd_sym.tex.stream import Exhausted, Stream, Unseen
 from etd_sym.tex.tokens import ReadFailure, Token, is_comment, is_control_word, joined, spell, tokenize
 
 __all__ = ["Event", "Formula", "Input", "Lost", "Obscure", "Scanner"]
 
-MAX_NESTING = 40
-
-_DISPLAYS = ("equation", "align", "flalign", "gather", "multline", "eqnarray", "displaymath", "dmath")
-_DISPLAYS_WITH_ARGUMENT = ("alignat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq")
-_MATH_ENVIRONMENTS = (*_DISPLAYS, *_DISPLAYS_WITH_ARGUMENT, "math")
 _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
-_CLOSERS |= {"\\" + name: r"\end" + name for name in _DISPLAYS}  # as \newenvironment often spells them
-_CLOSERS |= {rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in _MATH_ENVIRONMENTS for star in ("", "*")}
+_CLOSERS |= {"\\" + name: r"\end" + name for name in latex.DISPLAYS}  # as \newenvironment often spells them
+_CLOSERS |= {
+    rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in latex.MATH_ENVIRONMENTS for star in ("", "*")
+}
 _INLINE = ("$", r"\(", r"\begin{math}")
 _ONLY_IN_MATH = latex.ONLY_IN_MATH | latex.PACKAGES["amssymb"] - commands("checkmark square blacksquare") | {*"=<>^"}
 _HIDING_DEFINERS = commands("excludecomment excludeversion lstnewenvironment DefineVerbatimEnvironment")
 _PICTURES = ("tikzpicture", "picture", "pspicture", "tikzcd", "numcases", "subnumcases")
 _AT_BEGIN_DOCUMENT = (r"\AtEndPreamble", r"\AtBeginDocument", r"\AfterPreamble", r"\AfterEndPreamble")  # in this order
-
-
-def _takes_formula(directive: Directive) -> bool:
-    return directive.word == "check" or (directive.word in ("define", "assume") and not directive.argument.text)
 
 
 @dataclass(frozen=True)
@@ -52,8 +48,8 @@ class _Deferred:
 class Scanner:
     """Lazy, so that the macros are those in force at the event last given."""
 
-    def __init__(self, tokens: Iterator[Token], folder: Path, sources: Sources, macros: Macros):
-        self._tokens = tokens
+    def __init__(self, content: Content, folder: Path, sources: Sources, macros: Macros):
+        self._content = content
         self._sources = sources
         self._macros = macros
         self._files = Files(folder, sources, macros, self._scan)
@@ -69,20 +65,27 @@ class Scanner:
         self._has_ended = False
         self._depth = 0
         self._open_brackets = 0
-        self._last_formula_line: tuple[str, int] | None = None
+        self._last_formula_line: Location | None = None
         self._forks_at_directive: list[Fork] | None = None  # None unless a directive waits for a formula
         self._first_after_directive: Token | None = None
 
     def __iter__(self) -> Iterator[Event]:
         try:
-            for event in self._scan(self._tokens):
+            for event in self._scan(self._content):
                 if isinstance(event, Formula | Obscure):
                     self._forks_at_directive = None
+                elif isinstance(event, Directive) and takes_formula(event):
+                    self._forks_at_directive, self._first_after_directive = list(self._macros.forks), None
                 yield event
         except Exhausted as failure:
             yield Lost(failure)
 
-    def _scan(self, tokens: Iterator[Token]) -> Iterator[Event]:
+    def _scan(self, content: Content) -> Iterator[Event]:
+        if isinstance(content, Page):
+            return PageScanner(self._sources, self._macros, self._files, self._scan_latex).events(content)
+        return self._scan_latex(content)
+
+    def _scan_latex(self, tokens: Iterator[Token]) -> Iterator[Event]:
         """As in TeX, an argument, a formula or a skipped branch cannot go on past the end of a file."""
         outer = self._stream, self._expander, self._enclosures, self._early_end
         self._stream = Stream(tokens, outer[0].reread)
@@ -165,10 +168,9 @@ class Scanner:
 
     def _directive(self, comment: Token) -> Directive:
         directive = parse_directive(comment)
-        if not _takes_formula(directive):
+        if not takes_formula(directive):
             return directive
-        self._forks_at_directive, self._first_after_directive = list(self._macros.forks), None
-        if self._last_formula_line == (comment.location.file, comment.location.line):
+        if self._last_formula_line == replace(comment.location, column=1):
             message = f"`{directive.word}` takes the next formula, not the one on its line; give it a line of its own"
             return replace(directive, failure=ReadFailure(comment.location, message))
         return directive
@@ -272,7 +274,7 @@ class Scanner:
     def _begin(self, token: Token, name: str) -> Iterator[Event]:
         opener = rf"\begin{{{name}}}"
         if opener in _CLOSERS:
-            if name.rstrip("*") in _DISPLAYS_WITH_ARGUMENT:
+            if name.rstrip("*") in latex.DISPLAYS_WITH_ARGUMENT:
                 self._stream.options()
                 self._stream.word(token)
             yield from self._formula(token, opener)
@@ -298,16 +300,9 @@ class Scanner:
             yield from self._end_document()
 
     def _environment(self, token: Token, name: str) -> Iterator[Event]:
-        macro = self._meaning_of_environment(token, name)
+        macro = self._expander.meaning_of_environment(token, name)
         if macro and not self._expander.try_to_expand(token, macro, in_math=False):
             yield from self._unexpanded(token, macro)
-
-    def _meaning_of_environment(self, token: Token, name: str) -> Macro | None:
-        """To LaTeX, \\begin{x} calls \\x and \\end{x} calls \\endx, however these were defined."""
-        if macro := self._macros.get(f"{token.text}{{{name}}}"):
-            return macro
-        end = self._macros.get(r"\end" + name)
-        return end and (end if token.text == r"\end" else self._macros.get("\\" + name))
 
     def _take_up_to(self, start: Token, command: str, name: str) -> list[Token]:
         tokens: list[Token] = []
@@ -329,7 +324,7 @@ class Scanner:
         last = self._read_up_to(closer, formula, losses)
         self._macros.leave_group()
         if last is None:
-            self._last_formula_line = (formula.end.file, formula.end.line)
+            self._last_formula_line = replace(formula.end, column=1)
         else:
             unclosed = ReadFailure(start.location, f"this {opener} on line {start.location.line} has no {closer}{last}")
             formula.failure = formula.failure or unclosed
@@ -356,7 +351,7 @@ class Scanner:
     def _read_up_to(self, closer: str, formula: Formula, losses: list[Event]) -> str | None:
         """Fill the formula. One that is not closed must not swallow those after it, and gives words on its end."""
         depth = 0
-        while tokens := self._next_in_formula(formula):
+        while tokens := self._expander.take_in_formula(formula):
             token, text = tokens[0], joined(tokens)
             if token.after_blank_line and depth == 0 and not formula.displayed:
                 self._stream.put_back(tokens)
@@ -371,7 +366,7 @@ class Scanner:
                 if closer in ("$", "$$") and formula.tokens and directive.word == "check":
                     self._stream.put_back(tokens)
                     return ""
-                formula.directives.append(_inside(formula, directive))
+                formula.add_directive(directive)
                 continue
             depth += (text == "{") - (text == "}")
             # A closing brace ends it as in a column of a table, >{$}c<{$}.
@@ -387,28 +382,3 @@ class Scanner:
                 losses += self._files.refuse(token, {"/".join(words[: 1 + ("input" not in text)])}, [])
             formula.tokens += tokens
         return ""
-
-    def _next_in_formula(self, formula: Formula) -> list[Token]:
-        """One token, or a \\begin or \\end with its name. Nothing at the end of the file."""
-        while True:
-            try:
-                token = self._expander.take(in_math=True)
-                if token is None or token.text not in (r"\begin", r"\end"):
-                    return [token] if token else []
-                name = self._stream.word(token)
-                is_known = f"{token.text}{{{name}}}" in (*_CLOSERS, *_CLOSERS.values())
-                if is_known or not (macro := self._meaning_of_environment(token, name)):
-                    return [token, *(Token(part.text, token.location) for part in tokenize("{" + name + "}"))]
-                self._expander.try_to_expand(token, macro, in_math=True)
-            except (Exhausted, Unseen):
-                raise
-            except ReadFailure as failure:
-                formula.failure = formula.failure or failure
-
-
-def _inside(formula: Formula, directive: Directive) -> Directive:
-    """The formula may be one that a stray $ opened, far above."""
-    if directive.word in MODIFIERS or directive.failure:
-        return directive
-    message = f"this directive stands inside a formula, which opens on line {formula.location.line}; move it above"
-    return replace(directive, failure=ReadFailure(directive.location, message))
