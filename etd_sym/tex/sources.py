@@ -96,6 +96,8 @@ class Sources:
         if text_name(start) != text_name(end) or start.line > end.line:
             return ""
         lines = self._lines[text_name(start)][start.line - 1 : end.line]
+        if len(lines) == 1 and start.line == end.line:  # a line may be long, and have many formulas
+            return lines[0][start.column - 1 : end.column - 1].strip()
         if len(lines) > end.line - start.line:  # or else the file ends sooner
             lines[-1] = lines[-1][: end.column - 1]
         lines[0] = lines[0][start.column - 1 :]

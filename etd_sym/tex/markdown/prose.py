@@ -120,7 +120,7 @@ class Prose:
         """A paragraph is often one line, in which a directive stands between formulas."""
         if self._sheet.line_of(self._formula_end) != self._sheet.line_of(start):
             return False
-        before = self._text[self._formula_end : start][-_NEARBY:]
+        before = self._text[max(self._formula_end, start - _NEARBY) : start]
         after = self._text[end : min(end + _NEARBY, self._sheet.end_of_line(end))]
         after = re.sub("<!--.*?-->", "", after).strip()
         return not (_OPENS_A_FORMULA.search if re.search(r"\w\w", before) else _OPENS_A_FORMULA.match)(after)
@@ -145,7 +145,7 @@ class Prose:
         end = self._sheet.end_of_line(start)
         if not is_meant_as_directive(self._text[start : min(end, start + _NEARBY)]):
             return match.end()
-        if self._text[max(start - 2, 0) : start].rstrip()[-1:].isdigit() and "etd:" not in self._text[start:end][:9]:
+        if self._text[max(start - 2, 0) : start].rstrip()[-1:].isdigit() and "etd:" not in self._text[start : start + 9]:
             return match.end()  # as in "50% ETD"
         directive = parse_directive(Token(self._text[start:end], self._sheet.location(start)))
         if (second := self._sheet.next(start + len("%% etd"), "directive")) < end:  # formatters join lines
@@ -209,8 +209,9 @@ class Prose:
         if (end := self._closing(match, closer)) is None:
             return match.end()
         after = end + len(closer)
-        if opener == r"\[" and not dollars.MAY_RELATE.search(self._text, match.end(), end):
-            return after if end < self._sheet.next(match.end(), "directive") else match.end()  # as in \[1\]
+        has_directive = self._sheet.next(match.end(), "directive") < end
+        if opener == r"\[" and not has_directive and not dollars.MAY_RELATE.search(self._text, match.end(), end):
+            return after  # Markdown's way to write [1]
         # Kramdown has $$ for inline formulas too.
         line = self._sheet.line_of(match.start())
         before = self._text[max(self._sheet.start_of(line), match.start() - _NEARBY) : match.start()]
