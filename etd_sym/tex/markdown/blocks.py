@@ -157,6 +157,8 @@ class _Blocks:
         start, end = sheet.start_of(first), sheet.start_of(last)
         argument = opener + len(token.markup) + token.info.find("}") + 1
         has_argument = "}" in token.info and token.info.partition("}")[2].strip()
+        if body is not Body.MARKDOWN and sheet.next(opener, "directive") < start:
+            self.read_in_doubt(opener + len(token.markup), start, "the head of a fence", "move it above the fence")
         if body is Body.MARKDOWN:
             self.prose.set_aside("a title", start)
             self.prose.read(argument, start, start)

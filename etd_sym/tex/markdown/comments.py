@@ -35,7 +35,8 @@ def read_comment(text: str, opener: Location) -> Iterator[Directive | Lost | Rea
         yield from _directives(lines, opener)
         return
     for line in lines:
-        if (nested := _NESTED.search(line.text)) and (nested.start() or line is not lines[0]):
+        # <!-- <!-- etd: ... --> --> switches it off. After any other text, a --> may be missing.
+        if (nested := _NESTED.search(line.text)) and (nested.start() or line.location.line > opener.line):
             message = f"this directive is inside the comment that opens on line {opener.line}; close that one above it"
             yield refused(directive_of(line.part(nested.end())), message)
         elif _PREFIXED.match(line.text):
