@@ -2,9 +2,9 @@
 # macros and declarations. A change to any of them checks the main files that `args` names.
 - id: etd-sym
   name: etd-sym
-  description: Check the proof steps that a LaTeX paper marks with etd comments.
+  description: Check the proof steps that a LaTeX paper, Markdown notes or a notebook mark with etd comments.
   language: python
   entry: etd-sym check
   args: [main.tex]
-  files: \.(tex|sty)$
+  files: (?i)\.(tex|sty|md|markdown|qmd|rmd|ipynb)$
   pass_filenames: false

@@ -55,7 +55,7 @@ def verify(
 
 
 def check(
-    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="LaTeX with % etd: comments.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="LaTeX, Markdown or a notebook.")] = None,
     formulas: Annotated[
         list[str] | None, typer.Option("--formula", metavar="LATEX", help="A formula in the paper's notation.")
     ] = None,
@@ -70,7 +70,7 @@ def check(
     save_certificates: SaveCertificates = None,
     watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file changes, until Ctrl-C.")] = False,
 ) -> None:
-    """Check the claims in your own LaTeX files.
+    """Check the claims in your own LaTeX files, Markdown files and notebooks.
 
     Example: etd-sym check paper.tex --only lemma-2 --require proved
     """

@@ -58,6 +58,7 @@ def _parser() -> MarkdownIt:
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
         ends = [block for block in ("paragraph", "blockquote", "list") if rule in ruler.getRules(block)]
         ruler.at(name, partial(_apply, name, rule), {"alt": ends})
+    ruler.before("paragraph", "hanging", _hangs, {"alt": ["paragraph"]})
     ruler.before("paragraph", "title", _title, {"alt": ["paragraph", "blockquote"]})
     return parser
 
@@ -93,6 +94,11 @@ def _is_fenced_by_colons(state: StateBlock, line: int) -> bool:
     """Markdown between colons is read like any other, so it does not matter how its fences pair up."""
     words = _first_words(state, line)
     return bool(re.match(r":::+ *\{\w[\w-]*\}", words)) and body_of(words.lstrip(":")) not in _READ_IN_PLACE
+
+
+def _hangs(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Such a line only ends the paragraph before it."""
+    return silent and bool(_HANGS.match(_first_words(state, line)))
 
 
 def _title(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -141,7 +147,10 @@ class _Blocks:
         before = (sheet.line(line).strip(" \t\n>*") for line in range(first - 1, -1, -1))
         is_announced = next(filter(None, before), "").endswith(":")
         advice = "take the indent away, or put a listing between ``` fences"
-        self.read_in_doubt(sheet.start_of(first), sheet.start_of(end), "indented code", advice, is_announced)
+        start = sheet.start_of(first)
+        if re.match(r"[ \t>]*+(```|~~~|:::)+ *\{?math", sheet.line(first)):
+            self.prose.doubt(start, f"the next formula does not count in indented code; {advice}")
+        self.read_in_doubt(start, sheet.start_of(end), "indented code", advice, is_announced)
 
     def read_settings(self, end: int, where: str, advice: str) -> None:
         """Text that is not shown as Markdown, but that may define macros."""
@@ -160,7 +169,7 @@ class _Blocks:
         if body is not Body.MARKDOWN and sheet.next(opener, "directive") < start:
             self.read_in_doubt(opener + len(token.markup), start, "the head of a fence", "move it above the fence")
         if body is Body.MARKDOWN:
-            self.prose.set_aside("a title", start)
+            self.prose.set_aside(*(("a picture", end) if "{figure" in token.info else ("a title", start)))
             self.prose.read(argument, start, start)
             with _nested(state, state.blkIndent, last):
                 self._read_blocks(state, first, last, state.sCount[line])
@@ -220,5 +229,7 @@ class _Blocks:
                     pieces.append(Lost(ReadFailure(piece.start, f"directives do not count in {where}; {advice}")))
                 case Latex() if not is_code:
                     pieces.append(Obscure(ReadFailure(piece.start, f"this LaTeX does not count in {where}; {advice}")))
+                case Lost() if not is_code:
+                    pieces.append(piece)
                 case Include() if not is_code:
                     pieces.append(Include(piece.name, piece.location, piece.from_main_folder, is_whole=False))

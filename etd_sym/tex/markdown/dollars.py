@@ -16,7 +16,7 @@ _UP_TO_A_DOLLAR = re.compile(
     r"(?:\\(?:text[a-z]{0,6}|[hm]box|tag\*?)\{(?:[^{}]|\{[^{}]*+\})*+\}|\\.|[^$])*+",  # text may hold formulas
     re.DOTALL,
 )
-_AMOUNT = re.compile(r"(?<=\d)\$|(?<=\d )\$(?![\w\\])|\$ ?[-+−]?\.?\d")
+_AMOUNT = re.compile(r"(?<=\d)\$|(?<=\d )\$(?![\w\\])|\$ ?[-+−]?\.?\d|(?<=[ (])\$(?=[).,])")
 _OPENS = re.compile(r"(?<=\s)\$[!-~](?<![-.,;:!?)\]*_<'\"])|(?<=[(\[])\$[A-Za-z\\]")
 _WORD = re.compile(r"\s[^\W\d_]{2}")
 _MARKUP = re.compile(r"</?[A-Za-z][^<>]*+>|<!--[^<>]*+>|\n[ \t>]*+")

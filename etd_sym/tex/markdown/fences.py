@@ -35,7 +35,8 @@ _BODIES = {name: body for body, names in _NAMES.items() for name in names.split(
 _DIRECTIVE = re.compile(r"\s*\{\s*(?P<name>=?[\w:-]+)[^{}]*\}(?P<argument>.*)")
 _CHILD = re.compile(r"""\bchild\s*[=:]\s*(?:c\()?["']?([^"'\s,)}]+)""")
 _MACRO = re.compile(
-    r"""^[ \t]++(?P<name>\\\w+|'\\\w+'|"\\\\\w+"):(?:\s*+\n(?:[ \t]++(?:title|description):.*\n){0,2}[ \t]++macro:)?"""
+    r"""^[ \t]++(?P<name>\\\w+|'\\\w+'|"\\\\\w+"):"""
+    r"""(?:[ \t]*+\n(?:[ \t]++(?:title|description):.*\n){0,2}[ \t]++macro:)?"""
     r"""[ \t]++(?P<body>'(?:[^'\n]|'')*+'|"[^"\n]*+"|\\[^#\n]*+$)""",
     re.MULTILINE,
 )

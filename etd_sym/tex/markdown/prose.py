@@ -10,6 +10,7 @@ from etd_sym.tex.directives import WORDS, Directive, Passage, is_meant_as_direct
 from etd_sym.tex.events import Lost, Obscure
 from etd_sym.tex.markdown import dollars
 from etd_sym.tex.markdown.comments import directive_of, read_comment, refused
+from etd_sym.tex.markdown.fences import Body, body_of
 from etd_sym.tex.markdown.pieces import Command, Include, Latex, Mathematics, Piece
 from etd_sym.tex.markdown.sheet import Sheet
 from etd_sym.tex.programs import LOADERS
@@ -20,6 +21,7 @@ _QUARTO_INCLUDE = rf"(?<!\{{)\{{\{{< *include +{_FILE % 'quarto'}[\"']? *>\}}\}}
 _START = re.compile(
     rf"""(?P<comment><!--)
     | ^[ \t>]*+(?P<remark>%) | (?P<percent>%)
+    | ^[ \t>]*+(?P<fence>(?P<marker>```+)(?P<info>[^`\n]*+)$)
     | (?P<span>(?P<role>\{{math\}}|:math:|\$)?(?P<ticks>`+))
     | (?P<delimiter>\$\$|\\\\?[(\[]) | (?P<dollar>\$)
     | (?P<environment>\\begin\ *\{{(?P<name>[^{{}}\n]{{1,40}})\}})
@@ -31,6 +33,7 @@ _START = re.compile(
     | (?P<listing><(?P<tag>(?i:code|pre|script|style|textarea))(?=[\s>]) | \{{%-?\ *(?P<liquid>highlight|comment)\b)
     | ^[ \t>]*+(?:(?P<title>\#{{1,6}}\ |:::|!!!|\?\?\?)|(?P<note>\[[^][\n]{{1,80}}\]:))
     | (?P<bracket>[][{{}}])
+    | (?P<struck>(?<!~)~~(?=[^\s~](?:[^~\n]|~(?!~)){{0,500}}+~~))
     | (?P<near_miss>\betd:\ *(?:{"|".join(WORDS)})\b)
     | \\. | <span[^<>]{{0,40}}>\$</span>
     | (?P<address>https?://(?:(?![<>()`])[!-~])*+ | (?<=\])\([\w./][^\s()]*+(?:\ "[^"\n]{{0,200}}")?\)
@@ -145,7 +148,10 @@ class Prose:
         end = self._sheet.end_of_line(start)
         if not is_meant_as_directive(self._text[start : min(end, start + _NEARBY)]):
             return match.end()
-        if self._text[max(start - 2, 0) : start].rstrip()[-1:].isdigit() and "etd:" not in self._text[start : start + 9]:
+        if (
+            self._text[max(start - 2, 0) : start].rstrip()[-1:].isdigit()
+            and "etd:" not in self._text[start : start + 9]
+        ):
             return match.end()  # as in "50% ETD"
         directive = parse_directive(Token(self._text[start:end], self._sheet.location(start)))
         if (second := self._sheet.next(start + len("%% etd"), "directive")) < end:  # formatters join lines
@@ -168,6 +174,18 @@ class Prose:
         line = Passage(self._text[match.start() : end].replace(":", " ", 1), self._sheet.location(match.start()))
         self.pieces.append(directive_of(line))
         return end
+
+    def _fence(self, match: re.Match[str]) -> int:
+        """One that is indented too far to be a block, as within HTML. Its code is code all the same."""
+        end = self._sheet.next(match.end(), match["marker"])
+        if end >= self._limit:
+            return match.end()
+        message = "this fence is indented too far to be one; take the indent away"
+        if self._sheet.next(match.end(), "directive") < end:
+            self.pieces.append(Lost(ReadFailure(self._sheet.location(match.start("fence")), message)))
+        elif body_of(match["info"]) is not Body.CODE:
+            self.doubt(match.start("fence"), message)
+        return end + len(match["marker"])
 
     def _span(self, match: re.Match[str]) -> int:
         end = self._sheet.next(match.end(), match["ticks"])
@@ -283,6 +301,11 @@ class Prose:
 
     def _title(self, match: re.Match[str]) -> int:
         self.set_aside("a title", self._sheet.end_of_line(match.end()))
+        return match.end()
+
+    def _struck(self, match: re.Match[str]) -> int:
+        if match.start() >= self._aside_end:
+            self.set_aside("text that is struck out", self._text.index("~~", match.end()) + len("~~"))
         return match.end()
 
     def _note(self, match: re.Match[str]) -> int:
