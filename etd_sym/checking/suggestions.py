@@ -34,4 +34,4 @@ def suggestions_for(claims: Sequence[Claim], claim: Claim, step: Step, decision:
 
 def _refutes(step: Step) -> Assignment | None:
     finding = timed.light_search(step) or (None if timed.has_time(step) else long_search(step, light=True))
-    return finding and finding.assignment
+    return finding.assignment if finding else None

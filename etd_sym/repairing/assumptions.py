@@ -13,12 +13,19 @@ from etd_sym.tex.rereading import Source
 
 MOST_SUBJECTS = 10
 
-_OF_A_NUMBER = ("# > 0", r"# \ge 0", r"# \ne 0", r"# \le 1", "# < 1", r"# \ge 1", r"# \le 0", r"# \ne 1")
-_OF_A_NUMBER += (r"0 \le # \le 1", r"0 \le # < 1", "0 < # < 1", "-1 < # < 1")
-_OF_AN_ENTRY = (r"# \ge 0", "# > 0", r"# \le 1", r"# \le 0", r"0 \le # \le 1", r"-1 \le # \le 1")
-_OF_A_VECTOR = (r"# \ge 0", "# > 0", r"# \le 0", r"# \ne 0")
-_OF_A_SQUARE = (r"# = (#)^\top", r"# \succeq 0", r"# \succ 0", r"\rho(#) < 1", "(#)^{-1} # = I")
-_OF_A_SQUARE += (r"# \mathbf{1} = \mathbf{1}", r"# \ge 0")
+_SIGNS = (r"# \ge 0", "# > 0", r"# \le 0")
+_OF_AN_ENTRY = (*_SIGNS, r"# \le 1", r"0 \le # \le 1", r"-1 \le # \le 1")
+_OF_A_NUMBER = (*_OF_AN_ENTRY, r"# \ne 0", "# < 1", r"# \ge 1", r"# \ne 1", r"0 \le # < 1", "0 < # < 1", "-1 < # < 1")
+_OF_A_VECTOR = (*_SIGNS, r"# \ne 0")
+_OF_A_SQUARE = (
+    r"# = (#)^\top",
+    r"# \succeq 0",
+    r"# \succ 0",
+    r"\rho(#) < 1",
+    "(#)^{-1} # = I",
+    r"# \mathbf{1} = \mathbf{1}",
+    r"# \ge 0",
+)
 
 
 class Assumption(NamedTuple):

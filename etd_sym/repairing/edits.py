@@ -16,7 +16,7 @@ from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, INFIXES, SCRIPTS
 from etd_sym.tex.patterns import items_of, units
 
 _LONGEST_QUOTE = 48
-_WEAKER = {"<": (r"\le",), ">": (r"\ge",), r"\prec": (r"\preceq",), r"\succ": (r"\succeq",)}
+_WEAKER: dict[str, tuple[str, ...]] = {"<": (r"\le",), ">": (r"\ge",), r"\prec": (r"\preceq",), r"\succ": (r"\succeq",)}
 _WEAKER |= dict.fromkeys(("=", ":=", "=:"), (r"\le", r"\ge", r"\preceq", r"\succeq"))
 _PAIRS = ((r"\le", r"\ge"), ("<", ">"), (r"\preceq", r"\succeq"), (r"\prec", r"\succ"))
 _TURNED = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}

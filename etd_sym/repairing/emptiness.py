@@ -30,6 +30,10 @@ def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sam
     return edited.sign != "=" and any(lower) and any(upper) and max(lower) <= 0 <= min(upper)
 
 
+def are_alike(one: t.Relation, other: t.Relation) -> bool:
+    return list(map(_form, one.sides)) == list(map(_form, other.sides))
+
+
 def _speaks(term: t.Term) -> bool:
     return any(isinstance(each, t.Symbol | t.SizeOf | t.Defined) for each in t.subterms(term))
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from math import isclose
 from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.repairing.assumptions import Assumption, assumptions_for
 from etd_sym.repairing.edits import Edit, Size, edits_of
-from etd_sym.repairing.emptiness import is_degenerate, restates, says_nothing
+from etd_sym.repairing.emptiness import are_alike, is_degenerate, restates, says_nothing
 from etd_sym.repairing.samples import Pairs, Sample, pairs_at, samples_for, values_at
 from etd_sym.repairing.stock import Stock
 from etd_sym.repairing.text import Formula
@@ -27,6 +27,8 @@ MOST_REPAIRS = 3
 MOST_FAILED_PROOFS = 3
 MOST_REFUTATIONS = 40
 MOST_CHARACTERS = 500_000  # of all the edited formulas that are read
+
+_ROUNDING = 1e-12
 
 KNOCK_ON = Size.SMALL
 """What an edit counts more for each neighbouring line that is false after it, and so needs an edit of its own."""
@@ -74,14 +76,19 @@ class _Candidate(NamedTuple):
         return self.size, round(sum(self.slacks) / count, 9), round(sum(self.gaps) / count, 9)
 
     def adds_nothing_to(self, other: _Candidate) -> bool:
-        """Whether it is the same equation as the other, or a bound that is nowhere tighter."""
+        """Whether it is a looser bound than the other, or a longer way to say the same."""
         if not self.pairs or len(self.pairs) != len(other.pairs) or self.step.relation.sign != other.step.relation.sign:
             return False
-        if self.step.relation.sign == "=":
-            return all(isclose(own[0], its[0]) for own, its in zip(self.pairs, other.pairs, strict=True))
+        if all(
+            isclose(a, b)
+            for own, its in zip(self.pairs, other.pairs, strict=True)
+            for a, b in zip(own, its, strict=True)
+        ):
+            return self.size > other.size or are_alike(self.step.relation, other.step.relation)
         has_a_zero = any(not any(pair[side] for pair in other.pairs) for side in (0, 1))
         measures = [(self.gaps, other.gaps), *[(self.slacks, other.slacks)] * (not has_a_zero)]
-        return any(all(own >= its - 1e-12 for own, its in zip(*each, strict=True)) for each in measures)
+        is_looser = any(all(own >= its - _ROUNDING for own, its in zip(*each, strict=True)) for each in measures)
+        return is_looser and self.step.relation.sign != "="
 
 
 @with_deep_terms()
@@ -112,37 +119,53 @@ class _Search:
         self._relation, self._warnings = self._source.relation(str(formula))
         self._seen: set[object] = {self._relation}
         self._characters_left, self._refutations_left = MOST_CHARACTERS, MOST_REFUTATIONS
+        self._proofs_left = MOST_FAILED_PROOFS
+        self._found: list[_Candidate] = []
         at = [id(each) for each in claim.steps].index(id(step))
         after = [each for each in claim.steps[at + 1 : at + 2] if each.continues]
         self._before = formula_of(claim.steps[at - 1]) if step.continues and at else None
         self._after = formula_of(after[0]) if after else None
 
     def run(self, verdict: t.Verdict) -> list[Repair]:
-        found: list[_Candidate] = []
-        failed_proofs = 0
-        for candidate in self._candidates(Size.SLIGHT if verdict is t.Verdict.UNDEFINED else Size.LARGE):
-            if any(map(candidate.adds_nothing_to, found)) or not self._withstands(candidate, found):
-                continue
-            outcome, failure = self._judge.decides(candidate.step)
-            self._learn(failure)
-            found += [candidate] * (outcome is t.Verdict.PROVED)
-            failed_proofs += outcome is not t.Verdict.PROVED
-            if len(found) == MOST_REPAIRS or failed_proofs == MOST_FAILED_PROOFS:
-                break
-        return [each.repair for each in found]
-
-    def _candidates(self, size_of_an_assumption: int) -> Iterator[_Candidate]:
-        """In the order of their rank. Edits are read only when their size comes up."""
+        """Edits are read only when their size comes up."""
         edits = list(edits_of(self._formula, self._stock))
         waiting: list[_Candidate] = []
         for size in range(min(Size), max(Size) + 2 * KNOCK_ON + 1):
+            if self._is_done(size):
+                break
             waiting += filter(None, (self._edited(each) for each in edits if each.size == size))
-            if size == size_of_an_assumption:
+            if size == (Size.SLIGHT if verdict is t.Verdict.UNDEFINED else Size.LARGE):
                 waiting += filter(None, (self._assuming(each, size) for each in assumptions_for(self._step)))
-            yield from sorted((each for each in waiting if each.size == size), key=lambda each: each.rank)
+            for candidate in sorted((each for each in waiting if each.size == size), key=lambda each: each.rank):
+                if not self._is_done(size):
+                    self._try(candidate)
+        return [each.repair for each in self._found]
+
+    def _is_done(self, size: int) -> bool:
+        """An edit that is much larger than one that works is seldom what was meant."""
+        if len(self._found) == MOST_REPAIRS or not self._proofs_left:
+            return True
+        return any(size > each.size + self._doubt(each) for each in self._found)
+
+    def _doubt(self, candidate: _Candidate) -> int:
+        """How much larger a better repair may be. Many edits mend a bound by loosening it."""
+        if candidate.step.relation.sign != "=" == self._relation.sign:
+            return Size.LARGE
+        return 0 if candidate.step.relation.sign == "=" and not candidate.assumed else 1
+
+    def _try(self, candidate: _Candidate) -> None:
+        if any(map(candidate.adds_nothing_to, self._found)) or not self._withstands(candidate):
+            return
+        verdict, failure = self._judge.decides(candidate.step)
+        self._learn(failure)
+        if verdict is t.Verdict.PROVED:
+            self._found.append(candidate)
+        else:
+            self._proofs_left -= 1
 
     @cached_property
     def _stock(self) -> Stock:
+        @cache
         def is_a_rate(term: t.Term) -> bool:
             return all(0 <= value <= 1 for value in values_at(self._samples, term))
 
@@ -206,7 +229,7 @@ class _Search:
         failing = (sample for sample in (*self._failures, *self._samples) if sample.refutes(self._relation))
         return any(not any(map(sample.refutes, candidate.assumed)) for sample in failing)
 
-    def _withstands(self, candidate: _Candidate, found: Sequence[_Candidate]) -> bool:
+    def _withstands(self, candidate: _Candidate) -> bool:
         """The tests that are dearer than a sample, and cheaper than a search for a proof that is not there."""
         if self._refutations_left <= 0 or self._is_ruled_out(candidate):
             return False
@@ -219,7 +242,7 @@ class _Search:
         left = samples_for(candidate.step)
         implies_another = any(
             other.assumed and not any(sample.refutes(each) for sample in left for each in other.assumed)
-            for other in found
+            for other in self._found
         )
         return not implies_another and not is_degenerate(self._step, candidate.assumed, self._samples, left)
 

@@ -20,6 +20,11 @@ MOST_OF_A_SORT = 14
 _FUNCTION, _INDEX, _TIME = "function", "index", "time"
 
 
+def _head(pattern: str) -> Name:
+    """The Q^\\pi of Q^\\pi(s, a). A pattern that starts with no name stands for itself."""
+    return as_name(units(items_of(pattern))[0].items) or Name(pattern)
+
+
 class Stock:
     """`nearby` are the formulas of the step and of its neighbours. `is_a_rate` tells whether a real lies in [0, 1]."""
 
@@ -70,13 +75,12 @@ class Stock:
         for bound in sorted(self._bound):
             sorts.setdefault(as_name(items_of(bound)) or Name(bound), _INDEX)
         for written, _ in self.patterns:
-            if name := as_name(units(items_of(written))[0].items):
-                sorts.setdefault(name, _FUNCTION)
+            sorts.setdefault(_head(written), _FUNCTION)
         return sorts
 
     @cached_property
-    def _heads(self) -> set[Name | None]:
-        return {as_name(units(items_of(written))[0].items) for written, _ in self.patterns}
+    def _heads(self) -> set[Name]:
+        return {_head(written) for written, _ in self.patterns}
 
     def name_in(self, unit: Items) -> tuple[Name, Items] | None:
         """The longest name that a letter with scripts starts with, and the scripts that then act on it."""

@@ -9,6 +9,7 @@ from etd_sym.report.prose import as_plain_text
 from etd_sym.report.terminal import (
     INDENT,
     STYLES,
+    advice_lines,
     by_section,
     comparison_lines,
     confirmations,
@@ -17,6 +18,7 @@ from etd_sym.report.terminal import (
     remark_lines,
     shortfall_lines,
     step_details,
+    suggestion_lines,
     tally,
 )
 from etd_sym.terms import Verdict
@@ -85,6 +87,8 @@ def _table(report: Report, verbose: bool, all_routes: bool) -> list[Text]:
                 lines.append(line(f"  {number:5}{step.id:{id_width}}  ", verdict, f"  {step.method}"))
                 if verbose or all_routes or step.contradiction:
                     lines += [line(INDENT) + each for each in step_details(step, all_routes)]
+                elif not (result.is_erratum and result.position == 0):  # the errata show theirs
+                    lines += [line(INDENT * 2) + each for each in suggestion_lines(step)]
                 number = ""
         lines.append(line())
     return lines
@@ -119,4 +123,4 @@ def _summary(report: Report) -> list[Text]:
         lines.append(line(f"Not right as printed, {counted(len(errata), 'line')}, each repaired above:"))
         lines += [line(f"  {erratum.claim.id} ({fault(erratum)}): {_note(erratum)}") for erratum in errata]
         lines.append(line(SOURCE_CAVEAT))
-    return [*lines, line((conclusion(report), "bold"))]
+    return [*lines, *advice_lines(report), line((conclusion(report), "bold"))]

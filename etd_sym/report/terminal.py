@@ -21,6 +21,7 @@ STYLES = {
 }
 REMARK_STYLES = {"error": "bold red", "expected error": "dim", "warning": "bold yellow"}
 INDENT = "    "
+NO_SUGGESTION = "no single edit was found after which it is proved"
 _TABLE_WIDTH = 100
 _CONFIRMING = {"sympy": "confirmed", "mpmath": "holds", "numpy": "agrees"}  # how each route's outcome then starts
 _CONTRADICTS = "The checker contradicts itself. Please report this."
@@ -108,11 +109,27 @@ def step_details(step: StepResult, all_routes: bool = False) -> list[Text]:
     lines = [line((words, "dim")) for words in reading]
     if step.counterexample:
         lines += map(line, counterexample_lines(step.counterexample))
+    lines += suggestion_lines(step)
     if all_routes or step.contradiction:
         lines += [line((f"{route}: {outcome}", "dim")) for route, outcome in step.routes.items()]
     if step.contradiction:
         lines.append(line((f"{_CONTRADICTS} {step.contradiction}", "bold red")))
     return [line(INDENT) + each for each in lines]
+
+
+def suggestion_lines(step: StepResult) -> list[Text]:
+    if step._suggestions == ():
+        return [line((f"repair   {NO_SUGGESTION}", "dim"))]
+    lines = []
+    for each in step._suggestions or ():
+        lines.append(line(f"repair   {each.change}, and it is ", ("proved", STYLES[Verdict.PROVED])))
+        lines.append(line(f"{'':9}{each.assumption or each.relation}"))
+    return lines
+
+
+def advice_lines(report: Report) -> list[Text]:
+    could_be_repaired = any(step.counterexample and step._suggestions is None for step in report.steps)
+    return [line(("To look for a repair of each step that fails, add --suggest.", "dim"))] * could_be_repaired
 
 
 def remark_lines(report: Report, with_expected: bool = True) -> list[Text]:
@@ -160,7 +177,7 @@ def check_text(report: Report, all_routes: bool = False) -> Text:
     lines = [step_lines(report, all_routes), line(), *shortfall_lines(report), *comparison_lines(report)]
     if any(step.verdict is Verdict.PROVED and step.routes.get("sympy", NOT_RUN) != NOT_RUN for step in report.steps):
         lines.append(line(f"{confirmations(report).capitalize()}."))
-    return Text("\n").join([*lines, line((summary, "bold"))])
+    return Text("\n").join([*lines, *advice_lines(report), line((summary, "bold"))])
 
 
 def by_section(report: Report) -> list[tuple[str, list[ClaimResult]]]:
