@@ -11,6 +11,7 @@ from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.formatting import enclosure
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import examine
+from etd_sym.refute.search import long_search, quick_search
 from etd_sym.sample.budget import SECOND, exact_cost
 from etd_sym.sample.sampling import witnesses
 from etd_sym.unroll import search as timed
@@ -65,6 +66,19 @@ def samples_for(step: t.Step) -> list[Sample]:
     if not timed.has_time(step):
         return [Sample(each, step.context) for each in witnesses(step.context)]
     return [Sample(each, step.context) for each in islice(timed.Search(step).moved_witnesses, MOST_TIMED)]
+
+
+def failure_of(step: t.Step) -> t.Assignment | None:
+    """A search of a second or so, which spares a longer one for a proof that is not there."""
+    if timed.has_time(step):
+        search = timed.Search(step)
+        search.quickly()
+        if not search.finding:
+            search.at_length(light=True)
+        finding = search.finding
+    else:
+        finding = quick_search(step) or long_search(step, share=1 / 8)
+    return finding.assignment if finding else None
 
 
 def pairs_at(samples: Sequence[Sample], relation: t.Relation) -> Pairs:

@@ -13,7 +13,7 @@ from etd_sym import terms as t
 from etd_sym.repairing.assumptions import Assumption, assumptions_for
 from etd_sym.repairing.edits import Edit, Size, edits_of
 from etd_sym.repairing.emptiness import are_alike, is_degenerate, restates, says_nothing
-from etd_sym.repairing.samples import Pairs, Sample, pairs_at, samples_for, values_at
+from etd_sym.repairing.samples import Pairs, Sample, failure_of, pairs_at, samples_for, values_at
 from etd_sym.repairing.stock import Stock
 from etd_sym.repairing.text import Formula
 from etd_sym.tex.parser.doubts import as_written
@@ -21,6 +21,7 @@ from etd_sym.tex.patterns import items_of
 from etd_sym.tex.printing import latex_sides
 from etd_sym.tex.rereading import Source
 from etd_sym.tex.tokens import ReadFailure
+from etd_sym.unroll import search as timed
 from etd_sym.unroll.expansion import with_deep_terms
 
 MOST_REPAIRS = 3
@@ -47,11 +48,8 @@ class Repair(NamedTuple):
         return self.assumption.added_to(step, step.source)[0] if self.assumption else step
 
 
-class Judge(NamedTuple):
-    """`refutes` is a short search for values at which a step fails, and `decides` gives its verdict and such values."""
-
-    refutes: Callable[[t.Step], t.Assignment | None]
-    decides: Callable[[t.Step], tuple[t.Verdict, t.Assignment | None]]
+Decide = Callable[[t.Step, bool], tuple[t.Verdict, t.Assignment | None]]
+"""The verdict on a step, with values at which it fails. The flag asks for only a brief search for an induction."""
 
 
 class _Candidate(NamedTuple):
@@ -92,10 +90,10 @@ class _Candidate(NamedTuple):
 
 
 @with_deep_terms()
-def repairs_of(claim: t.Claim, step: t.Step, verdict: t.Verdict, failure: t.Assignment, judge: Judge) -> list[Repair]:
+def repairs_of(claim: t.Claim, step: t.Step, verdict: t.Verdict, failure: t.Assignment, decide: Decide) -> list[Repair]:
     """For a step that has this verdict at these values."""
     formula = formula_of(step)
-    return _Search(claim, step, formula, failure, judge).run(verdict) if formula else []
+    return _Search(claim, step, formula, failure, decide).run(verdict) if formula else []
 
 
 def formula_of(step: t.Step) -> Formula | None:
@@ -111,15 +109,15 @@ def formula_of(step: t.Step) -> Formula | None:
 
 
 class _Search:
-    def __init__(self, claim: t.Claim, step: t.Step, formula: Formula, failure: t.Assignment, judge: Judge):
-        self._step, self._formula, self._judge = step, formula, judge
+    def __init__(self, claim: t.Claim, step: t.Step, formula: Formula, failure: t.Assignment, decide: Decide):
+        self._step, self._formula, self._decide = step, formula, decide
         self._source: Source = step.source
         self._samples = samples_for(step)
         self._failures = [Sample(failure, step.context)]  # of the step, and of the edits that were refuted
         self._relation, self._warnings = self._source.relation(str(formula))
         self._seen: set[object] = {self._relation}
         self._characters_left, self._refutations_left = MOST_CHARACTERS, MOST_REFUTATIONS
-        self._proofs_left = MOST_FAILED_PROOFS
+        self._unproved: list[_Candidate] = []
         self._found: list[_Candidate] = []
         at = [id(each) for each in claim.steps].index(id(step))
         after = [each for each in claim.steps[at + 1 : at + 2] if each.continues]
@@ -139,11 +137,14 @@ class _Search:
             for candidate in sorted((each for each in waiting if each.size == size), key=lambda each: each.rank):
                 if not self._is_done(size):
                     self._try(candidate)
+        # To give up on an induction can take minutes, so only the likeliest edit gets the whole search.
+        for candidate in self._unproved[:1] if timed.has_time(self._step) and not self._found else ():
+            self._found += [candidate] * (self._decide(candidate.step, False)[0] is t.Verdict.PROVED)
         return [each.repair for each in self._found]
 
     def _is_done(self, size: int) -> bool:
         """An edit that is much larger than one that works is seldom what was meant."""
-        if len(self._found) == MOST_REPAIRS or not self._proofs_left:
+        if len(self._found) == MOST_REPAIRS or len(self._unproved) == MOST_FAILED_PROOFS:
             return True
         return any(size > each.size + self._doubt(each) for each in self._found)
 
@@ -156,12 +157,14 @@ class _Search:
     def _try(self, candidate: _Candidate) -> None:
         if any(map(candidate.adds_nothing_to, self._found)) or not self._withstands(candidate):
             return
-        verdict, failure = self._judge.decides(candidate.step)
+        verdict, failure = self._decide(candidate.step, True)
         self._learn(failure)
         if verdict is t.Verdict.PROVED:
             self._found.append(candidate)
+        elif failure:
+            self._refutations_left -= MOST_REFUTATIONS // 4
         else:
-            self._proofs_left -= 1
+            self._unproved.append(candidate)
 
     @cached_property
     def _stock(self) -> Stock:
@@ -234,7 +237,7 @@ class _Search:
         if self._refutations_left <= 0 or self._is_ruled_out(candidate):
             return False
         self._refutations_left -= 1
-        if failure := self._judge.refutes(candidate.step):
+        if failure := failure_of(candidate.step):
             self._learn(failure)
             return False
         if not candidate.assumed:
