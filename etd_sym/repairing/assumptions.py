@@ -8,6 +8,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from etd_sym import terms as t
+from etd_sym.repairing.emptiness import written_parts
 from etd_sym.tex.printing import latex
 from etd_sym.tex.rereading import Source
 
@@ -52,7 +53,7 @@ class Assumption(NamedTuple):
 def assumptions_for(step: t.Step) -> Iterator[Assumption]:
     """On the symbols of the step, those that it shows first; and last on its denominators."""
     parts = t.subterms(*step.relation.sides)
-    shown = t.subterms(*step.relation.sides, parts=_outside_definitions)
+    shown = written_parts(step.relation)
     declared = set(step.context.symbols)
     symbols = list(dict.fromkeys(each for each in (*shown, *parts) if each in declared))[:MOST_SUBJECTS]
     times = [each for each in symbols if each in step.context.times]
@@ -74,10 +75,6 @@ def assumptions_for(step: t.Step) -> Iterator[Assumption]:
             yield Assumption(rf"{latex(part.arguments[0])} \ge 0")
         elif isinstance(part, t.Defined):
             yield Assumption(f"{latex(part)} > 0")
-
-
-def _outside_definitions(term: t.Term) -> tuple[t.Term, ...]:
-    return term.arguments if isinstance(term, t.Apply) else () if isinstance(term, t.Defined) else t.children(term)
 
 
 def _of_one(subject: t.Term) -> Iterator[str]:

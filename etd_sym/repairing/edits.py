@@ -116,11 +116,17 @@ def _off_by_one(run: Run, stock: Stock) -> Iterator[Edit]:
             yield _replacing(run, whole, text, Size.SLIGHT)
     for at, item in enumerate(run.items):
         if (number := whole_number([item])) is not None:
-            for other in (number - 1, number + 1)[number == 0 :]:
+            is_a_position = run.script_of and (run.script_of.text in BINDERS or (run.owner and run.owner.text == "_"))
+            least = 0 if is_a_position else 2 if len(run.items) == 1 or not _is_a_term(run, at) else 1
+            for other in (each for each in (number - 1, number + 1) if each >= least):
                 yield _replacing(run, range(at, at + 1), str(other), Size.SLIGHT if run.script_of else Size.SMALL)
         elif stock.counts([item]) and not run.script_of and len(run.items) > 1:
             for sign in PLUS_MINUS:
                 yield _replacing(run, range(at, at + 1), f"({item} {sign} 1)", Size.SMALL)
+
+
+def _is_a_term(run: Run, at: int) -> bool:
+    return range(at, at + 1) in run.all_terms
 
 
 def _look_alikes(run: Run, stock: Stock) -> Iterator[Edit]:
@@ -157,7 +163,7 @@ def _stand_ins(unit: Items, run: Run, stock: Stock) -> Iterator[tuple[Size, str,
 
 
 def _likeness(name: Name, other: Name, stock: Stock) -> Size:
-    return Size.SLIGHT if name.letter == other.letter or stock.is_shown(other) else Size.SMALL
+    return Size.SLIGHT if name.letter == other.letter or stock.is_near(str(other)) else Size.SMALL
 
 
 def _scripted(items: Items, scripts: Items) -> list[Item]:
@@ -327,7 +333,11 @@ def _factors(run: Run, stock: Stock) -> Iterator[Edit]:
             for before, at in zip([None, *starts], starts, strict=False):
                 is_a_summand = before is not None and run.items[before].text in BINDERS
                 what = _quoted(run.text(range(at, term.stop)), "")
-                put = _putting(run, range(at, at), f"before {what}" if what else "in")
+                put = _putting(
+                    run,
+                    range(at, at),
+                    f"before {what or _quoted(run.text(run.units(range(at, term.stop))[0]), 'a long factor')}",
+                )
                 if (before is None or is_a_summand) and not (is_above or (is_below and not terms[1:])):
                     only_varying = is_a_summand or is_enclosed
                     yield from (put(*each) for each in _numbers(stock, run.bound_at(at), only_varying))
@@ -343,6 +353,7 @@ def _putting(run: Run, span: range, where: str, *kept: Item) -> Callable[[int, s
     following = (*kept, *run.items[span.start :])[0]
 
     def put(size: int, factor: str) -> Edit:
+        size += following.text == "1"
         needs_a_dot = following.is_number or (factor[-1].isdigit() and following.text == r"\frac")
         new = [raw(factor), *[raw(r"\cdot")] * needs_a_dot, *(replace(each, spaced=True) for each in kept)]
         return Edit(size, f"put {_quoted(factor, 'a factor from nearby')} {where}", run.spliced(span, *new))
@@ -366,8 +377,9 @@ def _numbers(stock: Stock, bound: tuple[str, ...], only_varying: bool) -> Iterat
     if only_varying:
         return
     for text in (*map(str, names), "2", *stock.sizes):
-        yield Size.SMALL if text in ("2", *stock.sizes) else Size.SLIGHT, text
-        yield Size.SMALL, rf"\frac{{1}}{{{text}}}"
+        size = Size.SLIGHT if text == "2" or stock.is_near(text) else Size.SMALL
+        yield size, text
+        yield size, rf"\frac{{1}}{{{text}}}"
     for whole in (*(f"1 - {rate}" for rate in rates), *(f"{time} + 1" for time in stock.times)):
         yield Size.SMALL, f"({whole})"
         yield Size.MEDIUM, rf"\frac{{1}}{{{whole}}}"

@@ -9,6 +9,7 @@ from math import isclose
 
 from etd_sym import terms as t
 from etd_sym.repairing.samples import Sample, pairs_at, values_at
+from etd_sym.repairing.text import Formula, runs_of
 from etd_sym.tex.parser.doubts import as_written
 
 _ONE = t.ones(1)
@@ -21,6 +22,8 @@ def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sam
         return True
     if len(_cancelling(edited)) > len(_cancelling(original)) or not any(map(_speaks, edited.sides)):
         return True
+    if edited.sign != "=" and _has_a_side_twice(edited) and not _has_a_side_twice(original):
+        return True
     pairs = pairs_at(samples, edited)
     left, right = ([pair[side] for pair in pairs] for side in (0, 1))
     for values, side, before in zip((left, right), edited.sides, original.sides, strict=True):
@@ -28,6 +31,25 @@ def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sam
             return True
     lower, upper = (left, right) if "<" in edited.sign else (right, left)
     return edited.sign != "=" and any(lower) and any(upper) and max(lower) <= 0 <= min(upper)
+
+
+def cancels_in_a_script(formula: Formula) -> bool:
+    """As k - k does, of which no term keeps a trace."""
+    sums = (
+        [run.text(term) for term in run.terms(whole)] for run in runs_of(formula) if run.script_of for whole in run.sums
+    )
+    return any(len(set(terms)) < len(terms) for terms in sums)
+
+
+def _has_a_side_twice(relation: t.Relation) -> bool:
+    """As a ≤ a + |b| has."""
+    left, right = ({(sign, _form(each)) for sign, each in _summands(side)} for side in relation.sides)
+    return left <= right or right <= left
+
+
+def written_parts(relation: t.Relation) -> list[t.Term]:
+    """The subterms, without what a name stands for."""
+    return t.subterms(*as_written(relation).sides, parts=_written)
 
 
 def are_alike(one: t.Relation, other: t.Relation) -> bool:
@@ -39,14 +61,13 @@ def _speaks(term: t.Term) -> bool:
 
 
 def _written(term: t.Term) -> tuple[t.Term, ...]:
-    """Its parts, without what a name stands for."""
     if isinstance(term, t.Apply | t.Call):
         return term.arguments
     return () if isinstance(term, t.Defined) else t.children(term)
 
 
 def _cancelling(relation: t.Relation) -> list[t.Term]:
-    parts = t.subterms(*relation.sides, parts=_written)
+    parts = written_parts(relation)
     sums = [each for each in parts if isinstance(each, t.Add | t.Subtract) and _cancels(each)]
     return sums + [each for each in parts if isinstance(each, t.Divide) and _form(each.left) == _form(each.right)]
 
@@ -130,7 +151,7 @@ def is_degenerate(
         counts = [len({each.assignment.sizes.get(size) for each in some}) for some in (before, after)]
         if counts[0] > 1 >= counts[1]:
             return True
-    parts = t.subterms(*as_written(step.relation).sides, parts=_written)
+    parts = written_parts(step.relation)
     free = {symbol for side in step.relation.sides for symbol in t.free_symbols(side)}
     watched = [*as_written(step.relation).sides, *(each for each in parts if _is_whole(each, free))]
     if any(_varies(values_at(before, each)) and not _varies(values_at(after, each)) for each in watched):

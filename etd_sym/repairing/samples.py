@@ -20,6 +20,8 @@ from etd_sym.unroll.course import Course, Terms
 MAX_COST = SECOND / 10  # of one evaluation
 MOST_TIMED = 10
 
+_ROUNDING = 1e-12
+
 Pairs = list[tuple[float, float]]
 """The two sides of a relation, in each of its entries."""
 
@@ -83,6 +85,14 @@ def failure_of(step: t.Step) -> t.Assignment | None:
 
 def pairs_at(samples: Sequence[Sample], relation: t.Relation) -> Pairs:
     return [pair for sample in samples for pair in sample.pairs(relation)]
+
+
+def slacks_at(samples: Sequence[Sample], relation: t.Relation) -> list[float]:
+    """How far apart the sides are, from 0 to 1. Unless a side is 0, a factor of both changes nothing."""
+    pairs = pairs_at(samples, relation)
+    has_a_zero = not all(any(pair[side] for pair in pairs) for side in (0, 1))
+    gaps = [(abs(left - right), abs(left) + abs(right) + has_a_zero) for left, right in pairs]
+    return [gap / scale if gap > scale * _ROUNDING else 0 for gap, scale in gaps]
 
 
 def values_at(samples: Sequence[Sample], term: t.Term) -> list[float]:

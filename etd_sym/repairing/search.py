@@ -6,14 +6,20 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
-from math import isclose
 from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.repairing.assumptions import Assumption, assumptions_for
 from etd_sym.repairing.edits import Edit, Size, edits_of
-from etd_sym.repairing.emptiness import are_alike, is_degenerate, restates, says_nothing
-from etd_sym.repairing.samples import Pairs, Sample, failure_of, pairs_at, samples_for, values_at
+from etd_sym.repairing.emptiness import (
+    are_alike,
+    cancels_in_a_script,
+    is_degenerate,
+    restates,
+    says_nothing,
+    written_parts,
+)
+from etd_sym.repairing.samples import Sample, failure_of, samples_for, slacks_at, values_at
 from etd_sym.repairing.stock import Stock
 from etd_sym.repairing.text import Formula
 from etd_sym.tex.parser.doubts import as_written
@@ -25,10 +31,11 @@ from etd_sym.unroll import search as timed
 from etd_sym.unroll.expansion import with_deep_terms
 
 MOST_REPAIRS = 3
-MOST_FAILED_PROOFS = 3
-MOST_REFUTATIONS = 40
+MOST_FAILED_PROOFS = 4
+MOST_REFUTATIONS = 60
 MOST_CHARACTERS = 500_000  # of all the edited formulas that are read
 
+_COST_OF_A_LATE_REFUTATION = 15  # one that came only after a search for a proof
 _ROUNDING = 1e-12
 
 KNOCK_ON = Size.SMALL
@@ -56,37 +63,25 @@ class _Candidate(NamedTuple):
     size: int
     repair: Repair
     step: t.Step
-    pairs: Pairs  # at the samples; none for an assumption
+    slacks: Sequence[float] = ()  # at the samples
+    lost: int = 0  # how many of the step's symbols it no longer speaks of
     assumed: Sequence[t.Relation] = ()
 
     @property
-    def gaps(self) -> list[float]:
-        return [abs(left - right) for left, right in self.pairs]
-
-    @property
-    def slacks(self) -> list[float]:
-        return [abs(left - right) / (abs(left) + abs(right) or 1) for left, right in self.pairs]
-
-    @property
-    def rank(self) -> tuple[int, float, float]:
-        """Of two bounds that are as far from what was written, the tighter was more likely meant."""
-        count = len(self.pairs) or 1
-        return self.size, round(sum(self.slacks) / count, 9), round(sum(self.gaps) / count, 9)
+    def rank(self) -> tuple[int, int, float, int]:
+        """Of two edits of one size, that which leaves the stronger claim was more likely meant."""
+        slack = round(sum(self.slacks) / (len(self.slacks) or 1), 9)
+        return self.size, self.lost, slack, len(self.repair.relation) * (not self.assumed)
 
     def adds_nothing_to(self, other: _Candidate) -> bool:
-        """Whether it is a looser bound than the other, or a longer way to say the same."""
-        if not self.pairs or len(self.pairs) != len(other.pairs) or self.step.relation.sign != other.step.relation.sign:
+        """Whether it is the same bound as the other, or a larger edit for one that is nowhere tighter."""
+        own, its = self.step.relation, other.step.relation
+        if self.assumed or other.assumed or own.sign != its.sign or len(self.slacks) != len(other.slacks):
             return False
-        if all(
-            isclose(a, b)
-            for own, its in zip(self.pairs, other.pairs, strict=True)
-            for a, b in zip(own, its, strict=True)
-        ):
-            return self.size > other.size or are_alike(self.step.relation, other.step.relation)
-        has_a_zero = any(not any(pair[side] for pair in other.pairs) for side in (0, 1))
-        measures = [(self.gaps, other.gaps), *[(self.slacks, other.slacks)] * (not has_a_zero)]
-        is_looser = any(all(own >= its - _ROUNDING for own, its in zip(*each, strict=True)) for each in measures)
-        return is_looser and self.step.relation.sign != "="
+        if not any(other.slacks):
+            return are_alike(own, its)
+        excess = [mine - theirs for mine, theirs in zip(self.slacks, other.slacks, strict=True)]
+        return min(excess) > -_ROUNDING and (self.size > other.size or max(excess) < _ROUNDING)
 
 
 @with_deep_terms()
@@ -106,6 +101,10 @@ def formula_of(step: t.Step) -> Formula | None:
             source.relation(str(formula))
             return formula
     return None
+
+
+def _named_in(relation: t.Relation) -> set[t.Term]:
+    return {each for each in written_parts(relation) if isinstance(each, t.Symbol)}
 
 
 class _Search:
@@ -128,7 +127,7 @@ class _Search:
         """Edits are read only when their size comes up."""
         edits = list(edits_of(self._formula, self._stock))
         waiting: list[_Candidate] = []
-        for size in range(min(Size), max(Size) + 2 * KNOCK_ON + 1):
+        for size in range(min(Size), max(Size) + 2 * KNOCK_ON + 2):
             if self._is_done(size):
                 break
             waiting += filter(None, (self._edited(each) for each in edits if each.size == size))
@@ -155,14 +154,14 @@ class _Search:
         return 0 if candidate.step.relation.sign == "=" and not candidate.assumed else 1
 
     def _try(self, candidate: _Candidate) -> None:
-        if any(map(candidate.adds_nothing_to, self._found)) or not self._withstands(candidate):
+        if any(map(candidate.adds_nothing_to, (*self._found, *self._unproved))) or not self._withstands(candidate):
             return
         verdict, failure = self._decide(candidate.step, True)
         self._learn(failure)
         if verdict is t.Verdict.PROVED:
             self._found.append(candidate)
         elif failure:
-            self._refutations_left -= MOST_REFUTATIONS // 4
+            self._refutations_left -= _COST_OF_A_LATE_REFUTATION
         else:
             self._unproved.append(candidate)
 
@@ -195,11 +194,21 @@ class _Search:
         if relation is None or relation in self._seen:
             return None
         self._seen.add(relation)
-        if self._fails(relation) or says_nothing(relation, self._relation, self._samples):
+        if (
+            self._fails(relation)
+            or cancels_in_a_script(edit.formula)
+            or says_nothing(relation, self._relation, self._samples)
+        ):
             return None
-        step = replace(self._step, relation=relation)
-        pairs = pairs_at(self._samples, as_written(relation))
-        return _Candidate(edit.size + self._knock_on(edit.formula), Repair(edit.change, str(edit.formula)), step, pairs)
+        slacks = slacks_at(self._samples, as_written(relation))
+        lost = len(_named_in(self._relation) - _named_in(relation))
+        is_an_equation = relation.sign != "=" and bool(slacks) and not any(slacks)  # though it is not written as one
+        if is_an_equation and lost:
+            return None
+        size = edit.size + self._knock_on(edit.formula) + is_an_equation
+        return _Candidate(
+            size, Repair(edit.change, str(edit.formula)), replace(self._step, relation=relation), slacks, lost
+        )
 
     def _knock_on(self, edited: Formula) -> int:
         before, after = self._before, self._after
@@ -222,7 +231,7 @@ class _Search:
             return None
         self._seen.add(step.context)
         change = f"restrict it to ${assumption.text}$" if assumption.restricts else f"assume ${assumption.text}$"
-        candidate = _Candidate(size, Repair(change, str(self._formula), assumption), step, [], assumed)
+        candidate = _Candidate(size, Repair(change, str(self._formula), assumption), step, assumed=assumed)
         return None if self._is_ruled_out(candidate) else candidate
 
     def _is_ruled_out(self, candidate: _Candidate) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import permutations
+from typing import cast
 
 from etd_sym import terms as t
 from etd_sym.repairing.text import Formula, runs_of, spell
@@ -43,26 +44,41 @@ class Stock:
         self._bound = {name for run in self._runs for at in range(len(run.items)) for name in run.bound_at(at)}
 
     @cached_property
-    def meanings(self) -> dict[Name, t.Symbol | t.Defined]:
-        """Those that the formulas show, then those that they depend on, then those that assumptions tie to these."""
+    def _distances(self) -> dict[Name, int]:
+        """From 0 for what the formulas show, by way of what they depend on and what assumptions tie to that."""
         inner = set(t.subterms(*self._step.relation.sides))
         facts = t.connected(facts_of(self._step.context), inner, lambda fact: t.symbols_in(*fact.sides))
         tied = set(t.subterms(*(side for fact in facts for side in fact.sides))) | inner
+        return {
+            name: (name in self._shown, term in inner, term in tied, tied.issuperset(t.free_symbols(term)), True).index(
+                True
+            )
+            for name, term in self._environment.meanings.items()
+            if isinstance(term, t.Symbol | t.Defined)
+        }
 
-        def distance(name: Name) -> int:
-            term = found[name]
-            tests = (name in self._shown, term in inner, term in tied, tied.issuperset(t.free_symbols(term)), True)
-            return tests.index(True)
-
-        everything = self._environment.meanings.items()
-        found = {name: meaning for name, meaning in everything if isinstance(meaning, t.Symbol | t.Defined)}
-        return {name: found[name] for name in sorted(found, key=distance)}
+    @cached_property
+    def meanings(self) -> dict[Name, t.Term]:
+        """The nearest first."""
+        names = sorted(self._distances, key=self._distances.__getitem__)
+        return {name: cast("t.Term", self._environment.meanings[name]) for name in names}
 
     @cached_property
     def patterns(self) -> list[tuple[str, t.Term]]:
         """As each was declared, with its meaning."""
         notations = self._environment.notations
         return [(each.pattern.written, each.body) for each in reversed(notations) if each.body is not None]
+
+    @cached_property
+    def _plain_patterns(self) -> list[tuple[str, t.Term]]:
+        """Without those at holes that the step does not speak of, as the J of a norm's definition."""
+        spoken = set(t.symbols_in(*self._step.relation.sides))
+        return [
+            (each.pattern.written, each.body)
+            for each in reversed(self._environment.notations)
+            if each.body is not None
+            and {hole.name for hole in each.pattern.symbols.values()} <= {s.name for s in spoken}
+        ]
 
     @cached_property
     def _sorts(self) -> dict[Name, Hashable]:
@@ -75,7 +91,8 @@ class Stock:
         for bound in sorted(self._bound):
             sorts.setdefault(as_name(items_of(bound)) or Name(bound), _INDEX)
         for written, _ in self.patterns:
-            sorts.setdefault(_head(written), _FUNCTION)
+            if as_name(units(items_of(written))[0].items):
+                sorts.setdefault(_head(written), _FUNCTION)
         return sorts
 
     @cached_property
@@ -103,8 +120,10 @@ class Stock:
     def is_a_rate(self, name: Name) -> bool:
         return self._sorts.get(name) == t.SCALAR and self._is_a_rate(self.meanings[name])
 
-    def is_shown(self, name: Name) -> bool:
-        return name in self._shown
+    def is_near(self, text: str) -> bool:
+        """Whether the formulas show the name, or depend on it."""
+        name = _head(text)
+        return name in self._shown or self._distances.get(name) == 1
 
     def stand_ins(self, name: Name) -> list[Name]:
         """The names that might have been meant. A pattern's sort is not known, so it may be or give any array."""
@@ -126,7 +145,7 @@ class Stock:
     def matrices(self) -> list[str]:
         """And operators, which are put before their operands as matrices are."""
         named = [str(name) for name in self.of_shape(lambda shape: len(shape.axes) == 2)]
-        patterns = [written for written, body in self.patterns if len(body.shape.axes) == 2]
+        patterns = [written for written, body in self._plain_patterns if len(body.shape.axes) == 2]
         operators = [str(name) for name, each in self._environment.meanings.items() if isinstance(each, t.Apply)]
         return list(dict.fromkeys([*named, *patterns[:MOST_OF_A_SORT], *operators[:MOST_OF_A_SORT]]))
 
@@ -150,7 +169,7 @@ class Stock:
             for factor in run.factors(term, self.is_a_number)
             if not as_name(run.items[factor.start : factor.stop]) and not run.items[factor.start].is_number
         ]
-        declared = [spell(items_of(written)) for written, body in self.patterns if body.shape == t.SCALAR]
+        declared = [spell(items_of(written)) for written, body in self._plain_patterns if body.shape == t.SCALAR]
         return list(dict.fromkeys([*found[: 2 * MOST_OF_A_SORT], *declared[:MOST_OF_A_SORT]]))
 
     def entries(self, bound: Sequence[str]) -> Iterator[str]:
