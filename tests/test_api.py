@@ -12,7 +12,9 @@ from etd_sym import InputError, Model, analyze, check, derive, formulas_latex, r
 PAGE = (Path(__file__).parent.parent / "docs" / "python.md").read_text(encoding="utf-8")
 PROOF = "% etd: let x : real\n% etd: claim a : x^2 \\ge x"
 
-CHECK_OPTIONS = 'only=(), require="tested", strict=False, all_routes=False, cache=True, jobs=None, progress=None'
+CHECK_OPTIONS = (
+    'only=(), require="tested", strict=False, all_routes=False, suggest=False, cache=True, jobs=None, progress=None'
+)
 FUNCTIONS = {
     "analyze": "(model, *, values=None, arithmetic=None, digits=50)",
     "check": f"(*sources, {CHECK_OPTIONS})",
@@ -46,7 +48,7 @@ ATTRIBUTES = {
     "Simulation": "algorithm alpha checkpoints distances diverged diverged_runs divergence_threshold expected "
     "fixed_point lam notes plot(path=None) runs seed steps theta theta0 to_json()",
     "StepResult": "cell column contradiction counterexample dropped file id line method premises read_as routes "
-    "to_json() uses verdict",
+    "suggestions to_json() uses verdict",
 }
 
 

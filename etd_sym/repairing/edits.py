@@ -46,7 +46,7 @@ class Edit(NamedTuple):
 def edits_of(formula: Formula, stock: Stock) -> Iterator[Edit]:
     yield from _relations(formula)
     runs = runs_of(formula)
-    for kind in (_off_by_one, _look_alikes, _signs, _superscripts, _taken_out, _reciprocals, _orders, _factors):
+    for kind in (_look_alikes, _superscripts, _off_by_one, _signs, _taken_out, _reciprocals, _orders, _factors):
         for run in runs:
             for size, change, edited in kind(run, stock):
                 yield Edit(size, f"{change} on the {run.side}", edited)

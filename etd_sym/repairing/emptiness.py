@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import isclose
 
 from etd_sym import terms as t
@@ -24,13 +24,34 @@ def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sam
         return True
     if edited.sign != "=" and _has_a_side_twice(edited) and not _has_a_side_twice(original):
         return True
-    pairs = pairs_at(samples, edited)
-    left, right = ([pair[side] for pair in pairs] for side in (0, 1))
-    for values, side, before in zip((left, right), edited.sides, original.sides, strict=True):
-        if pairs and side != before and not any(values) and any(values_at(samples, before)):
+    for side, before in zip(edited.sides, original.sides, strict=True):
+        if side != before and set(values_at(samples, side)) == {0} and any(values_at(samples, before)):
             return True
-    lower, upper = (left, right) if "<" in edited.sign else (right, left)
-    return edited.sign != "=" and any(lower) and any(upper) and max(lower) <= 0 <= min(upper)
+    return edited.sign != "=" and _is_settled_by_signs(_without_common_terms(edited), samples)
+
+
+def _is_settled_by_signs(relation: t.Relation, samples: Sequence[Sample]) -> bool:
+    """As -|a| ≤ |b| is."""
+    pairs = pairs_at(samples, relation)
+    left, right = ([pair[side] for pair in pairs] for side in (0, 1))
+    lower, upper = (left, right) if "<" in relation.sign else (right, left)
+    return any(lower) and any(upper) and max(lower) <= 0 <= min(upper)
+
+
+def _without_common_terms(relation: t.Relation) -> t.Relation:
+    common = _terms_of(relation.left) & _terms_of(relation.right)
+
+    def rest(side: t.Term) -> t.Term:
+        kept = (
+            each if sign > 0 else t.Negate(each) for sign, each in _summands(side) if (sign, _form(each)) not in common
+        )
+        return reduce(t.Add, kept, t.zero(side.shape))
+
+    return relation.map(rest) if common else relation
+
+
+def _terms_of(side: t.Term) -> set[tuple[int, Hashable]]:
+    return {(sign, _form(each)) for sign, each in _summands(side)}
 
 
 def cancels_in_a_script(formula: Formula) -> bool:
@@ -43,7 +64,7 @@ def cancels_in_a_script(formula: Formula) -> bool:
 
 def _has_a_side_twice(relation: t.Relation) -> bool:
     """As a ≤ a + |b| has."""
-    left, right = ({(sign, _form(each)) for sign, each in _summands(side)} for side in relation.sides)
+    left, right = map(_terms_of, relation.sides)
     return left <= right or right <= left
 
 
@@ -73,7 +94,7 @@ def _cancelling(relation: t.Relation) -> list[t.Term]:
 
 
 def _cancels(term: t.Term) -> bool:
-    summands = {(sign, _form(each)) for sign, each in _summands(term)}
+    summands = _terms_of(term)
     return any((-sign, form) in summands for sign, form in summands)
 
 

@@ -27,7 +27,7 @@ def _head(pattern: str) -> Name:
 
 
 class Stock:
-    """`nearby` are the formulas of the step and of its neighbours. `is_a_rate` tells whether a real lies in [0, 1]."""
+    """`nearby` are the step's formula and then its neighbours'. `is_a_rate` tells whether a real lies in [0, 1]."""
 
     def __init__(
         self, step: t.Step, environment: Environment, nearby: Sequence[Formula], is_a_rate: Callable[[t.Term], bool]
@@ -125,6 +125,13 @@ class Stock:
         name = _head(text)
         return name in self._shown or self._distances.get(name) == 1
 
+    @cached_property
+    def _letters(self) -> list[str]:
+        """Those of the step's own names, but for indices and for what stands in a script."""
+        outside = (unit.items for run in runs_of(self._nearby[0]) if not run.script_of for unit in units(run.items))
+        names = (found[0] for unit in outside if not self.is_an_index(unit) and (found := self.name_in(unit)))
+        return [name.letter for name in names if name in self._sorts]
+
     def stand_ins(self, name: Name) -> list[Name]:
         """The names that might have been meant. A pattern's sort is not known, so it may be or give any array."""
         own = self._sorts.get(name, _FUNCTION)
@@ -135,6 +142,8 @@ class Stock:
             return len(both) == 1 or is_a_pattern or both == {_INDEX, _TIME}
 
         others = [other for other, sort in self._sorts.items() if other != name and fits(sort)]
+        if not self._letters[1:]:  # with another letter, nothing would be left of the claim
+            others = [other for other in others if other.letter == name.letter or own == _INDEX]
         others.sort(key=lambda other: (other.letter != name.letter, other not in self._shown))
         return others[: 2 * MOST_OF_A_SORT]
 
