@@ -14,6 +14,7 @@ from etd_sym.terms import Claim, Document
 
 if TYPE_CHECKING:
     from etd_sym.checking.second_opinion import SecondOpinion
+    from etd_sym.checking.suggestions import Suggester
     from etd_sym.checking.watching import WatchedProver
 
 
@@ -48,6 +49,7 @@ class Checker:
         self._replayer = Replayer()
         self._prover = cache(self._new_prover)
         self._sympy = cache(self._new_sympy)
+        self._suggester = cache(self._new_suggester)
         self._cache = cache(self._new_cache)
 
     def __call__(self, job: Job) -> StepResult:
@@ -64,16 +66,14 @@ class Checker:
             if stored:
                 stored.keep(step, decision, trail)
         if self._work.suggest and decision.counterexample:
-            from etd_sym.checking.suggestions import suggestions_for
-
-            found = suggestions_for(self._claims(job.document), claim, step, decision)
+            found = self._suggester(job.document)(claim, step, decision)
             return replace(decision.result(step), _suggestions=found)
         return decision.result(step)
 
     def may_recall(self, job: Job) -> bool:
         """Whether the cache has something for it, which may still turn out to be of no use."""
         claim, stored = self._work.documents[job.document].claims[job.claim], self._cache(job.document)
-        return stored is not None and stored.has_entry(claim.steps[job.step])
+        return stored is not None and not self._work.suggest and stored.has_entry(claim.steps[job.step])
 
     def _claims(self, document: int) -> list[Claim]:
         return [*self._work.documents[document].used_claims, *self._work.documents[document].claims]
@@ -88,6 +88,11 @@ class Checker:
         from etd_sym.checking.second_opinion import SecondOpinion
 
         return SecondOpinion(self._prover(document))
+
+    def _new_suggester(self, document: int) -> Suggester:
+        from etd_sym.checking.suggestions import Suggester
+
+        return Suggester(self._claims(document), self._replayer, self._cache(document) is not None)
 
     def _new_cache(self, document: int) -> Cache | None:
         if not self._work.use_cache or self._work.all_routes:

@@ -2,30 +2,77 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from etd_sym.checking.decisions import Decision
+from etd_sym.checking.evidence import Evidence
+from etd_sym.checking.keys import digest, keys_of_earlier_steps, step_key
 from etd_sym.checking.results import Suggestion
-from etd_sym.checking.routes import judge
+from etd_sym.checking.store import Store
 from etd_sym.kernel.replay import Replayer
-from etd_sym.prove.search import Prover
-from etd_sym.repairing.search import repairs_of
+from etd_sym.repairing.assumptions import Assumption
+from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.terms import Assignment, Claim, Step, Verdict
+from etd_sym.tex.tokens import ReadFailure
 
 
-def suggestions_for(claims: Sequence[Claim], claim: Claim, step: Step, decision: Decision) -> tuple[Suggestion, ...]:
-    assert decision.counterexample
-    earlier = claims[: [id(each) for each in claims].index(id(claim))]
-    before = claim.steps[: [id(each) for each in claim.steps].index(id(step))]
-    known, replayer = [*earlier, replace(claim, steps=before)], Replayer()
-    provers = {is_brief: Prover(known, brief=is_brief) for is_brief in (False, True)}
+class Suggester:
+    """For the steps of one document. A repair from the cache is read and its proof is checked again."""
 
-    def decide(edited: Step, is_brief: bool) -> tuple[Verdict, Assignment | None]:
-        trial = replace(claim, steps=(edited,), expected=(Verdict.UNKNOWN,))
-        provers[is_brief].add([trial])
-        found = judge(trial, edited, provers[is_brief], replayer, False)
-        return found.verdict, found.counterexample
+    def __init__(self, claims: Sequence[Claim], replayer: Replayer, uses_cache: bool):
+        self._claims, self._replayer = claims, replayer
+        self._store = Store() if uses_cache else None
+        self._earlier = keys_of_earlier_steps(claims)
 
-    repairs = repairs_of(claim, step, decision.verdict, decision.counterexample, decide)
-    return tuple(Suggestion(each.change, each.relation, each.assumption and each.assumption.text) for each in repairs)
+    def __call__(self, claim: Claim, step: Step, decision: Decision) -> tuple[Suggestion, ...]:
+        texts = [*(each.text for each in step.directives), *(str(formula_of(each)) for each in claim.steps)]
+        key = digest(("repairs", step_key(claim, step), self._earlier[id(step)], *texts))
+        repairs = self._recalled(key, step)
+        if repairs is None:
+            repairs = self._searched(key, claim, step, decision)
+        return tuple(Suggestion(change, relation, added and added.text) for change, relation, added in repairs)
+
+    def _recalled(self, key: str, step: Step) -> list[Repair] | None:
+        if self._store is None or (entry := self._store.get(key)) is None:
+            return None
+        evidence, repairs = Evidence(self._store, self._replayer), []
+        with suppress(ReadFailure, AttributeError, LookupError, TypeError, ValueError):
+            for each in entry:
+                added = Assumption(*each["assumption"]) if each["assumption"] else None
+                repairs.append(Repair(str(each["change"]), each["relation"], added))
+                if not evidence.checked(repairs[-1].applied_to(step), Decision(Verdict.PROVED, ""), each):
+                    return None
+            return repairs
+        return None
+
+    def _searched(self, key: str, claim: Claim, step: Step, decision: Decision) -> list[Repair]:
+        from etd_sym.checking.routes import RAISE_FAULTS, Trail, judge
+        from etd_sym.prove.search import Prover
+        from etd_sym.repairing.search import repairs_of
+
+        earlier = self._claims[: [id(each) for each in self._claims].index(id(claim))]
+        before = claim.steps[: [id(each) for each in claim.steps].index(id(step))]
+        provers = {brief: Prover([*earlier, replace(claim, steps=before)], brief=brief) for brief in (False, True)}
+        proofs: dict[Step, dict[str, Any]] = {}
+
+        def decide(edited: Step, is_brief: bool) -> tuple[Verdict, Assignment | None]:
+            trial, trail = replace(claim, steps=(edited,), expected=(Verdict.UNKNOWN,)), Trail()  # so it is no lemma
+            provers[is_brief].add([trial])
+            found = judge(trial, edited, provers[is_brief], self._replayer, False, trail=trail)
+            proofs[edited] = {"certificate": found.certificate, "setbacks": sorted(trail.setbacks)}
+            return found.verdict, found.counterexample
+
+        assert decision.counterexample
+        try:
+            found = repairs_of(claim, step, decision.verdict, decision.counterexample, decide)
+        except Exception:
+            if os.environ.get(RAISE_FAULTS):
+                raise
+            return []  # the verdict does not rest on this search, and must not be lost with it
+        if self._store:
+            self._store.put(key, [repair._asdict() | proofs[edited] for repair, edited in found])
+        return [repair for repair, _ in found]

@@ -127,6 +127,8 @@ def _form(term: t.Term) -> Hashable:
             return _form(factors[0]) if len(factors) == 1 else (frozenset(numbers.items()), others)
         case t.Defined(_, t.Symbol() | t.Defined() as same) | t.Power(same, 1):
             return _form(same)
+        case t.Reduce("min" | "max", index, same) if index not in t.free_indices(same):
+            return _form(same)
         case t.Divide(same, one) if one == _ONE:
             return _form(same)
         case t.Symbol() | t.Defined() | t.Apply() | t.Call():

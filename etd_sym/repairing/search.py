@@ -19,12 +19,11 @@ from etd_sym.repairing.emptiness import (
     says_nothing,
     written_parts,
 )
+from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.repairing.samples import Sample, failure_of, samples_for, slacks_at, values_at
 from etd_sym.repairing.stock import Stock
 from etd_sym.repairing.text import Formula
 from etd_sym.tex.parser.doubts import as_written
-from etd_sym.tex.patterns import items_of
-from etd_sym.tex.printing import latex_sides
 from etd_sym.tex.rereading import Source
 from etd_sym.tex.tokens import ReadFailure
 from etd_sym.unroll import search as timed
@@ -40,19 +39,6 @@ _ROUNDING = 1e-12
 
 KNOCK_ON = Size.SMALL
 """What an edit counts more for each neighbouring line that is false after it, and so needs an edit of its own."""
-
-
-class Repair(NamedTuple):
-    """`change` has its mathematics between dollar signs."""
-
-    change: str
-    relation: str
-    assumption: Assumption | None = None
-
-    def applied_to(self, step: t.Step) -> t.Step:
-        """Raises `ReadFailure`."""
-        step = replace(step, relation=step.source.relation(self.relation)[0])
-        return self.assumption.added_to(step, step.source)[0] if self.assumption else step
 
 
 Decide = Callable[[t.Step, bool], tuple[t.Verdict, t.Assignment | None]]
@@ -85,22 +71,12 @@ class _Candidate(NamedTuple):
 
 
 @with_deep_terms()
-def repairs_of(claim: t.Claim, step: t.Step, verdict: t.Verdict, failure: t.Assignment, decide: Decide) -> list[Repair]:
-    """For a step that has this verdict at these values."""
+def repairs_of(
+    claim: t.Claim, step: t.Step, verdict: t.Verdict, failure: t.Assignment, decide: Decide
+) -> list[tuple[Repair, t.Step]]:
+    """For a step that has this verdict at these values. Each comes with the step that was proved."""
     formula = formula_of(step)
     return _Search(claim, step, formula, failure, decide).run(verdict) if formula else []
-
-
-def formula_of(step: t.Step) -> Formula | None:
-    """The author's text; or the printed term, where that text does not say all, as with \\approx."""
-    source: Source = step.source
-    printed = latex_sides(step.relation)
-    written = Formula(source.left, source.sign.text, source.right)
-    for formula in (written, Formula(items_of(printed.left), printed.sign, items_of(printed.right))):
-        with suppress(ReadFailure):
-            source.relation(str(formula))
-            return formula
-    return None
 
 
 def _named_in(relation: t.Relation) -> set[t.Term]:
@@ -123,7 +99,7 @@ class _Search:
         self._before = formula_of(claim.steps[at - 1]) if step.continues and at else None
         self._after = formula_of(after[0]) if after else None
 
-    def run(self, verdict: t.Verdict) -> list[Repair]:
+    def run(self, verdict: t.Verdict) -> list[tuple[Repair, t.Step]]:
         """Edits are read only when their size comes up."""
         edits = list(edits_of(self._formula, self._stock))
         waiting: list[_Candidate] = []
@@ -139,7 +115,7 @@ class _Search:
         # To give up on an induction can take minutes, so only the likeliest edit gets the whole search.
         for candidate in self._unproved[:1] if timed.has_time(self._step) and not self._found else ():
             self._found += [candidate] * (self._decide(candidate.step, False)[0] is t.Verdict.PROVED)
-        return [each.repair for each in self._found]
+        return [(each.repair, each.step) for each in self._found]
 
     def _is_done(self, size: int) -> bool:
         """An edit that is much larger than one that works is seldom what was meant."""
