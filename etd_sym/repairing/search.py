@@ -50,14 +50,14 @@ class _Candidate(NamedTuple):
     repair: Repair
     step: t.Step
     slacks: Sequence[float] = ()  # at the samples
-    lost: int = 0  # how many of the step's symbols it no longer speaks of
+    lost: int = 0  # how many of the step's symbols it no longer speaks of; for an assumption, of the samples
     assumed: Sequence[t.Relation] = ()
 
     @property
     def rank(self) -> tuple[int, int, float, int]:
         """Of two edits of one size, that which leaves the stronger claim was more likely meant."""
         slack = round(sum(self.slacks) / (len(self.slacks) or 1), 9)
-        return self.size, self.lost, slack, len(self.repair.relation) * (not self.assumed)
+        return self.size, self.lost, slack, len(self.repair.relation)
 
     def adds_nothing_to(self, other: _Candidate) -> bool:
         """Whether it is the same bound as the other, or a larger edit for one that is nowhere tighter."""
@@ -207,7 +207,8 @@ class _Search:
             return None
         self._seen.add(step.context)
         change = f"restrict it to ${assumption.text}$" if assumption.restricts else f"assume ${assumption.text}$"
-        candidate = _Candidate(size, Repair(change, str(self._formula), assumption), step, assumed=assumed)
+        lost = sum(any(map(sample.refutes, assumed)) for sample in self._samples)
+        candidate = _Candidate(size, Repair(change, str(self._formula), assumption), step, (), lost, assumed)
         return None if self._is_ruled_out(candidate) else candidate
 
     def _is_ruled_out(self, candidate: _Candidate) -> bool:
