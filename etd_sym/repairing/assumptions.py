@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Assumption(NamedTuple):
     restricts: bool = False
 
     def added_to(self, step: t.Step, source: Source) -> tuple[t.Step, list[t.Relation]]:
-        """The step under it, and what it says. Raises `ReadFailure`."""
+        """The step under it, and what it says at the step's own times. Raises `ReadFailure`."""
         context = step.context
         if self.restricts:
             premise, _ = source.relation(self.text)
@@ -47,7 +47,10 @@ class Assumption(NamedTuple):
         laws = [each for each in added if isinstance(each, t.Law)]
         outer = context.assumptions[: len(context.assumptions) - len(step.premises)]
         context = replace(context, assumptions=(*outer, *plain, *step.premises), laws=(*context.laws, *laws))
-        return replace(step, context=context), [*plain, *(law.conclusion for law in laws)]
+        times = {each.name: each for each in context.times}  # a law has namesakes of its own
+        own = {each: times[each.name] for law in laws for each in law.variables}
+        now = [law.conclusion.map(lambda side: t.substitute(side, own)) for law in laws]
+        return replace(step, context=context), [*plain, *now]
 
 
 def assumptions_for(step: t.Step) -> Iterator[Assumption]:
@@ -67,14 +70,23 @@ def assumptions_for(step: t.Step) -> Iterator[Assumption]:
         yield from map(Assumption, _of_one(subject))
     for one, other in permutations(symbols, 2):
         yield from map(Assumption, _of_two(one, other))
-    for part in shown:
-        inverted = part.base if isinstance(part, t.Power) and part.exponent < 0 else None
-        if (below := part.right if isinstance(part, t.Divide) else inverted) and below.shape == t.SCALAR:
-            yield from (Assumption(f"{latex(below)} {sign} 0") for sign in (">", r"\ne"))
-        elif isinstance(part, t.Function) and part.name == "sqrt":
-            yield Assumption(rf"{latex(part.arguments[0])} \ge 0")
-        elif isinstance(part, t.Defined):
-            yield Assumption(f"{latex(part)} > 0")
+    yield from that_it_has_a_value(shown, step.context)
+    yield from (Assumption(f"{latex(part)} > 0") for part in shown if isinstance(part, t.Defined))
+
+
+def that_it_has_a_value(parts: Iterable[t.Term], context: t.Context) -> Iterator[Assumption]:
+    """Of the denominators and the radicands among these parts."""
+    for part in parts:
+        match part:
+            case t.Divide(_, subject) | t.Power(subject, -1) if subject.shape == t.SCALAR:
+                signs = [">", r"\ne"]
+            case t.Function("sqrt", (subject,)):
+                signs = [r"\ge"]
+            case _:
+                continue
+        symbols = set(t.symbols_in(subject))
+        restricts = not symbols.isdisjoint(context.times)
+        yield from (Assumption(f"{latex(subject)} {sign} 0", restricts) for sign in signs if symbols)
 
 
 def _of_one(subject: t.Term) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from etd_sym.repairing.stock import Stock
 from etd_sym.repairing.text import BARS, PLUS_MINUS, Formula, Run, raw, runs_of, spell
 from etd_sym.terms import SCALAR
-from etd_sym.tex.names import TRANSPOSES, Name, as_name
-from etd_sym.tex.parser.items import Item, Items, show, texts, whole_number
+from etd_sym.tex.names import TRANSPOSES, Name
+from etd_sym.tex.parser.items import Item, Items, mentions, show, texts, whole_number
 from etd_sym.tex.parser.vocabulary import BINDERS, BRACKETS, INFIXES, SCRIPTS
 from etd_sym.tex.patterns import items_of, units
 
@@ -32,7 +32,6 @@ class Size(IntEnum):
     SLIGHT = 2  # one sign or letter
     SMALL = 3
     MEDIUM = 4
-    LARGE = 5
 
 
 class Edit(NamedTuple):
@@ -54,6 +53,9 @@ def edits_of(formula: Formula, stock: Stock) -> Iterator[Edit]:
 
 
 def _quoted(text: str, otherwise: str) -> str:
+    """Of a long text, its first letter or sign with its scripts."""
+    if len(text) > _LONGEST_QUOTE:
+        text = spell(units(items_of(text))[0].items) + r" \cdots"
     return f"${text}$" if len(text) <= _LONGEST_QUOTE else otherwise
 
 
@@ -232,7 +234,7 @@ def _superscripts(run: Run, stock: Stock) -> Iterator[Edit]:
                 yield Edit(Size.SLIGHT, f"take {script} off {what}", run.spliced(span, *items[:-1]))
             words = {"-1": "invert", "2": "square"} | ({} if stock.is_a_number(items) else {r"\top": "transpose"})
             for script, verb in words.items():
-                raised = _scripted(items, items_of(f"x^{{{script}}}")[1:])
+                raised = _scripted(items, _exponent(script))
                 yield Edit(
                     Size.SLIGHT if verb == "transpose" else Size.SMALL, f"{verb} {what}", run.spliced(span, *raised)
                 )
@@ -252,7 +254,7 @@ def _taken_out(run: Run, stock: Stock) -> Iterator[Edit]:
         for term in terms:
             spans = dict.fromkeys([*run.factors(term, stock.is_a_number), *run.units(term)])
             for span in (each for each in spans if run.items[each.start].text not in BINDERS | INFIXES):
-                change = f"take out the factor {_quoted(run.text(span), '')}".strip()
+                change = f"take out the factor {_quoted(run.text(span), 'in brackets')}"
                 size = Size.SLIGHT if len(units(run.items[span.start : span.stop])) == 1 else Size.SMALL
                 size = Size.SMALL if run.items[span.start].inside[1:] else size
                 if span != term:
@@ -267,7 +269,7 @@ def _taken_out(run: Run, stock: Stock) -> Iterator[Edit]:
             if terms[1:]:
                 is_first = term.start == whole.start
                 stop = term.stop + (is_first and run.items[term.stop].text == "+")
-                change = f"take out the term {_quoted(run.text(term), '')}".strip()
+                change = f"take out {_quoted(run.text(term), 'a term')}"
                 yield Edit(Size.MEDIUM, change, run.spliced(range(term.start - (not is_first), stop)))
 
 
@@ -323,30 +325,28 @@ def _spaced(items: Items) -> list[Item]:
 
 def _factors(run: Run, stock: Stock) -> Iterator[Edit]:
     """A number goes to the head of a term or of a summand, and a matrix between any two factors."""
+    owner = run.owner.text if run.owner else ""
+    is_below = run.owner is not None and owner == r"\frac" and run.items is run.owner.arguments[1]
     for whole, terms in _values(run, stock):
-        # A factor of all that a bracket holds is as well put before the bracket, unless that hides an expectation.
-        is_enclosed = not terms[1:] and len(run.sums) == 1 and run.owner is not None and run.owner.text in BARS
-        is_below = run.owner is not None and run.owner.text == r"\frac" and run.items is run.owner.arguments[1]
-        is_above = run.owner is not None and run.owner.text == r"\frac" and not is_below and not terms[1:]
         for term in terms:
             starts = [unit.start for unit in run.units(term) if run.items[unit.start].text not in INFIXES]
             for before, at in zip([None, *starts], starts, strict=False):
+                put = _putting(run, range(at, at), f"before {_quoted(run.text(range(at, term.stop)), 'a factor')}")
                 is_a_summand = before is not None and run.items[before].text in BINDERS
-                what = _quoted(run.text(range(at, term.stop)), "")
-                put = _putting(
-                    run,
-                    range(at, at),
-                    f"before {what or _quoted(run.text(run.units(range(at, term.stop))[0]), 'a long factor')}",
-                )
-                if (before is None or is_a_summand) and not (is_above or (is_below and not terms[1:])):
-                    only_varying = is_a_summand or is_enclosed
-                    yield from (put(*each) for each in _numbers(stock, run.bound_at(at), only_varying))
+                # A factor of all that a fraction or a norm holds is as well put before it.
+                if is_a_summand or (before is None and (terms[1:] or owner != r"\frac")):
+                    yield from (put(*each) for each in _varying(stock, run.bound_at(at)))
+                if before is None and (terms[1:] or owner not in (r"\frac", *BARS)):
+                    yield from (put(*each) for each in _constant(stock, is_inner=owner in BARS or is_below))
                 if not is_below and not stock.is_a_number(run.items[at : at + 1]):
-                    yield from (put(Size.SMALL, matrix) for matrix in stock.matrices)
-        if terms[1:] and run.owner is None:
-            bracket = _bracketed(run.items[whole.start : whole.stop])
-            put = _putting(run, whole, "before all terms", bracket)
-            yield from (put(size + 1, text) for size, text in _numbers(stock, (), False))
+                    yield from (put(_by_nearness(matrix, stock), matrix) for matrix in stock.matrices)
+        if terms[1:] and not owner:
+            put = _putting(run, whole, "before all terms", _bracketed(run.items[whole.start : whole.stop]))
+            yield from (put(size + 1, text) for size, text in _constant(stock, is_inner=False))
+
+
+def _by_nearness(name: str, stock: Stock) -> Size:
+    return Size.SLIGHT if stock.is_near(name) else Size.SMALL
 
 
 def _putting(run: Run, span: range, where: str, *kept: Item) -> Callable[[int, str], Edit]:
@@ -361,35 +361,37 @@ def _putting(run: Run, span: range, where: str, *kept: Item) -> Callable[[int, s
     return put
 
 
-def _numbers(stock: Stock, bound: tuple[str, ...], only_varying: bool) -> Iterator[tuple[Size, str]]:
-    """With `only_varying`, those that could not stand outside the sums that bind these names."""
-    names = stock.of_shape(lambda shape: shape == SCALAR)
-    rates = [f"({name})" if name.superscript else str(name) for name in names if stock.is_a_rate(name)]
-    counters = [*bound, *(() if only_varying else stock.times)]
-    yield from (
-        (Size.SMALL, f"{rate}^{{{each}}}" if each[1:] else f"{rate}^{each}") for rate in rates for each in counters
-    )
-    yield from ((Size.SMALL, entry) for entry in stock.entries(bound))
+def _varying(stock: Stock, bound: tuple[str, ...]) -> Iterator[tuple[int, str]]:
+    """The factors that could not stand outside the sums that bind these names."""
+    yield from ((Size.SMALL, text) for text in (*_powers(stock, bound), *stock.entries(bound)))
     for factor in stock.written_factors:
-        is_varying = any(as_name(unit.items) and show(unit.items) in bound for unit in _all_units(items_of(factor)))
-        if is_varying or not only_varying:
-            yield Size.SMALL if is_varying else Size.MEDIUM, factor
-    if only_varying:
-        return
-    for text in (*map(str, names), "2", *stock.sizes):
-        size = Size.SLIGHT if text == "2" or stock.is_near(text) else Size.SMALL
-        yield size, text
-        yield size, rf"\frac{{1}}{{{text}}}"
-    for whole in (*(f"1 - {rate}" for rate in rates), *(f"{time} + 1" for time in stock.times)):
-        yield Size.SMALL, f"({whole})"
-        yield Size.MEDIUM, rf"\frac{{1}}{{{whole}}}"
-    yield from ((Size.MEDIUM, f"(1 + {rate})") for rate in rates)
-    yield from ((Size.MEDIUM, rf"\sqrt{{{size}}}") for size in stock.sizes)
+        if any(mentions(items_of(factor), items_of(name)[0].text) for name in bound):
+            yield Size.SMALL, factor
 
 
-def _all_units(items: Items) -> Iterator:
-    for unit in units(items):
-        yield unit
-        for item in unit.items:
-            for argument in item.arguments:
-                yield from _all_units(argument)
+def _constant(stock: Stock, is_inner: bool) -> Iterator[tuple[int, str]]:
+    """Inside a norm or a denominator, it is mostly a discount that gets lost."""
+    for name in stock.of_shape(lambda shape: shape == SCALAR):
+        is_unlikely = str(name) in stock.times or (is_inner and not stock.is_a_rate(name))
+        size = _by_nearness(str(name), stock) + is_unlikely
+        yield from ((size, str(name)), (size + is_inner, _reciprocal(str(name))))
+    options = [(Size.SLIGHT, "2"), (Size.SLIGHT, _reciprocal("2"))]
+    options += [(Size.SMALL, text) for text in _powers(stock, stock.times)]
+    for text in (*(f"1 - {rate}" for rate in stock.rates), *(f"{time} + 1" for time in stock.times)):
+        options += [(Size.SMALL, f"({text})"), (Size.SMALL, _reciprocal(text))]
+    for count in stock.sizes:
+        options += [(Size.SMALL, count), (Size.SMALL, _reciprocal(count)), (Size.SMALL, rf"\sqrt{{{count}}}")]
+    options += [(Size.MEDIUM, text) for text in (*(f"(1 + {rate})" for rate in stock.rates), *stock.written_factors)]
+    yield from ((size + is_inner, text) for size, text in options)
+
+
+def _powers(stock: Stock, exponents: Sequence[str]) -> list[str]:
+    return [spell(_scripted(items_of(rate), _exponent(each))) for rate in stock.rates for each in exponents]
+
+
+def _exponent(text: str) -> Items:
+    return items_of(f"x^{{{text}}}")[1:]
+
+
+def _reciprocal(text: str) -> str:
+    return rf"\frac{{1}}{{{text}}}"

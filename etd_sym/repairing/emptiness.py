@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache, reduce
-from math import isclose
 
 from etd_sym import terms as t
-from etd_sym.repairing.samples import Sample, pairs_at, values_at
+from etd_sym.repairing.samples import Sample, pairs_at, slacks_at, values_at
 from etd_sym.repairing.text import Formula, runs_of
 from etd_sym.tex.parser.doubts import as_written
 
@@ -179,8 +178,12 @@ def is_degenerate(
     watched = [*as_written(step.relation).sides, *(each for each in parts if _is_whole(each, free))]
     if any(_varies(values_at(before, each)) and not _varies(values_at(after, each)) for each in watched):
         return True
-    bounds = (pairs_at(after, as_written(each)) for each in assumed if each.sign in ("<=", ">="))
-    return any(pairs and all(isclose(*pair) for pair in pairs) for pairs in bounds)
+    return is_always_tight(assumed, after)
+
+
+def is_always_tight(assumed: Sequence[t.Relation], samples: Sequence[Sample]) -> bool:
+    bounds = (slacks_at(samples, as_written(each)) for each in assumed if each.sign in ("<=", ">="))
+    return any(slacks and not any(slacks) for slacks in bounds)
 
 
 def _is_whole(term: t.Term, free: set[t.Symbol]) -> bool:

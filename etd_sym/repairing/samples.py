@@ -43,11 +43,15 @@ class Sample:
             raise Undecided("the values are too dear")
         return relation
 
-    def refutes(self, relation: t.Relation) -> bool:
-        """Whether it is found to be false here, or to have no value."""
+    def outcome(self, relation: t.Relation) -> t.Verdict | None:
+        """`REFUTED` or `UNDEFINED`, if it is found to be so here."""
         with suppress(Undecided):
-            return examine(self._plain(relation), self._evaluator) is not None
-        return False
+            finding = examine(self._plain(relation), self._evaluator)
+            return finding.verdict if finding else None
+        return None
+
+    def refutes(self, relation: t.Relation) -> bool:
+        return self.outcome(relation) is not None
 
     def pairs(self, relation: t.Relation) -> Pairs:
         """Empty if they cannot be had."""

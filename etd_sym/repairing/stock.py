@@ -151,6 +151,10 @@ class Stock:
         return [name for name, term in self.meanings.items() if is_wanted(term.shape)][:MOST_OF_A_SORT]
 
     @cached_property
+    def rates(self) -> list[str]:
+        return [str(name) for name in self.of_shape(lambda shape: shape == t.SCALAR) if self.is_a_rate(name)]
+
+    @cached_property
     def matrices(self) -> list[str]:
         """And operators, which are put before their operands as matrices are."""
         named = [str(name) for name in self.of_shape(lambda shape: len(shape.axes) == 2)]

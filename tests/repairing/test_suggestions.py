@@ -124,7 +124,7 @@ def test_an_edit_that_holds_but_is_not_proved_is_not_offered(monkeypatch):
 
 
 def test_a_slip_in_the_middle_of_a_chain_is_mended_there():
-    formula = r"\gamma (u + v) = \gamma u - \gamma v = \gamma v + \gamma u"
+    formula = r"\gamma (u + v) = \gamma u - \gamma v = \gamma (v + u)"
     first, second = (suggestions(CHAIN, formula, step)[0]["relation"] for step in (1, 2))
     assert first.endswith(r"= \gamma u + \gamma v")
     assert second.startswith(r"\gamma u + \gamma v =")
@@ -187,7 +187,7 @@ def test_reports_show_repairs_and_their_absence(run, write, tmp_path, name):
 
 
 def test_a_notebook_shows_repairs():
-    assert r"$$\gamma^2 \le \gamma$$" in check(proof(RATE, r"\gamma^2 < \gamma"), suggest=True)._repr_markdown_()
+    assert r"$$\gamma^{2} \le \gamma$$" in check(proof(RATE, r"\gamma^2 < \gamma"), suggest=True)._repr_markdown_()
 
 
 def test_a_rerun_does_not_search_again(monkeypatch):
