@@ -61,7 +61,12 @@ def _quoted(text: str, otherwise: str) -> str:
 
 def _replacing(run: Run, span: range, text: str, size: int) -> Edit:
     """In a script, the words quote the letter with its scripts, so that the place can be found."""
-    where = f" in a script of ${spell([run.script_of])}$" if run.script_of and not run.script_of.inside[1:] else ""
+    owner = run.script_of
+    where = (
+        f" in a {'bound' if owner.text in BINDERS else 'script'} of {_quoted(spell([owner]), 'a bracket')}"
+        if owner
+        else ""
+    )
     change = f"replace {_quoted(run.text(span), 'a factor')} by {_quoted(text, 'its reciprocal')}{where}"
     return Edit(size, change, run.spliced(span, *items_of(text)))
 
@@ -351,12 +356,17 @@ def _by_nearness(name: str, stock: Stock) -> Size:
 
 def _putting(run: Run, span: range, where: str, *kept: Item) -> Callable[[int, str], Edit]:
     following = (*kept, *run.items[span.start :])[0]
+    is_scripted = any(item.text in SCRIPTS for item in run.items[span.start + 1 :][:1])
+    is_a_reciprocal = following.text == r"\frac" and texts(following.inside) == ["1"] and not is_scripted
 
     def put(size: int, factor: str) -> Edit:
-        size += following.text == "1"
+        change = f"put {_quoted(factor, 'a factor from nearby')} {where}"
+        if is_a_reciprocal and not factor.startswith(r"\frac"):
+            fraction = replace(following, arguments=(_unbracketed(items_of(factor)), following.arguments[1]))
+            return Edit(size, change, run.spliced(range(span.start, span.start + 1), fraction))
         needs_a_dot = following.is_number or (factor[-1].isdigit() and following.text == r"\frac")
         new = [raw(factor), *[raw(r"\cdot")] * needs_a_dot, *(replace(each, spaced=True) for each in kept)]
-        return Edit(size, f"put {_quoted(factor, 'a factor from nearby')} {where}", run.spliced(span, *new))
+        return Edit(size + (following.text == "1"), change, run.spliced(span, *new))
 
     return put
 
