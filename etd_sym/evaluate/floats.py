@@ -1,10 +1,10 @@
 """Evaluation in numpy's floats: fast, and only ever a guide or a second opinion."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Literal, Self
-
-import numpy as np
 
 from etd_sym.evaluate.walk import (
     DIVERGENT_SERIES,
@@ -22,6 +22,7 @@ from etd_sym.evaluate.walk import (
     Undecided,
     Walk,
 )
+from etd_sym.numbers.lazy import np
 from etd_sym.terms import Assignment, Limit, Symbol, Term
 
 WEIGHT_ROUNDING = 1e-13
@@ -115,7 +116,7 @@ def _finite(value: np.ndarray) -> np.ndarray:
     return value
 
 
-class BatchArithmetic(Arithmetic[np.ndarray]):
+class BatchArithmetic(Arithmetic["np.ndarray"]):
     """On many assignments at once, which is what makes optimisation affordable.
 
     Values are stacks of matrices; a constant is a stack of one. Where there is no value, there is NaN.

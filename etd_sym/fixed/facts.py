@@ -7,7 +7,7 @@ from math import ceil, floor
 from flint import fmpq
 
 from etd_sym.fixed.signs import SignAlgebra
-from etd_sym.numbers.conditions import AllOf, AnyOf, Condition, HasSign, negation, pulls_on, variables_in
+from etd_sym.numbers.conditions import AllOf, AnyOf, Condition, HasSign, holds_at, negation, pulls_on, variables_in
 from etd_sym.numbers.nlsat import Nlsat, SolverAnswer
 from etd_sym.numbers.polynomials import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, CountedRing, Signs
 from etd_sym.numbers.ratios import Polynomial, Ratio
@@ -50,6 +50,11 @@ class Facts:
 
     def is_contradictory(self) -> bool:
         return self.find(True).status == "unsat"
+
+    def hold_in_the_middle(self) -> bool:
+        """Of the variables' ranges. Mostly they do, and then z3, which is slow to start, need not be asked."""
+        point = [self.algebra.ranges.middle(variable) for variable in range(len(self.ring.generators))]
+        return all(holds_at(point, fact) for fact in self._with_definitions(self._facts))
 
     def find(self, condition: Condition) -> SolverAnswer:
         """Look for values that meet the facts and the condition."""

@@ -66,6 +66,12 @@ class Ranges:
         if signs <= NONPOSITIVE:
             self.upper[variable] = min(bound, self.upper.get(variable, bound))
 
+    def middle(self, variable: int) -> fmpq:
+        if variable in self.simplices:
+            return fmpq(1, len(self.simplices[variable]) + 1)
+        lower = self.lower.get(variable, self.upper.get(variable, fmpq(2)) - 2)
+        return (lower + self.upper.get(variable, lower + 2)) / 2
+
     def signs(self, polynomial: Polynomial) -> Signs:
         """The signs that a polynomial may take, as far as this method can tell."""
         try:

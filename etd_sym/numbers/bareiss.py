@@ -1,10 +1,11 @@
 """Linear algebra on arrays of `Ratio`, without fractions."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
+from etd_sym.numbers.lazy import np
 from etd_sym.numbers.ratios import Polynomial, Ratio, RationalFunctions
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from flint import fmpq
 
 from etd_sym.numbers.polynomials import ANY_SIGN, Signs, variables_of
 from etd_sym.numbers.ratios import Polynomial
@@ -44,6 +46,18 @@ def negation(condition: Condition) -> Condition:
         case AnyOf(parts):
             return AllOf(tuple(map(negation, parts)))
     return not condition
+
+
+def holds_at(point: Sequence[fmpq], condition: Condition) -> bool:
+    match condition:
+        case HasSign(polynomial, signs):
+            value = polynomial(*point)
+            return (value > 0) - (value < 0) in signs
+        case AllOf(parts):
+            return all(holds_at(point, part) for part in parts)
+        case AnyOf(parts):
+            return any(holds_at(point, part) for part in parts)
+    return condition
 
 
 def pulls_on(variable: int, *conditions: Condition) -> set[int]:

@@ -3,16 +3,17 @@
 A penalty alone would keep them from walking along that edge, which is curved.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
 from itertools import chain, islice
 from math import prod
 from typing import NamedTuple
 
-import numpy as np
-
 from etd_sym.evaluate.floats import BatchArithmetic
 from etd_sym.evaluate.walk import Walk, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.dependence import Dependence, dependence, depends_on, is_spectral, symbols_of
 from etd_sym.sample.domains import domain_of
 from etd_sym.sample.linearising import excess
@@ -38,7 +39,7 @@ _INSIDE = 1e-4  # of a strict bound
 _MAX_UNKNOWNS = 9  # of a linear equation; a larger one is left to its penalty
 _RIDGE = 1e-12  # picks the nearest of many solutions
 
-Stacks = dict[Symbol, np.ndarray]
+Stacks = dict[Symbol, "np.ndarray"]
 
 
 class Clip(NamedTuple):

@@ -3,13 +3,14 @@
 An optimal value, a greedy policy or a bound that is just met lies on a thin set, which no random step stays on.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from math import prod
 
-import numpy as np
-
 from etd_sym.evaluate.floats import BatchArithmetic
 from etd_sym.evaluate.walk import Walk, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.budget import Budget, evaluation_cost
 from etd_sym.sample.dependence import Dependence, Stage, dependence, depends_on, plans, subject_of, symbols_of
 from etd_sym.sample.domains import domain_of
@@ -31,7 +32,7 @@ from etd_sym.terms import (
     ranging_indices,
 )
 
-Stacks = dict[Symbol, np.ndarray]
+Stacks = dict[Symbol, "np.ndarray"]
 
 _ROUNDS = 5  # of policy iteration, which starts from the climber's last values
 _STEP = 1e-6

@@ -1,15 +1,16 @@
 """Maximises the violation in floats, with many climbers at once, and rounds what they reach to rationals."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle
 from math import prod
 
-import numpy as np
-
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.refute.clipping import clips
 from etd_sym.refute.following import Followers
 from etd_sym.refute.state import TIE, SearchState, violations
@@ -149,7 +150,7 @@ def survey_lattice(search: SearchState, sizes: Sizes, budget: Budget) -> None:
                     search.visit_near(sizes, landscape.rounded(points[lengths.argmin()], _LONGEST), Style.SMALL)
 
 
-def _try_rounded(search: SearchState, landscape: "_Landscape", point: np.ndarray) -> None:
+def _try_rounded(search: SearchState, landscape: _Landscape, point: np.ndarray) -> None:
     for denominator in _DENOMINATORS:
         if search.goes_on():
             search.visit_near(landscape.sizes, landscape.rounded(point, denominator), Style.EXTREME)

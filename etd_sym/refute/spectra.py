@@ -3,14 +3,15 @@
 That leaves only the other symbols to search for, and finds directions as narrow as a cosine on a cycle.
 """
 
+from __future__ import annotations
+
 from fractions import Fraction
 from math import prod
 from typing import NamedTuple
 
-import numpy as np
-
 from etd_sym.evaluate.floats import BatchArithmetic, FloatEvaluator
 from etd_sym.evaluate.walk import Undecided, Walk
+from etd_sym.numbers.lazy import np
 from etd_sym.refute.climbing import MIN_CLIMB_EFFORT, Course, best_start, climb, courses
 from etd_sym.refute.state import TIE, SearchState, Trial
 from etd_sym.sample.budget import SECOND, Budget

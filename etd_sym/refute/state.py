@@ -1,16 +1,17 @@
 """What the strategies of the long search share: a step, a budget, a measure of violation, and the worst finding."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.refute.findings import Finding, confirm, examine, is_refutation, worse
 from etd_sym.refute.yardsticks import violations_against, with_scale, yardsticks
 from etd_sym.sample.budget import MAX_EXACT_COST, SECOND, Budget, evaluation_cost, exact_cost

@@ -1,16 +1,17 @@
 """Values on thin surfaces, which drawing never hits: where a matrix is singular, a denominator zero, or sides tie."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from fractions import Fraction
 from itertools import cycle
 from random import Random
 
-import numpy as np
-
 from etd_sym import terms
 from etd_sym.evaluate.exact import ExactEvaluator
 from etd_sym.evaluate.floats import FloatEvaluator
 from etd_sym.evaluate.walk import Indices, NoValue, Undecided, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.refute.state import SearchState, Trial
 from etd_sym.sample.budget import Budget, evaluation_cost, exact_cost
 from etd_sym.sample.domains import domain_of

@@ -3,10 +3,11 @@
 Against the sides' size, a bound on the loss of a policy seems nearest to failing where the policy loses nothing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-import numpy as np
-
+from etd_sym.numbers.lazy import np
 from etd_sym.terms import Add, Hadamard, Multiply, Negate, Relation, Subtract, Term, Transpose, call, ones, zero
 from etd_sym.terms.matrices import as_ordered
 

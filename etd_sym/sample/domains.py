@@ -4,6 +4,8 @@ Each operation proposes an array and then projects it, so whatever a domain give
 only `project`. It overrides the proposals where it knows better ones.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
@@ -13,8 +15,7 @@ from itertools import cycle, islice, product
 from math import inf
 from random import Random
 
-import numpy as np
-
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.layout import Axis, Layout
 from etd_sym.sample.patterns import matrix_pattern, unit_row, vector_pattern
 from etd_sym.sample.simpler import simpler_arrays, simpler_numbers

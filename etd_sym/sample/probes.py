@@ -1,15 +1,16 @@
 """Tries a law in floats at many values of its variables at once. That spares most proofs that would fail."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
-import numpy as np
-
 from etd_sym.evaluate.floats import BatchArithmetic
 from etd_sym.evaluate.walk import Indices, Undecided, Walk, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.budget import Budget, evaluation_cost
 from etd_sym.sample.dependence import symbols_of
 from etd_sym.sample.domains import domain_of

@@ -4,6 +4,8 @@ Tangents are slow to enter such sets, while a ray keeps what makes the value tel
 find where the ray enters, and the exact test is the caller's.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -12,10 +14,9 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from etd_sym.evaluate.floats import BatchArithmetic
 from etd_sym.evaluate.walk import NoValue, Undecided, Walk, every_state
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.budget import Budget, evaluation_cost, spectra_cost
 from etd_sym.sample.dependence import Dependence, dependence_of_term, depends_on
 from etd_sym.sample.domains import domain_of

@@ -1,13 +1,15 @@
 """Zeros and turning points of a function that can only be evaluated. They are suggestions, to be tried exactly."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 from flint import fmpq, fmpq_poly
 
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.values import from_flint, to_flint
 
 _DEGREES = (1, 2, 4, 8)  # the lowest first, as each takes twice the evaluations of the last

@@ -3,13 +3,15 @@
 Many have rational eigenvalues or a rational root. That keeps exact arithmetic cheap, and lets a bound be attained.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from random import Random
 
-import numpy as np
 from flint import fmpq_mat
 
+from etd_sym.numbers.lazy import np
 from etd_sym.sample.forms import orthonormal
 from etd_sym.sample.patterns import matrix_pattern
 from etd_sym.sample.simpler import simplest_between
