@@ -21,6 +21,7 @@ _WORST_CONDITION = 1e7
 _NEAR_AN_EDGE = 1e-4
 _DIRECT_SUM = 10_000  # terms, past which it pays to plan the order of a sum
 _MAX_INDICES = 52  # under one sum: numpy has no more labels
+_MAX_OPERANDS = 63  # of einsum
 
 
 class FloatModel:
@@ -94,7 +95,7 @@ class FloatModel:
             operands: list = []
             for atom, own in component:
                 operands += [self._array(atom, own), [labels.setdefault(i, len(labels)) for i in own if not i.is_rigid]]
-            if len(labels) > _MAX_INDICES:
+            if len(labels) > _MAX_INDICES or len(component) > _MAX_OPERANDS:
                 raise NoProof
             is_large = prod(map(self.length, labels)) > _DIRECT_SUM
             result = np.einsum(*operands, [labels[i] for i in indices if i in labels], optimize=is_large)
