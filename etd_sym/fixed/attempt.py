@@ -133,7 +133,7 @@ class _OneCase(SymbolicArithmetic):
             self._assume(assumption)
 
     def prove(self, relation: Relation) -> None:
-        if not self.facts.hold_in_the_middle() and self.facts.is_contradictory():
+        if not self.facts.is_possible():
             return
         self.outcome.vacuous = False
         self.assuming = False

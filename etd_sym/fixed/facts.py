@@ -51,10 +51,12 @@ class Facts:
     def is_contradictory(self) -> bool:
         return self.find(True).status == "unsat"
 
-    def hold_in_the_middle(self) -> bool:
-        """Of the variables' ranges. Mostly they do, and then z3, which is slow to start, need not be asked."""
-        point = [self.algebra.ranges.middle(variable) for variable in range(len(self.ring.generators))]
-        return all(holds_at(point, fact) for fact in self._with_definitions(self._facts))
+    def is_possible(self, condition: Condition = True) -> bool:
+        """Unless it is shown not to be. z3 is slow to start, so the middle of the ranges is tried first, and zeros."""
+        middle = [self.algebra.ranges.middle(variable) for variable in range(len(self.ring.generators))]
+        zeros = ([*middle[:variable], fmpq(0), *middle[variable + 1 :]] for variable in variables_in(condition))
+        wanted = AllOf(tuple(self._with_definitions([condition, *self._facts])))
+        return any(holds_at(point, wanted) for point in (middle, *zeros)) or self.find(condition).status != "unsat"
 
     def find(self, condition: Condition) -> SolverAnswer:
         """Look for values that meet the facts and the condition."""
@@ -126,7 +128,7 @@ class Facts:
                 return sign
         key = self.ring.key(polynomial)
         if key not in self.case:
-            possible = [sign for sign, condition in conditions.items() if self.find(condition).status != "unsat"]
+            possible = [sign for sign, condition in conditions.items() if self.is_possible(condition)]
             # With no sign possible the facts contradict each other, and any will do.
             first, *others = possible or [1]
             self.other_cases += [self.case | {key: sign} for sign in others]
