@@ -70,7 +70,7 @@ LISTED = {
         "value - self(term.lower)": "value - self(term.lower) - ONE",
         "self(term.upper) - value": "self(term.upper) - value - ONE",
     },
-    "needs": {
+    "_needs": {
         "Statement('>=', self(position))": "Statement('=', ZERO)",
         "('eigenvalue', 'root')": "('root',)",
         "operation in ('eigenvalue', 'root')": "operation == 'eigenvalue'",
@@ -135,7 +135,7 @@ def _changes(function: ast.FunctionDef, file: str) -> Iterator[Change]:
                 yield from ((condition, "True") for condition in conditions)
             case ast.Assign([ast.Name("sign")], sign):
                 yield from _other_signs(sign, STRONGER_SIGNS)
-            case ast.Return(ast.List([_, *_] as needs)) if function.name in ("needs", "_in_domain"):
+            case ast.Return(ast.List([_, *_] as needs)) if function.name in ("_needs", "_in_domain"):
                 yield from ((need, "Statement('=', ZERO)") for need in needs)
             case ast.Return(ast.BoolOp(ast.And(), conditions)) if function.name == "implies":
                 yield from ((condition, "True") for condition in conditions)

@@ -102,6 +102,7 @@ class Translator:
 
     def __init__(self) -> None:
         self.goals, self._polynomial = cache(self._goals), cache(self._translate)
+        self.needs, self.hypotheses = cache(self._needs), cache(self._hypotheses)
 
     def __call__(self, term: t.Term) -> Polynomial:
         return self._polynomial(t.as_node(term))
@@ -141,7 +142,7 @@ class Translator:
             return frozenset([Statement(">=", self(term.count) - ONE)])
         return frozenset([Statement(">=", value - self(term.lower)), Statement(">=", self(term.upper) - value)])
 
-    def hypotheses(self, context: t.Context) -> list[Statement]:
+    def _hypotheses(self, context: t.Context) -> list[Statement]:
         """What holds at all allowed values."""
         _require_own_atoms(*context.symbols, *context.functions, *(each.sequence for each in context.sequences))
         return [each for relation in (*_kinds(context.symbols), *context.assumptions) for each in self._said(relation)]
@@ -171,10 +172,9 @@ class Translator:
                 return self.goals(assumption)
         return []
 
-    def needs(self, term: t.Term) -> list[Statement]:
+    def _needs(self, term: t.Term) -> list[Statement]:
         """What gives this node a value, if its parts have one. It is necessary too, except for a series."""
-        node = t.as_node(term)
-        match node:
+        match node := t.as_node(term):
             case t.Power(base, exponent):
                 if exponent >= 0:
                     return []
