@@ -15,6 +15,8 @@ from etd_sym.tex.tokens import ReadFailure
 MATRIX = r"\begin"
 _SPACED = INFIXES - {",", "/"}
 _NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
+_ONE_TOKEN = re.compile(r".|\\[A-Za-z]+")
+_ENDS_IN_A_COMMAND = re.compile(r"\\[A-Za-z]+$")
 
 
 @dataclass(eq=False)
@@ -30,6 +32,9 @@ class Item:
     depth: int = field(init=False)
 
     def __post_init__(self) -> None:
+        if not self.arguments:
+            self.depth = 0
+            return
         parts = [item for argument in self.arguments for item in argument]
         self.depth = max((item.depth + 1 for item in parts), default=0)
         self.fault = self.fault or next((item.fault for item in parts if item.fault), None)
@@ -47,6 +52,8 @@ class Item:
         return ReadFailure(self.location, message)
 
     def __str__(self) -> str:
+        if not self.arguments and self.text not in HALF_OPEN and self.text != MATRIX:
+            return self.text
         inside = show(self.inside)
         if self.text in BRACKETS and self.arguments:
             return join([self.text, inside, BRACKETS[self.text]])
@@ -54,7 +61,7 @@ class Item:
             return self.text[0] + inside + self.text[1]
         if self.text == MATRIX:
             return rf"\begin{{pmatrix}}{inside}\end{{pmatrix}}"
-        if self.text in SCRIPTS and re.fullmatch(r".|\\[A-Za-z]+", inside):
+        if self.text in SCRIPTS and _ONE_TOKEN.fullmatch(inside):
             return self.text + inside
         return self.text + "".join(f"{{{show(argument)}}}" for argument in self.arguments)
 
@@ -100,7 +107,7 @@ def join(pieces: Iterable[str]) -> str:
     """Put LaTeX together, with a space only where a letter would run into a command."""
     joined: list[str] = []
     for piece in filter(None, pieces):
-        if joined and piece[0].isalpha() and re.search(r"\\[A-Za-z]+$", joined[-1]):
+        if joined and piece[0].isalpha() and _ENDS_IN_A_COMMAND.search(joined[-1]):
             joined.append(" ")
         joined.append(piece)
     return "".join(joined)
@@ -108,6 +115,8 @@ def join(pieces: Iterable[str]) -> str:
 
 def show(items: Items) -> str:
     """LaTeX that is the same for every spelling of the items."""
+    if len(items) == 1:
+        return str(items[0]).strip()
     return join(f" {item} " if at and item.text in _SPACED else str(item) for at, item in enumerate(items)).strip()
 
 
