@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def seldom_collecting() -> Iterator[None]:
     """The search makes millions of small objects that live long, and the collector would walk them again and again."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
     try:
         yield
     finally:

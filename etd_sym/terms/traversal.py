@@ -16,11 +16,11 @@ def _named_parts(term: Term) -> list[tuple[str, Any]]:
 
 
 def _leaves(part: Any) -> Iterator[Any]:
-    if isinstance(part, tuple):
-        for item in part:
+    for item in part if isinstance(part, tuple) else (part,):
+        if isinstance(item, tuple):
             yield from _leaves(item)
-    else:
-        yield part
+        else:
+            yield item
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,10 +73,15 @@ def has_time(*terms: Term) -> bool:
 
 def sizes_in(*terms: Term) -> list[str]:
     """The named sets that occur, alone or in a product or a sum."""
+    return list(_sizes_in(terms))
+
+
+@lru_cache(maxsize=1024)
+def _sizes_in(terms: tuple[Term, ...]) -> tuple[str, ...]:
     sizes: list[Size] = []
     for term in subterms(*terms):
         sizes += [*term.shape, *(index.size for index in bound_by(term)), *term.own.sizes]
-    return list(dict.fromkeys(name for size in dict.fromkeys(sizes) for name in names_of(size)))
+    return tuple(dict.fromkeys(name for size in dict.fromkeys(sizes) for name in names_of(size)))
 
 
 def bound_by(term: Term) -> tuple[Index, ...]:

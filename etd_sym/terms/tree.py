@@ -7,13 +7,13 @@ message, and the kernel does again.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, Literal, NamedTuple, assert_never, cast
+from typing import Any, Literal, NamedTuple, TypeVar, assert_never, cast, dataclass_transform
 
 from etd_sym.terms.functions import FUNCTIONS, FunctionName, Signature
 from etd_sym.terms.kinds import Kind
+from etd_sym.terms.once import once
 from etd_sym.terms.sizes import STATES, Size, product_of, sets_of, sum_of
 
 
@@ -28,7 +28,8 @@ class Shape(NamedTuple):
     @property
     def axes(self) -> tuple[Size, ...]:
         """None for a scalar, one for a row or a column, and two for a matrix."""
-        return tuple(size for size in self if size != 1)
+        rows, columns = self
+        return (rows,) * (rows != 1) + (columns,) * (columns != 1)
 
     @property
     def sets(self) -> tuple[Size, ...]:
@@ -59,23 +60,56 @@ class OwnNames(NamedTuple):
     sizes: tuple[Size, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Term:
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def term_class(cls: Class) -> Class:
+    """A frozen dataclass with the methods of `Term`. To compile their own for each class would slow every start."""
+    node: Any = cls
+    node.__doc__ = node.__doc__ or node.__name__
+    dataclass(node, init=False, repr=False, eq=False)
+    node._defaults = {field.name: field.default for field in fields(node)}
+    return cls
+
+
+class _Fields:
+    """What a frozen dataclass does with its fields, whose values are the `parts`."""
+
+    _defaults: dict[str, Any]
+    parts: tuple[Any, ...]
+
+    def __init__(self, *parts: Any, **named: Any):
+        defaults = self._defaults
+        if named or len(parts) != len(defaults):
+            parts += tuple(named.pop(name, default) for name, default in list(defaults.items())[len(parts) :])
+            if named or len(parts) != len(defaults) or any(part is MISSING for part in parts):
+                raise TypeError(f"{type(self).__name__} takes {', '.join(defaults)}")
+        self.__dict__.update(zip(defaults, parts), parts=parts)  # noqa: B905 (the lengths agree)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __delattr__(self, name: str) -> None:
+        raise FrozenInstanceError(f"cannot delete field {name!r}")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self._defaults)})"
+
+
+@term_class
+class Term(_Fields):
     """Terms compare by structure. They share subterms heavily, so hashes and shapes are worked out once."""
 
-    @cached_property
-    def parts(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, field.name) for field in fields(self))
-
-    @cached_property
+    @once
     def shape(self) -> Shape:
         return _shape_of(as_node(self))
 
-    @cached_property
+    @once
     def own(self) -> OwnNames:
         return _own_names(as_node(self))
 
-    @cached_property
+    @once
     def _hash(self) -> int:
         return hash((type(self).__name__, self.parts))
 
@@ -95,12 +129,12 @@ class Term:
         return type(self), self.parts
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Number(Term):
     value: Fraction
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Symbol(Term):
     """A name from `let`, spelled as it was declared. `serial` counts the earlier declarations of that name."""
 
@@ -111,7 +145,7 @@ class Symbol(Term):
     entry: str = ""  # how the author writes an entry of this table, with #1, #2 ... for the indices of its shape
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Defined(Term):
     """A name from `define`. It means its body."""
 
@@ -119,7 +153,7 @@ class Defined(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Apply(Term):
     """An operator or a pattern from `define`, applied. It means `body`, which already holds the arguments.
 
@@ -131,12 +165,12 @@ class Apply(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Builtin(Apply):
     """A pattern that every file has, such as a trace or a block matrix. matrices.py makes them."""
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Call(Term):
     """A function from `let`, of which only the assumptions are known. It is named like a pattern.
 
@@ -151,7 +185,7 @@ class Call(Term):
     kind: Kind = Kind.ANY  # of its values, which laws of the context say as well
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Point(Term):
     """An index as a value: the column with 1 at that member and 0 elsewhere. A number counts from 1.
 
@@ -162,26 +196,26 @@ class Point(Term):
     size: Size
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class SizeOf(Term):
     """A named size as a number, as in |S|."""
 
     size: Size
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Identity(Term):
     size: Size
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Ones(Term):
     """The column of ones."""
 
     size: Size
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Zero(Term):
     """The zero row, column or matrix. The scalar zero is a `Number`."""
 
@@ -189,14 +223,14 @@ class Zero(Term):
     columns: Size
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class MatrixLiteral(Term):
     """Scalars, row by row."""
 
     rows: tuple[tuple[Term, ...], ...]
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Inclusion(Term):
     """The matrix that puts a vector at one `place`, from 0, among stacked ones of these sizes, with zeros round it."""
 
@@ -204,24 +238,24 @@ class Inclusion(Term):
     place: int
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Negate(Term):
     operand: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Add(Term):
     left: Term
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Subtract(Term):
     left: Term
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Multiply(Term):
     """Scaling if either side is a scalar, and otherwise the matrix product."""
 
@@ -229,13 +263,13 @@ class Multiply(Term):
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Hadamard(Term):
     left: Term
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Divide(Term):
     """Anything over a scalar. No value where that is 0."""
 
@@ -243,7 +277,7 @@ class Divide(Term):
     right: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Power(Term):
     """Of a scalar or a square matrix. A negative exponent inverts, and the exponent 0 gives 1 or I."""
 
@@ -251,19 +285,19 @@ class Power(Term):
     exponent: int
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Transpose(Term):
     operand: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Diag(Term):
     """The diagonal matrix made from a row or a column."""
 
     operand: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Function(Term):
     """A row of the table in functions.py, applied."""
 
@@ -275,7 +309,7 @@ class Function(Term):
         return FUNCTIONS[self.name]
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Norm(Term):
     """Of a row or a column. Only the order "2" takes a weight, as for `Inner`. No value where one is negative."""
 
@@ -284,7 +318,7 @@ class Norm(Term):
     weight: Term | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Spectral(Term):
     """What the eigenvalues of a square matrix A give.
 
@@ -299,7 +333,7 @@ class Spectral(Term):
     weight: Term | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Inner(Term):
     """The sum of weight * left * right over the entries of rows or columns.
 
@@ -311,7 +345,7 @@ class Inner(Term):
     weight: Term | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Entry(Term):
     """One index for each set of the operand's shape, the row's first. A number counts from 1."""
 
@@ -319,7 +353,7 @@ class Entry(Term):
     indices: tuple[Index | int, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Tabulate(Term):
     """The array whose entries are the scalar `body`. It binds its indices, of which the first few pick the row."""
 
@@ -328,7 +362,7 @@ class Tabulate(Term):
     row_indices: int = 1
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Reduce(Term):
     """The sum, minimum or maximum over a bound index; entry by entry if the body is not a scalar."""
 
@@ -337,7 +371,7 @@ class Reduce(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Limit(Term):
     """The limit as a scalar symbol tends to a number through the values that the assumptions allow."""
 
@@ -346,7 +380,7 @@ class Limit(Term):
     body: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Series(Term):
     """The sum of left * ratio^t * right over t from `start`, which is 0 or more, to infinity.
 
@@ -366,7 +400,7 @@ class Series(Term):
         return product if self.right is None else Multiply(product, self.right)
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Expectation(Term):
     """The sum of weight * body over bound indices. No value unless the scalar weights are a distribution."""
 
@@ -380,13 +414,13 @@ class Expectation(Term):
         return self.index, *self.others
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Timed(Term):
     """A node with a time in it. Its positions, exponents, counts and bounds are linear, with whole coefficients, in
     symbols of the kind NATURAL."""
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class At(Timed):
     """A term of a sequence. No value where a position is negative.
 
@@ -398,14 +432,14 @@ class At(Timed):
     positions: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Position(Timed):
     """What fills a hole for a time, in an `Apply` or a `Call`. It is its operand, and has no value below 0."""
 
     operand: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Raised(Timed):
     """As `Power`, with a time in the exponent."""
 
@@ -413,7 +447,7 @@ class Raised(Timed):
     exponent: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Iterate(Timed):
     """An operator, applied `count` times to `start`. No value where the count is negative.
 
@@ -426,7 +460,7 @@ class Iterate(Timed):
     count: Term
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Accumulate(Timed):
     """The sum, or the product of scalars, over the whole numbers from `lower` to `upper`: 0 or 1 if there are none.
 

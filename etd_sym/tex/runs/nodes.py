@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from etd_sym.terms import Accumulate, Apply, At, Symbol, Term, children, subterms
+from etd_sym.terms.tree import term_class
 
 
 class Refused(Exception):
     """Why an expectation is not read. Whoever knows the place makes an error of it."""
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Provisional(Symbol):
     """No symbol of any context."""
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Visited(Provisional):
     """The states of a run, or its actions. A term of this sequence, a *visit*, is a column of zeros and a one."""
 
@@ -54,7 +54,7 @@ class Start(NamedTuple):
         return tuple(filter(None, (self.run.transitions, self.policy, self.time, self.state, self.action)))
 
 
-@dataclass(frozen=True, eq=False)
+@term_class
 class Mean(Apply):
     """An expectation over a run, which binds the visits in its integrand. Its body only has the right shape.
 
