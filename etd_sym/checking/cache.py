@@ -39,8 +39,8 @@ _DAMAGE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 class Cache:
     """For the steps of one document. It asks for the prover only after an edit."""
 
-    def __init__(self, claims: Sequence[Claim], replayer: Replayer, prover: Callable[[], WatchedProver]):
-        self._store, self._claims, self._replayer, self._prover = Store(), claims, replayer, prover
+    def __init__(self, claims: Sequence[Claim], store: Store, replayer: Replayer, prover: Callable[[], WatchedProver]):
+        self._store, self._claims, self._replayer, self._prover = store, claims, replayer, prover
         self._steps = [(claim, step) for claim in claims for step in claim.steps]
         self._positions = {id(step): position for position, (_, step) in enumerate(self._steps)}
         self._chapters = _chapters_so_far(claims)
@@ -50,6 +50,15 @@ class Cache:
 
     def has_entry(self, step: Step) -> bool:
         return any(map(self._store.has, self._names(self._positions[id(step)])))
+
+    def is_unchanged(self, step: Step) -> bool:
+        """Whether there is an entry for it with these very declarations."""
+        position = self._positions[id(step)]
+        return self._store.has(self._alone(position)) or self._store.has(self._in_place(position))
+
+    def name_of(self, step: Step) -> str:
+        """Of its entry, if that holds a certificate or a counterexample."""
+        return self._alone(self._positions[id(step)])
 
     def recall(self, step: Step, with_sympy: bool = False) -> Decision | None:
         """As a fresh run would give it, whether or not the run that left the entry asked sympy."""

@@ -8,9 +8,11 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from etd_sym.checking.cache import Cache
+from etd_sym.checking.head_start import HeadStart
 from etd_sym.checking.results import StepResult
+from etd_sym.checking.store import Store
 from etd_sym.kernel.replay import Replayer
-from etd_sym.terms import Claim, Document
+from etd_sym.terms import Claim, Document, Step
 
 if TYPE_CHECKING:
     from etd_sym.checking.second_opinion import SecondOpinion
@@ -44,9 +46,9 @@ class Work:
 class Checker:
     """The routes are imported only when a step needs them, which after a small edit few do."""
 
-    def __init__(self, work: Work):
+    def __init__(self, work: Work, head_start: HeadStart | None = None):
         self._work = work
-        self._replayer = Replayer()
+        self._replayer, self._store = (head_start, head_start.store) if head_start else (Replayer(), Store())
         self._prover = cache(self._new_prover)
         self._sympy = cache(self._new_sympy)
         self._suggester = cache(self._new_suggester)
@@ -72,8 +74,20 @@ class Checker:
 
     def may_recall(self, job: Job) -> bool:
         """Whether the cache has something for it, which may still turn out to be of no use."""
-        claim, stored = self._work.documents[job.document].claims[job.claim], self._cache(job.document)
-        return stored is not None and not self._work.suggest and stored.has_entry(claim.steps[job.step])
+        stored = self._cache(job.document)
+        return stored is not None and not self._work.suggest and stored.has_entry(self._step(job))
+
+    def is_unchanged(self, job: Job) -> bool:
+        stored = self._cache(job.document)
+        return stored is not None and stored.is_unchanged(self._step(job))
+
+    def note_entries(self, head_start: HeadStart) -> None:
+        for number, document in enumerate(self._work.documents):
+            if stored := self._cache(number):
+                head_start.note(document.file, [stored.name_of(s) for claim in document.claims for s in claim.steps])
+
+    def _step(self, job: Job) -> Step:
+        return self._work.documents[job.document].claims[job.claim].steps[job.step]
 
     def _claims(self, document: int) -> list[Claim]:
         return [*self._work.documents[document].used_claims, *self._work.documents[document].claims]
@@ -97,4 +111,4 @@ class Checker:
     def _new_cache(self, document: int) -> Cache | None:
         if not self._work.use_cache or self._work.all_routes:
             return None
-        return Cache(self._claims(document), self._replayer, partial(self._prover, document))
+        return Cache(self._claims(document), self._store, self._replayer, partial(self._prover, document))

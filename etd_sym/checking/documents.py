@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from etd_sym.arguments import Progress, require_each, require_progress, require_type
 from etd_sym.checking.checker import Job, Work
 from etd_sym.checking.comparison import closed_forms_against_numpy
+from etd_sym.checking.head_start import HeadStart
 from etd_sym.checking.results import ClaimResult, Report, StepResult
 from etd_sym.checking.scheduling import run
 from etd_sym.collecting import seldom_collecting
@@ -17,7 +18,6 @@ from etd_sym.errors import InputError
 from etd_sym.files import Source
 from etd_sym.shipped import PAPER
 from etd_sym.terms import Claim, Document, ReadError, ReadWarning, Verdict
-from etd_sym.tex.document import read_source, read_text
 
 MAX_JOBS = 64
 
@@ -58,6 +58,8 @@ def check(
     >>> print(report["square.1"].verdict, report["square.1"].counterexample.values)
     refuted {'x': '1/2'}
     """
+    from etd_sym.tex.document import read_source
+
     require_each("source", sources, str | os.PathLike, "a path or LaTeX text")
     with seldom_collecting():
         work = Work([read_source(source) for source in sources], all_routes, cache, suggest=suggest)
@@ -83,6 +85,8 @@ def verify(
     >>> [f"{step.id} {step.verdict}" for step in verify(only="eq9").steps]
     ['eq9.1 proved', 'eq9.2 proved']
     """
+    from etd_sym.tex.document import read_source
+
     with seldom_collecting():
         work = Work([read_source(source) for source in PAPER], all_routes, cache, is_paper=True, suggest=suggest)
     return check_documents(work, only, require, strict, jobs, progress)
@@ -90,6 +94,8 @@ def verify(
 
 def read_formula(formula: str, number: int = 1) -> Document:
     """One formula in the paper's notation. Its number tells it from those given before it."""
+    from etd_sym.tex.document import read_text
+
     # Once the lines are joined, a comment would take the later ones with it.
     relation = " ".join(re.sub(r"(\\.)|%.*", r"\1", formula).split()).strip("$")
     name = "formula" if number == 1 else f"formula-{number}"
@@ -97,7 +103,13 @@ def read_formula(formula: str, number: int = 1) -> Document:
 
 
 def check_documents(
-    work: Work, only: str | Iterable[str], require: str, strict: bool, processes: int | None, progress: Progress | None
+    work: Work,
+    only: str | Iterable[str],
+    require: str,
+    strict: bool,
+    processes: int | None,
+    progress: Progress | None,
+    head_start: HeadStart | None = None,
 ) -> Report:
     documents = work.documents
     if not documents:
@@ -116,7 +128,7 @@ def check_documents(
     is_whole_paper = work.is_paper and all(claim.id in chosen for each in documents for claim in each.claims)
     done: dict[Job, StepResult] = {}
     try:
-        with closing(run(work, jobs, processes)) as results:
+        with closing(run(work, jobs, processes, head_start)) as results:
             for job, result in results:
                 done[job] = result
                 if progress:

@@ -6,17 +6,19 @@ what is known of a scope is seldom worked out twice. A step's result does not de
 
 from __future__ import annotations
 
-import os
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, takewhile
+from mmap import mmap
 from queue import SimpleQueue
 from threading import Thread
 from time import monotonic
 from typing import TYPE_CHECKING
 
 from etd_sym.checking.checker import Checker, Job, Work
+from etd_sym.checking.forks import cores, forked, may_fork
+from etd_sym.checking.head_start import HeadStart
 from etd_sym.checking.results import StepResult
 from etd_sym.collecting import seldom_collecting
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 MAX_PROCESSES = 8
 STEPS_FOR_A_PROCESS = 4
+STEPS_FOR_A_FORK = 8
 SECONDS_ALONE = 2.0
 """Another process takes about a second to start. For steps that the cache knows, it is called only if they drag on."""
 
@@ -33,14 +36,41 @@ Finished = SimpleQueue[tuple[Job, StepResult | None]]
 """What the other processes hand back. A job comes without a result if its worker is lost."""
 
 
-def run(work: Work, jobs: Sequence[Job], processes: int | None) -> Generator[Done, None, None]:
-    """Yields the results as they come, in no set order."""
+def run(
+    work: Work, jobs: Sequence[Job], processes: int | None, head_start: HeadStart | None = None
+) -> Generator[Done, None, None]:
+    """Yields the results as they come, in no set order. With a `head_start`, this process is ours to fork."""
+    checker, unchanged = Checker(work, head_start), []
+    if head_start:
+        checker.note_entries(head_start)
+        unchanged = list(filter(checker.is_unchanged, jobs))
+    if len(unchanged) < STEPS_FOR_A_FORK or not may_fork():
+        yield from _shared_out(work, checker, jobs, processes)
+        return
+    taken = mmap(-1, len(unchanged))  # shared with the copy. At worst, both take the same step.
+
+    def take(places: Iterable[int]) -> Iterator[Done]:
+        for place in takewhile(lambda place: not taken[place], places):
+            taken[place] = 1
+            yield unchanged[place], checker(unchanged[place])
+
+    with forked(lambda: dict(take(reversed(range(len(unchanged)))))) as results:
+        yield from _shared_out(work, checker, sorted(set(jobs) - set(unchanged)), processes)
+        left = dict.fromkeys(unchanged)
+        for job, result in take(range(len(unchanged))):
+            del left[job]
+            yield job, result
+        found = results() or {}
+    yield from ((job, found.get(job) or checker(job)) for job in left)
+
+
+def _shared_out(work: Work, checker: Checker, jobs: Sequence[Job], processes: int | None) -> Iterator[Done]:
     batches = deque(list(steps) for _, steps in groupby(jobs, lambda job: (job.document, job.claim)))
     finished: Finished = SimpleQueue()
     helpers: list[tuple[Worker, Thread]] = []
 
     def start_helpers(steps: int) -> None:
-        wanted = min(processes or min(_cores(), MAX_PROCESSES, steps // STEPS_FOR_A_PROCESS), steps, len(batches))
+        wanted = min(processes or min(cores(), MAX_PROCESSES, steps // STEPS_FOR_A_PROCESS), steps, len(batches))
         if wanted > 1 and not helpers:
             from etd_sym.checking.worker import LOST, Worker
 
@@ -52,7 +82,7 @@ def run(work: Work, jobs: Sequence[Job], processes: int | None) -> Generator[Don
 
     try:
         with seldom_collecting():
-            checker, start = Checker(work), monotonic()
+            start = monotonic()
             start_helpers(len(jobs) if work.suggest else sum(not checker.may_recall(job) for job in jobs))
             for count, done in enumerate(_work_along(checker, len(jobs), batches, finished), 1):
                 yield done
@@ -63,10 +93,6 @@ def run(work: Work, jobs: Sequence[Job], processes: int | None) -> Generator[Don
             worker.stop()
             feeder.join()
             worker.close()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _work_along(checker: Checker, count: int, batches: deque[list[Job]], finished: Finished) -> Iterator[Done]:

@@ -20,8 +20,17 @@ MAX_ENTRY_BYTES = 10_000_000
 class Store:
     def __init__(self) -> None:
         self.folder = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("etd-sym", appauthor=False))
+        self._held: dict[str, Any] = {}
+
+    def hold(self, key: str) -> Any:
+        """As `get`, which from now on gives this very object."""
+        if (entry := self.get(key)) is not None:
+            self._held[key] = entry
+        return entry
 
     def get(self, key: str) -> Any:
+        if key in self._held:
+            return self._held[key]
         path = self._path(key)
         with suppress(OSError, ValueError, RecursionError):
             if path.is_file() and path.stat().st_size <= MAX_ENTRY_BYTES:
@@ -35,6 +44,7 @@ class Store:
         return os.path.isfile(self._path(key))
 
     def put(self, key: str, entry: Any) -> None:
+        self._held.pop(key, None)
         with suppress(OSError, InputError, ValueError):
             body = json.dumps(entry, separators=(",", ":")).encode()
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,9 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -16,7 +18,7 @@ from etd_sym.collecting import seldom_collecting
 if TYPE_CHECKING:
     from etd_sym.arguments import Progress
     from etd_sym.checking.results import Report
-    from etd_sym.terms import Document
+    from etd_sym.terms import Claim, Document
 
 
 class Request(NamedTuple):
@@ -38,17 +40,49 @@ class Request(NamedTuple):
 @seldom_collecting()
 def check(request: Request, indent: int | None = 1) -> NoReturn:
     """With no `indent`, its JSON is one line."""
-    from etd_sym.certificates import refuse_bad_certificates_path
-    from etd_sym.checking.checker import Work
-    from etd_sym.checking.documents import check_documents
-    from etd_sym.report.terminal import check_text
+    with _reading_aside(request) as documents_read:
+        from etd_sym.checking.checker import Work
+        from etd_sym.checking.documents import check_documents
+        from etd_sym.checking.head_start import HeadStart
+        from etd_sym.report.terminal import check_text
 
-    with checking(request.as_json, indent) as progress:
-        documents = read(request.files, request.formulas, request.certificates, refuse_bad_certificates_path)
-        work = Work(documents, request.all_routes, request.use_cache, suggest=request.suggest)
-        report = check_documents(work, request.only, request.require, request.strict, request.jobs, progress)
+        with checking(request.as_json, indent) as progress:
+            head_start = HeadStart(() if request.only else request.files) if documents_read else None
+            documents = (documents_read and documents_read()) or _read_for(request)
+            work = Work(documents, request.all_routes, request.use_cache, suggest=request.suggest)
+            options = request.only, request.require, request.strict, request.jobs
+            report = check_documents(work, *options, progress, head_start)
     output = report.to_json() if request.as_json else check_text(report, request.all_routes)
     finish(report, output, request.certificates, indent)
+
+
+def _reading_aside(request: Request) -> AbstractContextManager[Callable[[], list[Document] | None] | None]:
+    """To read takes as long as to load the rest and to run the certificates, so a rerun does both at once."""
+    from etd_sym.checking.forks import forked, may_fork
+
+    is_rerun = request.use_cache and not (request.all_routes or request.suggest)
+    if is_rerun and request.jobs != 1 and may_fork():
+        import_module("etd_sym.terms")  # once for both
+        return forked(lambda: list(map(_without_sources, _read_for(request))))
+    return nullcontext()
+
+
+def _read_for(request: Request) -> list[Document]:
+    from etd_sym.certificates import refuse_bad_certificates_path
+
+    return read(request.files, request.formulas, request.certificates, refuse_bad_certificates_path)
+
+
+def _without_sources(document: Document) -> Document:
+    """Only suggestions and explanations need those, and to unpack them would load the whole reader."""
+
+    def bare(claims: Sequence[Claim]) -> tuple[Claim, ...]:
+        return tuple(
+            replace(claim, steps=tuple(replace(step, directives=(), source=None) for step in claim.steps))
+            for claim in claims
+        )
+
+    return replace(document, claims=bare(document.claims), used_claims=bare(document.used_claims))
 
 
 @contextmanager
@@ -77,11 +111,13 @@ def read(
     refuse_bad_target: Callable[[Path, list[Document]], None],
 ) -> list[Document]:
     """Only reading shows which files a paper loads, so the targets are looked at between that and the long work."""
-    from etd_sym.checking.documents import read_formula
     from etd_sym.tex.document import read_source
 
     documents = [read_source(file) for file in files]
-    documents += [read_formula(formula, number) for number, formula in enumerate(formulas, 1)]
+    if formulas:
+        from etd_sym.checking.documents import read_formula
+
+        documents += [read_formula(formula, number) for number, formula in enumerate(formulas, 1)]
     for target in targets or ():
         refuse_bad_target(target, documents)
     return documents
