@@ -145,7 +145,7 @@ class Context:
         return fixed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Location:
     """Lines and columns count from 1. So do the cells of a notebook, in each of which the lines start anew."""
 
@@ -153,6 +153,11 @@ class Location:
     line: int
     column: int
     cell: int | None = None
+
+    def __init__(self, file: str, line: int, column: int, cell: int | None = None):
+        # There is one for each character, and the generated method takes twice as long.
+        own = self.__dict__
+        own["file"], own["line"], own["column"], own["cell"] = file, line, column, cell
 
     def __str__(self) -> str:
         cell = f"cell {self.cell}:" if self.cell else ""

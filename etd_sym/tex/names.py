@@ -66,6 +66,8 @@ def as_name(items: Items) -> Name | None:
     """The name that the items spell, all of them, if they spell one."""
     if not items or not can_start_name(items[0]) or any(item.text not in SCRIPTS for item in items[1:]):
         return None
+    if len(items) == 1:
+        return Name(str(items[0]))
     subscripts = [str(item) for item in items if item.text == "_"]
     superscripts = [str(item) for item in items if item.text == "^"]
     if len(subscripts) > 1 or len(superscripts) > 1:

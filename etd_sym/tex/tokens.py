@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from etd_sym.terms import Location
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Token:
     """A control sequence or one character. A backslash before any white space is the control space, "\\ "."""
 
@@ -19,6 +19,19 @@ class Token:
     space_before: bool = False
     after_blank_line: bool = field(default=False, compare=False, repr=False)
     typed_as: str = field(default="", compare=False, repr=False)  # the Unicode character that it spells, if any
+
+    def __init__(
+        self,
+        text: str,
+        location: Location,
+        space_before: bool = False,
+        after_blank_line: bool = False,
+        typed_as: str = "",
+    ):
+        # There is one for each character, and the generated method takes twice as long.
+        own = self.__dict__
+        own["text"], own["location"], own["space_before"] = text, location, space_before
+        own["after_blank_line"], own["typed_as"] = after_blank_line, typed_as
 
 
 class ReadFailure(Exception):

@@ -30,7 +30,7 @@ from etd_sym.terms import (
 from etd_sym.terms.matrices import Ordered
 from etd_sym.tex.names import has_in_scripts
 from etd_sym.tex.parser.items import Item, Items, quote, show
-from etd_sym.tex.parser.limits import Gauge
+from etd_sym.tex.parser.limits import check_size
 from etd_sym.tex.parser.sizes import Sizes
 from etd_sym.tex.parser.vocabulary import PLAIN_ORDERS, SEMIDEFINITE, SIGNS
 from etd_sym.tex.tokens import ReadFailure
@@ -52,11 +52,10 @@ class Part(NamedTuple):
 class Builder:
     def __init__(self, sizes: Sizes):
         self.sizes = sizes
-        self._gauge = Gauge()
 
     def part(self, term: Term, items: Items) -> Part:
         self.sizes.seen.update((term.size,) if isinstance(term, SizeOf) else term.shape.axes)
-        return Part(self._gauge.check(self.sizes.settle(term), items[0].location), items)
+        return Part(check_size(self.sizes.settle(term), items[0].location), items)
 
     def describe(self, part: Part) -> str:
         return f"{quote(part.items)} is {self.sizes.describe(part.term.shape)}"

@@ -1,5 +1,7 @@
 """How large a formula may be. Later stages recurse over terms and multiply them out."""
 
+from functools import lru_cache
+
 from etd_sym.terms import Location, Power, Term, children
 from etd_sym.tex.tokens import ReadFailure
 
@@ -30,26 +32,21 @@ def check_nesting(depth: int, location: Location) -> None:
         raise ReadFailure(location, f"the formula is nested more than {MAX_NESTING} deep; name a part with `define`")
 
 
-class Gauge:
-    """Measures terms with their definitions and powers written out."""
+def check_size(term: Term, location: Location) -> Term:
+    depth, size = _measure(term)
+    if depth > MAX_TERM_DEPTH:
+        problem = f"more than {MAX_TERM_DEPTH} operations in a row"
+    elif size > MAX_TERM_SIZE:
+        problem = f"more than {MAX_TERM_SIZE:,} parts"
+    else:
+        return term
+    raise ReadFailure(location, f"with its definitions and powers written out, the formula has {problem}")
 
-    def __init__(self) -> None:
-        self._measured: dict[Term, tuple[int, int]] = {}
 
-    def check(self, term: Term, location: Location) -> Term:
-        depth, size = self._measure(term)
-        if depth > MAX_TERM_DEPTH:
-            problem = f"more than {MAX_TERM_DEPTH} operations in a row"
-        elif size > MAX_TERM_SIZE:
-            problem = f"more than {MAX_TERM_SIZE:,} parts"
-        else:
-            return term
-        raise ReadFailure(location, f"with its definitions and powers written out, the formula has {problem}")
-
-    def _measure(self, term: Term) -> tuple[int, int]:
-        if term not in self._measured:
-            parts = [self._measure(child) for child in children(term)]
-            copies = max(1, abs(term.exponent)) if isinstance(term, Power) else 1
-            depth = 1 + max((depth for depth, _ in parts), default=0)
-            self._measured[term] = depth, 1 + copies * sum(size for _, size in parts)
-        return self._measured[term]
+@lru_cache(maxsize=1 << 16)
+def _measure(term: Term) -> tuple[int, int]:
+    """Its depth and size, with its definitions and powers written out."""
+    depth = size = 0
+    for own_depth, own_size in map(_measure, children(term)):
+        depth, size = max(depth, own_depth), size + own_size
+    return 1 + depth, 1 + size * (max(1, abs(term.exponent)) if isinstance(term, Power) else 1)

@@ -11,7 +11,7 @@ from functools import cache, reduce
 from etd_sym import terms as t
 from etd_sym.terms import Accumulate, Apply, Index, Location, Symbol, Term
 from etd_sym.tex.notation import fresh_indices
-from etd_sym.tex.parser.limits import Gauge
+from etd_sym.tex.parser.limits import check_size
 from etd_sym.tex.printing import latex
 from etd_sym.tex.runs.averaging import average
 from etd_sym.tex.runs.evidence import Evidence
@@ -39,7 +39,7 @@ def settled(term: Term, evidence: Evidence, location: Location) -> Term:
             location,
             f"{subject} is random, and may stand only under an expectation over its run",
         )
-    return Gauge().check(value, location)
+    return check_size(value, location)
 
 
 def settled_early(mean: Mean, evidence: Evidence, holes: tuple[Symbol, ...]) -> Term:
