@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, partial
-from itertools import permutations, product
+from itertools import chain, permutations, product
 from typing import Literal, NamedTuple
 
 from etd_sym.kernel.polynomial import DELTA, Atom, Polynomial, Rejected
@@ -23,7 +23,7 @@ from etd_sym.prove.core.algebra import (
     symbols_of,
 )
 from etd_sym.prove.core.congruence import merge_twins
-from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.lemma import Lemma, OnDemand
 from etd_sym.prove.core.proof import NOTHING, Candidate, NoProof, Proof, by, first_of, maybe, multiply, rename, total
 from etd_sym.prove.core.rewriting import Rewriting
 from etd_sym.prove.core.task import DEEP, LIGHT, NORMAL, Effort, Task
@@ -78,12 +78,12 @@ class Stage(NamedTuple):
 class Library:
     """The lemmas at hand. The earlier claims are given on demand, as most steps need none."""
 
-    standard: tuple[Lemma, ...]
+    standard: Iterable[Lemma]
     hinted: tuple[Lemma, ...] = ()
     bindings: tuple[Binding, ...] = ()
     earlier: Callable[[], tuple[Lemma, ...]] = tuple
     in_the_chain: tuple[Lemma, ...] = ()  # the steps of the same claim so far, if it names any lemma
-    chapter: tuple[Lemma, ...] = ()  # about MDPs
+    chapter: Iterable[Lemma] = ()  # about MDPs
     on_matrices: tuple[Lemma, ...] = ()
     is_brief: bool = False  # for a step that is recast already
     stages: Literal["all", "plain", "others"] = "all"  # the plain one uses no lemma and invents nothing
@@ -95,7 +95,7 @@ class Library:
             return self._all_stages()
         # The step of an induction is mostly a lemma's instance, and inventing is slow to give up.
         others = (each for each in self._all_stages() if each != Stage(NORMAL) and each.effort is not DEEP)
-        as_one_instance = [Stage(NORMAL, self.chapter, Matching.FIRST_LOOK)] if self.chapter else []
+        as_one_instance = [Stage(NORMAL, chapter, Matching.FIRST_LOOK)] if (chapter := tuple(self.chapter)) else []
         return iter([*as_one_instance, *sorted(others, key=lambda each: each.invents)])
 
     def _all_stages(self) -> Iterator[Stage]:
@@ -223,7 +223,7 @@ class _Attempts:
             if not facts or goal.sign == "=":
                 raise NoProof
             return linearly(task.supposing(*(fact.as_hint() for fact in facts)), goal)
-        task = replace(task, lemmas=lemmas + task.lemmas).supposing(*facts)
+        task = replace(task, lemmas=OnDemand(partial(chain, lemmas, task.lemmas))).supposing(*facts)
         if not stage.invents:
             return tactic(task, goal)
         if goal.sign == "=" and (substituted := maybe(_by_twins, task, goal)):
@@ -245,7 +245,8 @@ class _Attempts:
 
     def _task(self, theory: LearningTheory, goal: Statement, effort: Effort) -> Task:
         assumptions = tuple(_assumptions_about(theory, goal))
-        return replace(theory.task(effort), extra=assumptions, lemmas=self.library.serving(Purpose.PARTS))
+        for_parts = OnDemand(partial(self.library.serving, Purpose.PARTS))
+        return replace(theory.task(effort), extra=assumptions, lemmas=for_parts)
 
     def _by_lemmas(
         self, task: Task, lemmas: Sequence[Lemma], matching: Matching, goal: Statement, tactic: Tactic

@@ -13,7 +13,7 @@ from etd_sym.kernel.statements import Translator
 from etd_sym.prove.attempts import Library, prove_step
 from etd_sym.prove.certificate import certificate_of
 from etd_sym.prove.core.algebra import atoms_in
-from etd_sym.prove.core.lemma import Lemma
+from etd_sym.prove.core.lemma import Lemma, OnDemand
 from etd_sym.prove.core.proof import NoProof, Proof
 from etd_sym.prove.method import Method, method_of
 from etd_sym.prove.setting import theory_of, without_idle_assumptions
@@ -162,14 +162,14 @@ class Prover:
         named, unnamed = self._in_reach(position)
         # The author's own claim hides a standard lemma of the same ID.
         standard = set(claim.hints) - {self._steps[earlier][0].id for earlier in named}
-        chapter = _chapter_for(step, [each for each, _ in self._steps[:position]], bool(standard))
+        chapter = OnDemand(lambda: _chapter_for(step, [each for each, _ in self._steps[:position]], bool(standard)))
         on_matrices = matrix_lemmas() if speaks_of_matrices(step) else ()
-        shipped = standard_lemmas() + chapter + on_matrices
+        shipped = (*standard_lemmas(), *chapter, *on_matrices) if standard else ()
         hinted = self.lemmas(named) + tuple(each for each in shipped if each.claim.id in standard)
         bindings = tuple(each for each in claim.bindings if not has_time(each.value))
         earlier = partial(self.lemmas, unnamed)
         chain = [n for n in range(position - 1, -1, -1) if self._steps[n][0] is claim] if claim.hints else []
-        return Library(standard_lemmas(), hinted, bindings, earlier, self.lemmas(chain), chapter, on_matrices)
+        return Library(OnDemand(standard_lemmas), hinted, bindings, earlier, self.lemmas(chain), chapter, on_matrices)
 
     def _new_lemma(self, position: int) -> Lemma | None:
         claim, step = self._steps[position]

@@ -1,8 +1,8 @@
 """A claim as the search sees it: a statement, what it assumes, and a proof that is sought only when it is needed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from etd_sym.kernel.polynomial import Atom, Polynomial
@@ -53,6 +53,16 @@ class Lemma:
     def premises(self) -> list[tuple[Statement, set[Atom]]]:
         own = set(symbols_of(self.statement.polynomial))
         return [(h, symbols) for h in self.hypotheses if (symbols := set(symbols_of(h.polynomial))) <= own]
+
+
+class OnDemand:
+    """Lemmas that are fetched when they are first looked at. To read their file takes longer than an easy proof."""
+
+    def __init__(self, fetch: Callable[[], Iterable[Lemma]]):
+        self._fetched = cache(lambda: tuple(fetch()))
+
+    def __iter__(self) -> Iterator[Lemma]:
+        return iter(self._fetched())
 
 
 class Instance(NamedTuple):

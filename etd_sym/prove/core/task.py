@@ -48,7 +48,7 @@ class Task:
     effort: Effort
     agenda: Callable[[Task, Statement], Proof]  # tries the tactics on a goal
     extra: tuple[Candidate, ...] = ()
-    lemmas: tuple[Lemma, ...] = ()
+    lemmas: Iterable[Lemma] = ()
     spent: Spent = field(default_factory=Spent)
     allowance: Allowance = field(default_factory=Allowance)
 
