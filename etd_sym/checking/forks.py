@@ -2,11 +2,12 @@
 
 import os
 import pickle
+import select
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import TypeVar
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
 
@@ -20,33 +21,33 @@ def may_fork() -> bool:
     return hasattr(os, "fork") and threading.active_count() == 1 and cores() > 1
 
 
-@contextmanager
-def forked(job: Callable[[], Result]) -> Iterator[Callable[[], Result | None]]:
-    """Yields a function that waits for the result. That is None after any fault, and the caller then does the job."""
-    try:
+class Fork(Generic[Result]):
+    def __init__(self, job: Callable[[], Result]):
         reading, writing = os.pipe()
-        child = os.fork()
-    except OSError:
-        yield lambda: None
-        return
-    if not child:
-        try:
-            os.close(reading)
-            with open(writing, "wb") as reply:
-                reply.write(pickle.dumps(job()))
-        finally:
-            os._exit(0)
+        self._replies, self._child = open(reading, "rb"), None  # noqa: SIM115 (until `close`)
+        with suppress(OSError):
+            self._child = os.fork()
+        if self._child == 0:
+            try:
+                self._replies.close()
+                with open(writing, "wb") as reply:
+                    reply.write(pickle.dumps(job()))
+            finally:
+                os._exit(0)
+        os.close(writing)
 
-    def result() -> Result | None:
+    def is_done(self) -> bool:
+        return bool(select.select([self._replies], [], [], 0)[0])
+
+    def result(self) -> Result | None:
+        """None after any fault, which shows itself when the caller does the job instead."""
         with suppress(OSError, EOFError, pickle.PickleError, RecursionError):
-            return pickle.load(replies)
+            return pickle.load(self._replies)
         return None
 
-    try:
-        os.close(writing)
-        with open(reading, "rb") as replies:
-            yield result
-    finally:
-        with suppress(OSError):
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
+    def close(self) -> None:
+        self._replies.close()
+        if self._child:
+            with suppress(OSError):
+                os.kill(self._child, signal.SIGKILL)
+                os.waitpid(self._child, 0)

@@ -5,7 +5,7 @@ time, and later holds the outcome against the steps as they were read.
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -18,13 +18,15 @@ from etd_sym.kernel.rules import Fact
 
 
 class HeadStart(Replayer):
-    def __init__(self, files: Iterable[Source]):
+    def __init__(self, files: Iterable[Source], are_read: Callable[[], bool]):
         super().__init__()
         self.store = Store()
         self._run: dict[int, tuple[Any, list[Fact]]] = {}  # the certificate is kept, so that its `id` stays its own
         for file in files:
             names = self.store.get(_list_for(file))
             for name in names if isinstance(names, list) else ():
+                if are_read():  # and so another core is free for the rest
+                    return
                 with suppress(Exception):  # a fault shows itself again if a step needs the entry
                     self._prepare(self.store.hold(str(name)))
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import groupby, takewhile
 from mmap import mmap
 from queue import SimpleQueue
@@ -17,7 +17,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from etd_sym.checking.checker import Checker, Job, Work
-from etd_sym.checking.forks import cores, forked, may_fork
+from etd_sym.checking.forks import Fork, cores, may_fork
 from etd_sym.checking.head_start import HeadStart
 from etd_sym.checking.results import StepResult
 from etd_sym.collecting import seldom_collecting
@@ -40,31 +40,45 @@ def run(
     work: Work, jobs: Sequence[Job], processes: int | None, head_start: HeadStart | None = None
 ) -> Generator[Done, None, None]:
     """Yields the results as they come, in no set order. With a `head_start`, this process is ours to fork."""
-    checker, unchanged = Checker(work, head_start), []
-    if head_start:
-        checker.note_entries(head_start)
-        unchanged = list(filter(checker.is_unchanged, jobs))
-    if len(unchanged) < STEPS_FOR_A_FORK or not may_fork():
+    checker = Checker(work, head_start)
+    if not head_start:
         yield from _shared_out(work, checker, jobs, processes)
         return
-    taken = mmap(-1, len(unchanged))  # shared with the copy. At worst, both take the same step.
+    checker.note_entries(head_start)
+    unchanged = list(filter(checker.is_unchanged, jobs))
+    moved = list(filter(checker.may_recall, sorted(set(jobs) - set(unchanged))))
+    new = sorted(set(jobs) - {*unchanged, *moved})
+    with closing(_shared_out(work, checker, new, processes)) as searched:
+        yield from _with_a_copy(checker, unchanged, meanwhile=searched)
+    # These come last, so that the copy has the proofs of the new steps, which they may want as lemmas.
+    yield from _with_a_copy(checker, moved)
+
+
+def _with_a_copy(checker: Checker, jobs: Sequence[Job], meanwhile: Iterable[Done] = ()) -> Iterator[Done]:
+    if len(jobs) < STEPS_FOR_A_FORK or not may_fork():
+        yield from meanwhile
+        yield from ((job, checker(job)) for job in jobs)
+        return
+    taken = mmap(-1, len(jobs))  # shared with the copy. At worst, both take the same step.
 
     def take(places: Iterable[int]) -> Iterator[Done]:
         for place in takewhile(lambda place: not taken[place], places):
             taken[place] = 1
-            yield unchanged[place], checker(unchanged[place])
+            yield jobs[place], checker(jobs[place])
 
-    with forked(lambda: dict(take(reversed(range(len(unchanged)))))) as results:
-        yield from _shared_out(work, checker, sorted(set(jobs) - set(unchanged)), processes)
-        left = dict.fromkeys(unchanged)
-        for job, result in take(range(len(unchanged))):
+    with closing(Fork(lambda: dict(take(reversed(range(len(jobs))))))) as copy:
+        yield from meanwhile
+        left = dict.fromkeys(jobs)
+        for job, result in take(range(len(jobs))):
             del left[job]
             yield job, result
-        found = results() or {}
+        found = copy.result() or {}
     yield from ((job, found.get(job) or checker(job)) for job in left)
 
 
-def _shared_out(work: Work, checker: Checker, jobs: Sequence[Job], processes: int | None) -> Iterator[Done]:
+def _shared_out(
+    work: Work, checker: Checker, jobs: Sequence[Job], processes: int | None
+) -> Generator[Done, None, None]:
     batches = deque(list(steps) for _, steps in groupby(jobs, lambda job: (job.document, job.claim)))
     finished: Finished = SimpleQueue()
     helpers: list[tuple[Worker, Thread]] = []

@@ -6,12 +6,13 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
+from etd_sym.checking.forks import Fork, may_fork
 from etd_sym.cli.streams import INTERRUPTED, show
 from etd_sym.collecting import seldom_collecting
 
@@ -40,15 +41,15 @@ class Request(NamedTuple):
 @seldom_collecting()
 def check(request: Request, indent: int | None = 1) -> NoReturn:
     """With no `indent`, its JSON is one line."""
-    with _reading_aside(request) as documents_read:
+    with _reading_aside(request) as reader:
         from etd_sym.checking.checker import Work
         from etd_sym.checking.documents import check_documents
         from etd_sym.checking.head_start import HeadStart
         from etd_sym.report.terminal import check_text
 
         with checking(request.as_json, indent) as progress:
-            head_start = HeadStart(() if request.only else request.files) if documents_read else None
-            documents = (documents_read and documents_read()) or _read_for(request)
+            head_start = HeadStart(() if request.only else request.files, reader.is_done) if reader else None
+            documents = (reader and reader.result()) or _read_for(request)
             work = Work(documents, request.all_routes, request.use_cache, suggest=request.suggest)
             options = request.only, request.require, request.strict, request.jobs
             report = check_documents(work, *options, progress, head_start)
@@ -56,14 +57,12 @@ def check(request: Request, indent: int | None = 1) -> NoReturn:
     finish(report, output, request.certificates, indent)
 
 
-def _reading_aside(request: Request) -> AbstractContextManager[Callable[[], list[Document] | None] | None]:
+def _reading_aside(request: Request) -> AbstractContextManager[Fork[list[Document]] | None]:
     """To read takes as long as to load the rest and to run the certificates, so a rerun does both at once."""
-    from etd_sym.checking.forks import forked, may_fork
-
     is_rerun = request.use_cache and not (request.all_routes or request.suggest)
     if is_rerun and request.jobs != 1 and may_fork():
         import_module("etd_sym.terms")  # once for both
-        return forked(lambda: list(map(_without_sources, _read_for(request))))
+        return closing(Fork(lambda: list(map(_without_sources, _read_for(request)))))
     return nullcontext()
 
 
