@@ -187,7 +187,8 @@ class Cache:
 
 def _chapters_so_far(claims: Sequence[Claim]) -> list[tuple[str | None, str | None]]:
     """For each step, the chapter that it is in and the last before it, which say what standard lemmas it gets."""
-    found, last = [], None
+    found: list[tuple[str | None, str | None]] = []
+    last = None
     for claim in claims:
         own = chapter_in(claim.location.file)
         found += [(own, last)] * len(claim.steps)

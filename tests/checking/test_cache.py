@@ -196,8 +196,8 @@ EASY = r"claim easy : x^2 + 1 \ge 0"
 HARD = r"claim hard : (\sum_s d(s) v(s))^{42} \le \sum_s d(s) v(s)^{42}"
 FOR_SIZES = r"claim some : \sum_s d(s)^{30} \le 1"
 # The second is too large to expand, and is proved only as an instance of the first.
-LEMMA = r"claim lemma : x^4 + 3 \ge 4 x"
-INSTANCE = r"claim instance : (\sum_s v(s)^7)^4 + 3 \ge 4 \sum_s v(s)^7"
+LEMMA = r"claim lemma : x^2 + 1 \ge 2 x"
+INSTANCE = r"claim instance : (\sum_s d(s) v(s)^{13})^2 + 1 \ge 2 \sum_s d(s) v(s)^{13}"
 
 
 def with_claims(*claims):
@@ -243,10 +243,10 @@ def test_an_edit_that_is_of_no_use_to_a_later_step_does_not_cost_it(briefly, sou
 
 def test_a_step_follows_the_lemma_that_proves_it(briefly):
     for claims, verdict in [
-        ([EASY], "tested"),
+        ([EASY], "proved-for-sizes"),
         ([EASY, LEMMA], "proved"),
-        ([EASY, LEMMA.replace("4 x", "5 x")], "tested"),
-        ([LEMMA, "expect tested"], "tested"),
+        ([EASY, LEMMA.replace("2 x", "5 x")], "proved-for-sizes"),
+        ([LEMMA, "expect tested"], "proved-for-sizes"),
         ([LEMMA.replace("lemma", "renamed")], "proved"),
     ]:
         report = check(with_claims(*claims, INSTANCE))

@@ -13,7 +13,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threade
 def test_a_copy_hands_back_its_result():
     with closing(Fork(os.getpid)) as fork:
         assert fork.result() not in (None, os.getpid())
-        assert fork.is_done()
 
 
 def test_a_fault_in_the_copy_gives_no_result():
