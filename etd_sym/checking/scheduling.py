@@ -97,7 +97,7 @@ def _shared_out(
     try:
         with seldom_collecting():
             start = monotonic()
-            start_helpers(len(jobs) if work.suggest else sum(not checker.may_recall(job) for job in jobs))
+            start_helpers(sum(not checker.may_recall(job) for job in jobs))
             for count, done in enumerate(_work_along(checker, len(jobs), batches, finished), 1):
                 yield done
                 if monotonic() - start > SECONDS_ALONE:
