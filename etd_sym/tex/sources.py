@@ -76,12 +76,9 @@ class Sources:
     def add(self, text: str, name: str) -> Content:
         """A text that no file name describes is Markdown if it has a directive in an HTML comment."""
         start = Location(name, 1, 1)
-        self._make_room(len(text), start)
-        text = with_plain_line_ends(text.removeprefix("\ufeff"))
-        if is_markdown(name) or (not Path(name).suffix and _HTML_DIRECTIVE.search(_VERBATIM.sub(_blanked, text))):
-            self._bytes_left += len(text)
-            return self._page(text, name, start)
-        return self._tokens(text, name, start)
+        is_page = is_markdown(name) or (not Path(name).suffix and _has_html_directive(text[:MAX_BYTES]))
+        self._make_room(0 if is_page else len(text), start)
+        return (self._page if is_page else self._tokens)(with_plain_line_ends(text.removeprefix("\ufeff")), name, start)
 
     def embedded(self, text: str, start: Location) -> Iterator[Token]:
         """LaTeX within Markdown, where an HTML comment is still one."""
@@ -152,6 +149,10 @@ def _latex_tokens(text: str, start: Location) -> Iterator[Token]:
     text = _LATEX3_CODE.sub(lambda code: _LATEX3_NAME.sub(_as_one_name, code[0]), text)
     tokens = tokens_and_comments(text, start)
     return (token for token in tokens if not is_comment(token) or is_meant_as_directive(token.text))
+
+
+def _has_html_directive(text: str) -> bool:
+    return "<!--" in text and bool(_HTML_DIRECTIVE.search(_VERBATIM.sub(_blanked, text)))
 
 
 def _as_latex(comment: re.Match[str]) -> str:

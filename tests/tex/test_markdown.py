@@ -233,6 +233,7 @@ def test_a_directive_that_is_likely_not_meant_gets_a_warning(text):
         (f"```math {ASSUME}\nx\n```", "the head of a fence"),
         (f"> ```\n> {ASSUME}", "the fence that opens on line 3"),
         (f"$$\nx\n{ASSUME}\n= x\n$$", "inside a formula"),
+        (f"$\\iffalse$ {ASSUME} $\\fi$", r"has no \fi"),
         ("So $x > 0$ <!-- etd: assume --> and $y > 0$.", "not the one on its line"),
     ],
 )
@@ -256,6 +257,7 @@ def test_latex_refuses_a_directive_in_an_html_comment():
         "$\\def\\P{x}$",
         "::: {.hidden}\n$$\n\\newcommand{\\P}{y}\n\\DeclareMathOperator{\\Q}{Q}\n$$\n:::\n${\\newcommand{\\P}{x}}$",
         "\\newcommand{\\Q}[1]{\n  #1\n}\n\\newcommand{\\P}{\\Q{x}}\n\n% \\renewcommand{\\P}{y}",
+        "$\\frac{$\n\n\\newcommand{\\P}{x}\n\n$}$",
         "```{=tex}\n\\newcommand{\\P}{x}\n```",
         "---\ntitle: $5\nheader-includes:\n  - \\newcommand{\\P}{x}\n---",
         "---\nmath:\n  '\\Q': '#1'\n  \"\\\\R\": \"x\"\n  \\P:\n    macro: '\\Q{\\R}'\n---",

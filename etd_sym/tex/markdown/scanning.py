@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from etd_sym.tex import latex
 from etd_sym.tex.directives import parse_directive
-from etd_sym.tex.events import Event, Formula, Obscure
+from etd_sym.tex.events import Event, Formula, Lost, Obscure
 from etd_sym.tex.expansion import Expander
 from etd_sym.tex.loading import Files
 from etd_sym.tex.macros import Dialect, Macros
@@ -33,9 +33,12 @@ class PageScanner:
         for piece in page.pieces:
             match piece:
                 case Mathematics():
-                    with self._dialect(Dialect.MATHJAX):
-                        formula = self._formula(piece)
-                    yield from [formula] if formula else []
+                    try:
+                        with self._dialect(Dialect.MATHJAX):
+                            formula = self._formula(piece)
+                        yield from [formula] if formula else []
+                    except Unseen as failure:
+                        yield Lost(failure)
                 case Latex(text, start):
                     with self._dialect(Dialect.PANDOC):
                         yield from self.scan(self.sources.embedded(text, start))
@@ -77,6 +80,8 @@ class PageScanner:
                 depth += (token.text == "{") - (token.text == "}")
                 formula.tokens += tokens
         expander.finish()
+        for _ in range(depth):
+            self.macros.leave_group()
         if formula.tokens:
             formula.source = self.sources.between(formula.tokens[0].location, formula.end) or spell(formula.tokens)
         is_empty = not formula.directives and all(token.text in ("{", "}", _NEW_ROW) for token in formula.tokens)
@@ -94,7 +99,7 @@ def _enter_or_leave(tokens: list[Token], formula: Formula, stream: Stream) -> No
         try:
             stream.options()
             stream.word(command)
-        except (Exhausted, Unseen):
+        except Exhausted:
             raise
         except ReadFailure as failure:
             formula.failure = formula.failure or failure
