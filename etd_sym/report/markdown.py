@@ -87,7 +87,9 @@ def explanation_markdown(explanation: Explanation) -> str:
 
 
 def _remark(remark: ReadError | ReadWarning) -> str:
-    return f"{_text(place(remark.location))} **{remark_label(remark)}**: {_text(remark.message)}"
+    first, *later = remark.message.split("\n")
+    code = "".join(f"\n    {spelled_out(each)}" for each in later)
+    return f"{_text(place(remark.location))} **{remark_label(remark)}**: {_text(first)}" + f"\n{code}" * bool(code)
 
 
 def _phrases(parts: list[Phrase]) -> str:

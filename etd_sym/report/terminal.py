@@ -1,7 +1,7 @@
 """Results as text for a terminal. The styles drop out when the text is piped."""
 
 from collections.abc import Mapping
-from itertools import chain, groupby
+from itertools import groupby
 
 from rich.text import Text
 
@@ -135,20 +135,23 @@ def advice_lines(report: Report) -> list[Text]:
 def remark_lines(report: Report, with_expected: bool = True) -> list[Text]:
     """The errors and then the warnings, each with the line that it is about."""
     errors = [error for error in report.errors if with_expected or not error.expected]
-    return [*chain(*map(_remark, errors), *map(_remark, report.warnings))]
+    has_lines_to_paste = any("\n" in error.message for error in errors)
+    remarks: list[ReadError | ReadWarning] = [*errors, *report.warnings]
+    return [each for remark in remarks for each in _remark(remark, not has_lines_to_paste)]
 
 
-def _remark(remark: ReadError | ReadWarning) -> list[Text]:
-    label = remark_label(remark)
-    lines = [line(f"{remark.location}: ", (label, REMARK_STYLES[label]), f": {remark.message}")]
-    if remark.source_line.strip():
+def _remark(remark: ReadError | ReadWarning, quotes_directives: bool) -> list[Text]:
+    """The later lines of a message are there to be copied, and a directive that is quoted near them would be too."""
+    label, (first, *later) = remark_label(remark), remark.message.split("\n")
+    lines = [line(f"{remark.location}: ", (label, REMARK_STYLES[label]), f": {first}")]
+    if remark.source_line.strip() and (quotes_directives or "etd:" not in remark.source_line):
         # A paragraph is often one long line: show the part around the column.
         at = remark.location.column - 1
         start = max(0, at - 60)
         before = spelled_out(remark.source_line[start:at].ljust(at - start))
         lines.append(line((INDENT + remark.source_line[start : start + 110], "dim")))
         lines.append(line((INDENT + " " * len(before) + "^", REMARK_STYLES[label])))
-    return lines
+    return [*lines, *map(line, later)]
 
 
 def shortfall_lines(report: Report) -> list[Text]:
