@@ -8,6 +8,7 @@ ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 FINDING = re.compile(r"^(\S+:\d+:\d+): (error|\S+ [a-z-]+):", re.MULTILINE)
+OFFERED = re.compile(r"^% etd: .*", re.MULTILINE)
 
 
 def patched(text, diff):
@@ -27,6 +28,7 @@ def test_each_command_gives_what_the_page_shows(run, write):
             command, *_, status = block.splitlines()
             done = run(*shlex.split(command.removeprefix("$ etd-sym ")))
             assert FINDING.findall(done.stdout + done.stderr) == FINDING.findall(block)
+            assert OFFERED.findall(done.stdout + done.stderr) == OFFERED.findall(block)
             assert done.returncode == int(status)
             statuses.append(done.returncode)
     assert set(statuses) == {0, 1, 2}

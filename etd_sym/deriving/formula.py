@@ -34,6 +34,7 @@ from etd_sym.tex.expansion import expand_formula
 from etd_sym.tex.formula import read_term
 from etd_sym.tex.macros import Macros
 from etd_sym.tex.names import name_of
+from etd_sym.tex.parser.advice import A_LET
 from etd_sym.tex.parser.vocabulary import RELATIONS
 from etd_sym.tex.printing import latex
 from etd_sym.tex.scope import Broken, Scope
@@ -140,7 +141,7 @@ def _reworded(failure: ReadFailure, written: list[Token], scope: Scope) -> str:
         return "give one expression; `etd-sym check --formula` takes a relation"
     if _ON_TIME.search(failure.message):
         return f"{re.split('[;:] ', failure.message)[0]}; {_NO_TIME}"
-    cause, advice, _ = failure.message.partition("; add `% etd:")
+    cause, *advice = re.split(f"; (?:add `% etd:|{A_LET})", failure.message)
     names = ", ".join(meaning.name for meaning in scope.meanings().values() if not isinstance(meaning, Broken))
     return f"{cause}; the notation has {names}" if advice else cause
 

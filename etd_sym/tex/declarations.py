@@ -67,6 +67,12 @@ class Declarations:
         self._blocks = [_Block()]
         self._contexts: dict[Context, Context] = {}
 
+    def copy(self) -> "Declarations":
+        """To try something in. It has the scope, and no record of how that came about."""
+        other = Declarations()
+        other.scope, other._blocks = self.scope.snapshot(), [_Block() for _ in self._blocks]
+        return other
+
     def enter(self, location: Location) -> None:
         if len(self._blocks) > MAX_BLOCKS:
             raise ReadFailure(location, f"`begin` may be nested {MAX_BLOCKS} deep")

@@ -112,6 +112,10 @@ def _read(name: str, folder: Path, load: Callable[[Sources], Content], path: Pat
         return Document(
             name, errors=(ReadError(failure.location, failure.message),), files=tuple(shared.sources.folders)
         )
+    if any(each.is_faulty for each in shared.statements):
+        from etd_sym.tex.undeclared.blocks import with_blocks  # a document that can be read does not load it
+
+        errors = with_blocks(errors, shared.statements)
     if not claims and not errors:
         message = "there is no claim here: put `% etd: check` on the line before a formula"
         errors.append(ReadError(Location(name, 1, 1), message))

@@ -28,7 +28,7 @@ from etd_sym.terms.sizes import names_of
 from etd_sym.tex import hiding
 from etd_sym.tex.names import Name, as_name, name_of
 from etd_sym.tex.notation import Notation
-from etd_sym.tex.parser.items import Items
+from etd_sym.tex.parser.items import Item, Items
 from etd_sym.tex.parser.limits import MAX_PATTERNS
 from etd_sym.tex.patterns import items_of, literals_in
 from etd_sym.tex.runs.nodes import Run, Visited
@@ -84,6 +84,7 @@ class Scope:
 
     def __init__(self) -> None:
         self.warnings: dict[tuple[Location, str], None] = {}  # until the document takes them
+        self.trace: set[Item] | None = None  # if wanted, takes the first item of each factor that is read
         self._blocks = [_Block()]
         self._serials: Counter[Name] = Counter()
 

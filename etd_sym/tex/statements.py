@@ -41,6 +41,10 @@ class Statement:
     def is_a_claim(self) -> bool:
         return self.word in ("check", "claim")
 
+    @property
+    def is_faulty(self) -> bool:
+        return bool(self.failures) and not self.expects_error
+
     def read_as_claim(self, declarations: Declarations, before: Ending | None) -> Reading:
         limit = read_limit(self.limit, declarations.scope) if self.limit else None
         return read_claim(self.tokens, declarations.scope, limit, self.premises, before, self.clause)

@@ -190,7 +190,7 @@ def test_links_are_located_at_their_signs(scope):
         (r"a = b \quad \text{if $P$ is symmetric}", "condition"),
         (r"a = b \text{ by Jensen } \le c", "not recognised as a reason"),
         (r"a \approx b", "check ID as"),
-        (r"\beta = a", r"% etd: let \\beta : real"),
+        (r"\beta = a", "it needs a `let`"),
         (r"\hat{P} = A", "did you mean `P`"),
         (r"v_{s s} = a", "one index"),
         (r"v \le 1", r"\\mathbf\{1\}"),

@@ -93,7 +93,7 @@ def test_a_quantifier_that_adds_nothing_is_dropped(quantifier):
         ("c = c", [r"assume u \le v \quad \forall v \implies c > 0"], "two readings"),
         ("c = c", [r"assume \forall v: u \le v \implies c > 0"], "two readings"),
         ("c = c", [r"let d_\pi : vector", r"assume d_\pi \le v for all \pi"], "does not change with"),
-        ("c = c", [r"assume c \le w for all w"], "an earlier `let`"),
+        ("c = c", [r"assume c \le w for all w"], "let w : real"),
         ("c = c", ["assume v : policy"], "cannot be a `policy`"),
         ("c = c", ["assume Q(s, a) : distribution over s'"], "over indices of one entry"),
         ("c = c", ["assume v : action"], "not assumed"),

@@ -232,7 +232,7 @@ def test_other_words_for_a_kind(words):
         (r"\lambda_{\min}^+(M) = 0", "other eigenvalues"),
         (r"\sigma_{\min}(\Phi) = 0", "square"),
         (r"\lambda_{\min}(1 - \alpha) = 0", "takes a matrix"),
-        (r"\rho(1 - \alpha) = 0", "takes a matrix"),
+        (r"\rho(1 - \alpha) = 0", r"let \rho : real"),
         (r"let \rho(A) : real for A;; \rho(P) = 0", "the hole"),
         (r"\kappa(A) = 1", "condition numbers"),
         (r"\operatorname{det}(A) = 1", "determinants"),

@@ -176,9 +176,8 @@ def test_the_reading_shows_reach_and_sets(formula, shown):
     [
         (r"\Unheard x = y", "no command of that name"),
         (r"\lambda_2(A) = x", "eigenvalues"),
-        (r"P_{ss'} = x", "P(s, s')"),
+        (r"P_{ss'} = x", "let s' : state"),
         (r"x = \text{gap}", "if it is a remark"),
-        (r"f(x) = y", "if it is a function"),
         (r"x = O(y)", "orders of magnitude"),
         (r"\min_v \|v\| = 0", "declared as a value"),
         (r"A \nsucceq P \\ \nsucceq 0", "negated"),

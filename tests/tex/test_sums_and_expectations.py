@@ -114,7 +114,7 @@ def test_a_state_that_is_put_into_an_expectation_is_not_captured(scope):
         (SUM + r"\gamma^{t^2}", "not a whole number"),
         (SUM + r"P^{(t)}", "two readings"),
         (SUM + r"r^t", "square matrix"),
-        (SUM + r"q^t", r"let q : real"),
+        (SUM + r"q^t", "`q` is not declared"),
         (r"\sum_{t=0}^{T-1} \gamma^t", "let T : natural"),
         (r"\sum_{t=1}^{S} \gamma^t", "is a size"),
         (r"\sum_{k=t}^\infty \gamma^k", "has to be linear"),

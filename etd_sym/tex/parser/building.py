@@ -11,6 +11,7 @@ from etd_sym.terms import (
     Diag,
     Hadamard,
     Limit,
+    Location,
     Multiply,
     Power,
     Relation,
@@ -39,6 +40,14 @@ ZEROS = (zero(SCALAR), Transpose(zero(SCALAR)))
 """A plain 0, which has any shape."""
 
 
+class Misfit(ReadFailure):
+    """A failure that is due to what these items mean, and to nothing else in the formula."""
+
+    def __init__(self, location: Location, message: str, items: Items = ()):
+        super().__init__(location, message)
+        self.items = items
+
+
 class Part(NamedTuple):
     """A term with the items that it was read from."""
 
@@ -46,7 +55,7 @@ class Part(NamedTuple):
     items: Items
 
     def failure(self, message: str) -> ReadFailure:
-        return self.items[0].failure(message)
+        return Misfit(self.items[0].location, message, self.items)
 
 
 class Builder:
@@ -117,9 +126,8 @@ class Builder:
         if (fitted := self.as_shape(right.term, self.sizes.shape(left.term))) is not None:
             return left.term, fitted
         advice = self._advice(self.sizes.shape(left.term), self.sizes.shape(right.term))
-        raise sign.failure(
-            f"the shapes at `{sign.text}` do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"
-        )
+        message = f"the shapes at `{sign.text}` do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"
+        raise Misfit(sign.location, message, [*left.items, *right.items])
 
     def _advice(self, left: Shape, right: Shape) -> str:
         if SCALAR in (left, right):
@@ -141,8 +149,10 @@ class Builder:
             )
             if shrinks or not self.sizes.fit((first.columns,), (second.rows,)):
                 advice = advice_on_sizes(first.columns, second.rows) or r"; is a ^\top missing, or one too many?"
-                raise right.failure(
-                    f"the shapes of a product do not fit: {self.describe(left)}, but {self.describe(right)}{advice}"
+                raise Misfit(
+                    right.items[0].location,
+                    f"the shapes of a product do not fit: {self.describe(left)}, but {self.describe(right)}{advice}",
+                    [*left.items, *right.items],
                 )
         return self.part(Multiply(left.term, right.term), [*left.items, *right.items])
 
@@ -193,7 +203,7 @@ class Builder:
             value = self.as_shape(argument.term, parameter.shape)
             if value is None:
                 needed = self.sizes.describe(parameter.shape)
-                raise argument.failure(f"`{operator.name}` takes {needed}, but {self.describe(argument)}")
+                raise argument.items[0].failure(f"`{operator.name}` takes {needed}, but {self.describe(argument)}")
             if show(argument.items) != parameter.name:
                 _check_parameter_counts(operator, parameter, argument)
             values[parameter] = value

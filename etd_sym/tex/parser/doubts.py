@@ -68,11 +68,10 @@ from etd_sym.tex.parser.items import (
     whole_number,
 )
 from etd_sym.tex.parser.layout import MEDIUM
-from etd_sym.tex.parser.vocabulary import BINDERS, PLAIN_ORDERS, REFUSED, SCRIPTS, words
+from etd_sym.tex.parser.vocabulary import BINDERS, PLAIN_ORDERS, REFUSED, SCRIPTS, WORDS_IN_ITALICS, words
 from etd_sym.tex.parser.wording import is_bracketed_number, is_label
 from etd_sym.tex.patterns import units
 
-_WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and or if ln tr Var Cov")
 # The letters that are commonly functions. Before a bracket, any other is as likely a coefficient.
 _OF_A_NUMBER = words(r"f g h o E F J O \Theta \Omega \sigma \phi \varphi \psi \ell \Gamma")
 _OF_A_MATRIX = words(r"\rho \sigma \kappa \lambda")
@@ -153,7 +152,7 @@ def check_spelling(cursor: Cursor) -> None:
     """Where m, a and x are declared, `max` is still no product."""
     ahead = cursor.items[cursor.position : cursor.position + 5]
     letters = takewhile(lambda item: len(item.text) == 1 and item.text.isalpha() and not item.spaced, ahead[1:])
-    if (word := ahead[0].text + "".join(texts(list(letters)))) in _WORDS_IN_ITALICS:
+    if (word := ahead[0].text + "".join(texts(list(letters)))) in WORDS_IN_ITALICS:
         raise ahead[0].failure(f"`{word}` is no product of letters; write \\{word} or \\text{{{word}}}")
 
 

@@ -273,7 +273,7 @@ def as_sort(parser: Parser, part: Part, hole: Symbol) -> Term:
     sets = parser.sizes.shape(part.term).sets
     if sets != hole.shape.sets or len(set(sets)) < 2:
         needed = parser.sizes.describe(hole.shape)
-        raise part.failure(f"the hole `{hole.name}` takes {needed}, but {parser.build.describe(part)}")
+        raise part.items[0].failure(f"the hole `{hole.name}` takes {needed}, but {parser.build.describe(part)}")
     return Apply("#1", (part.term,), reshaped(part.term, hole.shape))
 
 

@@ -243,6 +243,8 @@ class Parser:
         if first.text == r"\lVert" and not reading:
             uses.check_built_in_norm(self, factor)
         self._depth -= 1
+        if (trace := self.environment.scope.trace) is not None:
+            trace.add(first)
         return factor
 
     def one_factor(self, items: Items) -> Part:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from etd_sym.terms import Kind, Raised, Symbol, Term
 from etd_sym.tex.linear import Linear, linear_form
-from etd_sym.tex.parser.building import Part
+from etd_sym.tex.parser.building import Misfit, Part
 from etd_sym.tex.parser.items import Item, Items, holds, quote, texts
 from etd_sym.tex.parser.limits import MAX_EXPONENT
 from etd_sym.tex.patterns import hole_number
@@ -40,9 +40,11 @@ def exponent(parser: Parser, script: Item, of_a_number: bool = False) -> Linear:
 
 def power(parser: Parser, base: Part, script: Item) -> Term:
     if len(parser.sizes.shape(base.term).axes) == 1:
-        raise script.failure(
+        raise Misfit(
+            script.location,
             f"only a scalar or a square matrix has powers, but {parser.build.describe(base)}; "
-            "declare a sequence with `let`, and write a transpose as ^\\top"
+            "declare a sequence with `let`, and write a transpose as ^\\top",
+            base.items,
         )
     form = exponent(parser, script, parser.sizes.is_scalar(base.term))
     fixed = parser.build.power(base, form.constant)  # which also checks that the base is square

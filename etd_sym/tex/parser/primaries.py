@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _IDENTITIES = ("I", r"\mathbf{I}", r"\text{I}", r"\text{Id}")
 _ONES = (r"\mathbf{1}", r"\mathbb{1}", r"\vec{1}")
 _ZEROS = (r"\mathbf{0}", r"\vec{0}")
+CONSTANTS = frozenset([*_IDENTITIES, *_ONES, *_ZEROS, r"\mathbb{I}"])
 
 
 def read(parser: Parser, item: Item, scripts: list[Item]) -> tuple[Term, list[Item]]:

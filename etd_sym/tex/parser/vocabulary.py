@@ -84,6 +84,7 @@ TRACES = frozenset(
     for word in words("tr Tr trace Trace")
     for form in (r"\%s", r"\text{%s}", r"\mathbf{%s}", r"\mathsf{%s}", r"\mathit{%s}", r"\mathtt{%s}")
 )
+WORDS_IN_ITALICS = words("max min sup inf lim log exp sin cos det diag for and or if ln tr Var Cov")
 # Each takes the product after it, or only a part of that.
 FUNCTIONS_OF_A_PRODUCT = words(r"\log \ln \exp \sin \cos \tan \tanh \det \int \limsup \liminf")
 
