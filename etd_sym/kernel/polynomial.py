@@ -12,9 +12,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
+
+from etd_sym.terms.once import once
 
 MAX_PRODUCT_TERMS = 5_000
 MAX_FACTORS = 200
@@ -100,11 +101,11 @@ class Polynomial:
     def __hash__(self) -> int:
         return self._hash
 
-    @cached_property
+    @once
     def _hash(self) -> int:
         return hash(frozenset(self.terms.items()))
 
-    @cached_property
+    @once
     def _bits(self) -> int:
         return max((n.numerator.bit_length() + n.denominator.bit_length() for n in self.terms.values()), default=0)
 
@@ -127,7 +128,7 @@ class Polynomial:
             (_times(left, right), a * b) for left, a in self.terms.items() for right, b in other.terms.items()
         )
 
-    @cached_property
+    @once
     def free(self) -> tuple[Index, ...]:
         factors = (factor for term in self.terms for component in term for factor in component)
         return tuple(sorted({index for _, indices in factors for index in indices if not index.bound}))
