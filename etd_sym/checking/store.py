@@ -7,8 +7,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from etd_sym.errors import InputError
 from etd_sym.files import write_whole
 
@@ -19,7 +17,7 @@ MAX_ENTRY_BYTES = 10_000_000
 
 class Store:
     def __init__(self) -> None:
-        self.folder = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("etd-sym", appauthor=False))
+        self.folder = Path(os.environ.get(FOLDER_VARIABLE) or _default_folder())
         self._held: dict[str, Any] = {}
 
     def hold(self, key: str) -> Any:
@@ -61,6 +59,12 @@ class Store:
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.etd"
+
+
+def _default_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("etd-sym", appauthor=False)
 
 
 def _checksum(key: str, body: bytes) -> bytes:

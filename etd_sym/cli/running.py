@@ -67,9 +67,13 @@ def _reading_aside(request: Request) -> AbstractContextManager[Fork[list[Documen
 
 
 def _read_for(request: Request) -> list[Document]:
-    from etd_sym.certificates import refuse_bad_certificates_path
+    return read(request.files, request.formulas, request.certificates, _refuse_bad_certificates_path)
 
-    return read(request.files, request.formulas, request.certificates, refuse_bad_certificates_path)
+
+def _refuse_bad_certificates_path(path: Path, documents: list[Document]) -> None:
+    from etd_sym.certificates import refuse_bad_certificates_path  # and the kernel, which reading does not need
+
+    refuse_bad_certificates_path(path, documents)
 
 
 def _without_sources(document: Document) -> Document:
