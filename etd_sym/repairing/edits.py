@@ -96,7 +96,8 @@ def _signs(run: Run, stock: Stock) -> Iterator[Edit]:
         is_first = any(whole.start == term.start - 1 for whole in run.sums)
         if sign in PLUS_MINUS:
             other = [raw("-")] if sign == "+" else [] if is_first else [raw("+")]
-            yield Edit(Size.SLIGHT, change, run.spliced(range(term.start - 1, term.start), *other))
+            size = Size.SMALL if run.script_of else Size.SLIGHT
+            yield Edit(size, change, run.spliced(range(term.start - 1, term.start), *other))
         elif not run.script_of or (run.owner and run.owner.text == "^"):
             yield Edit(Size.SMALL, change, run.spliced(range(term.start, term.start), raw("-")))
     for whole, terms in _values(run, stock):

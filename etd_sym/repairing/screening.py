@@ -65,8 +65,8 @@ class Screen:
         self._step, self._formula = step, formula
         self._source: Source = step.source
         self._sizes = set(failure.sizes)
-        self.samples = samples_for(step)
-        self._failures = [Sample(failure, step.context)]  # of the step, and of the candidates that were refuted
+        self.samples = [Sample(failure, step.context), *samples_for(step)]
+        self._failures: list[Sample] = []  # of the candidates that were refuted
         self._relation, self._warnings = self._source.relation(str(formula))
         self._seen: set[object] = {self._relation}
         self._characters_left = MOST_CHARACTERS
@@ -90,7 +90,7 @@ class Screen:
         self._failures.append(Sample(failure, self._step.context))
 
     def rules_out(self, candidate: Candidate) -> bool:
-        allowed = _meeting(candidate.assumed, [*self._failures, *self.samples])
+        allowed = _meeting(candidate.assumed, [*self.samples, *self._failures])
         return any(sample.refutes(candidate.step.relation) for sample in allowed)
 
     @cached_property
@@ -121,7 +121,7 @@ class Screen:
         if (relation := self._read(edit.formula)) is None:
             return None
         candidate = Candidate(edit.size, Repair(edit.change, str(edit.formula)), replace(self._step, relation=relation))
-        everywhere = [*self._failures, *self.samples]
+        everywhere = [*self.samples, *self._failures]
         if any(sample.outcome(relation) is t.Verdict.REFUTED for sample in everywhere):
             return None
         found = self._where_it_has_a_value(candidate) if self.rules_out(candidate) else candidate
