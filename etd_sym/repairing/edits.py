@@ -84,7 +84,7 @@ def _relations(formula: Formula) -> Iterator[Edit]:
 
 def _values(run: Run, stock: Stock) -> Iterator[tuple[range, list[range]]]:
     """The sums that stand for a value and not for an index, each with its terms."""
-    for whole in () if run.script_of else run.sums:
+    for whole in () if run.script_of and not run.names_a_norm else run.sums:
         if not stock.is_an_index(run.items[whole.start : whole.stop]):
             yield whole, run.terms(whole)
 
@@ -126,7 +126,8 @@ def _off_by_one(run: Run, stock: Stock) -> Iterator[Edit]:
         if (number := whole_number([item])) is not None:
             is_a_position = run.script_of and (run.script_of.text in BINDERS or (run.owner and run.owner.text == "_"))
             least = 0 if is_a_position else 2 if len(run.items) == 1 or not _is_a_term(run, at) else 1
-            for other in (each for each in (number - 1, number + 1) if each >= least):
+            doubled = () if run.script_of else (2 * number, number // 2)
+            for other in (each for each in (number - 1, number + 1, *doubled) if each >= least):
                 yield _replacing(run, range(at, at + 1), str(other), Size.SLIGHT if run.script_of else Size.SMALL)
         elif stock.counts([item]) and not run.script_of and len(run.items) > 1:
             for sign in PLUS_MINUS:
@@ -152,8 +153,10 @@ def _stand_ins(unit: Items, run: Run, stock: Stock) -> Iterator[tuple[Size, str,
         yield Size.SLIGHT, own, _EXTREMA[base.text == _EXTREMA[0]], unit[1:]
     if base.text in (*_EXTREMA, r"\sum") and not run.script_of:
         yield Size.SMALL, own, r"\max" if base.text == r"\sum" else r"\sum", unit[1:]
-    if run.script_of and run.script_of.text == r"\lVert" and run.owner and run.owner.text == "_" and own in _NORMS:
-        yield from ((Size.SLIGHT, own, other, ()) for other in _NORMS if other != own)
+    if run.names_a_norm and own in _NORMS:
+        yield from (
+            (Size.SLIGHT if each in stock.norms else Size.SMALL, own, each, ()) for each in _NORMS if each != own
+        )
     if own == "*" and run.script_of:  # as V^* for V^\pi
         yield from ((Size.SMALL, own, str(each), ()) for each in stock.of_shape(lambda shape: len(shape.axes) == 2))
     if own == _ONES:
@@ -205,8 +208,7 @@ def _throughout(formula: Formula, runs: list[Run], stock: Stock) -> Iterator[Edi
 
 
 def _is_order(run: Run, order: str) -> bool:
-    is_subscript = bool(run.script_of and run.script_of.text == r"\lVert" and run.owner and run.owner.text == "_")
-    return is_subscript and show(run.items) == order
+    return run.names_a_norm and show(run.items) == order
 
 
 def _renamed(items: Items, name: Name, other: Name, stock: Stock) -> list[Item]:
@@ -244,6 +246,8 @@ def _superscripts(run: Run, stock: Stock) -> Iterator[Edit]:
                 yield Edit(
                     Size.SLIGHT if verb == "transpose" else Size.SMALL, f"{verb} {what}", run.spliced(span, *raised)
                 )
+            if len(run.all_terms) == 1 or span not in terms:
+                yield Edit(Size.MEDIUM, f"add 1 to {what}", run.spliced(span, _bracketed([raw("1"), raw("+"), *items])))
             root = Item(r"\sqrt", items[0].location, arguments=(items,))
             yield Edit(Size.SMALL, f"take the root of {what}", run.spliced(span, root))
             if items[0].text in (r"\sqrt", r"\lvert"):
@@ -333,7 +337,7 @@ def _factors(run: Run, stock: Stock) -> Iterator[Edit]:
     """A number goes to the head of a term or of a summand, and a matrix between any two factors."""
     owner = run.owner.text if run.owner else ""
     is_below = run.owner is not None and owner == r"\frac" and run.items is run.owner.arguments[1]
-    for whole, terms in _values(run, stock):
+    for whole, terms in () if run.script_of else _values(run, stock):
         for term in terms:
             starts = [unit.start for unit in run.units(term) if run.items[unit.start].text not in INFIXES]
             for before, at in zip([None, *starts], starts, strict=False):

@@ -74,16 +74,16 @@ def samples_for(step: t.Step) -> list[Sample]:
     return [Sample(each, step.context) for each in islice(timed.Search(step).moved_witnesses, MOST_TIMED)]
 
 
-def failure_of(step: t.Step) -> t.Assignment | None:
-    """A search of a second or so, which spares a longer one for a proof that is not there."""
+def failure_of(step: t.Step, is_thorough: bool) -> t.Assignment | None:
+    """A search of a second or of several, which spares a longer one for a proof that is not there."""
     if timed.has_time(step):
         search = timed.Search(step)
         search.quickly()
         if not search.finding:
-            search.at_length(light=True)
+            search.at_length(light=not is_thorough)
         finding = search.finding
     else:
-        finding = quick_search(step) or long_search(step, share=1 / 8)
+        finding = quick_search(step) or long_search(step, share=1 if is_thorough else 1 / 8)
     return finding.assignment if finding else None
 
 

@@ -25,6 +25,7 @@ MOST_CHARACTERS = 500_000  # of all the edited formulas that are read
 KNOCK_ON = Size.SMALL
 """What an edit counts more for each neighbouring line that is false after it, and so needs an edit of its own."""
 
+_TELLING_SLACKS = 4  # with fewer different ones, two bounds may agree by chance
 _ROUNDING = 1e-12
 
 
@@ -52,7 +53,7 @@ class Candidate(NamedTuple):
         own, its = self.step.relation, other.step.relation
         if not self.slacks or own.sign != its.sign or len(self.slacks) != len(other.slacks):
             return False
-        if not any(other.slacks):
+        if len(set(other.slacks)) < _TELLING_SLACKS:
             return emptiness.are_alike(own, its)
         excess = [mine - theirs for mine, theirs in zip(self.slacks, other.slacks, strict=True)]
         return min(excess) > -_ROUNDING and (self.size > other.size or max(excess) < _ROUNDING)

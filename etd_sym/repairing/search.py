@@ -38,6 +38,7 @@ class _Search:
     def __init__(self, step: t.Step, screen: Screen, decide: Decide):
         self._step, self._screen, self._decide = step, screen, decide
         self._searches_left, self._failures_left = MOST_SHORT_SEARCHES, MOST_FAILED_PROOFS
+        self._is_wary = False  # once a false candidate has got past the short search
         self._found: list[Candidate] = []
         self._unproved: list[Candidate] = []
 
@@ -86,13 +87,14 @@ class _Search:
         self._failures_left -= 1
         if failure:
             self._screen.learn(failure)
+            self._is_wary = True
         else:
             self._unproved.append(candidate)
 
     def _withstands(self, candidate: Candidate) -> bool:
         """The tests that are dearer than a sample, and cheaper than a search for a proof that is not there."""
         self._searches_left -= 1
-        if failure := failure_of(candidate.step):
+        if failure := failure_of(candidate.step, is_thorough=self._is_wary):
             self._screen.learn(failure)
             return False
         if not candidate.assumed:

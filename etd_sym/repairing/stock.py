@@ -163,6 +163,11 @@ class Stock:
         return list(dict.fromkeys([*named, *patterns[:MOST_OF_A_SORT], *operators[:MOST_OF_A_SORT]]))
 
     @cached_property
+    def norms(self) -> set[str]:
+        """The subscripts of those that stand nearby."""
+        return {show(run.items) for run in self._runs if run.names_a_norm}
+
+    @cached_property
     def sizes(self) -> list[str]:
         return [latex(t.SizeOf(size)) for size in t.sizes_in(*self._step.relation.sides)]
 

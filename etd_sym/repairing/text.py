@@ -100,6 +100,12 @@ class Run:
     def text(self, span: range) -> str:
         return spell(self.items[span.start : span.stop])
 
+    @property
+    def names_a_norm(self) -> bool:
+        """Whether it is the order or the weight of one."""
+        is_a_subscript = self.owner is not None and self.owner.text == "_"
+        return is_a_subscript and self.script_of is not None and self.script_of.text in (r"\lVert", r"\langle")
+
     @cached_property
     def sums(self) -> list[range]:
         """What stands between commas, bars and relation signs."""
