@@ -53,10 +53,11 @@ def edits_of(formula: Formula, stock: Stock) -> Iterator[Edit]:
 
 
 def _quoted(text: str, otherwise: str) -> str:
-    """Of a long text, its first letter or sign with its scripts."""
-    if len(text) > _LONGEST_QUOTE:
-        text = spell(units(items_of(text))[0].items) + r" \cdots"
-    return f"${text}$" if len(text) <= _LONGEST_QUOTE else otherwise
+    """Of a long text, the first letter or sign with its scripts."""
+    if len(text) <= _LONGEST_QUOTE:
+        return f"${text}$"
+    start = spell(units(items_of(text))[0].items)
+    return f"${start}$ ..." if len(start) <= _LONGEST_QUOTE else otherwise
 
 
 def _replacing(run: Run, span: range, text: str, size: int) -> Edit:
@@ -347,12 +348,23 @@ def _factors(run: Run, stock: Stock) -> Iterator[Edit]:
                 if is_a_summand or (before is None and (terms[1:] or owner != r"\frac")):
                     yield from (put(*each) for each in _varying(stock, run.bound_at(at)))
                 if before is None and (terms[1:] or owner not in (r"\frac", *BARS)):
-                    yield from (put(*each) for each in _constant(stock, is_inner=owner in BARS or is_below))
+                    options, undone = _constant(stock, owner in BARS or is_below), _undoing(run, term, stock)
+                    yield from (put(size, text) for size, text in options if text not in undone)
                 if not is_below and not stock.is_a_number(run.items[at : at + 1]):
                     yield from (put(_by_nearness(matrix, stock), matrix) for matrix in stock.matrices)
         if terms[1:] and not owner:
             put = _putting(run, whole, "before all terms", _bracketed(run.items[whole.start : whole.stop]))
             yield from (put(size + 1, text) for size, text in _constant(stock, is_inner=False))
+
+
+def _undoing(run: Run, term: range, stock: Stock) -> set[str]:
+    """The factors that would only cancel one that is there, which is better taken out."""
+    factors = [run.items[span.start : span.stop] for span in run.factors(term, stock.is_a_number)]
+    below = [each[0].arguments[1] for each in factors if texts(each) == [r"\frac"]]
+    return {
+        *(_reciprocal(spell(_unbracketed(each))) for each in factors),
+        *(spell(_as_a_factor(each)) for each in below),
+    }
 
 
 def _by_nearness(name: str, stock: Stock) -> Size:
