@@ -155,8 +155,12 @@ def _report(
                 claims.append(ClaimResult(number, document.file, claim, steps, errors, warnings))
     is_whole = all(claim.id in chosen for document in documents for claim in document.claims)
 
+    # The line for an undeclared name is offered once, so a chosen claim's error may send the author to another claim.
+    said = " ".join(error.message for claim in claims for error in claim.errors)
+    cited = {claim.id for document in documents for claim in document.claims if f" {claim.location}" in said}
+
     def is_relevant(remark: ReadError | ReadWarning) -> bool:
-        return is_whole or remark.claim is None or remark.claim in chosen
+        return is_whole or remark.claim is None or remark.claim in chosen or remark.claim in cited
 
     return Report(
         tuple(claims),

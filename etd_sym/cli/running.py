@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
@@ -41,15 +41,20 @@ class Request(NamedTuple):
 @seldom_collecting()
 def check(request: Request, indent: int | None = 1) -> NoReturn:
     """With no `indent`, its JSON is one line."""
-    with _reading_aside(request) as reader:
+    forks = _is_rerun(request) and request.jobs != 1 and may_fork()
+    with _reading(request, forks) as reading:
         from etd_sym.checking.checker import Work
         from etd_sym.checking.documents import check_documents
         from etd_sym.checking.head_start import HeadStart
         from etd_sym.report.terminal import check_text
 
+        head_start = None
         with checking(request.as_json, indent) as progress:
-            head_start = HeadStart(() if request.only else request.files, reader.is_done) if reader else None
-            documents = (reader and reader.result()) or _read_for(request)
+            if forks:
+                head_start = HeadStart(() if request.only else request.files, reading.is_done)
+            documents = reading.result() or read(request.files, request.formulas)
+            for path in request.certificates:
+                _refuse_bad_certificates_path(path, documents)
             work = Work(documents, request.all_routes, request.use_cache, suggest=request.suggest)
             options = request.only, request.require, request.strict, request.jobs
             report = check_documents(work, *options, progress, head_start)
@@ -57,17 +62,28 @@ def check(request: Request, indent: int | None = 1) -> NoReturn:
     finish(report, output, request.certificates, indent)
 
 
-def _reading_aside(request: Request) -> AbstractContextManager[Fork[list[Document]] | None]:
-    """To read takes as long as to load the rest and to run the certificates, so a rerun does both at once."""
-    is_rerun = request.use_cache and not (request.all_routes or request.suggest)
-    if is_rerun and request.jobs != 1 and may_fork():
-        import_module("etd_sym.terms")  # once for both
-        return closing(Fork(lambda: list(map(_without_sources, _read_for(request)))))
-    return nullcontext()
+class _AtHand(NamedTuple):
+    """Stands in for a `Fork`, where no other process reads."""
+
+    result: Callable[[], list[Document] | None]
+    is_done: Callable[[], bool] = lambda: True
 
 
-def _read_for(request: Request) -> list[Document]:
-    return read(request.files, request.formulas, request.certificates, _refuse_bad_certificates_path)
+def _is_rerun(request: Request) -> bool:
+    return request.use_cache and not (request.all_routes or request.suggest)
+
+
+def _reading(request: Request, forks: bool) -> AbstractContextManager[Fork[list[Document]] | _AtHand]:
+    """To read takes as long as to load the rest and to run the certificates, so after an edit both go on at once."""
+    if not _is_rerun(request):
+        return nullcontext(_AtHand(lambda: None))
+    from etd_sym.checking.readings import Reading
+
+    reading = Reading(list(map(str, request.files)), list(request.formulas))
+    if documents := reading.recall():
+        return nullcontext(_AtHand(lambda: documents))
+    anew = partial(reading.make, lambda: list(map(_without_sources, read(request.files, request.formulas))))
+    return closing(Fork(anew)) if forks else nullcontext(_AtHand(anew))
 
 
 def _refuse_bad_certificates_path(path: Path, documents: list[Document]) -> None:
@@ -109,9 +125,9 @@ def checking(as_json: bool, indent: int | None = 1) -> Iterator[Progress | None]
 
 def read(
     files: Sequence[Path],
-    formulas: Sequence[str],
-    targets: Sequence[Path] | None,
-    refuse_bad_target: Callable[[Path, list[Document]], None],
+    formulas: Sequence[str] = (),
+    targets: Sequence[Path] | None = None,
+    refuse_bad_target: Callable[[Path, list[Document]], None] = _refuse_bad_certificates_path,
 ) -> list[Document]:
     """Only reading shows which files a paper loads, so the targets are looked at between that and the long work."""
     from etd_sym.tex.document import read_source

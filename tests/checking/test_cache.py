@@ -327,8 +327,8 @@ def test_the_command_says_the_same_from_the_cache(run, write):
 def test_a_certificate_that_was_run_ahead_is_still_held_against_its_step(run, write, cache_folder):
     write(MANY)
     first = run("check", "proof.tex").stdout
-    entries = {path.stem: Store().get(path.stem) for path in cache_folder.iterdir()}
-    proof = next(entry for entry in entries.values() if entry.get("certificate"))
+    entries = {path.stem: Store().get(path.stem) for path in cache_folder.glob("*.etd")}
+    proof = next(entry for entry in entries.values() if "verdict" in entry and entry["certificate"])
     for key in [key for key, entry in entries.items() if "verdict" in entry]:
         Store().put(key, proof)
     assert run("check", "proof.tex").stdout == first
