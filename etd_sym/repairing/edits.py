@@ -304,7 +304,7 @@ def _reciprocals(run: Run, stock: Stock) -> Iterator[Edit]:
                 new = _as_a_factor(items[0].arguments[1], span == whole)
             else:
                 new = [replace(items[0], arguments=items[0].arguments[::-1]), *items[1:]]
-            yield _replacing(run, span, spell(new), Size.SLIGHT)
+            yield _replacing(run, span, spell(new), Size.MEDIUM if items[0].text in BARS else Size.SLIGHT)
 
 
 def _unbracketed(items: Items) -> Items:
@@ -348,7 +348,8 @@ def _factors(run: Run, stock: Stock) -> Iterator[Edit]:
                 if is_a_summand or (before is None and (terms[1:] or owner != r"\frac")):
                     yield from (put(*each) for each in _varying(stock, run.bound_at(at)))
                 if before is None and (terms[1:] or owner not in (r"\frac", *BARS)):
-                    options, undone = _constant(stock, owner in BARS or is_below), _undoing(run, term, stock)
+                    is_inner = owner in BARS or is_below or (bool(owner) and stock.counts(run.items[at : at + 1]))
+                    options, undone = _constant(stock, is_inner), _undoing(run, term, stock)
                     yield from (put(size, text) for size, text in options if text not in undone)
                 if not is_below and not stock.is_a_number(run.items[at : at + 1]):
                     yield from (put(_by_nearness(matrix, stock), matrix) for matrix in stock.matrices)
@@ -397,7 +398,7 @@ def _varying(stock: Stock, bound: tuple[str, ...]) -> Iterator[tuple[int, str]]:
 
 
 def _constant(stock: Stock, is_inner: bool) -> Iterator[tuple[int, str]]:
-    """Inside a norm or a denominator, it is mostly a discount that gets lost."""
+    """Inside a norm, a denominator or a count, it is mostly a discount that gets lost."""
     for name in stock.of_shape(lambda shape: shape == SCALAR):
         is_unlikely = str(name) in stock.times or (is_inner and not stock.is_a_rate(name))
         size = _by_nearness(str(name), stock) + is_unlikely

@@ -21,7 +21,7 @@ def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sam
         return True
     if len(_cancelling(edited)) > len(_cancelling(original)) or not any(map(_speaks, edited.sides)):
         return True
-    if edited.sign != "=" and _has_a_side_twice(edited) and not _has_a_side_twice(original):
+    if edited.sign != "=" and _has_a_side_twice(edited, samples) and not _has_a_side_twice(original, samples):
         return True
     for side, before in zip(edited.sides, original.sides, strict=True):
         if side != before and set(values_at(samples, side)) == {0} and any(values_at(samples, before)):
@@ -61,9 +61,13 @@ def cancels_in_a_script(formula: Formula) -> bool:
     return any(len(set(terms)) < len(terms) for terms in sums)
 
 
-def _has_a_side_twice(relation: t.Relation) -> bool:
-    """As a ≤ a + |b| has."""
+def _has_a_side_twice(relation: t.Relation, samples: Sequence[Sample]) -> bool:
+    """As a ≤ a + |b| has, be it under another name."""
     left, right = map(_terms_of, relation.sides)
+    for side, other in (relation.sides, relation.sides[::-1]):
+        terms = [each for sign, each in _summands(other) if sign > 0 and each != other]
+        if any(set(slacks_at(samples, t.Relation(side, "=", each))) == {0} for each in terms):
+            return True
     return left <= right or right <= left
 
 
@@ -137,8 +141,9 @@ def _form(term: t.Term) -> Hashable:
 
 
 def restates(assumed: Sequence[t.Relation], conclusion: t.Relation) -> bool:
-    """Whether the conclusion is a sum of multiples of the very things that the assumption bounds."""
-    return _quantities(conclusion) <= {each for relation in assumed for each in _quantities(relation)}
+    """Whether the conclusion only adds up what the assumption bounds, or compares the same terms and some more."""
+    given, wanted = {each for relation in assumed for each in _quantities(relation)}, _quantities(conclusion)
+    return wanted <= given or (len(given) > 1 and given <= wanted and all(each.sign != "=" for each in assumed))
 
 
 def _quantities(relation: t.Relation) -> set[frozenset[tuple[Hashable, int]]]:

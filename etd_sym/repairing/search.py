@@ -70,10 +70,14 @@ class _Search:
 
     def _doubt(self, candidate: Candidate) -> int:
         """How much larger a better repair may be. Many edits mend a claim by making less of it."""
-        sign = candidate.step.relation.sign
-        if sign != "=" == self._step.relation.sign:
+        if self._is_weakened(candidate):
             return Size.MEDIUM
-        return int(sign != "=" or bool(candidate.assumed or candidate.lost) or not candidate.keeps_left)
+        is_sure = candidate.step.relation.sign == "=" and candidate.keeps_left
+        return 0 if is_sure and not (candidate.assumed or candidate.lost) else 1
+
+    def _is_weakened(self, candidate: Candidate) -> bool:
+        """Whether it makes a bound of an equation, which mends many a slip that lies elsewhere."""
+        return self._step.relation.sign == "=" and candidate.step.relation.sign != "="
 
     def _try(self, candidate: Candidate) -> None:
         if not self._goes_on() or any(map(candidate.adds_nothing_to, (*self._found, *self._unproved))):
@@ -83,6 +87,9 @@ class _Search:
         verdict, failure = self._decide(candidate.step, True)
         if verdict is t.Verdict.PROVED:
             self._found.append(candidate)
+            if not self._is_weakened(candidate):
+                self._failures_left = min(self._failures_left, 1)
+                self._searches_left = min(self._searches_left, MOST_SHORT_SEARCHES // 5)
             return
         self._failures_left -= 1
         if failure:
