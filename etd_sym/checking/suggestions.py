@@ -19,6 +19,8 @@ from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.terms import Assignment, Claim, Step, Verdict
 from etd_sym.tex.tokens import ReadFailure
 
+TERMS_FOR_A_PROOF = 100_000  # some ten seconds of search; a proof that is found seldom takes a third of them
+
 
 class Suggester:
     """For the steps of one document. A repair from the cache is read and its proof is checked again."""
@@ -51,18 +53,18 @@ class Suggester:
 
     def _searched(self, key: str, claim: Claim, step: Step, decision: Decision) -> list[Repair]:
         from etd_sym.checking.routes import RAISE_FAULTS, Trail, judge
-        from etd_sym.prove.search import Prover
+        from etd_sym.prove.search import RationedProver
         from etd_sym.repairing.search import repairs_of
 
         earlier = self._claims[: [id(each) for each in self._claims].index(id(claim))]
         before = claim.steps[: [id(each) for each in claim.steps].index(id(step))]
-        provers = {brief: Prover([*earlier, replace(claim, steps=before)], brief=brief) for brief in (False, True)}
+        prover = RationedProver([*earlier, replace(claim, steps=before)], TERMS_FOR_A_PROOF)
         proofs: dict[Step, dict[str, Any]] = {}
 
-        def decide(edited: Step, is_brief: bool) -> tuple[Verdict, Assignment | None]:
+        def decide(edited: Step) -> tuple[Verdict, Assignment | None]:
             trial, trail = replace(claim, steps=(edited,), expected=(Verdict.UNKNOWN,)), Trail()  # so it is no lemma
-            provers[is_brief].add([trial])
-            found = judge(trial, edited, provers[is_brief], self._replayer, False, trail=trail)
+            prover.add([trial])
+            found = judge(trial, edited, prover, self._replayer, False, trail=trail)
             proofs[edited] = {"certificate": found.certificate, "setbacks": sorted(trail.setbacks)}
             return found.verdict, found.counterexample
 

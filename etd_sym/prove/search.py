@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -15,6 +15,7 @@ from etd_sym.prove.certificate import certificate_of
 from etd_sym.prove.core.algebra import atoms_in
 from etd_sym.prove.core.lemma import Lemma, OnDemand
 from etd_sym.prove.core.proof import NoProof, Proof
+from etd_sym.prove.core.ration import RationSpent, rationed
 from etd_sym.prove.method import Method, method_of
 from etd_sym.prove.setting import theory_of, without_idle_assumptions
 from etd_sym.prove.tactics.knowledge import LearningTheory
@@ -106,7 +107,8 @@ class Prover:
         return tuple(filter(None, map(self._lemma, positions)))
 
     def _proofs(self, position: int) -> list[Proof] | None:
-        found = self._found(position)
+        with rationed(None) if self._are_standard else nullcontext():
+            found = self._found(position)
         return found.proofs if isinstance(found, Derivation) else found
 
     def _search(self, position: int) -> list[Proof] | Derivation | None:
@@ -227,6 +229,19 @@ def speaks_of_matrices(step: Step) -> bool:
         isinstance(term, Spectral | Builtin) or (isinstance(term, Symbol) and term.kind.form is not None)
         for term in subterms(*(side for each in said for side in each.sides))
     )
+
+
+class RationedProver(Prover):
+    """Gives up on a step once its search has handled so many terms."""
+
+    def __init__(self, claims: Sequence[Claim], terms: int):
+        super().__init__(claims)
+        self._terms = terms
+
+    def find(self, step: Step, is_false: Callable[[], bool] = lambda: False) -> Found | None:
+        with suppress(RationSpent), rationed(self._terms):
+            return super().find(step, is_false)
+        return None
 
 
 @cache

@@ -11,15 +11,13 @@ from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.repairing.samples import failure_of, samples_for
 from etd_sym.repairing.screening import KNOCK_ON, Candidate, Screen
 from etd_sym.unroll.expansion import with_deep_terms
-from etd_sym.unroll.search import has_time
 
 MOST_REPAIRS = 3
 MOST_SHORT_SEARCHES = 40  # for a counterexample to a candidate
 MOST_FAILED_PROOFS = 4
-MOST_FULL_INDUCTIONS = 2
 
-Decide = Callable[[t.Step, bool], tuple[t.Verdict, t.Assignment | None]]
-"""The verdict on a step, with values at which it fails. The flag asks for only a brief search for an induction."""
+Decide = Callable[[t.Step], tuple[t.Verdict, t.Assignment | None]]
+"""The verdict on a step, with values at which it fails."""
 
 
 @with_deep_terms()
@@ -59,10 +57,6 @@ class _Search:
                     self._try(candidate)
         for candidate in put_off:
             self._try(candidate)
-        # To give up on an induction can take minutes, so only the likeliest edits get the whole search.
-        for candidate in self._unproved[:MOST_FULL_INDUCTIONS] if has_time(self._step) else ():
-            if not self._found and self._decide(candidate.step, False)[0] is t.Verdict.PROVED:
-                self._found.append(candidate)
         return self._found
 
     def _goes_on(self) -> bool:
@@ -84,7 +78,7 @@ class _Search:
             return
         if self._screen.rules_out(candidate) or not self._withstands(candidate):
             return
-        verdict, failure = self._decide(candidate.step, True)
+        verdict, failure = self._decide(candidate.step)
         if verdict is t.Verdict.PROVED:
             self._found.append(candidate)
             if not self._is_weakened(candidate):

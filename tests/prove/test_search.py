@@ -6,7 +6,7 @@ import etd_sym
 from etd_sym.checking import routes
 from etd_sym.kernel.replay import Replayer
 from etd_sym.prove.core.model import FloatModel
-from etd_sym.prove.search import Found, Prover
+from etd_sym.prove.search import Found, Prover, RationedProver
 from etd_sym.tex.document import read_text
 
 NOTATION = r"""
@@ -116,3 +116,12 @@ def test_only_the_kernel_gives_the_verdict(monkeypatch):
     monkeypatch.setattr(routes.Prover, "find", lambda *a: Found({"atoms": [], "lines": []}, honest(*a).method))
     report = etd_sym.check(text)
     assert (report["a.1"].verdict, report.exit_status) == ("unknown", 3)
+
+
+def test_a_rationed_search_gives_up_and_leaves_no_trace():
+    document = read_text(
+        "% etd: let P : stochastic matrix\n% etd: let v : vector\n% etd: claim a : \\|P v\\|_\\infty \\le \\|v\\|_\\infty"
+    )
+    (step,) = document.claims[0].steps
+    assert RationedProver(document.claims, 1).find(step) is None
+    assert RationedProver(document.claims, 100_000).find(step) == Prover(document.claims).find(step) is not None

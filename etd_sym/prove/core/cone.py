@@ -16,6 +16,7 @@ from etd_sym.prove.core.algebra import Splitting, leading
 from etd_sym.prove.core.lifting import Case, WrongSigns, lift
 from etd_sym.prove.core.model import FloatModel
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof
+from etd_sym.prove.core.ration import spend
 from etd_sym.prove.core.theory import Theory
 
 MAX_GUESSES = 6
@@ -28,6 +29,7 @@ Vector = dict[Monomial, float]
 def combine(
     theory: Theory, goal: Statement, candidates: Sequence[Candidate], splitting: Splitting, case: Case | None = None
 ) -> Proof:
+    spend(sum(len(each.polynomial.terms) for each in candidates))
     case = case or Case()
     model = theory.generic
     if case.values:

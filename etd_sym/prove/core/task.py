@@ -10,6 +10,7 @@ from etd_sym.kernel.statements import Statement
 from etd_sym.prove.core.algebra import closure, factors_of, rigid_factors
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import Candidate, NoProof, Proof, by, total, with_sign
+from etd_sym.prove.core.ration import spend
 from etd_sym.prove.core.rewriting import forms_of
 from etd_sym.prove.core.theory import Allowance, Theory
 
@@ -36,6 +37,9 @@ DIRECTED = replace(NORMAL, rounds=(6, 20, 60, 180), directed=True)
 DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, candidates=10_000, hints=True, wide=True)
 
 
+_TERMS_OF_A_CANDIDATE = 5  # to make one costs about as much as so many terms of a linear program
+
+
 @dataclass
 class Spent:
     goals: int = 0
@@ -60,6 +64,7 @@ class Task:
     def count_candidate(self) -> None:
         self.spent.candidates += 1
         self.allowance.left -= 1
+        spend(_TERMS_OF_A_CANDIDATE)
 
     def supposing(self, *facts: Candidate) -> Task:
         return replace(self, extra=(*self.extra, *facts))

@@ -16,6 +16,7 @@ from etd_sym.prove.attempts import Library
 from etd_sym.prove.core.equals import among, in_a_fixed_order, restated
 from etd_sym.prove.core.lemma import Lemma
 from etd_sym.prove.core.proof import NoProof, Proof, by, maybe
+from etd_sym.prove.core.ration import rationed
 from etd_sym.prove.timing.guards import Guards, is_linear
 from etd_sym.prove.timing.knowledge import Known, Rule, Scope, Shown
 from etd_sym.prove.timing.planning import Budget, Planner
@@ -293,6 +294,7 @@ def _power_steps(size: t.Size) -> list[tuple[t.Claim, t.Step]]:
 
 
 @cache
+@rationed(None)
 def power_lemma(size: t.Size, position: int, on_matrices: tuple[Lemma, ...]) -> Proof:
     _, step = _power_steps(size)[position]
     return derive(step, Translator(), Library((), on_matrices=on_matrices), lemmas=position).proofs[-1]
