@@ -179,9 +179,9 @@ def _likeness(name: Name, other: Name, stock: Stock) -> Size:
 
 
 def _scripted(items: Items, scripts: Items) -> list[Item]:
-    """With brackets, where a script would be the second of its kind."""
+    """With brackets, where a script would be the second of its kind, or stand on a fraction."""
     taken = {item.text for item in units(items)[-1].scripts} - {"'"}
-    if any(script.text in taken for script in scripts):
+    if any(script.text in taken or items[0].text == r"\frac" for script in scripts):
         return [_bracketed(items), *scripts]
     return [*items, *scripts]
 
@@ -241,7 +241,9 @@ def _superscripts(run: Run, stock: Stock) -> Iterator[Edit]:
             if last:
                 script = "the transpose" if last in TRANSPOSES else f"the superscript ${last}$"
                 yield Edit(Size.SLIGHT, f"take {script} off {what}", run.spliced(span, *items[:-1]))
-            words = {"-1": "invert", "2": "square"} | ({} if stock.is_a_number(items) else {r"\top": "transpose"})
+            words = {"2": "square"}
+            if not stock.is_a_number(items):  # a number has its reciprocal, and so has a fraction
+                words |= {r"\top": "transpose"} | ({} if items[0].text == r"\frac" else {"-1": "invert"})
             for script, verb in words.items():
                 raised = _scripted(items, _exponent(script))
                 yield Edit(

@@ -123,7 +123,7 @@ def suggestion_lines(step: StepResult) -> list[Text]:
     lines = []
     for each in step._suggestions or ():
         lines.append(line(f"repair   {each.change}, and it is ", ("proved", STYLES[Verdict.PROVED])))
-        lines.append(line(f"{'':9}{each.assumption or each.relation}"))
+        lines += [line(f"{'':9}{each.relation}"), *[line(f"{'':9}if {each.assumption}")] * bool(each.assumption)]
     return lines
 
 

@@ -119,9 +119,8 @@ def test_only_the_kernel_gives_the_verdict(monkeypatch):
 
 
 def test_a_rationed_search_gives_up_and_leaves_no_trace():
-    document = read_text(
-        "% etd: let P : stochastic matrix\n% etd: let v : vector\n% etd: claim a : \\|P v\\|_\\infty \\le \\|v\\|_\\infty"
-    )
+    names = "% etd: let P : stochastic matrix\n% etd: let v : vector\n"
+    document = read_text(names + r"% etd: claim a : \|P v\|_\infty \le \|v\|_\infty")
     (step,) = document.claims[0].steps
     assert RationedProver(document.claims, 1).find(step) is None
     assert RationedProver(document.claims, 100_000).find(step) == Prover(document.claims).find(step) is not None
