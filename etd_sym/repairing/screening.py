@@ -11,7 +11,8 @@ from typing import NamedTuple
 from etd_sym import terms as t
 from etd_sym.repairing import emptiness
 from etd_sym.repairing.assumptions import Assumption, assumptions_for, that_it_has_a_value
-from etd_sym.repairing.edits import Edit, Size, edits_of
+from etd_sym.repairing.edit import Edit, Size
+from etd_sym.repairing.edits import edits_of
 from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.repairing.samples import Sample, samples_for, slacks_at, values_at
 from etd_sym.repairing.stock import Stock

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from etd_sym import terms as t
-from etd_sym.repairing.edits import Size
+from etd_sym.repairing.edit import Size
 from etd_sym.repairing.emptiness import is_degenerate
 from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.repairing.samples import failure_of, samples_for

@@ -179,11 +179,11 @@ def test_the_command(run, write):
 
 @pytest.mark.parametrize("name", ["report.html", "report.tex"])
 def test_reports_show_repairs_and_their_absence(run, write, tmp_path, name):
-    write(proof(RATE, r"\gamma^2 < \gamma") + "% etd: claim far : 7 \\gamma + 5 = \\gamma^5\n% etd: claim no : 7 = 9\n")
+    write(proof(RATE, r"\gamma^2 < \gamma") + "% etd: let x : real\n% etd: claim far : x^3 + 7 = 5 x + 20\n")
     run("report", "proof.tex", "--suggest", "-o", name)
     written = (tmp_path / name).read_text(encoding="utf-8")
     assert "weaken" in written
-    assert "no single edit was found" in written or written.count("Repair") >= 3
+    assert "no single edit was found" in written
 
 
 def test_a_notebook_shows_repairs():
