@@ -19,7 +19,7 @@ from etd_sym.repairing.repair import Repair, formula_of
 from etd_sym.terms import Assignment, Claim, Step, Verdict
 from etd_sym.tex.tokens import ReadFailure
 
-TERMS_FOR_A_PROOF = 100_000  # some ten seconds of search; a proof that is found seldom takes a third of them
+TERMS_FOR_A_PROOF = 400_000  # some tens of seconds of search at most
 
 
 class Suggester:

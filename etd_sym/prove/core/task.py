@@ -37,7 +37,7 @@ DIRECTED = replace(NORMAL, rounds=(6, 20, 60, 180), directed=True)
 DEEP = Effort(rounds=(10, 40, 120, 300), equation_monomials=800, goals=30, candidates=10_000, hints=True, wide=True)
 
 
-_TERMS_OF_A_CANDIDATE = 5  # to make one costs about as much as so many terms of a linear program
+_TERMS_OF_A_CANDIDATE = 20  # to make one costs about as much as so many terms of a linear program
 
 
 @dataclass
