@@ -143,7 +143,8 @@ def _form(term: t.Term) -> Hashable:
 def restates(assumed: Sequence[t.Relation], conclusion: t.Relation) -> bool:
     """Whether the conclusion only adds up what the assumption bounds, or compares the same terms and some more."""
     given, wanted = {each for relation in assumed for each in _quantities(relation)}, _quantities(conclusion)
-    return wanted <= given or (len(given) > 1 and given <= wanted and all(each.sign != "=" for each in assumed))
+    are_bounds = all(each.sign not in ("=", "!=") for each in (*assumed, conclusion))
+    return wanted <= given or (are_bounds and len(given) > 1 and given <= wanted)
 
 
 def _quantities(relation: t.Relation) -> set[frozenset[tuple[Hashable, int]]]:
