@@ -19,8 +19,7 @@ from etd_sym.unroll.course import Course, Terms
 
 MAX_COST = SECOND / 10  # of one evaluation
 MOST_TIMED = 10
-
-_ROUNDING = 1e-12
+ROUNDING = 1e-12  # slacks that are closer count as equal
 
 Pairs = list[tuple[float, float]]
 """The two sides of a relation, in each of its entries."""
@@ -96,7 +95,7 @@ def slacks_at(samples: Sequence[Sample], relation: t.Relation) -> list[float]:
     pairs = pairs_at(samples, relation)
     has_a_zero = not all(any(pair[side] for pair in pairs) for side in (0, 1))
     gaps = [(abs(left - right), abs(left) + abs(right) + has_a_zero) for left, right in pairs]
-    return [gap / scale if gap > scale * _ROUNDING else 0 for gap, scale in gaps]
+    return [gap / scale if gap > scale * ROUNDING else 0 for gap, scale in gaps]
 
 
 def values_at(samples: Sequence[Sample], term: t.Term) -> list[float]:

@@ -14,7 +14,7 @@ from etd_sym.repairing.assumptions import Assumption, assumptions_for, that_it_h
 from etd_sym.repairing.edit import Edit, Size
 from etd_sym.repairing.edits import edits_of
 from etd_sym.repairing.repair import Repair, formula_of
-from etd_sym.repairing.samples import Sample, samples_for, slacks_at, values_at
+from etd_sym.repairing.samples import ROUNDING, Sample, samples_for, slacks_at, values_at
 from etd_sym.repairing.stock import Stock
 from etd_sym.repairing.text import Formula
 from etd_sym.tex.parser.doubts import as_written
@@ -27,7 +27,6 @@ KNOCK_ON = Size.SMALL
 """What an edit counts more for each neighbouring line that is false after it, and so needs an edit of its own."""
 
 _TELLING_SLACKS = 4  # with fewer different ones, two bounds may agree by chance
-_ROUNDING = 1e-12
 
 
 class Candidate(NamedTuple):
@@ -57,7 +56,7 @@ class Candidate(NamedTuple):
         if len(set(other.slacks)) < _TELLING_SLACKS:
             return emptiness.are_alike(own, its)
         excess = [mine - theirs for mine, theirs in zip(self.slacks, other.slacks, strict=True)]
-        return min(excess) > -_ROUNDING and (self.size > other.size or max(excess) < _ROUNDING)
+        return min(excess) > -ROUNDING and (self.size > other.size or max(excess) < ROUNDING)
 
 
 class Screen:
@@ -123,10 +122,12 @@ class Screen:
         if (relation := self._read(edit.formula)) is None:
             return None
         candidate = Candidate(edit.size, Repair(edit.change, str(edit.formula)), replace(self._step, relation=relation))
-        everywhere = [*self.samples, *self._failures]
-        if any(sample.outcome(relation) is t.Verdict.REFUTED for sample in everywhere):
-            return None
-        found = self._where_it_has_a_value(candidate) if self.rules_out(candidate) else candidate
+        lacks_a_value = False
+        for sample in (*self.samples, *self._failures):
+            if (outcome := sample.outcome(relation)) is t.Verdict.REFUTED:
+                return None
+            lacks_a_value |= outcome is t.Verdict.UNDEFINED
+        found = self._where_it_has_a_value(candidate) if lacks_a_value else candidate
         if not found or emptiness.cancels_in_a_script(edit.formula):
             return None
         samples = _meeting(found.assumed, self.samples)

@@ -21,9 +21,9 @@ MOST_OF_A_SORT = 14
 _FUNCTION, _INDEX, _TIME = "function", "index", "time"
 
 
-def _head(pattern: str) -> Name:
-    """The Q^\\pi of Q^\\pi(s, a). A pattern that starts with no name stands for itself."""
-    return as_name(units(items_of(pattern))[0].items) or Name(pattern)
+def _head(text: str) -> Name | None:
+    """The Q^\\pi of Q^\\pi(s, a)."""
+    return as_name(units(items_of(text))[0].items)
 
 
 class Stock:
@@ -64,12 +64,6 @@ class Stock:
         return {name: cast("t.Term", self._environment.meanings[name]) for name in names}
 
     @cached_property
-    def patterns(self) -> list[tuple[str, t.Term]]:
-        """As each was declared, with its meaning."""
-        notations = self._environment.notations
-        return [(each.pattern.written, each.body) for each in reversed(notations) if each.body is not None]
-
-    @cached_property
     def _plain_patterns(self) -> list[tuple[str, t.Term]]:
         """Without those at holes that the step does not speak of, as the J of a norm's definition."""
         spoken = set(t.symbols_in(*self._step.relation.sides))
@@ -90,14 +84,15 @@ class Stock:
             sorts.setdefault(name, _INDEX if isinstance(meaning, t.Index) else _FUNCTION)
         for bound in sorted(self._bound):
             sorts.setdefault(as_name(items_of(bound)) or Name(bound), _INDEX)
-        for written, _ in self.patterns:
-            if as_name(units(items_of(written))[0].items):
-                sorts.setdefault(_head(written), _FUNCTION)
+        for head in self._heads:
+            sorts.setdefault(head, _FUNCTION)
         return sorts
 
     @cached_property
-    def _heads(self) -> set[Name]:
-        return {_head(written) for written, _ in self.patterns}
+    def _heads(self) -> list[Name]:
+        """Of the patterns, the latest first."""
+        notations = (each for each in reversed(self._environment.notations) if each.body is not None)
+        return [head for each in notations if (head := _head(each.pattern.written))]
 
     def name_in(self, unit: Items) -> tuple[Name, Items] | None:
         """The longest name that a letter with scripts starts with, and the scripts that then act on it."""
@@ -122,7 +117,7 @@ class Stock:
 
     def is_near(self, text: str) -> bool:
         """Whether the formulas show the name, or depend on it."""
-        name = _head(text)
+        name = _head(text) or Name(text)
         return name in self._shown or self._distances.get(name) == 1
 
     @cached_property
