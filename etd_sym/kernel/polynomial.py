@@ -90,10 +90,10 @@ class Polynomial:
     """Never changed once it is made."""
 
     def __init__(self, terms: Iterable[tuple[Monomial, Rational]] = ()):
-        collected: dict[Monomial, Rational] = {}
+        sums: dict[Monomial, Rational] = {}
         for term, coefficient in terms:
-            collected[term] = collected.get(term, 0) + coefficient
-        self.terms: Mapping[Monomial, Rational] = {term: number for term, number in collected.items() if number}
+            sums[term] = sums.get(term, 0) + coefficient
+        self.terms: Mapping[Monomial, Rational] = {m: n for m, n in sums.items() if n} if 0 in sums.values() else sums
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Polynomial) and self.terms == other.terms
@@ -202,7 +202,7 @@ def monomial(factors: Sequence[Factor]) -> Monomial:
             groups.append((bound, members))
     ranges = {indices[0] for atom, indices in factors if atom == UNIT and indices[0].bound}
     groups += [({index}, [(UNIT, (index,))]) for index in ranges.difference(*(bound for bound, _ in groups))]
-    return tuple(sorted(_labelled(members, bound) for bound, members in groups))
+    return tuple(sorted(_labelled(members, bound) if bound else tuple(members) for bound, members in groups))
 
 
 def _times(left: Monomial, right: Monomial) -> Monomial:

@@ -6,7 +6,7 @@ built anew through the kernel's own constructors. What is to be shown and what m
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from etd_sym.kernel.atoms import check_shape, keeps, slots_for, symbol, visible_slots
@@ -24,7 +24,8 @@ class Replayer:
     def __init__(self) -> None:
         self._translator = Translator()
         remembered = lru_cache(maxsize=10_000)
-        self._infer, self._monomial, self._atom = remembered(infer), remembered(monomial), remembered(Atom)
+        self._infer, self._atom, factor = remembered(infer), remembered(Atom), remembered(_factor)
+        self._monomial = remembered(lambda *factors: monomial([factor(*each) for each in factors]))
 
     def replay(self, step: Step, certificate: Any) -> None:
         """Returns if the step holds, and has a value, at all sizes and all allowed values. Else raises `Rejected`."""
@@ -65,7 +66,6 @@ class _ArgumentReader:
     def __init__(self, make_monomial: Callable[..., Any], make_atom: Callable[..., Atom]):
         self.make_monomial, self.make_atom = make_monomial, make_atom
         self.atoms = [DELTA, UNIT]
-        self._factor = cache(self._new_factor)
 
     def add_atom(self, description: Any) -> None:
         operation, sizes, content = description
@@ -98,18 +98,19 @@ class _ArgumentReader:
         read = []
         for top, bottom, factors in terms:
             require(type(top) is type(bottom) is int, "a coefficient is not a ratio of whole numbers")
-            term = self.make_monomial(tuple(self._factor(*factor) for factor in factors))
+            term = self.make_monomial(*[(self.atoms[position], *texts) for position, *texts in factors])
             read.append((term, top if bottom == 1 else Fraction(top, bottom)))
         return Polynomial(read)
 
-    def _new_factor(self, position: int, *texts: str) -> Factor:
-        atom, indices = self.atoms[position], tuple(map(_index, texts))
-        sizes = [index.size for index in indices]
-        if atom in (DELTA, UNIT):
-            require(sizes == [sizes[0]] * (2 if atom == DELTA else 1), "a factor has the wrong indices")
-        else:
-            require(sizes == [slot.size for slot in visible_slots(atom)], "a factor has the wrong indices")
-        return atom, indices
+
+def _factor(atom: Atom, *texts: str) -> Factor:
+    indices = tuple(map(_index, texts))
+    sizes = [index.size for index in indices]
+    if atom in (DELTA, UNIT):
+        require(sizes == [sizes[0]] * (2 if atom == DELTA else 1), "a factor has the wrong indices")
+    else:
+        require(sizes == [slot.size for slot in visible_slots(atom)], "a factor has the wrong indices")
+    return atom, indices
 
 
 def _index(text: str) -> Index:
