@@ -80,14 +80,20 @@ def tested_file(easy_at: int | None = None, number: int = 0) -> str:
     return "".join(f"% etd: {line}\n" for line in lines)
 
 
+def wall_and_cpu(*command: str | Path) -> tuple[float, float]:
+    """Seconds. Those of the CPU count the command's own children too."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return seconds(*command), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
 def time_reruns(name: str, path: Path, edit: Callable[[int], object] = lambda _: None) -> None:
     """Each run has an `import sympy` just before it, and an edit that no run has seen."""
-    pairs = []
+    runs = []
     for number in range(1, RERUNS + 1):
         edit(number)
-        pairs.append((seconds(sys.executable, "-c", "import sympy"), seconds(ETD_SYM, "check", path)))
-    unit, taken = map(median, zip(*pairs, strict=True))
-    print(f"{name}: {taken:.2f} s, {taken / unit:.2f} times import sympy", flush=True)
+        runs.append((*wall_and_cpu(sys.executable, "-c", "import sympy"), *wall_and_cpu(ETD_SYM, "check", path)))
+    unit, cpu_unit, taken, cpu = map(median, zip(*runs, strict=True))
+    print(f"{name}: {taken:.2f} s, {taken / unit:.2f} times import sympy, {cpu / cpu_unit:.2f} in CPU time", flush=True)
 
 
 def rerun(folder: Path) -> None:

@@ -37,6 +37,7 @@ class Work:
     use_cache: bool
     is_paper: bool = False  # as for `verify`
     suggest: bool = False
+    keeps_certificates: bool = True  # they are most of what one process hands to another
 
     @property
     def asks_sympy(self) -> bool:
@@ -67,6 +68,8 @@ class Checker:
             decision = judge(claim, step, prover, self._replayer, self._work.all_routes, sympy, trail)
             if stored:
                 stored.keep(step, decision, trail)
+        if not self._work.keeps_certificates:
+            decision = replace(decision, certificate=None)
         if self._work.suggest and decision.counterexample:
             found = self._suggester(job.document)(claim, step, decision)
             return replace(decision.result(step), _suggestions=found)

@@ -59,6 +59,8 @@ def _with_a_copy(checker: Checker, jobs: Sequence[Job], meanwhile: Iterable[Done
         yield from meanwhile
         yield from ((job, checker(job)) for job in jobs)
         return
+    yield jobs[0], checker(jobs[0])  # before the copy is made, so that what a step needs is loaded only once
+    jobs = jobs[1:]
     taken = mmap(-1, len(jobs))  # shared with the copy. At worst, both take the same step.
 
     def take(places: Iterable[int]) -> Iterator[Done]:

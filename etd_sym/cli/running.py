@@ -55,7 +55,8 @@ def check(request: Request, indent: int | None = 1) -> NoReturn:
             documents = reading.result() or read(request.files, request.formulas)
             for path in request.certificates:
                 _refuse_bad_certificates_path(path, documents)
-            work = Work(documents, request.all_routes, request.use_cache, suggest=request.suggest)
+            wanted = {"suggest": request.suggest, "keeps_certificates": bool(request.certificates)}
+            work = Work(documents, request.all_routes, request.use_cache, **wanted)
             options = request.only, request.require, request.strict, request.jobs
             report = check_documents(work, *options, progress, head_start)
     output = report.to_json() if request.as_json else check_text(report, request.all_routes)
