@@ -156,8 +156,8 @@ def _report(
     is_whole = all(claim.id in chosen for document in documents for claim in document.claims)
 
     # The line for an undeclared name is offered once, so a chosen claim's error may send the author to another claim.
-    said = " ".join(error.message for claim in claims for error in claim.errors)
-    cited = {claim.id for document in documents for claim in document.claims if f" {claim.location}" in said}
+    places = {place for claim in claims for error in claim.errors for place in error._points_to}
+    cited = {claim.id for document in documents for claim in document.claims if claim.location in places}
 
     def is_relevant(remark: ReadError | ReadWarning) -> bool:
         return is_whole or remark.claim is None or remark.claim in chosen or remark.claim in cited

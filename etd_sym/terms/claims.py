@@ -176,6 +176,7 @@ class ReadError:
     source_line: str = ""
     claim: str | None = None
     expected: bool = False
+    _points_to: tuple[Location, ...] = field(default=(), repr=False)  # the statements whose errors offer what mends it
 
     def __str__(self) -> str:
         return f"{self.location}: {self.message}"

@@ -256,3 +256,8 @@ def test_only_a_document_with_an_error_loads_the_search(declared, is_loaded):
 def test_a_chosen_claim_brings_the_lines_that_it_points_to():
     text = "% etd: claim a : x^2 \\ge 0\n% etd: claim b : z = 1\n% etd: claim c : x^2 + y^2 \\ge 0\n"
     assert [error.claim for error in etd_sym.check(text, only="c").errors] == ["a", "c"]
+
+
+def test_a_chosen_claim_brings_more_blocks_than_its_message_lists():
+    text = text_of(*(f"claim {name} : {name}^2 \\ge 0" for name in "wxyz"), r"claim all : w + x \le y + z")
+    assert [error.claim for error in etd_sym.check(text, only="all").errors] == [*"wxyz", "all"]

@@ -50,6 +50,7 @@ def with_blocks(errors: Sequence[ReadError], statements: Sequence[Statement]) ->
             done[position] = error.claim
             while waiting and waiting[0] < position:  # a pattern that was declared before its holes
                 found += [ReadError(each.location, each.message) for each in wording.failures(waiting.pop(0))]
+            error = replace(error, _points_to=wording.offered_elsewhere(position))
             found += [
                 replace(error, location=each.location, message=each.message) for each in wording.failures(position)
             ]
@@ -78,6 +79,11 @@ class _Wording:
 
     def concerns(self, position: int) -> bool:
         return position in self.blocks or position in self._used
+
+    def offered_elsewhere(self, position: int) -> tuple[Location, ...]:
+        """The other statements whose blocks declare a name that this one uses."""
+        anchors = {self._trials.anchors[each] for each in self._used.get(position, ()) if each in self._offered}
+        return tuple(self._survey.statements[each].location for each in sorted(anchors - {position}))
 
     def _left(self, position: int) -> Sequence[ReadFailure]:
         """Of a statement that was not tried, only what no declaration could mend is known."""
@@ -110,8 +116,8 @@ class _Wording:
         parts = [f"{_listed([*others, *block])} not declared"]
         for late in (each for each in others if each.declared_at):
             parts.append(f"move up the declaration of `{late.name}` at {late.declared_at}")
-        if earlier := sorted({self._trials.anchors[each] for each in others if each in self._offered} - {position}):
-            places = " and ".join(str(self._survey.statements[each].location) for each in earlier[:3])
+        if earlier := self.offered_elsewhere(position):
+            places = " and ".join(map(str, earlier[:3]))
             parts.append(f"paste the lines that are offered for {places}{' and so on' * bool(earlier[3:])}")
         if not block:
             return "; ".join(parts)
