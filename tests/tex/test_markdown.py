@@ -296,6 +296,8 @@ def test_an_error_gives_the_place_the_line_and_advice_for_markdown():
         '{{< include "/parts/a.qmd" >}}',
         "```{include} parts/a.qmd\n```",
         "{% include b.md %}",
+        "![[parts/a.qmd]]",
+        "![[_includes/b | the setting]]",
         "<!-- etd: use parts/a.qmd -->",
         "<!-- etd: use parts/c -->",
         "\\input{parts/c}",
@@ -320,6 +322,8 @@ def test_other_files_are_followed(line, write, tmp_path):
         ("```{r, child='a.md'}\n```", "cannot follow"),
         ("{% include_relative a.html %}", "cannot follow"),
         ("    {{< include a.md >}}", "cannot follow"),
+        ("![[a.md#Setting|the setting]]", "cannot follow"),
+        ("![[Lecture 1.2]]", "cannot read"),
     ],
 )
 def test_an_include_that_is_not_followed_is_refused(line, cause, write):
@@ -332,6 +336,7 @@ def test_an_include_that_is_not_followed_is_refused(line, cause, write):
 def test_an_include_that_holds_no_directive_matters_only_for_its_formulas(write):
     write("$y < x$", "a.html")
     harmless = "{% include a.html %} {% include theme.html %}\n```{include} notes.md\n:literal:\n```"
+    harmless = "![[plot.png|300]] [[b]] " + harmless
     assert stated(read_file(write(LET + harmless + CLAIM, "notes.md"))) == [MEANT]
     assert_refused(read_file(write(LET + CHECK + harmless + LATER, "notes.md")), "may hold a formula")
 

@@ -14,6 +14,7 @@ from etd_sym.tex.markdown.fences import Body, body_of
 from etd_sym.tex.markdown.pieces import Command, Include, Latex, Mathematics, Piece
 from etd_sym.tex.markdown.sheet import Sheet
 from etd_sym.tex.programs import LOADERS
+from etd_sym.tex.sources import is_markdown
 from etd_sym.tex.tokens import ReadFailure, Token
 
 _FILE = r"""["']?(?P<%s>(?<=["'])[^"'\n]{1,200}|[^\s"'<>{}%%]{1,200})"""
@@ -25,6 +26,7 @@ _START = re.compile(
     | (?P<span>(?P<role>\{{math\}}|:math:|\$)?(?P<ticks>`+))
     | (?P<delimiter>\$\$|\\\\?[(\[]) | (?P<dollar>\$)
     | (?P<environment>\\begin\ *\{{(?P<name>[^{{}}\n]{{1,40}})\}})
+    | (?P<embed>!\[\[(?P<note_name>[^][|\#\n]{{1,200}}+)[^][\n]{{0,200}}+\]\](?!\())
     | (?P<inset>[!^]\[|\\footnote\{{) | (?P<command>\\[A-Za-z]+)
     | (?P<include>(?-x:{_QUARTO_INCLUDE})
         | (?:\{{%-?\ *include(?:_relative)?|\{{\{{\#include|--8<--)\ +{_FILE % "file"})
@@ -53,6 +55,7 @@ _ESCAPE = re.compile(r"\\[_*]|&(?:lt|gt|amp);|(?P<bookdown_label>\(\\#eq:[\w:/-]
 _UNESCAPED = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
 _OPENS_A_FORMULA = re.compile(r"\$|\\[(\[]|\\begin|\{math\}")
 _PICTURE_OF_A_FORMULA = re.compile(r"codecogs\.com|/render/math|/equation\?tex=|i\.upmath\.me")
+_FILE_ENDING = re.compile(r"\.[A-Za-z]\w{1,9}$")
 _NEARBY = 500
 
 
@@ -283,6 +286,14 @@ class Prose:
     def _include(self, match: re.Match[str]) -> int:
         include = Include(match["quarto"] or match["file"], self._sheet.location(match.start()))
         self.pieces.append(replace(include, from_main_folder=bool(match["quarto"])))
+        return match.end()
+
+    def _embed(self, match: re.Match[str]) -> int:
+        """Obsidian's: a note, whose name needs no ending, a part of one, or a picture."""
+        name = match["note_name"].strip(" \\")  # in a table, the bar before a caption has a backslash
+        name += "" if _FILE_ENDING.search(name) else ".md"
+        if is_markdown(name):
+            self.pieces.append(Include(name, self._sheet.location(match.start()), is_whole="#" not in match[0]))
         return match.end()
 
     def _foreign(self, match: re.Match[str]) -> int:
