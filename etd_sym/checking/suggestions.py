@@ -60,12 +60,14 @@ class Suggester:
         before = claim.steps[: [id(each) for each in claim.steps].index(id(step))]
         prover = RationedProver([*earlier, replace(claim, steps=before)], TERMS_FOR_A_PROOF)
         proofs: dict[Step, dict[str, Any]] = {}
+        cut_short: list[bool] = []  # by a fault or by the clock, so that another run may find more
 
         def decide(edited: Step) -> tuple[Verdict, Assignment | None]:
             trial, trail = replace(claim, steps=(edited,), expected=(Verdict.UNKNOWN,)), Trail()  # so it is no lemma
             prover.add([trial])
             found = judge(trial, edited, prover, self._replayer, False, trail=trail)
             proofs[edited] = {"certificate": found.certificate, "setbacks": sorted(trail.setbacks)}
+            cut_short.append(trail.was_cut_short and not (found.certificate or found.counterexample))
             return found.verdict, found.counterexample
 
         assert decision.counterexample
@@ -75,6 +77,6 @@ class Suggester:
             if os.environ.get(RAISE_FAULTS):
                 raise
             return []  # the verdict does not rest on this search, and must not be lost with it
-        if self._store:
+        if self._store and not any(cut_short):
             self._store.put(key, [repair._asdict() | proofs[edited] for repair, edited in found])
         return [repair for repair, _ in found]

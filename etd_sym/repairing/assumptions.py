@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from etd_sym import terms as t
 from etd_sym.repairing.emptiness import written_parts
+from etd_sym.tex.linear import linear_form
 from etd_sym.tex.printing import latex
 from etd_sym.tex.rereading import Source
 
 MOST_SUBJECTS = 10
 
 _SIGNS = (r"# \ge 0", "# > 0", r"# \le 0")
-_OF_AN_ENTRY = (*_SIGNS, r"# \le 1", r"0 \le # \le 1", r"-1 \le # \le 1")
-_OF_A_NUMBER = (*_OF_AN_ENTRY, r"# \ne 0", "# < 1", r"# \ge 1", r"# \ne 1", r"0 \le # < 1", "0 < # < 1", "-1 < # < 1")
-_OF_A_VECTOR = (*_SIGNS, r"# \ne 0")
+_RANGES = (*_SIGNS, r"# \le 1", r"0 \le # \le 1", r"-1 \le # \le 1", r"# \ne 0")
+_OF_A_NUMBER = (*_RANGES, "# < 1", r"# \ge 1", r"# \ne 1", r"0 \le # < 1", "0 < # < 1", "-1 < # < 1")
+_OF_AN_ARRAY = tuple(form.replace("1", r"\mathbf{1}") for form in _RANGES)
 _OF_A_SQUARE = (
     r"# = (#)^\top",
     r"# \succeq 0",
@@ -34,6 +35,10 @@ class Assumption(NamedTuple):
 
     text: str
     restricts: bool = False
+
+    @property
+    def words(self) -> str:
+        return f"{'restrict it to' if self.restricts else 'assume'} ${self.text}$"
 
     def added_to(self, step: t.Step, source: Source) -> tuple[t.Step, list[t.Relation]]:
         """The step under it, and what it says at the step's own times. Raises `ReadFailure`."""
@@ -59,12 +64,12 @@ def assumptions_for(step: t.Step) -> Iterator[Assumption]:
     shown = written_parts(step.relation)
     declared = set(step.context.symbols)
     symbols = list(dict.fromkeys(each for each in (*shown, *parts) if each in declared))[:MOST_SUBJECTS]
-    times = [each for each in symbols if each in step.context.times]
-    symbols = [each for each in symbols if each not in times]
-    yield from (Assumption(rf"{latex(each)} \ge {least}", True) for each in times for least in (1, 2))
-    yield from (
-        Assumption(rf"{latex(a)} {sign} {latex(b)}", True) for a, b in permutations(times, 2) for sign in (r"\le", "<")
-    )
+    naturals = [each for each in symbols if isinstance(each, t.Symbol) and each.kind.whole]
+    symbols, times = [each for each in symbols if each not in naturals], step.context.times
+    # No number bounds them from above, since that would leave only the first cases.
+    yield from (Assumption(rf"{latex(each)} \ge {least}", each in times) for each in naturals for least in (1, 2))
+    for a, b in permutations(naturals, 2):
+        yield from (Assumption(f"{latex(a)} {sign} {latex(b)}", a in times or b in times) for sign in (r"\le", "<"))
     terms = [each for each in step.context.sequences if each.sequence in parts]
     for subject in (*symbols, *terms):
         yield from map(Assumption, _of_one(subject))
@@ -85,19 +90,19 @@ def that_it_has_a_value(parts: Iterable[t.Term], context: t.Context) -> Iterator
             case _:
                 continue
         symbols = set(t.symbols_in(subject))
-        restricts = not symbols.isdisjoint(context.times)
+        # After `for`, only linear inequalities can stand.
+        restricts = not symbols.isdisjoint(context.times) and linear_form(subject) is not None
+        signs = signs[:1] if restricts else signs
         yield from (Assumption(f"{latex(subject)} {sign} 0", restricts) for sign in signs if symbols)
 
 
 def _of_one(subject: t.Term) -> Iterator[str]:
     shape, name = subject.shape, latex(subject)
-    forms: tuple[str, ...] = _OF_A_VECTOR
+    forms: tuple[str, ...] = _OF_AN_ARRAY
     if shape == t.SCALAR:
         forms = _OF_A_NUMBER
-    elif getattr(subject, "entry", "") and len(shape.sets) > 1:
-        forms = _OF_AN_ENTRY
     elif shape.rows == shape.columns:
-        forms = _OF_A_SQUARE
+        forms = (*_OF_A_SQUARE, *(_OF_AN_ARRAY if getattr(subject, "entry", "") else ()))
     base = name if "^" not in name and "'" not in name else f"({name})"
     return (form.replace("(#)^", f"{base}^").replace("#", name) for form in forms)
 

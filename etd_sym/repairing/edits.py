@@ -121,7 +121,7 @@ def _superscripts(run: Run, stock: Stock) -> Iterator[Edit]:
                 yield Edit(
                     Size.SLIGHT if verb == "transpose" else Size.SMALL, f"{verb} {what}", run.spliced(span, *raised)
                 )
-            if len(run.all_terms) == 1 or span not in terms:
+            if not items[0].is_number and (len(run.all_terms) == 1 or span not in terms):
                 yield Edit(Size.MEDIUM, f"add 1 to {what}", run.spliced(span, bracketed([raw("1"), raw("+"), *items])))
             root = Item(r"\sqrt", items[0].location, arguments=(items,))
             yield Edit(Size.SMALL, f"take the root of {what}", run.spliced(span, root))

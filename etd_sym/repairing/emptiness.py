@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, reduce
 
 from etd_sym import terms as t
 from etd_sym.repairing.samples import Sample, pairs_at, slacks_at, values_at
 from etd_sym.repairing.text import Formula, runs_of
+from etd_sym.tex.linear import linear_form
 from etd_sym.tex.parser.doubts import as_written
 
 _ONE = t.ones(1)
@@ -19,19 +20,46 @@ def says_nothing(edited: t.Relation, original: t.Relation, samples: Sequence[Sam
     edited, original = as_written(edited), as_written(original)
     if edited.sign == "!=" or _form(edited.left) == _form(edited.right):
         return True
-    if len(_cancelling(edited)) > len(_cancelling(original)) or not any(map(_speaks, edited.sides)):
+    if _has_come_to_cancel(edited, original) or not any(map(_speaks, edited.sides)):
+        return True
+    if _gains(_is_an_idle_extremum, edited, original):
         return True
     if edited.sign != "=" and _has_a_side_twice(edited, samples) and not _has_a_side_twice(original, samples):
         return True
-    for side, before in zip(edited.sides, original.sides, strict=True):
-        if side != before and set(values_at(samples, side)) == {0} and any(values_at(samples, before)):
-            return True
-    return edited.sign != "=" and _is_settled_by_signs(_without_common_terms(edited), samples)
+    return _has_come_to_be_zero(edited, original, samples) or _is_settled_by_signs(edited, samples)
+
+
+def _gains(is_of_the_sort: Callable[[t.Term], bool], edited: t.Relation, original: t.Relation) -> bool:
+    now, before = (sum(map(is_of_the_sort, written_parts(each))) for each in (edited, original))
+    return now > before
+
+
+def _has_come_to_cancel(edited: t.Relation, original: t.Relation) -> bool:
+    """An equation may add and subtract a term, as u - v + v - w does, if the author wrote that term twice."""
+    if _gains(_vanishes, edited, original):
+        return True
+    return _gains(_cancels, edited, original) and (edited.sign != "=" or _gains(_has_a_term_twice, edited, original))
+
+
+def _has_come_to_be_zero(edited: t.Relation, original: t.Relation, samples: Sequence[Sample]) -> bool:
+    """Where the author equates something to 0, it is meant to be 0, though not through a new name that always is."""
+
+    def is_zero(term: t.Term) -> bool:
+        return set(values_at(samples, term)) == {0}
+
+    changed = [(side, before) for side, before in zip(edited.sides, original.sides, strict=True) if side != before]
+    if not any(is_zero(side) and any(values_at(samples, before)) for side, before in changed):
+        return False
+    new = set(written_parts(edited)) - set(written_parts(original))
+    names = (each for each in new if isinstance(each, t.Symbol | t.Defined))
+    return edited.sign != "=" or len(changed) > 1 or any(map(is_zero, names))
 
 
 def _is_settled_by_signs(relation: t.Relation, samples: Sequence[Sample]) -> bool:
     """As -|a| ≤ |b| is."""
-    pairs = pairs_at(samples, relation)
+    if relation.sign in ("=", "!="):
+        return False
+    pairs = pairs_at(samples, _without_common_terms(relation))
     left, right = ([pair[side] for pair in pairs] for side in (0, 1))
     lower, upper = (left, right) if "<" in relation.sign else (right, left)
     return any(lower) and any(upper) and max(lower) <= 0 <= min(upper)
@@ -90,10 +118,24 @@ def _written(term: t.Term) -> tuple[t.Term, ...]:
     return () if isinstance(term, t.Defined) else t.children(term)
 
 
-def _cancelling(relation: t.Relation) -> list[t.Term]:
-    parts = written_parts(relation)
-    sums = [each for each in parts if isinstance(each, t.Add | t.Subtract) and _cancels(each)]
-    return sums + [each for each in parts if isinstance(each, t.Divide) and _form(each.left) == _form(each.right)]
+def _is_an_idle_extremum(term: t.Term) -> bool:
+    return isinstance(term, t.Reduce) and term.operation != "sum" and term.index not in t.free_indices(term.body)
+
+
+def _vanishes(term: t.Term) -> bool:
+    """As v - v does, the factor x / x, and a sum from k + 1 to k."""
+    if isinstance(term, t.Accumulate):
+        length = linear_form(t.Subtract(term.upper, term.lower))
+        return length is not None and not length.slopes and length.constant < 0
+    if isinstance(term, t.Divide):
+        return _form(term.left) == _form(term.right)
+    summands = _terms_of(term)
+    return all((-sign, form) in summands for sign, form in summands)
+
+
+def _has_a_term_twice(term: t.Term) -> bool:
+    forms = [_form(each) for _, each in _summands(term)]
+    return len(set(forms)) < len(forms)
 
 
 def _cancels(term: t.Term) -> bool:
@@ -101,12 +143,12 @@ def _cancels(term: t.Term) -> bool:
     return any((-sign, form) in summands for sign, form in summands)
 
 
-def _summands(term: t.Term, sign: int = 1) -> Iterator[tuple[int, t.Term]]:
-    if isinstance(term, t.Add | t.Subtract):
-        yield from _summands(term.left, sign)
-        yield from _summands(term.right, sign if isinstance(term, t.Add) else -sign)
+def _summands(term: t.Term, sign: int = 1, through_minus: bool = True) -> Iterator[tuple[int, t.Term]]:
+    if isinstance(term, t.Add | t.Subtract) and (through_minus or sign > 0):
+        yield from _summands(term.left, sign, through_minus)
+        yield from _summands(term.right, sign if isinstance(term, t.Add) else -sign, through_minus)
     elif isinstance(term, t.Negate):
-        yield from _summands(term.operand, -sign)
+        yield from _summands(term.operand, -sign, through_minus)
     else:
         yield sign, term
 
@@ -122,7 +164,8 @@ def _form(term: t.Term) -> Hashable:
     """The same for terms that differ only in the order of summands and of scalar factors, in a 1, or by an alias."""
     match term:
         case t.Add() | t.Subtract() | t.Negate():
-            return frozenset(Counter((sign, _form(each)) for sign, each in _summands(term)).items())
+            summands = _summands(term, through_minus=False)  # to open the bracket of a - (b + c) is a real step
+            return frozenset(Counter((sign, _form(each)) for sign, each in summands).items())
         case t.Multiply():
             factors = _factors(term)
             numbers = Counter(_form(each) for each in factors if each.shape == t.SCALAR)
@@ -130,7 +173,7 @@ def _form(term: t.Term) -> Hashable:
             return _form(factors[0]) if len(factors) == 1 else (frozenset(numbers.items()), others)
         case t.Defined(_, t.Symbol() | t.Defined() as same) | t.Power(same, 1):
             return _form(same)
-        case t.Reduce("min" | "max", index, same) if index not in t.free_indices(same):
+        case t.Reduce(_, _, same) if _is_an_idle_extremum(term):
             return _form(same)
         case t.Divide(same, one) if one == _ONE:
             return _form(same)
@@ -171,7 +214,7 @@ def _products(term: t.Term) -> list[tuple[Hashable, ...]]:
 def is_degenerate(
     step: t.Step, assumed: Sequence[t.Relation], before: Sequence[Sample], after: Sequence[Sample]
 ) -> bool:
-    """Whether the values that are left have lost a freedom: a symbol or a side is stuck, or a bound is always met."""
+    """Whether the values that are left have lost a freedom: a symbol or a side is stuck, or a bound is met or idle."""
     if not after:
         return True
     sizes = t.sizes_in(*step.relation.sides)
@@ -184,7 +227,7 @@ def is_degenerate(
     watched = [*as_written(step.relation).sides, *(each for each in parts if _is_whole(each, free))]
     if any(_varies(values_at(before, each)) and not _varies(values_at(after, each)) for each in watched):
         return True
-    return is_always_tight(assumed, after)
+    return is_always_tight(assumed, after) or _is_settled_by_signs(as_written(step.relation), after)
 
 
 def is_always_tight(assumed: Sequence[t.Relation], samples: Sequence[Sample]) -> bool:

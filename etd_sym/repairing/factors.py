@@ -107,18 +107,24 @@ def _by_nearness(name: str, stock: Stock) -> Size:
 
 
 def _putting(run: Run, span: range, where: str, *kept: Item) -> Callable[[int, str], Edit]:
-    following = (*kept, *run.items[span.start :])[0]
+    first = units((*kept, *run.items[span.start :]))[0].items
+    following, written, place = first[0], spell(first), range(span.start, span.start + len(first))
     is_scripted = any(item.text in SCRIPTS for item in run.items[span.start + 1 :][:1])
     is_a_reciprocal = following.text == r"\frac" and texts(following.inside) == ["1"] and not is_scripted
 
     def put(size: int, factor: str) -> Edit:
+        if factor == written and not kept:
+            squared = scripted(first, exponent("2"))
+            return Edit(size, f"square {quoted(factor, 'a factor')}", run.spliced(place, *squared))
+        if written == "1":
+            return replacing(run, place, factor, size + 1)
         change = f"put {quoted(factor, 'a factor from nearby')} {where}"
         if is_a_reciprocal and not factor.startswith(r"\frac"):
             fraction = replace(following, arguments=(unbracketed(items_of(factor)), following.arguments[1]))
             return Edit(size, change, run.spliced(range(span.start, span.start + 1), fraction))
         needs_a_dot = following.is_number or (factor[-1].isdigit() and following.text == r"\frac")
         new = [raw(factor), *[raw(r"\cdot")] * needs_a_dot, *(replace(each, spaced=True) for each in kept)]
-        return Edit(size + (following.text == "1"), change, run.spliced(span, *new))
+        return Edit(size, change, run.spliced(span, *new))
 
     return put
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 
 from etd_sym.repairing.edit import (
     Edit,
@@ -12,13 +13,15 @@ from etd_sym.repairing.edit import (
     scripted,
 )
 from etd_sym.repairing.stock import Stock
-from etd_sym.repairing.text import Formula, Run, runs_of
+from etd_sym.repairing.text import HOLDERS, Formula, Run, runs_of
 from etd_sym.tex.names import Name
 from etd_sym.tex.parser.items import Item, Items, show
-from etd_sym.tex.parser.vocabulary import BRACKETS, SCRIPTS
+from etd_sym.tex.parser.vocabulary import ARGUMENTS
 from etd_sym.tex.patterns import items_of, units
+from etd_sym.tex.printing import portable
 
 _EXTREMA = (r"\max", r"\min")
+_OPPOSITES = {one: other for pair in (_EXTREMA, ARGUMENTS) for one, other in permutations(pair)}
 _NORMS = ("1", "2", r"\infty")
 _ONES = r"\mathbf{1}"
 
@@ -34,8 +37,8 @@ def look_alikes(run: Run, stock: Stock) -> Iterator[Edit]:
 def _stand_ins(unit: Items, run: Run, stock: Stock) -> Iterator[tuple[Size, str, str, Items]]:
     """What a unit starts with, what might have been meant, and the scripts that stay."""
     base, own = unit[0], str(unit[0])
-    if base.text in _EXTREMA:
-        yield Size.SLIGHT, own, _EXTREMA[base.text == _EXTREMA[0]], unit[1:]
+    if base.text in _OPPOSITES:
+        yield Size.SLIGHT, portable(own), portable(_OPPOSITES[base.text]), unit[1:]
     if base.text in (*_EXTREMA, r"\sum") and not run.script_of:
         yield Size.SMALL, own, r"\max" if base.text == r"\sum" else r"\sum", unit[1:]
     if run.names_a_norm and own in _NORMS:
@@ -63,13 +66,16 @@ def _likeness(name: Name, other: Name, stock: Stock) -> Size:
 
 
 def throughout(formula: Formula, runs: list[Run], stock: Stock) -> Iterator[Edit]:
-    shown = [found[0] for run in runs for unit in units(run.items) if (found := stock.name_in(unit.items))]
+    placed = [(found[0], run.side) for run in runs for unit in units(run.items) if (found := stock.name_in(unit.items))]
+    shown = [name for name, _ in placed]
     for name in dict.fromkeys(each for each in shown if shown.count(each) > 1):
         for other in stock.stand_ins(name):
             sides = (_renamed(side, name, other, stock) for side in (formula.left, formula.right))
             edited = Formula(next(sides), formula.sign, next(sides))
-            yield Edit(_likeness(name, other, stock) + 1, f"replace ${name}$ by ${other}$ throughout", edited)
-            for side in ("left", "right"):
+            # To merge two names that stand together on each side leaves only the case in which they are equal.
+            if not all((name, side) in placed and (other, side) in placed for _, side in placed):
+                yield Edit(_likeness(name, other, stock) + 1, f"replace ${name}$ by ${other}$ throughout", edited)
+            for side in ("left", "right") if {(name, "left"), (name, "right")} <= {*placed} else ():
                 change = f"replace ${name}$ by ${other}$ throughout the {side} side"
                 yield Edit(Size.MEDIUM, change, formula._replace(**{side: getattr(edited, side)}))
     for old in (order for order in _NORMS if sum(_is_order(run, order) for run in runs) > 1):
@@ -86,7 +92,7 @@ def _is_order(run: Run, order: str) -> bool:
 
 def _renamed(items: Items, name: Name, other: Name, stock: Stock) -> list[Item]:
     def inside(item: Item) -> Item:
-        if item.text not in (*BRACKETS, *SCRIPTS, r"\frac", r"\sqrt"):
+        if item.text not in HOLDERS:
             return item
         return replace(item, arguments=tuple(_renamed(each, name, other, stock) for each in item.arguments))
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from etd_sym import terms as t
 from etd_sym.evaluate.exact import ExactEvaluator
@@ -12,8 +12,9 @@ from etd_sym.evaluate.formatting import enclosure
 from etd_sym.evaluate.walk import NoValue, Undecided, every_state
 from etd_sym.refute.findings import examine
 from etd_sym.refute.search import long_search, quick_search
-from etd_sym.sample.budget import SECOND, exact_cost
-from etd_sym.sample.sampling import witnesses
+from etd_sym.sample.budget import SECOND, Budget, exact_cost
+from etd_sym.sample.sampling import AssignmentSampler, Request, witnesses
+from etd_sym.sample.styles import Style
 from etd_sym.unroll import search as timed
 from etd_sym.unroll.course import Course, Terms
 
@@ -70,7 +71,26 @@ class Sample:
 def samples_for(step: t.Step) -> list[Sample]:
     if not timed.has_time(step):
         return [Sample(each, step.context) for each in witnesses(step.context)]
-    return [Sample(each, step.context) for each in islice(timed.Search(step).moved_witnesses, MOST_TIMED)]
+    search = timed.Search(step)
+    courses = chain(islice(_drawn_for(search), MOST_TIMED // 2), search.moved_witnesses)
+    return [Sample(each, step.context) for each in islice(courses, MOST_TIMED)]
+
+
+def _drawn_for(search: timed.Search) -> Iterator[Course]:
+    """Witnesses are made for the assumptions alone, and so are 0 at the terms of a sequence that none speaks of."""
+    context = search.step.context
+    unbound = {each.sequence for each in context.sequences} - set(
+        t.subterms(*(side for law in context.laws for side in law.sides))
+    )
+    if unbound.isdisjoint(t.subterms(*search.step.relation.sides)):
+        return
+    budget = Budget(SECOND)
+    for numbering in search.allowed.first[1 : MOST_TIMED + 1] or search.allowed.first:
+        if budget and (made := search.prefix(numbering)):
+            sampler = AssignmentSampler(made.step.context, budget.part(SECOND / 5))
+            sampler.rng.seed(str([value for _, value in numbering]))
+            for values in sampler.assignments([Request(2, Style.GENERIC)]):
+                yield from islice(filter(None, (timed.goes_on(each, context) for each in made.courses(values))), 1)
 
 
 def failure_of(step: t.Step, is_thorough: bool) -> t.Assignment | None:

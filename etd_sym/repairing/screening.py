@@ -82,8 +82,7 @@ class Screen:
 
     def assumptions(self, size: int) -> Iterator[Candidate]:
         for assumption in assumptions_for(self._step):
-            words = f"{'restrict it to' if assumption.restricts else 'assume'} ${assumption.text}$"
-            unchanged = Candidate(size, Repair(words, str(self._formula)), self._step)
+            unchanged = Candidate(size, Repair(assumption.words, str(self._formula)), self._step)
             if candidate := self._assuming(assumption, unchanged):
                 yield candidate._replace(lost=len(self.samples) - len(_meeting(candidate.assumed, self.samples)))
 
@@ -145,7 +144,7 @@ class Screen:
         old = set(emptiness.written_parts(self._relation))
         new = [each for each in emptiness.written_parts(candidate.step.relation) if each not in old]
         for assumption in that_it_has_a_value(new, self._step.context):
-            repair = candidate.repair._replace(change=f"{candidate.repair.change}, assume ${assumption.text}$")
+            repair = candidate.repair._replace(change=f"{candidate.repair.change}, {assumption.words}")
             if found := self._assuming(assumption, candidate._replace(size=candidate.size + 1, repair=repair)):
                 return found
         return None

@@ -30,6 +30,7 @@ from etd_sym.tex.printing import enclosed, portable
 
 PLUS_MINUS = ("+", "-")
 BARS = {r"\lVert": r"\|", r"\lvert": "|"}
+HOLDERS = (*BRACKETS, *SCRIPTS, r"\frac", r"\sqrt", MATRIX)  # the items whose arguments are formulas
 
 _SEPARATORS = (INFIXES | MARKS) - PRODUCT_SIGNS - {*PLUS_MINUS}
 _PREFIXES = FUNCTIONS_OF_A_PRODUCT | {r"\nabla", r"\partial"}
@@ -170,7 +171,7 @@ def _within(run: Run) -> Iterator[Run]:
     base = None
     for at, item in enumerate(run.items):
         base = base if item.text in SCRIPTS else item
-        if item.text in (*BRACKETS, *SCRIPTS, r"\frac", r"\sqrt", MATRIX):
+        if item.text in HOLDERS:
             for number, argument in enumerate(item.arguments):
                 rebuild = partial(_with_argument, run, at, number)
                 script_of = base if item.text in SCRIPTS else run.script_of

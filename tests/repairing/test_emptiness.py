@@ -3,7 +3,7 @@ import pytest
 from etd_sym.repairing.assumptions import Assumption
 from etd_sym.repairing.emptiness import cancels_in_a_script, is_degenerate, restates, says_nothing
 from etd_sym.repairing.repair import formula_of
-from etd_sym.repairing.samples import samples_for
+from etd_sym.repairing.samples import samples_for, values_at
 
 NAMES = r"let x, y : real; let u, v : vector; let P : stochastic matrix; let s, s' : state; define w = v"
 
@@ -24,10 +24,19 @@ NAMES = r"let x, y : real; let u, v : vector; let P : stochastic matrix; let s, 
         (r"x \ge x + \|v\|", r"x \le x + \|v\|", False),
         ("x (y + 1) = x y + 1", "x (y + 1) = x y + x", False),
         (r"x^2 > 0", r"x^2 \ge 0", False),
+        (r"(I - P) v + P v + v = 0", r"(I - P) v + P v - v = 0", False),
+        (r"\max_s v(s) - \min_s v(s) = 0", r"\max_s v(s) - \max_s v(s) = 0", True),
+        (r"x y = 0", r"z x y = 0", True),
+        (r"\sum_{i=k}^k x = 0", r"\sum_{i=k+1}^k x = 0", True),
+        ("x - (y + 1) = x - y + 1", "x - (y + 1) = x - y - 1", False),
+        (r"\|u - v - v\| = \|u\|", r"\|u - v + v\| = \|u\|", False),
+        (r"\|u - v - v\| \le \|u\|", r"\|u - v + v\| \le \|u\|", True),
+        ("P v + u - v = P v", "P v + u - u = P v", True),
+        (r"\min_{s'} v(s') y^2 \ge v(s) y y", r"\min_{s'} v(s) y^2 \ge v(s) y y", True),
     ],
 )
 def test_an_edit_that_says_nothing(step_of, written, edited, is_empty):
-    step = step_of(NAMES, written)
+    step = step_of(f"{NAMES}; let k : time; define z = 0", written)
     assert says_nothing(step.source.relation(edited)[0], step.relation, samples_for(step)) == is_empty
 
 
@@ -69,3 +78,15 @@ def test_an_assumption_that_leaves_only_degenerate_values(step_of, given, assump
     step = step_of(f"{NAMES}; assume {given}", r"x y \|v\| \le 1")
     narrowed, assumed = Assumption(assumption).added_to(step, step.source)
     assert is_degenerate(step, assumed, samples_for(step), samples_for(narrowed)) == leaves_little
+
+
+@pytest.mark.parametrize(("assumption", "is_settled"), [(r"v \le 0", True), (r"v \le \mathbf{1}", False)])
+def test_an_assumption_after_which_signs_settle_it(step_of, assumption, is_settled):
+    step = step_of(NAMES, r"(P v)(s) \le 1 + x^2")
+    narrowed, assumed = Assumption(assumption).added_to(step, step.source)
+    assert is_degenerate(step, assumed, samples_for(step), samples_for(narrowed)) == is_settled
+
+
+def test_a_sequence_of_which_nothing_is_assumed_varies_at_the_samples(step_of):
+    step = step_of("let k : time; let x_k : real", "x_{k+1} - x_k = 0")
+    assert len(set(values_at(samples_for(step), step.relation.left))) > 3

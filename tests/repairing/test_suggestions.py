@@ -28,6 +28,22 @@ def plain(text):
 
 EDITS = {
     "a factor is missing": (CHAIN, r"\gamma P u - \gamma P v = P (u - v)", r"= \gamma P (u - v)"),
+    "an equation with 0": (
+        rf"{CHAIN}; define V = (I - \gamma P)^{{-1}} u",
+        "u + P V - V = 0",
+        r"u + \gamma P V - V = 0",
+    ),
+    "an arg max": (
+        r"let s : state; let a, b : action; let Q(s, a) : real; let \mu : deterministic policy;"
+        r"assume \mu(s) \in \arg\max_a Q(s, a)",
+        r"\mu(s) \in \arg\min_a 2 Q(s, a)",
+        r"\arg\max_a 2 Q(s, a)",
+    ),
+    "a symbol throughout a matrix": (
+        r"let a, b : real; define M = \begin{pmatrix} a & 0 \\ 0 & a \end{pmatrix}",
+        r"M^2 = b \begin{pmatrix} b & 0 \\ 0 & b \end{pmatrix}",
+        r"= a \begin{pmatrix} a & 0 \\ 0 & a \end{pmatrix}",
+    ),
     "a factor too many": (RATE, r"\sum_{t=0}^\infty \gamma^t = \frac{\gamma}{1 - \gamma}", r"= \frac{1}{1 - \gamma}"),
     "no discount in a run": (
         RUN,
@@ -81,11 +97,54 @@ def test_a_slip_is_mended_and_each_repair_is_proved_when_it_is_pasted(directives
             r"d^\top P = d^\top",
         ),
         ("let k : time", r"\frac{k + 1}{k} \le 2", r"k \ge 1"),
+        ("let k : time; let x_k : real", r"\frac{x_k^2}{x_k} = x_k", r"x_k \ne 0"),
+        ("let H : natural; let h : time; let x : real", r"\sum_{t=h}^{H-1} x = (H - h) x", r"h \le H"),
+        ("let P : stochastic matrix; let v : vector; let s : state", r"(P v)(s) \le 1", r"v \le \mathbf{1}"),
     ],
 )
 def test_a_missing_assumption(directives, formula, assumption):
     found = suggestions(directives, formula)
     assert (assumption, plain(formula)) in [(each["assumption"], plain(each["relation"])) for each in found], found
+
+
+@pytest.mark.parametrize(
+    ("formula", "restrictions"),
+    [(r"\frac{k x - n x}{k - n} = x", {"k < n", "n < k"}), (r"x = \sum_{t=1}^k x", {"k > 0"})],
+)
+def test_a_restriction_is_called_one_and_can_stand_after_for(formula, restrictions):
+    directives = "let k, n : time; let x : real"
+    found = [each for each in suggestions(directives, formula) if each["assumption"]]
+    assert {each["assumption"] for each in found} == restrictions
+    for each in found:
+        assert "restrict it to" in each["change"]
+        assert check(proof(directives, f"{each['relation']} for {each['assumption']}"))["it.1"].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("directives", "formula", "changes"),
+    [
+        (MATRICES, "(A + B)^2 = A^2 + 2 A B + B^2", ["assume A B = B A"]),
+        (
+            f"{RATE}; let c : real; let H : natural",
+            r"(1 - \gamma) \sum_{t=0}^{H-1} c = c (1 - \gamma^H)",
+            ["put γ^t before c on the left"],
+        ),
+    ],
+    ids=["two names merged", "the first naturals"],
+)
+def test_a_special_case_is_no_repair(directives, formula, changes):
+    assert [each["change"] for each in suggestions(directives, formula)] == changes
+
+
+@pytest.mark.parametrize(
+    ("formula", "change", "relation"),
+    [
+        ("(a + b) (a - b) = a^2 - b", "square b on the right", "(a + b) (a - b) = a^2 - b^2"),
+        ("a (b + 1) = a b + 1", "replace 1 by a on the right", "a (b + 1) = a b + a"),
+    ],
+)
+def test_a_factor_is_written_as_an_author_would(formula, change, relation):
+    assert {"change": change, "relation": relation, "assumption": None} in suggestions("let a, b : real", formula)
 
 
 def test_the_weakest_assumption_comes_first_and_a_stronger_one_is_left_out():
@@ -194,6 +253,14 @@ def test_a_rerun_does_not_search_again(monkeypatch):
     first = suggestions("let x : real", r"\frac{x^2}{x} = x")
     monkeypatch.setattr(search, "repairs_of", None)
     assert suggestions("let x : real", r"\frac{x^2}{x} = x") == first != []
+
+
+def test_a_search_that_was_cut_short_is_made_again(monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.delenv("ETD_SYM_RAISE_FAULTS")
+        broken.setattr("etd_sym.prove.search.RationedProver.find", None)
+        assert suggestions(CHAIN, r"\|P v\|_\infty \ge \|v\|_\infty") == []
+    assert suggestions(CHAIN, r"\|P v\|_\infty \ge \|v\|_\infty")[0]["change"] == "turn ≥ to ≤"
 
 
 def test_a_false_repair_in_the_cache_is_not_shown(cache_folder):
