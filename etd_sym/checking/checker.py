@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from etd_sym.checking.cache import Cache
+from etd_sym.checking.decisions import Decision
 from etd_sym.checking.head_start import HeadStart
 from etd_sym.checking.results import StepResult
 from etd_sym.checking.store import Store
@@ -71,9 +73,21 @@ class Checker:
         if not self._work.keeps_certificates:
             decision = replace(decision, certificate=None)
         if self._work.suggest and decision.counterexample:
-            found = self._suggester(job.document)(claim, step, decision)
-            return replace(decision.result(step), _suggestions=found)
+            return self._with_repairs(job.document, claim, step, decision)
         return decision.result(step)
+
+    def _with_repairs(self, document: int, claim: Claim, step: Step, decision: Decision) -> StepResult:
+        result = decision.result(step)
+        try:
+            return replace(result, _suggestions=self._suggester(document)(claim, step, decision))
+        except Exception as fault:
+            from etd_sym.checking.routes import RAISE_FAULTS
+
+            if os.environ.get(RAISE_FAULTS):
+                raise
+            # The verdict does not rest on this search, and must not be lost with it.
+            failure = f"the search failed ({type(fault).__name__}: {fault})"
+            return replace(result, _suggestions=(), routes={**result.routes, "repairs": failure})
 
     def may_recall(self, job: Job) -> bool:
         """Whether the cache has something for it, which may still turn out to be of no use."""

@@ -133,6 +133,10 @@ class StepResult:
         return [each.to_json() for each in self._suggestions or ()]
 
     @property
+    def _why_no_suggestion(self) -> str:
+        return self.routes.get("repairs", "no single edit was found after which it is proved")
+
+    @property
     def _location(self) -> Location:
         return Location(self.file, self.line, self.column, self.cell)
 

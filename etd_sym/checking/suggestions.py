@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -52,7 +51,7 @@ class Suggester:
         return None
 
     def _searched(self, key: str, claim: Claim, step: Step, decision: Decision) -> list[Repair]:
-        from etd_sym.checking.routes import RAISE_FAULTS, Trail, judge
+        from etd_sym.checking.routes import Trail, judge
         from etd_sym.prove.search import RationedProver
         from etd_sym.repairing.search import repairs_of
 
@@ -71,12 +70,7 @@ class Suggester:
             return found.verdict, found.counterexample
 
         assert decision.counterexample
-        try:
-            found = repairs_of(claim, step, decision.verdict, decision.counterexample, decide)
-        except Exception:
-            if os.environ.get(RAISE_FAULTS):
-                raise
-            return []  # the verdict does not rest on this search, and must not be lost with it
+        found = repairs_of(claim, step, decision.verdict, decision.counterexample, decide)
         if self._store and not any(cut_short):
             self._store.put(key, [repair._asdict() | proofs[edited] for repair, edited in found])
         return [repair for repair, _ in found]

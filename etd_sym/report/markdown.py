@@ -13,7 +13,7 @@ from etd_sym.report.escaping import safe_formula
 from etd_sym.report.outline import outline, place
 from etd_sym.report.paper import SOURCE_CAVEAT, fault
 from etd_sym.report.prose import Phrase, phrases
-from etd_sym.report.terminal import NO_SUGGESTION, remark_label
+from etd_sym.report.terminal import remark_label
 from etd_sym.terms import ReadError, ReadWarning
 
 MOST_STEPS = 30  # past this, the proved ones are only counted
@@ -51,7 +51,7 @@ def step_markdown(step: StepResult) -> str:
     for each in step._suggestions or ():
         blocks += [f"Repair: {_phrases(phrases(each._words))}, and it is proved.", f"$${_math(each.relation)}$$"]
     if step._suggestions == ():
-        blocks.append(f"Repair: {NO_SUGGESTION}.")
+        blocks.append(f"Repair: {_text(step._why_no_suggestion)}.")
     return "\n\n".join(blocks)
 
 

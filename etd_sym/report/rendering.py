@@ -14,14 +14,13 @@ from etd_sym.report.declarations import assumptions, declarations
 from etd_sym.report.escaping import escape_text, safe_formula, safe_summands
 from etd_sym.report.mathml import mathml
 from etd_sym.report.outline import MEANINGS, outline, place
-from etd_sym.report.terminal import NO_SUGGESTION, counted, remark_label, tally
+from etd_sym.report.terminal import counted, remark_label, tally
 
 APPENDIX_MARK = "Written by etd-sym report, which replaces this file when it is run again."
 
 _HELPERS = {
     "APPENDIX_MARK": APPENDIX_MARK,
     "MEANINGS": MEANINGS,
-    "NO_SUGGESTION": NO_SUGGESTION,
     "SOURCE_CAVEAT": paper.SOURCE_CAVEAT,
     "assumptions": assumptions,
     "counted": counted,

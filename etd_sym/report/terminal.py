@@ -21,7 +21,6 @@ STYLES = {
 }
 REMARK_STYLES = {"error": "bold red", "expected error": "dim", "warning": "bold yellow"}
 INDENT = "    "
-NO_SUGGESTION = "no single edit was found after which it is proved"
 _TABLE_WIDTH = 100
 _CONFIRMING = {"sympy": "confirmed", "mpmath": "holds", "numpy": "agrees"}  # how each route's outcome then starts
 _CONTRADICTS = "The checker contradicts itself. Please report this."
@@ -119,7 +118,7 @@ def step_details(step: StepResult, all_routes: bool = False) -> list[Text]:
 
 def suggestion_lines(step: StepResult) -> list[Text]:
     if step._suggestions == ():
-        return [line((f"repair   {NO_SUGGESTION}", "dim"))]
+        return [line((f"repair   {step._why_no_suggestion}", "dim"))]
     lines = []
     for each in step._suggestions or ():
         lines.append(line(f"repair   {each.change}, and it is ", ("proved", STYLES[Verdict.PROVED])))

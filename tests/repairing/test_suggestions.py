@@ -7,6 +7,8 @@ import pytest
 from etd_sym import check, verify
 from etd_sym.checking.store import Store
 from etd_sym.repairing import search
+from etd_sym.report.rendering import html_page, latex_appendix
+from etd_sym.report.terminal import check_text
 
 RATE = r"let \gamma : real; assume 0 \le \gamma < 1"
 CHAIN = rf"{RATE}; let P : stochastic matrix; let u, v : vector; let s, s' : state"
@@ -275,5 +277,10 @@ def test_a_false_repair_in_the_cache_is_not_shown(cache_folder):
 def test_a_fault_in_the_search_costs_no_verdict(monkeypatch):
     monkeypatch.delenv("ETD_SYM_RAISE_FAULTS")
     monkeypatch.setattr(search, "repairs_of", None)
-    step = check(proof(RATE, r"\gamma^2 < \gamma"), suggest=True)["it.1"]
+    report = check(proof(RATE, r"\gamma^2 < \gamma"), suggest=True)
+    step = report["it.1"]
     assert (step.verdict, step.suggestions) == ("refuted", [])
+    assert step.to_json()["routes"]["repairs"].startswith("the search failed (TypeError")
+    for shown in (check_text(report).plain, step._repr_markdown_(), html_page(report), latex_appendix(report)):
+        assert "the search failed" in shown
+        assert "no single edit" not in shown
