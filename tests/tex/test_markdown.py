@@ -296,7 +296,7 @@ def test_an_error_gives_the_place_the_line_and_advice_for_markdown():
         '{{< include "/parts/a.qmd" >}}',
         "```{include} parts/a.qmd\n```",
         "{% include b.md %}",
-        "![[parts/a.qmd]]",
+        "![[_includes/b.md]]",
         "![[_includes/b | the setting]]",
         "<!-- etd: use parts/a.qmd -->",
         "<!-- etd: use parts/c -->",

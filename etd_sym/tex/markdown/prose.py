@@ -14,7 +14,6 @@ from etd_sym.tex.markdown.fences import Body, body_of
 from etd_sym.tex.markdown.pieces import Command, Include, Latex, Mathematics, Piece
 from etd_sym.tex.markdown.sheet import Sheet
 from etd_sym.tex.programs import LOADERS
-from etd_sym.tex.sources import is_markdown
 from etd_sym.tex.tokens import ReadFailure, Token
 
 _FILE = r"""["']?(?P<%s>(?<=["'])[^"'\n]{1,200}|[^\s"'<>{}%%]{1,200})"""
@@ -292,7 +291,7 @@ class Prose:
         """Obsidian's: a note, whose name needs no ending, a part of one, or a picture."""
         name = match["note_name"].strip(" \\")  # in a table, the bar before a caption has a backslash
         name += "" if _FILE_ENDING.search(name) else ".md"
-        if is_markdown(name):
+        if name.lower().endswith(".md"):
             self.pieces.append(Include(name, self._sheet.location(match.start()), is_whole="#" not in match[0]))
         return match.end()
 
